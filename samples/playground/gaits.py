@@ -1,0 +1,77 @@
+"""The mannequin's gaits."""
+
+from .gait import Gait
+
+WALK = Gait(
+    "Walk",
+    speed=1.5,
+    seconds=1.0,
+    contact=0.58,
+    reach=0.455,
+    track=0.078,
+    roll={0: -20, 0.19: 0, 0.38: 0, 0.66: 12, 0.86: 36, 1: 70},
+    swing={0.27: (-20, 64, 66), 0.55: (3, 50, 16), 0.86: (21.5, 13, -17)},
+    height=(0.94, 0.017),
+    lowest=0.03,
+    sway=0.02,
+    pelvis=(2, 3.5, 7),
+    chest=(3, 1.2, 7),
+    arm=(-2, 22),
+    elbow=(24, 13),
+    spread=9,
+    fist=0.3,
+)
+RUN = Gait(
+    "Run",
+    speed=4.5,
+    seconds=0.7,
+    contact=0.27,
+    reach=0.43,
+    track=0.06,
+    roll={0: -8, 0.18: 0, 0.36: 0, 0.7: 21, 1: 60},
+    swing={
+        0.13: (-41, 42, 88),
+        0.38: (-27, 108, 104),
+        0.62: (8, 100, 48),
+        0.86: (29, 34, -10),
+    },
+    height=(0.905, 0.04),
+    lowest=0.125,
+    sway=0.012,
+    pelvis=(11, 4, 9),
+    chest=(13, 2, 15),
+    arm=(-8, 42),
+    elbow=(88, 17),
+    spread=15,
+    fist=0.8,
+    stretch=-0.14,
+    head=4,
+)
+SPRINT = Gait(
+    "Sprint",
+    speed=7.0,
+    seconds=0.6,
+    contact=0.2,
+    reach=0.4,
+    track=0.055,
+    roll={0: 9, 0.3: 4, 0.65: 22, 1: 58},
+    swing={
+        0.12: (-48, 38, 96),
+        0.38: (-28, 128, 122),
+        0.63: (22, 112, 42),
+        0.86: (35, 42, -6),
+    },
+    height=(0.905, 0.032),
+    lowest=0.095,
+    sway=0.008,
+    pelvis=(19, 4, 11),
+    chest=(24, 2, 18),
+    arm=(6, 64),
+    elbow=(82, 22),
+    spread=14,
+    fist=0.9,
+    stretch=-0.18,
+    head=9,
+)
+
+GAITS = (WALK, RUN, SPRINT)
