@@ -1,0 +1,24 @@
+import bpy  # before anything imports mathutils
+import pytest
+from hypothesis import HealthCheck, settings
+
+import tp_controller
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def registered():
+    tp_controller.register()
+    yield
+    tp_controller.unregister()
+
+
+@pytest.fixture
+def scene(registered):
+    """An empty file with the add-on registered."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.context.scene

@@ -1,0 +1,1 @@
+"""Blender data to simulation values and back. Needs no UI context."""

@@ -1,0 +1,1 @@
+"""The game itself: no bpy, clock, files or globals."""

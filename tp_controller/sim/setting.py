@@ -1,0 +1,74 @@
+"""How a setting is declared once, for the simulation, the panel, the API and presets alike."""
+
+import difflib
+import math
+import numbers
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+from .errors import Error
+
+Value = TypeVar("Value")
+Unit = Literal["NONE", "FACTOR", "LENGTH", "VELOCITY", "ACCELERATION", "TIME", "ANGLE"]
+
+LARGEST = 1e7
+
+
+@dataclass(frozen=True)
+class Setting:
+    label: str
+    tooltip: str
+    unit: Unit
+    slider: tuple[float, float]
+    """The panel's soft range."""
+    limits: tuple[float, float]
+    """Values outside these make no sense and are refused."""
+
+    @property
+    def scales(self) -> bool:
+        """Whether the default grows with the character."""
+        return self.unit in ("LENGTH", "VELOCITY", "ACCELERATION")
+
+
+def setting(
+    default: Value,
+    label: str,
+    tooltip: str,
+    unit: Unit = "NONE",
+    slider: tuple[float, float] = (0.0, 1.0),
+    limits: tuple[float, float] = (0.0, LARGEST),
+) -> Value:
+    """A dataclass field that carries its own description."""
+    about = Setting(label, tooltip, unit, slider, limits)
+    return field(default=default, metadata={"setting": about})
+
+
+def settings_of(group: Any) -> dict[str, Setting]:
+    return {each.name: each.metadata["setting"] for each in fields(group)}
+
+
+def checked(group: Any, name: str, value: object) -> bool | float | str:
+    """`value` as the type of the setting `name`, or an Error that says what is wrong with it."""
+    known = settings_of(group)
+    if name not in known:
+        close = difflib.get_close_matches(name.lower(), known, n=1)
+        fix = f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(known)}."
+        raise Error(f'There is no setting "{name}". {fix}')
+    default = getattr(group, name)
+    if isinstance(default, bool):
+        if isinstance(value, int) and value in (0, 1):
+            return bool(value)
+        raise Error(f'The setting "{name}" is {value!r}. Give True or False.')
+    if isinstance(default, str):
+        if isinstance(value, str):
+            return value
+        raise Error(f'The setting "{name}" is {value!r}. Give a name, as text.')
+    about = known[name]
+    low, high = about.limits
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    number: Any = value
+    # Blender stores float32, so a limit that was read back may lie a hair outside itself.
+    if is_number and low - abs(low) * 1e-6 <= number <= high + abs(high) * 1e-6:
+        return float(number)
+    hint = f" (radians: {math.degrees(high):.0f} degrees at most)" if about.unit == "ANGLE" else ""
+    raise Error(f'The setting "{name}" is {value!r}. Give a number from {low:g} to {high:g}{hint}.')

@@ -1,0 +1,44 @@
+"""Small vector and angle helpers on Python floats, which stay exact far from the origin."""
+
+import math
+
+Vec2 = tuple[float, float]
+Vec3 = tuple[float, float, float]
+
+ZERO: Vec3 = (0.0, 0.0, 0.0)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+def lerp3(a: Vec3, b: Vec3, share: float) -> Vec3:
+    return (
+        a[0] + (b[0] - a[0]) * share,
+        a[1] + (b[1] - a[1]) * share,
+        a[2] + (b[2] - a[2]) * share,
+    )
+
+
+def wrap_angle(angle: float) -> float:
+    """The same direction, between -pi and pi."""
+    return math.remainder(angle, math.tau)
+
+
+def lerp_angle(a: float, b: float, share: float) -> float:
+    return wrap_angle(a + wrap_angle(b - a) * share)
+
+
+def rotate(vector: Vec2, angle: float) -> Vec2:
+    """Turn anticlockwise, seen from above."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return (vector[0] * cos - vector[1] * sin, vector[0] * sin + vector[1] * cos)
+
+
+def forward_of(heading: float) -> Vec2:
+    """A heading is a rotation about Z; 0 faces -Y, as Blender's characters do."""
+    return (math.sin(heading), -math.cos(heading))
+
+
+def heading_of(direction: Vec2) -> float:
+    return math.atan2(direction[0], -direction[1])

@@ -1,0 +1,9 @@
+"""Operators, panels and drawing."""
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    pass
