@@ -9,3 +9,7 @@ def register() -> None:
 
 def unregister() -> None:
     properties.unregister()
+
+
+def is_registered() -> bool:
+    return bool(properties.TP_CONTROLLER_PG_character.is_registered)
