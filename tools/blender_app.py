@@ -15,7 +15,7 @@ from .environment import ROOT, ToolError, toml_value
 
 SETTING = "TP_CONTROLLER_BLENDER"
 
-_USUAL_PLACES = {
+USUAL_PLACES = {
     "win32": (
         "$ProgramFiles/Blender Foundation/Blender*/blender.exe",
         "${ProgramFiles(x86)}/Steam/steamapps/common/Blender/blender.exe",
@@ -67,7 +67,7 @@ def _candidates() -> Iterator[str]:
     on_path = shutil.which("blender")
     if on_path:
         yield on_path
-    for pattern in _USUAL_PLACES.get(sys.platform, ()):
+    for pattern in USUAL_PLACES.get(sys.platform, ()):
         # Folders carry the version, so the newest sorts last.
         yield from sorted(glob.glob(os.path.expanduser(os.path.expandvars(pattern))), reverse=True)
 

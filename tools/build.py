@@ -95,27 +95,40 @@ def _package_files() -> dict[str, bytes]:
     return files
 
 
-def _manifest(tag: str, wheels: tuple[Wheel, ...]) -> bytes:
+def _manifest(platforms: list[str], wheels: tuple[Wheel, ...]) -> bytes:
     lines = [line for line in MANIFEST.read_text("utf-8").splitlines() if not line.startswith("#")]
     added = [f"wheels = {json.dumps([f'./wheels/{wheel.file_name}' for wheel in wheels])}"]
-    if tag in WHEELS:
-        added.append(f'platforms = ["{tag}"]')
+    if platforms:
+        added.append(f"platforms = {json.dumps(platforms)}")
     # Top-level keys must come before the first table.
     first_table = next(index for index, line in enumerate(lines) if line.startswith("["))
     lines[first_table:first_table] = [*added, ""]
     return "\n".join([*lines, ""]).encode()
 
 
-def build(tag: str, out: Path, *, with_wheels: bool = True) -> Path:
+def build(tag: str, out: Path) -> Path:
     """Write one platform's zip. The same sources give the same bytes."""
-    wheels = WHEELS.get(tag, ()) if with_wheels else ()
+    path = out / f"tp_controller-{toml_value(MANIFEST, 'version')}-{tag}.zip"
+    return _write_zip(path, [tag], WHEELS[tag])
+
+
+def build_for_this_machine(out: Path) -> Path:
+    """A zip for trying out. It names no platform: Python and Blender may differ in theirs."""
+    path = out / "tp_controller.zip"
+    try:
+        return _write_zip(path, [], WHEELS.get(this_platform(), ()))
+    except ToolError as error:
+        say(f"{error}\nGoing on without SDL, which only gamepads need.")
+        return _write_zip(path, [], ())
+
+
+def _write_zip(path: Path, platforms: list[str], wheels: tuple[Wheel, ...]) -> Path:
     files = _package_files()
     files["LICENSE"] = (ROOT / "LICENSE").read_bytes()
-    files[MANIFEST.name] = _manifest(tag, wheels)
+    files[MANIFEST.name] = _manifest(platforms, wheels)
     files.update({f"wheels/{wheel.file_name}": fetch(wheel) for wheel in wheels})
 
-    out.mkdir(parents=True, exist_ok=True)
-    path = out / f"tp_controller-{toml_value(MANIFEST, 'version')}-{tag}.zip"
+    path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as archive:
         for name, contents in sorted(files.items()):
             entry = zipfile.ZipInfo(name)

@@ -155,20 +155,26 @@ class Window(Desktop):
 
     def _open(self):
         super()._open()
-        blender, profile = windowed_blender(), self.folder / "profile"
-        blender_app.install_extension(
-            blender, build.build(build.this_platform(), self.folder), profile
-        )
         script = Path(__file__).with_name("inside_blender.py")
-        geometry = ["--window-geometry", "0", "0", *map(str, self.size)]
-        self.start(
-            [blender, *geometry, "--python", str(script), "--", str(self.folder)],
-            {**blender_app.profile_environment(profile), "TMPDIR": str(self.folder)},
+        self.process = self._start_blender(
+            ["--window-geometry", "0", "0", *map(str, self.size), "--python", str(script)],
+            {"TP_CONTROLLER_MAILBOX": str(self.folder), "TMPDIR": str(self.folder)},
         )
         self.wait_until("redraws > 0")
         assert self.run("EXTENSION in preferences.addons"), f"Not enabled:\n{self.log()}"
         self.window_id = self.xdotool("getactivewindow")
         self.point_at_viewport()
+
+    def _start_blender(self, arguments, variables):
+        blender, profile = windowed_blender(), self.folder / "profile"
+        tag = build.this_platform()
+        if tag in build.WHEELS:
+            archive = build.build(tag, self.folder)
+        else:
+            archive = build.build_for_this_machine(self.folder)
+        blender_app.install_extension(blender, archive, profile)
+        environment = {**blender_app.profile_environment(profile), **variables}
+        return self.start([blender, *arguments], environment)
 
     def run(self, source, in_viewport=True):
         """Run Python in Blender; return the last expression's value, as JSON carries it.

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import bpy
 import mathutils
 
-MAILBOX = Path(sys.argv[-1])
+MAILBOX = Path(os.environ["TP_CONTROLLER_MAILBOX"])
 EXTENSION = "bl_ext.user_default.tp_controller"
 redraws = 0
 

@@ -1,0 +1,52 @@
+"""The `tp-controller` command."""
+
+import argparse
+import importlib.util
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..sim.errors import Error
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tp-controller", description="Third Person Controller without a window."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    about = "play a scripted tour of the playground and write it to DIR/tour.mp4"
+    demo = commands.add_parser("demo", help=about, description=about)
+    demo.add_argument("--headless", action="store_true", required=True, help="open no window")
+    demo.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
+    return parser
+
+
+def _require_bpy() -> None:
+    if "bpy" not in sys.modules and importlib.util.find_spec("bpy") is None:
+        raise Error(
+            "Blender's Python module is not installed. In the project's folder, with Python 3.11 "
+            'or 3.13, run: pip install ".[headless]"'
+        )
+    try:
+        importlib.import_module("bpy")
+    except ImportError as error:
+        raise Error(
+            f"Blender's Python module does not load: {error}. On Linux it needs the X11 and "
+            "OpenGL libraries, also with no screen. On Debian and Ubuntu: sudo apt-get install "
+            "libegl1 libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
+        ) from None
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        _require_bpy()
+        from .demo import film_demo
+
+        print(f"Wrote {film_demo(options.out)}", flush=True)
+    except Error as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,88 @@
+"""A scripted player for the playground. It steers by what it sees, so any speeds will do."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..sim.command import TICK, TICK_RATE, Command
+from ..sim.errors import Error
+from ..sim.snapshot import Snapshot
+from ..sim.vectors import Vec2, clamp, heading_of, rotate, wrap_angle
+
+ARRIVED = 0.45  # Wide enough that a sprint cannot step over it or circle it.
+PATIENCE = 4 * TICK_RATE  # Ticks without getting closer.
+CAMERA_TURN = 1.3  # Radians a second, at most.
+
+
+@dataclass(frozen=True)
+class Leg:
+    caption: str
+    goal: Vec2 | None
+    """Relative to the start. None stands still."""
+    view: float
+    """The heading that the camera turns to, in degrees."""
+    held: tuple[str, ...] = ()
+    jump: bool = False
+    seconds: float = 0.0
+    """How long to stand, where there is no goal."""
+
+
+# The places are those of docs/playground.md.
+ROUTE = (
+    Leg("Idle", None, 20, seconds=0.7),
+    Leg("Walk", (0.0, -3.0), 40, held=("walk",)),
+    Leg("Run", (4.25, -9.5), 20),
+    Leg("Up the stairs", (4.25, -15.0), 25),
+    Leg("Down the 20° ramp", (6.75, -15.0), 20),
+    Leg("Down the 20° ramp", (6.75, -8.8), 10),
+    Leg("Up the 40° ramp", (9.25, -9.6), -10),
+    Leg("Up the 40° ramp", (9.25, -14.8), -25),
+    Leg("Jump the gap", (4.7, -15.0), -40),
+    Leg("Jump the gap", (4.5, -17.1), -40),
+    Leg("Jump the gap", (4.5, -20.6), -40, jump=True),
+    Leg("Off the ledge", (0.0, -20.0), -10),
+    Leg("Sprint through the corridor", (0.0, -23.0), 0),
+    Leg("Sprint through the corridor", (0.0, -36.0), 0, held=("sprint",)),
+    Leg("Orbit", None, 140, seconds=2.2),
+)
+
+
+def tour(
+    step: Callable[[Command], Snapshot], route: Sequence[Leg] = ROUTE
+) -> Iterator[tuple[Leg, Snapshot]]:
+    """Play the route through `step`, giving every tick's leg and outcome."""
+    snapshot = step(Command())
+    start = snapshot.position
+    for leg in route:
+        if leg.goal is None:
+            for _ in range(round(leg.seconds * TICK_RATE)):
+                snapshot = step(_steer(leg, snapshot, (0.0, 0.0)))
+                yield leg, snapshot
+            continue
+        goal = (start[0] + leg.goal[0], start[1] + leg.goal[1])
+        nearest, stalled, jump = math.inf, 0, leg.jump
+        while (distance := math.dist(goal, snapshot.position[:2])) > ARRIVED:
+            nearest, stalled = (
+                (distance, 0) if distance < nearest - 0.01 else (nearest, stalled + 1)
+            )
+            if stalled > PATIENCE:
+                raise Error(
+                    f'The tour is stuck {distance:.1f} m short of "{leg.caption}". '
+                    "It needs the playground and the character's settings as they come."
+                )
+            x, y, _ = snapshot.position
+            direction = ((goal[0] - x) / distance, (goal[1] - y) / distance)
+            snapshot = step(_steer(leg, snapshot, direction, jump))
+            jump = False
+            yield leg, snapshot
+
+
+def _steer(leg: Leg, seen: Snapshot, direction: Vec2, jump: bool = False) -> Command:
+    camera = seen.camera
+    view = heading_of((-camera[0][2], -camera[1][2]))
+    turn = clamp(3.0 * wrap_angle(math.radians(leg.view) - view), -CAMERA_TURN, CAMERA_TURN) * TICK
+    # With a heading of 0 the camera's forward is -Y and its right is -X.
+    x, y = rotate(direction, -(view + turn))
+    return Command(
+        move=(-x, -y), look=(-turn, 0.0), held=leg.held, pressed=["jump"] if jump else []
+    )
