@@ -1,0 +1,146 @@
+"""The mover's fuzz: random walks, and what must hold on every one."""
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from support import shapes
+from support.oracle import Array, Oracle
+from tp_controller.sim.collision import World
+from tp_controller.sim.mover import Mover
+from tp_controller.sim.tuning import Tuning, scaled_defaults
+from tp_controller.sim.vectors import Vec3
+
+DT = 1 / 60
+PENETRATION = 0.005
+JITTER = 0.0001
+
+
+@dataclass
+class Walk:
+    path: list[Vec3] = field(default_factory=list)
+    faults: list[tuple[str, str]] = field(default_factory=list)
+    deepest: float = 0.0  # in a 1.8 m character's lengths
+
+
+def seeded_walk(seed: int, ticks: int = 1000) -> Walk:
+    """Through rubble, at one of several sizes, near the origin or far from it."""
+    rng = random.Random(seed)
+    size = rng.choice([1.0, 1.0, 1.0, 0.1 / 1.8, 100 / 1.8])
+    away = rng.choice([0.0, 0.0, 10_000.0])
+    shape = shapes.rubble(seed)
+    place = shapes.matrix((away, -away, away / 10), scale=(size * rng.choice([1, -1]), size, size))
+
+    def build() -> World:
+        world = World(size)
+        world.add(shapes.mesh_of(shape), place[None])
+        return world
+
+    settings = scaled_defaults(size)
+    if rng.random() < 0.3:
+        settings["radius"] = rng.uniform(0.15, 0.45) * size
+        settings["step_height"] = rng.uniform(0.0, 0.6) * size
+        settings["slope_limit"] = math.radians(rng.uniform(20, 70))
+    x, y, z = shapes.moved(np.array([rng.uniform(-4, 4), rng.uniform(-4, 4), 3]), place).tolist()
+    tuning = Tuning(**settings)  # type: ignore[arg-type]
+    return checked_walk(build, Oracle(shapes.moved(shape, place)), tuning, (x, y, z), seed, ticks)
+
+
+def checked_walk(
+    build: Callable[[], World], oracle: Oracle, tuning: Tuning, start: Vec3, seed: int, ticks: int
+) -> Walk:
+    walk = Walk()
+    mover = Mover(build(), start)
+    if not mover.place(tuning, start):
+        walk.faults.append(("start", f"no room at {start}"))
+        return walk
+    walk.path, heights, grounded, legs = _play(mover, tuning, start, seed, ticks)
+    path, size = np.array(walk.path), tuning.size
+    if not np.isfinite(path).all():
+        walk.faults.append(("NaN", "in the path"))
+        return walk
+    gaps = np.empty(len(path))
+    for height in np.unique(heights):
+        gaps[heights == height] = oracle.gaps(path[heights == height], tuning.radius, height) / size
+    walk.deepest = max(0.0, -gaps.min())
+    steps = np.diff(path, axis=0) / size
+    centres = path + np.outer(heights / 2, (0, 0, 1))
+    # A longer move may rightly have bent round a corner.
+    straight = np.linalg.norm(steps, axis=1) * size < 2 * tuning.radius
+    crossed = oracle.segments(centres[:-1], centres[1:], 1e-3 * size) == 0
+    motionless = np.abs(steps).max(axis=1) < 1e-7
+    hung = motionless & ~grounded[1:]
+    checks = {
+        "penetration": gaps < -PENETRATION,
+        "escape": crossed & straight,
+        "hovering": grounded & (gaps > PENETRATION),
+        "hanging": hung[2:] & hung[1:-1] & hung[:-2],
+        "jitter": _jitter(steps, legs),
+    }
+    for kind, failed in checks.items():
+        for tick in np.flatnonzero(failed)[:1]:
+            walk.faults.append((kind, f"tick {tick}, gap {gaps[tick] * 1000:.2f} mm"))
+    if not _can_leave(mover, tuning):
+        walk.faults.append(("dead end", f"at {walk.path[-1]}"))
+    if seed % 8 == 0 and _play(Mover(build(), start), tuning, start, seed, ticks)[0] != walk.path:
+        walk.faults.append(("replay", "the same input gave another path"))
+    return walk
+
+
+def _play(
+    mover: Mover, tuning: Tuning, start: Vec3, seed: int, ticks: int
+) -> tuple[list[Vec3], Array, Array, Array]:
+    """Legs of steady input. Returns each tick's position, height, grounded flag and leg."""
+    rng = random.Random(seed)
+    mover.place(tuning, start)
+    rows: list[tuple[Vec3, float, bool, int]] = []
+    height, leg = tuning.height, 0
+    while len(rows) < ticks:
+        leg += 1
+        angle = rng.uniform(0, math.tau)
+        speed = rng.choice([0, 0.2, 1, 2, 2, 5, 5, 5, 8, 8, 30]) * tuning.size
+        wanted = (speed * math.cos(angle), speed * math.sin(angle))
+        jump = tuning.jump_speed if rng.random() < 0.3 and mover.grounded else None
+        if rng.random() < 0.1:
+            height = 0.6 * tuning.height
+        elif mover.has_headroom(tuning, tuning.height):
+            height = tuning.height
+        for _ in range(rng.randint(5, 90)):
+            mover.move(tuning, wanted, DT, jump, height)
+            rows.append((mover.position, height, mover.grounded, leg))
+            jump = None
+        if mover.position[2] < mover.world.lowest:  # off the edge of an open level
+            break
+    path, heights, grounded, legs = zip(*rows, strict=True)
+    return list(path), np.array(heights), np.array(grounded), np.array(legs)
+
+
+def _jitter(steps: Array, legs: Array) -> Array:
+    """Ticks that begin a third of a second of steady input spent going to and fro."""
+    found = np.zeros(len(steps), bool)
+    for at in range(0, len(steps) - 20, 5):
+        if legs[at] != legs[at + 20]:
+            continue
+        window = steps[at : at + 20]
+        moves = window[np.linalg.norm(window, axis=1) > JITTER]
+        reversals = ((moves[1:] * moves[:-1]).sum(axis=1) < 0).sum()
+        travelled = np.linalg.norm(moves, axis=1).sum()
+        found[at] = reversals >= 3 and np.linalg.norm(window.sum(axis=0)) < travelled / 4
+    return found
+
+
+def _can_leave(mover: Mover, tuning: Tuning) -> bool:
+    """Whether walking or jumping in some direction gets it a radius away."""
+    start = mover.position
+    for turn in range(32):
+        angle, speed = turn * math.tau * 5 / 16, 3 * tuning.size
+        jump = tuning.jump_speed if turn >= 16 and mover.grounded else None
+        for _ in range(20):
+            mover.move(tuning, (speed * math.cos(angle), speed * math.sin(angle)), DT, jump)
+            jump = None
+            if math.dist(mover.position, start) > tuning.radius:
+                return True
+    return False

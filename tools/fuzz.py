@@ -1,0 +1,43 @@
+"""Seeded random walks, checked against an independent float64 distance.
+
+python tools/fuzz.py                    a million ticks on fresh seeds
+python tools/fuzz.py --seed 7 --ticks 1 one walk again
+"""
+
+from __future__ import annotations
+
+import argparse
+import random
+import sys
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
+    parser.add_argument("--ticks", type=int, default=1_000_000)
+    parser.add_argument("--seed", type=int, help="of the first walk; random by default")
+    options = parser.parse_args()
+    sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+    import bpy  # noqa: F401
+
+    from support import walks
+
+    first = random.randrange(10**9) if options.seed is None else options.seed
+    seed, ticks, deepest = first, 0, 0.0
+    faults: Counter[str] = Counter()
+    while ticks < options.ticks:
+        walk = walks.seeded_walk(seed)
+        for kind, detail in walk.faults:
+            print(f"seed {seed}: {kind}: {detail}", flush=True)
+            faults[kind] += 1
+        seed, ticks, deepest = seed + 1, ticks + len(walk.path), max(deepest, walk.deepest)
+    print(f"{ticks} ticks, seeds {first} to {seed - 1}: {dict(faults) or 'no faults'}")
+    print(f"deepest penetration {deepest * 1000:.2f} mm for a 1.8 m character")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

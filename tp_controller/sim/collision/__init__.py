@@ -1,0 +1,7 @@
+"""The solid world: meshes go in, nearest points, rays and sphere sweeps come out."""
+
+from .body import Body
+from .mesh import Mesh
+from .world import World
+
+__all__ = ["Body", "Mesh", "World"]

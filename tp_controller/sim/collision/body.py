@@ -1,0 +1,163 @@
+"""A collider that moves, turns, scales or deforms."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..vectors import Vec3
+from .cells import Budget, Cell
+from .mesh import FARTHEST, Array, Mesh
+from .pool import Pool, Warn, unusable_transform
+from .view import Hit, View
+
+_RESCALE = 2e-5  # times the size: a change of scale that moves no vertex further is rounding
+
+
+class Pose:
+    """A matrix, taken apart into a rigid motion and the stretch that comes before it."""
+
+    def __init__(self, matrix: Array, teleports: int) -> None:
+        self.matrix = matrix
+        self.teleports = teleports  # how many the body has made so far
+        self.origin: Vec3 = tuple(matrix[:3, 3].tolist())
+        self._parts: tuple[list[float], Array] | None = None
+
+    def parts(self) -> tuple[list[float], Array]:
+        """The rotation (or reflection) row by row, and the stretch. Only near bodies need them."""
+        if self._parts is None:
+            left, scales, right = np.linalg.svd(self.matrix[:3, :3])
+            self._parts = (left @ right).ravel().tolist(), (right.T * scales) @ right
+        return self._parts
+
+    def follow(self, earlier: Pose, point: Vec3) -> Vec3:
+        """Where the point of the body that was at `point` in the earlier pose is now."""
+        offset = np.subtract(point, earlier.origin)
+        (before, old), (now, new) = earlier.parts(), self.parts()
+        local = offset @ np.reshape(before, (3, 3))
+        if np.abs(new - old).max() > 1e-5 * np.abs(old).max():
+            local = local + (new - old) @ np.linalg.lstsq(old, local, rcond=1e-6)[0]
+        x, y, z = (np.reshape(now, (3, 3)) @ local + self.origin).tolist()
+        return x, y, z
+
+    def yaw_since(self, earlier: Pose) -> float:
+        a, b = self.parts()[0], earlier.parts()[0]
+        sine = sum(a[3 + k] * b[k] - a[k] * b[3 + k] for k in range(3))
+        cosine = sum(a[k] * b[k] + a[3 + k] * b[3 + k] for k in range(3))
+        return math.atan2(sine, cosine)
+
+
+class Body:
+    """Made by `World.add_moving`. Its trees are in its own space, so moving it builds nothing."""
+
+    def __init__(
+        self, mesh: Mesh, matrix: Array, blocks_camera: bool, budget: Budget, warn: Warn
+    ) -> None:
+        self.blocks_camera = blocks_camera
+        self.pose = Pose(np.eye(4), 0)
+        self.solid = False
+        self._budget, self._warn = budget, warn
+        self._roots: list[Cell] = []
+        self._view = View(self._roots, budget)
+        self._stretch: Array | None = None  # what the trees were built for
+        self._checked: Pose | None = None
+        self._scale = 0.0
+        self.reshape(mesh)
+        self.move(matrix, teleport=True)
+
+    @property
+    def name(self) -> str:
+        return self._mesh.name
+
+    def move(self, matrix: Array, teleport: bool = False) -> None:
+        """Call once a tick, before the movers. A teleport gives nobody any speed."""
+        matrix = np.array(matrix, float).reshape(4, 4)
+        if self.solid and matrix.tobytes() == self.pose.matrix.tobytes():
+            return
+        appearing = not self.solid
+        (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
+        scale = math.hypot(a, b, c, d, e, f, g, h, i)
+        valid = scale + math.hypot(x, y, z) < FARTHEST
+        self.solid = valid and scale > 0  # keying the scale to zero is a way to hide things
+        if not valid:
+            self._warn(unusable_transform(self.name))
+        if self.solid:
+            self._scale = scale
+            self.pose = Pose(matrix, self.pose.teleports + (teleport or appearing))
+
+    def reshape(self, mesh: Mesh) -> None:
+        self._mesh = mesh
+        lengths = np.linalg.norm(mesh.vertices.reshape(-1, 3).astype(float), axis=1)
+        self._radius = float(lengths[lengths < FARTHEST].max(initial=0))
+        self.release()
+        if not (lengths < FARTHEST).all():
+            self._prepare()  # for its warning, which should not wait until somebody comes near
+
+    @property
+    def reach(self) -> float:
+        """No part of the body is further than this from its origin."""
+        return self._radius * self._scale
+
+    def lowest(self) -> float:
+        row = self.pose.matrix[2]
+        vertices = self._mesh.vertices.reshape(-1, 3)
+        heights = vertices[(np.abs(vertices) < FARTHEST).all(axis=1)] @ row[:3] + row[3]
+        return float(heights.min(initial=math.inf)) if self.solid else math.inf
+
+    def release(self) -> None:
+        """Drops the trees; they are built again when needed."""
+        for root in self._roots:
+            self._budget.release(root)
+        self._roots.clear()
+        self._view.forget()
+        self._stretch = self._checked = None
+
+    def _prepare(self) -> None:
+        stretch, built = self.pose.parts()[1], self._stretch
+        tolerance = max(_RESCALE * self._budget.size, 1e-6 * self.reach)
+        if built is None or np.abs(stretch - built).max() * self._radius > tolerance:
+            self.release()
+            self._stretch = stretch
+            matrix = np.eye(4)
+            matrix[:3, :3] = stretch
+            if len(self._mesh.triangles):
+                pool = Pool([(self._mesh, matrix[None])], self._warn)
+                self._roots.extend(filter(None, [Cell.around(pool, self._budget)]))
+        self._checked = self.pose
+
+    def _inwards(self, x: float, y: float, z: float) -> Vec3:
+        a, b, c, d, e, f, g, h, i = self.pose.parts()[0]
+        return a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z
+
+    def _outwards(self, hit: Hit) -> Hit:
+        a, b, c, d, e, f, g, h, i = self.pose.parts()[0]
+        ox, oy, oz = self.pose.origin
+        distance, x, y, z, (u, v, w), _ = hit
+        return (
+            distance,
+            a * x + b * y + c * z + ox,
+            d * x + e * y + f * z + oy,
+            g * x + h * y + i * z + oz,
+            (a * u + b * v + c * w, d * u + e * v + f * w, g * u + h * v + i * w),
+            self,
+        )
+
+    def _offset_within(self, x: float, y: float, z: float, limit: float) -> Vec3 | None:
+        """The point in the body's space, if anything of the body may be within `limit` of it."""
+        ox, oy, oz = self.pose.origin
+        if not self.solid or math.hypot(x - ox, y - oy, z - oz) > self.reach + limit:
+            return None
+        if self._checked is not self.pose:
+            self._prepare()
+        return self._inwards(x - ox, y - oy, z - oz)
+
+    def nearest(self, x: float, y: float, z: float, limit: float) -> Hit | None:
+        local = self._offset_within(x, y, z, limit)
+        hit = local and self._view.nearest(*local, limit)
+        return self._outwards(hit) if hit else None
+
+    def ray(self, start: Vec3, direction: Vec3, limit: float) -> Hit | None:
+        local = self._offset_within(*start, limit)
+        hit = local and self._view.ray(local, self._inwards(*direction), limit)
+        return self._outwards(hit) if hit else None

@@ -1,0 +1,46 @@
+"""Tells a step, which may be stood on and climbed, from a wall or a steep slope."""
+
+import math
+
+from .capsule import DOWN, Capsule, Contact
+
+_TREAD = 0.25  # radii: a narrower ledge is part of a wall
+_EDGE_WALKABLE = math.cos(math.radians(30))  # a probe always sees an edge a little from the side
+
+
+def find_crest(capsule: Capsule, contact: Contact, base: float) -> Contact | None:
+    """The top of a steep obstacle, if it is walkable and at most a step above `base`."""
+    highest = base + capsule.step_height + 10 * capsule.touch
+    if contact.z > highest:
+        return None
+    radius = capsule.radius
+    tread = _TREAD * radius
+    x, y = contact.x + contact.nx * 0.1 * tread, contact.y + contact.ny * 0.1 * tread
+    # Look down from just above the contact (a sharp edge), then from above the highest step
+    # (a riser taller than the radius), then from higher still (a bank or a rounded kerb).
+    for z in (contact.z + tread, highest + tread, highest + radius):
+        hit = capsule.view.nearest(x, y, z, z - contact.z + tread)
+        if hit is None:
+            continue
+        top = Contact(hit, x, y, z)
+        walkable = capsule.walkable if top.on_face else min(capsule.walkable, _EDGE_WALKABLE)
+        if top.nz >= walkable and contact.z - 0.2 * tread <= top.z <= highest:
+            return top
+    return None
+
+
+def tread_below(capsule: Capsule, x: float, y: float, z: float, contact: Contact) -> float | None:
+    """The height of walkable ground under the axis, if near enough to make `contact` a stair.
+
+    On steep stairs the axis is over the second tread below the edge that carries the capsule.
+    """
+    centre = z + capsule.radius
+    depth = centre - contact.z + 1.5 * capsule.step_height
+    hit = capsule.view.ray((x, y, centre), DOWN, depth) if depth > 0 else None
+    return hit[3] if hit and abs(hit[4][2]) >= capsule.walkable else None
+
+
+def height_over(capsule: Capsule, x: float, y: float, point: Contact) -> float:
+    """Where the lowest point is when the bottom sphere lies on `point`; -inf if it misses."""
+    square = capsule.radius**2 - (x - point.x) ** 2 - (y - point.y) ** 2
+    return point.z + math.sqrt(square) - capsule.radius if square > 0 else -math.inf
