@@ -1,13 +1,15 @@
 """Adds the stored properties to Blender, and takes them away again."""
 
-from . import properties
+from . import properties, scenery
 
 
 def register() -> None:
     properties.register()
+    scenery.register()
 
 
 def unregister() -> None:
+    scenery.unregister()
     properties.unregister()
 
 

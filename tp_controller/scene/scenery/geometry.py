@@ -1,0 +1,115 @@
+"""Lists the solid meshes of an evaluated scene, and copies their triangles out."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...sim.collision import Mesh
+from ...sim.errors import Error
+
+MOST_TRIANGLES = 20_000_000  # a mesh counts once, however often it is instanced
+MOST_PIECES = 250_000
+
+
+class Role(NamedTuple):
+    """How the geometry of one object, as shown or instanced by another, collides."""
+
+    owner: int  # session ids
+    source: int
+    name: str
+    owner_name: str
+    blocks_camera: bool
+
+
+class Piece(NamedTuple):
+    """One mesh in one place. `data` is valid only until the scene is next evaluated."""
+
+    role: Role
+    data: Any
+    matrix: Matrix
+    path: tuple[int, ...]
+    """Tells the instances of one owner apart."""
+
+
+Casting = Callable[[Object, Object], Role | None]
+
+
+def list_pieces(depsgraph: Any, cast: Casting) -> Iterator[Piece]:
+    """`cast` is asked once for each evaluated owner and source; None leaves their pieces out."""
+    roles: dict[tuple[int, int], Role | None] = {}
+    for instance in depsgraph.object_instances:
+        source: Any = instance.object
+        # The surface of a curve, text or metaball is listed a second time, as a mesh.
+        if source.type != "MESH" or not instance.show_self:
+            continue
+        owner: Any = instance.parent or source
+        key = (owner.original.session_uid, source.original.session_uid)
+        if key not in roles:
+            roles[key] = cast(owner.original, source.original)
+        if role := roles[key]:
+            data = source.data
+            if data.is_editmode and not data.polygons:  # its faces are still in the editor
+                data = source.original.evaluated_get(depsgraph).to_mesh()
+            path = instance.persistent_id[:] if instance.is_instance else ()
+            yield Piece(role, data, instance.matrix_world.copy(), path)
+
+
+def triangle_count(data: Any) -> int:
+    return len(data.loops) - 2 * len(data.polygons)
+
+
+def read_vertices(data: Any) -> Any:
+    vertices = np.empty((len(data.vertices), 3), np.float32)
+    if len(vertices):
+        data.attributes["position"].data.foreach_get("vector", vertices.ravel())
+    return vertices
+
+
+def read_mesh(name: str, data: Any) -> Mesh:
+    corners = np.empty(len(data.loops), np.int32)
+    if len(corners):
+        data.attributes[".corner_vert"].data.foreach_get("value", corners)
+    if len(corners) != 3 * len(data.polygons):
+        # Blender's own triangles, so that a warped quad collides as it is drawn.
+        picked = np.empty(3 * len(data.loop_triangles), np.int32)
+        data.loop_triangles.foreach_get("loops", picked)
+        corners = corners.take(picked)
+    return Mesh(name, read_vertices(data), corners.reshape(-1, 3))
+
+
+class Census:
+    """Counts pieces as they are listed, to refuse a huge scene before any of it is copied."""
+
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self.sizes: dict[int, int] = {}  # triangles, by the mesh's address
+        self._triangles: Counter[str] = Counter()
+
+    def take(self, pieces: Iterator[Piece]) -> None:
+        for piece in pieces:
+            address = piece.data.as_pointer()
+            if address not in self.sizes:
+                self.sizes[address] = triangle_count(piece.data)
+                self._triangles[piece.role.owner_name] += self.sizes[address]
+            if self.sizes[address]:
+                self.pieces.append(piece)
+                if len(self.pieces) > MOST_PIECES:
+                    owners = Counter(each.role.owner_name for each in self.pieces)
+                    raise _too_large(f"over {MOST_PIECES:,} objects and instances", owners)
+        total = self._triangles.total()
+        if total > MOST_TRIANGLES:
+            amount = f"{total:,} triangles, and the limit is {MOST_TRIANGLES:,}"
+            raise _too_large(amount, self._triangles)
+
+
+def _too_large(amount: str, weights: Counter[str]) -> Error:
+    heaviest = ", ".join(f'"{name}" ({count:,})' for name, count in weights.most_common(3))
+    return Error(
+        f"The scene is too large to collide with: it has {amount}. The heaviest are {heaviest}. "
+        "Hide them, or set their Collision to Ignore; a hidden, simpler copy set to Solid can "
+        "stand in."
+    )

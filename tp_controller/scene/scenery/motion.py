@@ -1,0 +1,85 @@
+"""Finds out which objects change with time, by asking Blender what a new frame touches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from .unkeyed import animated_paths
+
+
+@dataclass
+class Motion:
+    """Session ids. It errs towards moving: a single key is enough."""
+
+    moving: set[int] = field(default_factory=set)
+    deforming: set[int] = field(default_factory=set)
+
+    def watch(self, change_frame: Callable[[], object], uid_of: Callable[[Object], int]) -> None:
+        def note(_scene: Scene, depsgraph: Depsgraph) -> None:
+            for update in depsgraph.updates:
+                if isinstance(update.id, Object):
+                    obj: Any = update.id.original
+                    if update.is_updated_transform:
+                        self.moving.add(uid_of(obj))
+                    if update.is_updated_geometry and _can_deform(obj):
+                        self.deforming.add(uid_of(obj))
+
+        # The list of updates exists only while handlers run.
+        handlers: Any = bpy.app.handlers.depsgraph_update_post
+        handlers.insert(0, note)
+        try:
+            change_frame()
+        finally:
+            handlers.remove(note)
+
+
+def _can_deform(obj: Any) -> bool:
+    """An animated material alone makes some versions of Blender report new geometry."""
+    data = obj.data
+    if obj.type != "MESH":
+        return obj.type not in ("ARMATURE", "LIGHT", "CAMERA")
+    return bool(obj.modifiers or data.shape_keys or data.animation_data or obj.parent)
+
+
+def blinks(obj: Any) -> bool:
+    """Whether keys or a driver hide and show the object."""
+    animation = obj.animation_data
+    return bool(animation) and (
+        "hide_viewport" in animated_paths(obj) or bool(animation.drivers.find("hide_viewport"))
+    )
+
+
+def _leaders(obj: Any) -> list[Any]:
+    """The objects whose transforms this one's follows."""
+    targets = [getattr(constraint, "target", None) for constraint in obj.constraints]
+    return [each for each in (obj.parent, *targets) if each]
+
+
+def is_self_moving(obj: Any) -> bool:
+    """For an instancer, which Blender reports as moving as soon as anything in it does."""
+    return bool(obj.animation_data or obj.rigid_body or obj.constraints) or (
+        obj.parent is not None and is_self_moving(obj.parent)
+    )
+
+
+def needs_own_scene(objects: list[Object]) -> bool:
+    """Whether any is moved by a rigid body or by the active scene, which a stage cannot copy."""
+    seen, waiting = set(objects), list(objects)
+    while waiting:
+        obj: Any = waiting.pop()
+        drivers = obj.animation_data.drivers if obj.animation_data else ()
+        kinds = {variable.type for curve in drivers for variable in curve.driver.variables}
+        if "CONTEXT_PROP" in kinds or is_simulated(obj):
+            return True
+        new = set(_leaders(obj)) - seen
+        seen |= new
+        waiting += new
+    return False
+
+
+def is_simulated(obj: Any) -> bool:
+    body = obj.rigid_body
+    return body is not None and body.type == "ACTIVE" and body.enabled and not body.kinematic

@@ -1,0 +1,96 @@
+"""Which objects collide, and whether they stop the camera too."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object, Scene
+
+from .properties import collision_of
+
+_STRONGEST_FIRST = ("IGNORE", "NO_CAMERA", "SOLID", "AUTO")
+_HELPER_DISPLAYS = ("WIRE", "BOUNDS")
+# Aiming at the character, as a turret does, is not being carried by it.
+_CARRYING_CONSTRAINTS = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE")
+_DEFORMER_TARGETS = {"ARMATURE": "object", "MESH_DEFORM": "object", "SURFACE_DEFORM": "target"}
+
+
+def _strongest(*rules: str) -> str:
+    return min(rules, key=_STRONGEST_FIRST.index)
+
+
+def _carriers(obj: Any) -> Iterator[Object | None]:
+    yield obj.parent
+    for constraint in obj.constraints:
+        if constraint.type in _CARRYING_CONSTRAINTS and constraint.enabled and constraint.influence:
+            for link in getattr(constraint, "targets", [constraint]):
+                yield link.target
+    for modifier in obj.modifiers:
+        if modifier.type in _DEFORMER_TARGETS:
+            yield getattr(modifier, _DEFORMER_TARGETS[modifier.type])
+
+
+def _with_all_they_carry(characters: Iterable[Object], objects: list[Object]) -> set[int]:
+    carried_by = defaultdict(list)
+    for obj in objects:
+        for carrier in filter(None, _carriers(obj)):
+            carried_by[carrier.session_uid].append(obj.session_uid)
+    found = {obj.session_uid for obj in characters}
+    waiting = list(found)
+    while waiting:
+        new = set(carried_by.pop(waiting.pop(), ())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def _collection_rules() -> dict[int, str]:
+    """The rule that each object gets from the nearest collection that has one."""
+    found: dict[int, str] = {}
+
+    def spread(collection: Collection, rule: str) -> None:
+        for obj in collection.objects:
+            found[obj.session_uid] = _strongest(rule, found.get(obj.session_uid, "AUTO"))
+        for child in collection.children:
+            if collision_of(child) == "AUTO":
+                spread(child, rule)
+
+    for collection in bpy.data.collections:
+        if collision_of(collection) != "AUTO":
+            spread(collection, collision_of(collection))
+    return found
+
+
+class Rules:
+    """Takes original objects, and remembers only their session ids."""
+
+    def __init__(self, scene: Scene, characters: Iterable[Object]) -> None:
+        objects = list(scene.objects)
+        self.characters = _with_all_they_carry(characters, objects)
+        self._inherited = _collection_rules()
+        self._bone_shapes = {
+            bone.custom_shape.session_uid
+            for obj in objects
+            if obj.pose
+            for bone in obj.pose.bones
+            if bone.custom_shape
+        }
+
+    def of(self, obj: Object) -> str:
+        if obj.session_uid in self.characters:
+            return "IGNORE"
+        own = collision_of(obj)
+        return own if own != "AUTO" else self._inherited.get(obj.session_uid, "AUTO")
+
+    def blocks_camera(self, owner: Object, source: Object) -> bool | None:
+        """For geometry of `source` that `owner` shows or instances. None if it is not solid."""
+        rules = (self.of(owner),) if owner == source else (self.of(owner), self.of(source))
+        if "IGNORE" in rules:
+            return None
+        if "SOLID" not in rules and (self._is_helper(owner) or self._is_helper(source)):
+            return None
+        return "NO_CAMERA" not in rules
+
+    def _is_helper(self, obj: Object) -> bool:
+        return obj.display_type in _HELPER_DISPLAYS or obj.session_uid in self._bone_shapes

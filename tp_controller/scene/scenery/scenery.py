@@ -1,0 +1,128 @@
+"""A scene's colliders for the length of one play."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene, ViewLayer
+
+from ...sim.collision import World
+from ...sim.vectors import Vec3
+from .geometry import Piece, Role, list_pieces
+from .movers import Movers
+from .properties import runs_timeline, start_of
+from .rules import Rules
+from .stage import Stage, find
+from .starts import Start, spawn_points
+from .survey import Survey, cast
+from .timeline import Timeline
+
+_READING = 0.4  # of the wait; the rest is indexing
+
+
+class Scenery:
+    def __init__(
+        self,
+        scene: Scene,
+        view_layer: ViewLayer,
+        excluded: Iterable[Object],
+        size: float,
+        progress: Callable[[float], None] | None = None,
+    ) -> None:
+        """`excluded` are the characters; all that they wear or carry is left out with them."""
+        report = progress or (lambda share: None)
+        self.world = World(size)
+        self._rules = Rules(scene, excluded)
+        self._start = start_of(scene)
+        self._cursor: Any = scene.cursor.location[:]
+        self._timeline: Timeline | None = None
+        self._stage: Stage | None = None
+        self._movers: Movers | None = None
+        self._in_own_scene = False
+        self._roles: dict[tuple[int, int], Role | None] = {}
+        try:
+            self._read(scene, view_layer, lambda share: report(_READING * share))
+            self._spawns = spawn_points(scene, self.world, self._rules.characters)
+            if self._start == "SPAWN" and not self._spawns:
+                self._warnings.append(
+                    "No object is marked as a Spawn Point, so play starts where the character is."
+                )
+            report(1.0)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._warnings, *self.world.warnings]
+
+    def starts(self, feet: Vec3, heading: float) -> list[Start]:
+        """Where play begins, then the other places that the respawn key cycles through."""
+        if self._start == "SPAWN" and self._spawns:
+            return list(self._spawns)
+        return [(self._cursor if self._start == "CURSOR" else feet, heading), *self._spawns]
+
+    def advance(self) -> None:
+        """Moves the timeline and the moving colliders on by one tick."""
+        if self._timeline:
+            frame, jumped = self._timeline.advance()
+            if self._movers:
+                self._movers.update(self._moving_pieces(frame), jumped)
+
+    def show(self, share: float) -> None:
+        """Sets the frame to `share` of the way from the previous tick to the latest."""
+        if self._timeline:
+            self._timeline.show(share)
+
+    def close(self) -> None:
+        """Leaves the file as it was found. Further calls do nothing."""
+        stage, timeline = self._stage, self._timeline
+        self._stage = self._timeline = self._movers = None
+        if stage:
+            stage.remove()
+        if timeline:
+            timeline.put_back()
+
+    def _read(self, scene: Scene, view_layer: ViewLayer, progress: Callable[[float], None]) -> None:
+        survey = Survey(scene, view_layer, self._rules)
+        timeline = self._timeline = Timeline(scene, view_layer)
+        try:
+            survey.read(progress)
+            if runs_timeline(scene):
+                survey.find_movers(timeline)
+        finally:
+            survey.close()
+        self._warnings, self._followed = survey.warnings, survey.followed
+        survey.add_statics(self.world)
+        if survey.followed:
+            self._in_own_scene = survey.needs_own_scene()
+            self._stage = Stage(scene)
+            survey.fill(self._stage, only_hidden=self._in_own_scene)
+            self._movers = Movers(self.world, survey.deforming)
+            timeline.set_frame(timeline.origin)
+            self._movers.update(self._moving_pieces(timeline.origin), jumped=True)
+        timeline.put_back()
+        if not runs_timeline(scene):
+            self._timeline = None
+
+    def _moving_pieces(self, frame: float) -> Iterator[Piece]:
+        if self._stage and (depsgraph := self._stage.evaluate(frame)):
+            yield from list_pieces(depsgraph, self._cast)
+        if self._in_own_scene and self._timeline and self._timeline.scene:
+            view_layer = self._timeline.view_layer
+            view_layer.update()
+            yield from list_pieces(view_layer.depsgraph, self._cast)
+
+    def _cast(self, owner: Object, source: Object) -> Role | None:
+        key = (owner.session_uid, source.session_uid)
+        if key not in self._roles:
+            stage: Any = self._stage
+            uids = stage.real_uid(owner), stage.real_uid(source)
+            sources = self._followed.get(uids[0], ())
+            role = None
+            if sources is None or uids[1] in sources:
+                if uids != key:
+                    owner, source = (find(bpy.data.objects, uid) for uid in uids)
+                role = cast(self._rules, owner, source) if owner and source else None
+            self._roles[key] = role
+        return self._roles[key]

@@ -1,0 +1,77 @@
+"""Runs the scene's frame with the ticks, and puts it back."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Scene, ViewLayer
+
+from ...sim.command import TICK_RATE
+from .stage import find
+from .unkeyed import UnkeyedEdits
+
+
+class Timeline:
+    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
+        self._scene_uid, self._layer_name = scene.session_uid, view_layer.name
+        self._found_at = (scene.frame_current, scene.frame_subframe)
+        self._camera_uid = scene.camera.session_uid if scene.camera else None
+        self._edits = UnkeyedEdits()
+        self._is_disturbed = False
+        first, last = scene.frame_start, scene.frame_end
+        if scene.use_preview_range:
+            first, last = scene.frame_preview_start, scene.frame_preview_end
+        # As in playback, the last frame lasts as long as any other.
+        self._first, self._length = first, last + 1 - first
+        self._rate = scene.render.fps / scene.render.fps_base / TICK_RATE
+        self.origin = scene.frame_current + scene.frame_subframe
+        self._starts_outside = not min(first, 0) <= self.origin < last + 1
+        if self._starts_outside:
+            self.origin = first
+        self._ticks = 0
+
+    @property
+    def scene(self) -> Any:
+        return find(bpy.data.scenes, self._scene_uid)
+
+    @property
+    def view_layer(self) -> Any:
+        layers = self.scene.view_layers
+        return layers.get(self._layer_name, layers[0])
+
+    def advance(self) -> tuple[float, bool]:
+        """Goes on by a tick without evaluating. Returns the frame, and whether it jumped there."""
+        before = self._frame(self._ticks)
+        self._ticks += 1
+        frame = self._frame(self._ticks)
+        self.set_frame(frame)
+        return frame, frame < before or (self._starts_outside and self._ticks == 1)
+
+    def show(self, share: float) -> None:
+        if self._ticks:
+            self.set_frame(self._frame(self._ticks - 1 + share))
+
+    def set_frame(self, frame: float) -> None:
+        if scene := self.scene:
+            self._is_disturbed = True
+            scene.frame_float = frame
+
+    def put_back(self) -> None:
+        scene = self.scene
+        if scene is None or not self._is_disturbed:
+            return
+        self._is_disturbed = False
+        frame, subframe = self._found_at
+        scene.frame_set(frame, subframe=subframe)
+        # Markers switch the scene's camera as the frame passes them.
+        camera = self._camera_uid and find(bpy.data.objects, self._camera_uid)
+        if scene.camera != camera:
+            scene.camera = camera
+        # Tags that are still waiting would bring the animated values back over the edits.
+        self.view_layer.update()
+        if self._edits.restore():
+            self.view_layer.update()
+
+    def _frame(self, ticks: float) -> float:
+        frame = self.origin + ticks * self._rate
+        laps = max((frame - self._first + 1e-9) // self._length, 0)
+        return frame - laps * self._length

@@ -1,0 +1,100 @@
+"""Edits of animated properties that were never keyed, which any change of frame wipes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+_ANIMATABLE = (
+    *("objects", "shape_keys", "meshes", "curves", "metaballs", "lattices", "armatures"),
+    *("cameras", "lights", "lightprobes", "speakers", "materials", "textures", "worlds"),
+    *("node_groups", "particles", "scenes", "volumes", "hair_curves", "pointclouds"),
+    *("grease_pencils", "cache_files", "movieclips", "masks", "linestyles"),
+)
+
+
+def _strip_actions(strips: Any) -> Iterator[Any]:
+    for strip in strips:
+        yield strip.action
+        yield from _strip_actions(strip.strips)
+
+
+def _curves(action: Any) -> Iterator[Any]:
+    if not getattr(action, "layers", None):
+        yield from getattr(action, "fcurves", ())
+        return
+    for layer in action.layers:
+        for strip in layer.strips:
+            for bag in strip.channelbags:
+                yield from bag.fcurves
+
+
+def animated_paths(block: Any) -> set[str]:
+    """The data paths that actions may write to. Some may be of other slots, or be stale."""
+    animation = getattr(block, "animation_data", None)
+    if animation is None:
+        return set()
+    actions = {animation.action}
+    for track in animation.nla_tracks:
+        if track.is_solo or not track.mute:
+            actions.update(_strip_actions(track.strips))
+    return {curve.data_path for action in actions if action for curve in _curves(action)}
+
+
+def _read(block: Any, path: str) -> Any:
+    try:
+        value = block.path_resolve(path)
+    except ValueError:
+        return None
+    if isinstance(value, int | float | str):
+        return value
+    return tuple(value) if hasattr(value, "__len__") else None
+
+
+def _write(block: Any, path: str, value: Any) -> None:
+    if path.endswith('"]'):  # a custom property; quotes within names are escaped
+        owner, _, name = path[:-2].rpartition('["')
+        holder = block.path_resolve(owner) if owner else block
+        name = bpy.utils.unescape_identifier(name)
+        if isinstance(value, tuple):
+            holder[name][:] = value
+        else:
+            holder[name] = value
+        block.update_tag()
+    else:
+        owner, _, name = path.rpartition(".")
+        setattr(block.path_resolve(owner) if owner else block, name, value)
+
+
+def _holders(block: Any) -> tuple[Any, Any]:
+    """A material, light or world keeps its nodes, and their animation, in a block of its own."""
+    return block, None if isinstance(block, bpy.types.Scene) else getattr(block, "node_tree", None)
+
+
+class UnkeyedEdits:
+    """The values of all animated properties at the moment it is made."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, dict[tuple[int, int], dict[str, Any]]] = {}
+        for kind in _ANIMATABLE:
+            for block in getattr(bpy.data, kind, ()):
+                for number, holder in enumerate(_holders(block)):
+                    if paths := animated_paths(holder):
+                        values = {path: _read(holder, path) for path in sorted(paths)}
+                        self._values.setdefault(kind, {})[block.session_uid, number] = values
+
+    def restore(self) -> bool:
+        """Call after the frame is back and evaluated. Returns whether anything differed."""
+        changed = False
+        for kind, saved in self._values.items():
+            blocks = {block.session_uid: block for block in getattr(bpy.data, kind)}
+            for (uid, number), values in saved.items():
+                holder = _holders(blocks[uid])[number] if uid in blocks else None
+                for path, value in values.items() if holder else ():
+                    if value is not None and _read(holder, path) not in (value, None):
+                        # One property that cannot be written must not cost the others.
+                        with suppress(AttributeError, TypeError, ValueError, KeyError):
+                            _write(holder, path, value)
+                            changed = True
+        return changed
