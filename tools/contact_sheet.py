@@ -9,10 +9,11 @@ import argparse
 import tempfile
 from math import radians
 from pathlib import Path
+from typing import Any, cast
 
 import bpy
 from mathutils import Matrix, Vector
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw  # type: ignore[import-not-found, unused-ignore]
 
 # Degrees that the rig is turned, and that it is tipped towards the camera.
 VIEWS = {"side": (90, 0), "front": (0, 0), "back": (180, 15), "quarter": (40, 10)}
@@ -24,10 +25,11 @@ def load_rig(path: Path) -> bpy.types.Object:
     """The file's first armature, alone in a new scene with its meshes."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.suffix == ".blend":
-        with bpy.data.libraries.load(str(path)) as (source, target):
+        libraries: Any = bpy.data.libraries
+        with libraries.load(str(path)) as (source, target):
             target.objects, target.actions = source.objects, source.actions
         for obj in bpy.data.objects:
-            bpy.context.scene.collection.objects.link(obj)
+            bpy.data.scenes[0].collection.objects.link(obj)
     elif path.suffix == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(path))
     else:
@@ -37,6 +39,7 @@ def load_rig(path: Path) -> bpy.types.Object:
         raise SystemExit(f"{path} has no armature.")
     for obj in bpy.data.objects:
         obj.hide_render = True
+    bpy.data.scenes[0].view_layers[0].update()
     (rig.animation_data or rig.animation_data_create()).use_nla = False
     return rig
 
@@ -46,27 +49,27 @@ def _meshes(rig: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def _rest_height(rig: bpy.types.Object) -> float:
-    heights = [(obj.matrix_world @ v.co).z for obj in _meshes(rig) for v in obj.data.vertices]
+    heights = [(obj.matrix_world @ Vector(at)).z for obj in _meshes(rig) for at in obj.bound_box]
     return float(max(heights) - min(heights))
 
 
 def _freeze(rig: bpy.types.Object, placement: Matrix) -> list[bpy.types.Object]:
     """Copies of the posed meshes, with the root's travel taken out."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    root = rig.matrix_world @ rig.pose.bones[0].head
+    root = rig.matrix_world @ cast(bpy.types.Pose, rig.pose).bones[0].head
     centred = placement @ Matrix.Translation((-root.x, -root.y, 0))
     copies = []
     for obj in _meshes(rig):
         mesh = bpy.data.meshes.new_from_object(obj.evaluated_get(depsgraph))
         copy = bpy.data.objects.new("Pose", mesh)
         copy.matrix_world = centred @ obj.matrix_world
-        bpy.context.scene.collection.objects.link(copy)
+        bpy.data.scenes[0].collection.objects.link(copy)
         copies.append(copy)
     return copies
 
 
 def _render(size: tuple[int, int], width: float) -> Image.Image:
-    scene = bpy.context.scene
+    scene: Any = bpy.data.scenes[0]
     if scene.camera is None:
         scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
         scene.collection.objects.link(scene.camera)
@@ -92,9 +95,10 @@ def render_row(
     action = bpy.data.actions.get(clip)
     if action is None:
         raise SystemExit(f"No action {clip!r}. There are: {', '.join(bpy.data.actions.keys())}")
-    rig.animation_data.action = action
+    animation = cast(bpy.types.AnimData, rig.animation_data)
+    animation.action = action
     if getattr(action, "slots", None):
-        rig.animation_data.action_slot = action.slots[0]
+        animation.action_slot = action.slots[0]
     yaw, tip = VIEWS[view]
     turned = Matrix.Rotation(radians(tip), 4, "X") @ Matrix.Rotation(radians(yaw), 4, "Z")
     turned @= Matrix.Scale(1 / _rest_height(rig), 4)
@@ -103,7 +107,7 @@ def render_row(
     copies = []
     for index in range(poses):
         frame, subframe = divmod(first + (last - first) * index / max(poses - 1, 1), 1)
-        bpy.context.scene.frame_set(int(frame), subframe=subframe)
+        bpy.data.scenes[0].frame_set(int(frame), subframe=subframe)
         copies += _freeze(rig, Matrix.Translation(Vector((pitch * (index + 0.5), 0, 0))) @ turned)
     figures = _render((cell[0] * poses, cell[1]), pitch * poses)
     bpy.data.batch_remove([copy.data for copy in copies])
@@ -112,7 +116,7 @@ def render_row(
     draw = ImageDraw.Draw(row)
     draw.rectangle((0, cell[1] * (1 - BELOW_FLOOR / CELL_HEIGHT), *row.size), fill=(78, 88, 104))
     row.paste(figures, mask=figures)
-    draw.text((4, 2), f"{clip}, {view}, {(last - first) / bpy.context.scene.render.fps:.2f} s")
+    draw.text((4, 2), f"{clip}, {view}, {(last - first) / bpy.data.scenes[0].render.fps:.2f} s")
     return row
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import bpy
 
 from .course import build_course
+from .footsteps import write_footsteps
 from .mannequin import build_mannequin
 
 ASSETS = Path(__file__).parents[2] / "tp_controller" / "assets"
@@ -18,7 +19,7 @@ def write_playground(path: Path) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     playground = bpy.data.collections.new("Playground")
     course = bpy.data.collections.new("Course")
-    bpy.context.scene.collection.children.link(playground)
+    bpy.data.scenes[0].collection.children.link(playground)
     playground.children.link(course)
     build_mannequin(playground)
     build_course(course)
@@ -31,6 +32,7 @@ def main() -> None:
     folder = parser.parse_args().folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     write_playground(folder / "playground.blend")
+    write_footsteps(folder)
 
 
 if __name__ == "__main__":

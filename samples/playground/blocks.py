@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from math import cos, sin, tau
+from typing import cast
 
 import bpy
 from mathutils import Vector
@@ -56,7 +57,7 @@ class Piece:
 
     def label(self, text: str, centre: Point, size: float) -> None:
         """Upright lettering that reads from +Y, just clear of the face behind `centre`."""
-        curve = bpy.data.curves.new("Label", "FONT")
+        curve = cast(bpy.types.TextCurve, bpy.data.curves.new("Label", "FONT"))
         curve.body, curve.size, curve.resolution_u = text, size, 2
         curve.align_x, curve.align_y, curve.offset = "CENTER", "CENTER", size * 0.012
         holder = bpy.data.objects.new("Label", curve)
@@ -75,7 +76,9 @@ class Piece:
         origin = Vector(((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, 0))
         welded = {point: index for index, point in enumerate(dict.fromkeys(self.points))}
         faces = [[welded[self.points[i]] for i in face] for face in self.faces]
-        mesh = painted_mesh(self.name, [Vector(p) - origin for p in welded], faces, self.colours)
+        mesh = painted_mesh(
+            self.name, [(Vector(p) - origin)[:] for p in welded], faces, self.colours
+        )
         mesh.shade_flat()
         made = bpy.data.objects.new(self.name, mesh)
         made.location = origin

@@ -32,15 +32,15 @@ def _trunk() -> Iterator[Surface]:
         (1.185, 0, -0.005, 0.128, 0.093),
         (1.19, 0, -0.005, 0.139, 0.102),
         (1.26, 0, -0.006, 0.158, 0.117),
-        (1.34, 0, -0.005, 0.175, 0.126),
-        (1.41, 0, 0.004, 0.18, 0.116),
-        (1.465, 0, 0.012, 0.166, 0.091),
-        (1.498, 0, 0.017, 0.115, 0.069),
-        (1.522, 0, 0.018, 0.056, 0.052),
+        (1.34, 0, -0.005, 0.17, 0.126),
+        (1.41, 0, 0.004, 0.166, 0.116),
+        (1.47, 0, 0.012, 0.152, 0.091),
+        (1.503, 0, 0.019, 0.11, 0.069),
+        (1.532, 0, 0.022, 0.054, 0.05),
     ]
     bands = {1.03: ACCENT, 1.055: JOINTS, 1.185: SHELL}
     yield loft(Z, torso, _SPINE, JOINTS, bands=bands, around=24, square=2.4)
-    neck = [(1.48, 0, 0.018, 0.056, 0.056), (1.55, 0, 0.01, 0.044, 0.047), (1.63, 0, 0, 0.05, 0.05)]
+    neck = [(1.48, 0, 0.018, 0.056, 0.056), (1.55, 0, 0.01, 0.047, 0.049), (1.63, 0, 0, 0.05, 0.05)]
     nape = chain(Z, "upper_chest", (1.49, 1.55, "neck"), (1.56, 1.63, "head"))
     yield loft(Z, neck, nape, JOINTS, between=3)
     # A badge and a pack tell front from back at any distance.
@@ -61,19 +61,24 @@ def _head() -> Iterator[Surface]:
         (1.8, 0, 0.0, 0.004, 0.005),
     ]
     yield loft(Z, skull, rigid("head"), SHELL, around=24)
-    visor = (0.078, 0.072, 0.033)
-    yield ball((0, -0.046, 1.685), visor, rigid("head"), JOINTS, around=24, square=2.6)
+    visor = (0.079, 0.074, 0.04)
+    yield ball((0, -0.042, 1.683), visor, rigid("head"), JOINTS, around=24, square=2.5)
+
+
+def _ear() -> Surface:
+    return ball((0.081, 0.01, 1.682), (0.014, 0.028, 0.028), rigid("head"), ACCENT)
 
 
 def _arm() -> Iterator[Surface]:
     _, y, z = SHOULDER
-    yield ball((0.08, 0.004, 1.682), (0.014, 0.03, 0.03), rigid("head"), ACCENT)
-    yield ball((0.182, y, z - 0.004), 0.058, rigid("shoulder"), JOINTS)
+    socket = [(0.12, y, z, 0.07, 0.06), (0.17, y, z, 0.074, 0.066), (0.19, y, z, 0.05, 0.048)]
+    yield loft(X, socket, chain(X, "upper_chest", (0.1, 0.19, "shoulder")), JOINTS, around=20)
     upper = [
-        (0.168, y, z + 0.012, 0.012, 0.012),
-        (0.18, y, z + 0.01, 0.042, 0.04),
-        (0.215, y, z + 0.006, 0.062, 0.059),
-        (0.26, y, z + 0.003, 0.061, 0.058),
+        (0.143, y, z + 0.004, 0.006, 0.006),
+        (0.15, y, z + 0.004, 0.029, 0.028),
+        (0.172, y, z + 0.005, 0.053, 0.051),
+        (0.21, y, z + 0.006, 0.065, 0.062),
+        (0.255, y, z + 0.004, 0.063, 0.059),
         (0.295, y, z, 0.055, 0.051),
         (0.36, y + 0.002, z, 0.054, 0.048),
         (0.445, y + 0.007, z, 0.042, 0.04),
@@ -108,11 +113,11 @@ def _hand() -> Iterator[Surface]:
         finger = [(x, y + across, z, r, r) for x, r in (radii | {tip: 0.004}).items()]
         yield loft(X, finger, curl, JOINTS, around=8)
     thumb = [
-        (0.752, -0.008, 1.439, 0.012, 0.012),
-        (0.78, -0.03, 1.434, 0.022, 0.017),
-        (0.81, -0.05, 1.429, 0.015, 0.013),
-        (0.835, -0.059, 1.425, 0.012, 0.011),
-        (0.843, -0.061, 1.424, 0.004, 0.004),
+        (0.752, -0.008, z - 0.006, 0.012, 0.012),
+        (0.78, -0.03, z - 0.011, 0.022, 0.017),
+        (0.81, -0.05, z - 0.016, 0.015, 0.013),
+        (0.835, -0.059, z - 0.02, 0.012, 0.011),
+        (0.843, -0.061, z - 0.021, 0.004, 0.004),
     ]
     yield loft(X, thumb, rigid("thumb"), JOINTS, around=8)
 
@@ -155,14 +160,19 @@ def _shoe() -> Iterator[Surface]:
         -0.04: (0.044, 0.1, 0.0),
         0.02: (0.043, 0.096, 0.0),
         0.052: (0.038, 0.085, 0.0),
-        0.068: (0.022, 0.066, 0.005),
+        0.068: (0.022, 0.066, 0.006),
     }
-    flex = chain(Y, "toe", (-0.15, -0.11, "foot"))
+    flex = chain(Y, "toe", (-0.135, -0.1, "foot"))
     x = ANKLE[0]
     upper = [(y, x, (top + 0.012) / 2, w, (top - 0.012) / 2) for y, (w, top, _) in outline.items()]
     sole = [(y, x, lift + 0.012, w + 0.002, 0.012) for y, (w, _, lift) in outline.items()]
     yield loft(Y, upper, flex, ACCENT, square=2.8)
-    yield loft(Y, sole, flex, SHELL, square=6)
+    rim = loft(Y, sole, flex, SHELL, square=6)
+    # A runner is mostly seen from behind, where a pale tread would merge with the shin.
+    for index, face in enumerate(rim.faces):
+        if max(rim.points[i][Z] for i in face) < 0.004:
+            rim.colours[index] = ACCENT
+    yield rim
 
 
 @cache
@@ -170,7 +180,7 @@ def body() -> Surface:
     whole = Surface()
     for part in (*_trunk(), *_head()):
         whole.add(part)
-    for part in (*_arm(), *_hand(), *_leg(), *_shoe()):
+    for part in (_ear(), *_arm(), *_hand(), *_leg(), *_shoe()):
         for side in SIDES:
             whole.add(part, side)
     whole.points = list(np.round(whole.points, 5))

@@ -1,7 +1,21 @@
 """Every clip of the mannequin. The first gives the pose in which it is saved."""
 
+from .dodges import BRAKE, DODGES
+from .fighting import ATTACKS, DEATH, HIT
 from .gait import stride
 from .gaits import GAITS
-from .standing import FALL, IDLE, JUMP, LAND
+from .standing import CROUCH_IDLE, FALL, IDLE, JUMP, LAND
 
-CLIPS = (IDLE, *map(stride, GAITS), JUMP, FALL, LAND)
+CLIPS = (
+    IDLE,
+    CROUCH_IDLE,
+    *map(stride, GAITS),
+    BRAKE,
+    JUMP,
+    FALL,
+    LAND,
+    *DODGES,
+    *ATTACKS,
+    HIT,
+    DEATH,
+)

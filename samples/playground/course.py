@@ -7,6 +7,7 @@ docs/playground.md lists these coordinates, and the tour is steered by them.
 from collections.abc import Iterator
 from itertools import pairwise, product
 from math import radians, tan, tau
+from typing import cast
 
 import bpy
 
@@ -25,10 +26,10 @@ def _ground() -> Iterator[Piece]:
         floor.face(corners, f"{colour} Dark" if (x + y) % 4 else colour)
     yield floor
     wall = Piece("Boundary")
-    for x in ((-18.4, -18), (18, 18.4)):
-        wall.box(x, (-46.4, 10.4), (-0.4, 0.8), "Lane", "Stone")
-    for y in ((-46.4, -46), (10, 10.4)):
-        wall.box((-18, 18), y, (-0.4, 0.8), "Lane", "Stone")
+    for side in ((-18.4, -18), (18, 18.4)):
+        wall.box(side, (-46.4, 10.4), (-0.4, 0.8), "Lane", "Stone")
+    for end in ((-46.4, -46), (10, 10.4)):
+        wall.box((-18, 18), end, (-0.4, 0.8), "Lane", "Stone")
     yield wall
 
 
@@ -43,7 +44,9 @@ def _climbs() -> Iterator[Piece]:
     stairs = Piece("Stairs")
     for step in range(10):
         front = -14 + 0.32 * (10 - step)
-        stairs.box((3, 5.5), (-14, front), (0.18 * step, 0.18 * (step + 1)), "Riser", "Walk")
+        top = 0.18 * (step + 1)
+        stairs.box((3, 5.5), (front - 0.32, front), (0, top - 0.06), "Riser")
+        stairs.box((3, 5.5), (front - 0.32, front), (top - 0.06, top), "Walk")
     yield stairs
     deck = Piece("Deck")
     deck.plinth((3, 13), (-17, -14), DECK, "Stone")
@@ -73,15 +76,15 @@ def _jumps() -> Iterator[Piece]:
 
 def _tight_places() -> Iterator[Piece]:
     corridor = Piece("Corridor")
-    for x in ((-1.4, -1), (1, 1.4)):
-        corridor.box(x, (-30, -22), (0, 2.6), "Tight")
+    for wall in ((-1.4, -1), (1, 1.4)):
+        corridor.box(wall, (-30, -22), (0, 2.6), "Tight")
     for y in (-22, -24.5, -27, -29.5):
         corridor.box((-1.4, 1.4), (y - 0.5, y), (2.6, 3.3), "Stone")
     corridor.label("Corridor", (0, -22, 2.95), 0.6)
     yield corridor
     tunnel = Piece("Tunnel")
-    for x in ((-6.4, -6), (-4, -3.6)):
-        tunnel.box(x, (-27, -22), (0, 1.4), "Tight")
+    for wall in ((-6.4, -6), (-4, -3.6)):
+        tunnel.box(wall, (-27, -22), (0, 1.4), "Tight")
     tunnel.box((-6.4, -3.6), (-27, -22), (1.4, 2.1), "Stone")
     tunnel.label("Crouch", (-5, -22, 1.75), 0.6)
     yield tunnel
@@ -96,6 +99,7 @@ def _towers() -> Iterator[Piece]:
     for name, y in (("Lift", -26), ("Slider", -39)):
         tower = Piece(f"{name} Tower")
         tower.plinth((10, 13), (y, y + 3), TOWER, "Moving")
+        tower.label(name, (11.5, y + 3, 1.2), 0.8)
         yield tower
 
 
@@ -133,7 +137,8 @@ def _add_platforms(collection: bpy.types.Collection) -> None:
         _animate(platform.build(collection), "location", axis, there_and_back)
     spin = _animate(_turntable().build(collection), "rotation_euler", 2, {0: 0, 1: tau})
     spin.keyframe_points[0].interpolation = "LINEAR"
-    spin.modifiers[0].mode_before = spin.modifiers[0].mode_after = "REPEAT_OFFSET"
+    cycles = cast(bpy.types.FModifierCycles, spin.modifiers[0])
+    cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
 
 
 def build_course(collection: bpy.types.Collection) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-Keys = Mapping[float, Sequence[float] | float | Array]
+Value = Sequence[float] | float | Array
+Keys = Mapping[float, Value]
 
 
 def smoothstep(value: float, start: float = 0.0, end: float = 1.0) -> float:

@@ -10,11 +10,12 @@ from math import asin, atan2, cos, degrees, radians, sin
 import numpy as np
 from mathutils import Vector
 
-from .curves import Array, Curve, Keys, wave
+from .curves import Array, Curve, Keys, smoothstep, wave
 from .pose import Clip, Pose, ankle_from_ball, knee_bend, leg_length, place, solve_trunk, turn
 from .skeleton import SIDES
 
 _LANDS = {"L": 0.0, "R": 0.5}
+_LEAST_CLEARANCE = 0.025  # at mid-swing, so that no foot scuffs
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,11 @@ class _Stride:
         return rates[0] * 0.5, rates[-1]
 
     def _along(self, left: float, forward: float) -> tuple[float, float]:
-        x, y, _ = self.travel @ place(left, forward)
-        return x, -y
+        turned = self.travel @ place(left, forward)
+        return turned.x, -turned.y
 
     def _foot_yaw(self, side: str) -> float:
-        return 0.8 * self.gait.veer + 5 * SIDES[side]
+        return 0.8 * self.gait.veer + 7 * SIDES[side]
 
     def _trunk(self, phase: float) -> Pose:
         """The trunk over a root that stays at the origin."""
@@ -86,7 +87,7 @@ class _Stride:
             "chest": np.array(
                 [
                     lean,
-                    g.chest[1] * over_left + g.veer * g.speed / 70,
+                    g.chest[1] * wave(phase, g.contact / 2 + 0.05) + g.veer * g.speed / 70,
                     0.25 * g.veer + g.chest[2] * counter,
                 ]
             ),
@@ -118,7 +119,7 @@ class _Stride:
         )
         keys = {0.0: leaves, 1.0: lands}
         for at, shape in g.swing.items():
-            clear_of_other_leg = 1.5 * SIDES[side] * sin(np.pi * at)
+            clear_of_other_leg = 2.5 * SIDES[side] * sin(np.pi * at)
             out = leaves[3] + (lands[3] - leaves[3]) * at + clear_of_other_leg
             keys[at] = np.append(shape, out)
         return Curve(keys, slopes)
@@ -127,23 +128,26 @@ class _Stride:
         contact = self.gait.contact
         if phase <= contact:
             return self._planted(side, phase)
-        ahead, knee, pitch, out = self.swings[side]((phase - contact) / (1 - contact))
+        progress = (phase - contact) / (1 - contact)
+        ahead, knee, pitch, out = self.swings[side](progress)
         ahead, out, yaw = radians(ahead), radians(out), self._foot_yaw(side)
         leg = place(sin(out), cos(out) * sin(ahead), -cos(out) * cos(ahead)) * leg_length(knee)
         ball = self._hip(side, phase) + self.travel @ leg - ankle_from_ball(pitch, yaw)
-        return np.array([ball.x, -ball.y, max(ball.z, 0.0), pitch, yaw])
+        lift = max(ball.z, _LEAST_CLEARANCE * sin(np.pi * progress))
+        return np.array([ball.x, -ball.y, lift, pitch, yaw])
 
     def _arm(self, phase: float) -> tuple[Array, Array]:
         """The elbow trails the shoulder and the wrist trails the elbow."""
         g = self.gait
         ahead, elbow, wrist = (wave(phase, g.stretch + 0.52 + lag) for lag in (0, 0.05, 0.16))
+        shrug = 60 * g.height[1] * wave(2 * phase, 2 * g.lowest + 0.7)  # they sink after the hips
         arm = (
             g.arm[0] + g.arm[1] * ahead,
-            g.spread * (1 - 0.3 * ahead),
-            14 + 8 * ahead,
+            g.spread * (1.04 - 0.3 * ahead),
+            6 + g.spread * (0.25 + 0.3 * ahead),
             g.elbow[0] + g.elbow[1] * elbow,
         )
-        return np.array(arm), np.array([12, 5 + 6 * wrist, g.fist, 0])
+        return np.array(arm), np.array([12, 5 + 6 * wrist, g.fist, shrug])
 
     def pose_at(self, time: float) -> Pose:
         g = self.gait
@@ -154,6 +158,8 @@ class _Stride:
             own = (phase - lands) % 1
             pose[f"foot.{side}"] = self._foot(side, own) + np.pad(pose["root"], (0, 3))
             pose[f"leg.{side}"] = np.zeros(5)
+            airborne = (own - g.contact) * g.seconds
+            pose[f"toe.{side}"] = np.array([1 - smoothstep(airborne, 0, 0.11)])
             pose[f"arm.{side}"], pose[f"hand.{side}"] = self._arm(own)
         return pose
 

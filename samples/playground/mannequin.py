@@ -1,6 +1,7 @@
 """The mannequin as Blender data: an armature, its skin, and an action for each clip."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import bpy
 import numpy as np
@@ -22,7 +23,7 @@ def _armature(collection: bpy.types.Collection) -> bpy.types.Object:
     armature.display_type = "WIRE"
     rig = bpy.data.objects.new("Mannequin", armature)
     collection.objects.link(rig)
-    bpy.context.view_layer.objects.active = rig
+    cast(bpy.types.ViewLayer, bpy.context.view_layer).objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
     for name, (parent, head, tail) in BONES.items():
         bone = armature.edit_bones.new(name)
@@ -39,7 +40,8 @@ def _armature(collection: bpy.types.Collection) -> bpy.types.Object:
 
 def _skin(rig: bpy.types.Object, collection: bpy.types.Collection) -> None:
     surface = body()
-    mesh = painted_mesh("Mannequin Body", surface.points, surface.faces, surface.colours)
+    points = [point.tolist() for point in surface.points]
+    mesh = painted_mesh("Mannequin Body", points, surface.faces, surface.colours)
     mesh.shade_smooth()
     skin = bpy.data.objects.new(mesh.name, mesh)
     collection.objects.link(skin)
@@ -48,7 +50,7 @@ def _skin(rig: bpy.types.Object, collection: bpy.types.Collection) -> None:
         for name, weight in weights.items():
             groups[name].add([index], weight, "REPLACE")
     skin.parent = rig
-    skin.modifiers.new("Armature", "ARMATURE").object = rig
+    cast(bpy.types.ArmatureModifier, skin.modifiers.new("Armature", "ARMATURE")).object = rig
 
 
 def _channels(rig: bpy.types.Object, clip: Clip) -> Iterator[tuple[str, str, Array]]:
@@ -60,7 +62,7 @@ def _channels(rig: bpy.types.Object, clip: Clip) -> Iterator[tuple[str, str, Arr
         except ValueError as error:
             raise ValueError(f"{clip.name} at {index / RATE:.3f} s: {error}") from error
     for name, (parent, head, _) in BONES.items():
-        rest = rig.data.bones[name].matrix_local.to_quaternion()
+        rest = cast(bpy.types.Armature, rig.data).bones[name].matrix_local.to_quaternion()
         turns = [s.turns[parent or name].inverted() @ s.turns[name] for s in samples]
         local = np.array([rest.inverted() @ turn @ rest for turn in turns])
         # q and -q are one rotation, but curves between them are not.
@@ -83,5 +85,5 @@ def build_mannequin(collection: bpy.types.Collection) -> None:
             tolerance = 0.0002 if bone.startswith(_LEG_BONES) else 0.001
             write_curves(action, f'pose.bones["{bone}"].{prop}', bone, values, tolerance)
             if clip is CLIPS[0]:  # Greet the user standing, not in a T-pose.
-                setattr(rig.pose.bones[bone], prop, values[0])
+                setattr(cast(bpy.types.Pose, rig.pose).bones[bone], prop, values[0])
         stash(rig, action)

@@ -12,6 +12,7 @@ arm     swing forward, spread, twist inward, elbow bend; from the chest, zero ha
 hand    palm-down roll, wrist bend, fist (0 to 1), shrug
 foot    place of the ball on the ground (not from the root), heel raise, yaw left
 leg     how free it is (0 follows `foot`, 1 the rest), swing, spread, knee bend, toe point
+toe     how much of its bend it keeps after leaving the ground (0 to 1)
 """
 
 from collections.abc import Callable
@@ -29,6 +30,7 @@ Pose = dict[str, Array]
 THIGH = (Vector(KNEE) - Vector(HIP)).length
 SHIN = (Vector(ANKLE) - Vector(KNEE)).length
 STRAIGHTEST_KNEE = 6.0
+_MOST_TOE_BEND = 76.0
 _X, _Z = Vector((1, 0, 0)), Vector((0, 0, 1))
 
 
@@ -115,14 +117,14 @@ def _solve_arm(solved: Solved, pose: Pose, side: str) -> None:
         "thumb": turn(15 + 50 * fist) @ turn(yaw=10 + 12 * fist),
     }
     sign = SIDES[side]
-    for bone, (w, x, y, z) in bends.items():
-        solved.bend(f"{bone}.{side}", Quaternion((w, x, y * sign, z * sign)))
+    for bone, q in bends.items():
+        solved.bend(f"{bone}.{side}", Quaternion((q.w, q.x, q.y * sign, q.z * sign)))
 
 
 def _aim(bone: str, direction: Vector, hinge: Vector) -> Quaternion:
     def frame(along: Vector, across: Vector) -> Quaternion:
         along = along.normalized()
-        return Matrix((across, along, across.cross(along))).transposed().to_quaternion()
+        return Matrix((across[:], along[:], across.cross(along)[:])).transposed().to_quaternion()
 
     rest = Vector(BONES[bone].tail) - Vector(BONES[bone].head)
     return frame(direction, hinge) @ frame(rest, _X).inverted()
@@ -151,8 +153,8 @@ def _solve_leg(solved: Solved, pose: Pose, side: str) -> None:
     solved.attach(f"shin.{side}", _aim(f"shin.{side}", ankle - hip - thigh, hinge))
     solved.attach(f"foot.{side}", foot)
     # Toes lie flat while they bear weight, and straighten as they leave the ground.
-    pressed = (1 - smoothstep(lift, 0, 0.13)) * (1 - free)
-    solved.bend(f"toe.{side}", turn(-max(pitch, 0) * pressed))
+    pressed = max(1 - smoothstep(lift, 0, 0.16), *pose[f"toe.{side}"]) * (1 - free)
+    solved.bend(f"toe.{side}", turn(-min(max(pitch, 0), _MOST_TOE_BEND) * pressed))
 
 
 def solve(pose: Pose) -> Solved:

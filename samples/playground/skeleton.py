@@ -17,12 +17,12 @@ HIP = (0.092, 0.0, 0.94)
 KNEE = (0.092, -0.012, 0.51)
 ANKLE = (0.092, 0.0, 0.085)
 BALL = (0.092, -0.135, 0.025)
-HEEL_BEHIND_ANKLE = 0.06
-SHOULDER = (0.195, 0.012, 1.445)
-ELBOW = (0.48, 0.02, 1.445)
-WRIST = (0.735, 0.012, 1.445)
-KNUCKLE = (0.83, 0.012, 1.445)
-MID_FINGER = (0.875, 0.012, 1.445)
+HEEL_BEHIND_ANKLE = 0.052
+SHOULDER = (0.2, 0.012, 1.425)
+ELBOW = (0.48, 0.02, 1.425)
+WRIST = (0.735, 0.012, 1.425)
+KNUCKLE = (0.83, 0.012, 1.425)
+MID_FINGER = (0.875, 0.012, 1.425)
 
 _MIDDLE = {
     "root": Bone(None, (0, 0, 0), (0, 0.25, 0)),
@@ -39,8 +39,8 @@ _LEFT = {
     "forearm": Bone("upper_arm", ELBOW, WRIST),
     "hand": Bone("forearm", WRIST, KNUCKLE),
     "fingers": Bone("hand", KNUCKLE, MID_FINGER),
-    "fingertips": Bone("fingers", MID_FINGER, (0.918, 0.012, 1.445)),
-    "thumb": Bone("hand", (0.765, -0.015, 1.437), (0.835, -0.06, 1.425)),
+    "fingertips": Bone("fingers", MID_FINGER, (0.918, 0.012, 1.425)),
+    "thumb": Bone("hand", (0.765, -0.015, 1.417), (0.835, -0.06, 1.405)),
     "thigh": Bone("hips", HIP, KNEE),
     "shin": Bone("thigh", KNEE, ANKLE),
     "foot": Bone("shin", ANKLE, BALL),

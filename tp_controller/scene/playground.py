@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import floor
 from pathlib import Path
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -45,7 +46,7 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
 def _append() -> bpy.types.Collection:
     libraries = set(bpy.data.libraries)
     try:
-        with bpy.data.libraries.load(str(ASSET)) as (_, wanted):
+        with cast(Any, bpy.data.libraries).load(str(ASSET)) as (_, wanted):
             wanted.collections = ["Playground"]
     except OSError as error:
         raise Error(f"The playground cannot be read from {ASSET}. Reinstall the add-on.") from error
@@ -60,8 +61,9 @@ def _leave_editing(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> N
     active = view_layer.objects.active
     if active is not None and active.mode != "OBJECT":
         with bpy.context.temp_override(scene=scene, view_layer=view_layer, active_object=active):
-            if bpy.ops.object.mode_set.poll():
-                bpy.ops.object.mode_set(mode="OBJECT")
+            mode_set: Any = bpy.ops.object.mode_set
+            if mode_set.poll():
+                mode_set(mode="OBJECT")
 
 
 def _footprints(view_layer: bpy.types.ViewLayer) -> NDArray[np.float64]:
@@ -69,8 +71,8 @@ def _footprints(view_layer: bpy.types.ViewLayer) -> NDArray[np.float64]:
     view_layer.update()
 
     def shown() -> Iterator[tuple[bpy.types.Object, NDArray[np.float64]]]:
-        for instance in view_layer.depsgraph.object_instances:
-            yield instance.object, np.array(instance.matrix_world)
+        for instance in cast(bpy.types.Depsgraph, view_layer.depsgraph).object_instances:
+            yield cast(bpy.types.Object, instance.object), np.array(instance.matrix_world)
         for obj in view_layer.objects:
             if not obj.visible_get(view_layer=view_layer):
                 yield obj, np.array(obj.matrix_world)
@@ -124,11 +126,12 @@ def _frames_per_asset_frame(scene: bpy.types.Scene) -> float:
 
 def _retime_clips(mannequin: bpy.types.Object, scene: bpy.types.Scene) -> None:
     stretch = _frames_per_asset_frame(scene)
-    for track in mannequin.animation_data.nla_tracks:
+    for track in cast(bpy.types.AnimData, mannequin.animation_data).nla_tracks:
         strip = track.strips[0]
-        for curve in _curves(strip.action):
+        action = cast(bpy.types.Action, strip.action)
+        for curve in _curves(action):
             _map_keys(curve, 0, stretch, _FIRST_FRAME * (1 - stretch))
-        strip.action_frame_end = strip.action.frame_range[1]
+        strip.action_frame_end = action.frame_range[1]
 
 
 def _retime_platform(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
