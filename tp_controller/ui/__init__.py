@@ -1,9 +1,47 @@
-"""Operators, panels and drawing."""
+"""Operators, panels and drawing.
+
+What is imported here must stay light, so that enabling the extension is quick: `api`, numpy and
+SDL are imported where they are first used.
+"""
+
+import bpy
+
+from . import (
+    clip_panel,
+    display,
+    operators,
+    panels,
+    play_operator,
+    preferences,
+    preset_menu,
+    rebind,
+    session_panels,
+    setting_panels,
+)
+
+_CLASSES = (
+    *preferences.CLASSES,
+    *rebind.CLASSES,
+    *operators.CLASSES,
+    *play_operator.CLASSES,
+    *preset_menu.CLASSES,
+    # Panels appear in this order.
+    *panels.CLASSES,
+    *setting_panels.CHARACTER,
+    *clip_panel.CLASSES,
+    *setting_panels.FEEL,
+    *session_panels.CLASSES,
+)
 
 
 def register() -> None:
-    pass
+    for each in _CLASSES:
+        bpy.utils.register_class(each)
+    display.register()
 
 
 def unregister() -> None:
-    pass
+    play_operator.abandon()
+    display.unregister()
+    for each in reversed(_CLASSES):
+        bpy.utils.unregister_class(each)

@@ -1,0 +1,168 @@
+"""Every connected gamepad, read as one through SDL's game-controller API."""
+
+import ctypes
+import functools
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from .names import Family
+
+_FULL_PUSH = 32767
+_HINTS = {
+    # SDL has no window of its own here, so it would think that it never has the focus.
+    b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": b"1",
+    b"SDL_NO_SIGNAL_HANDLERS": b"1",
+    # Buttons by their place on Nintendo's pads too.
+    b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS": b"0",
+    # Needed for rumble over Bluetooth.
+    b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE": b"1",
+    b"SDL_JOYSTICK_HIDAPI_PS5_RUMBLE": b"1",
+}
+
+
+@functools.cache
+def _load() -> tuple[Any, str]:
+    """The sdl2 module, or None and the reason."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # It announces which library it found.
+            import sdl2
+    except ModuleNotFoundError:
+        return None, "SDL is not installed. Install this platform's zip of the extension."
+    except Exception as error:  # Whatever a broken library raises, the keyboard must still work.
+        return None, f"SDL did not load: {error}"
+    return sdl2, ""
+
+
+def why_unavailable() -> str:
+    """Empty where SDL loads."""
+    return _load()[1]
+
+
+class Gamepads:
+    """Where SDL cannot be had, `problem` says why and there are simply no pads."""
+
+    def __init__(self) -> None:
+        self._sdl, self.problem = _load()
+        self._open: dict[int, Any] = {}
+        self._pushed: dict[int, dict[str, float]] = {}
+        self._in_hand = -1
+        if sdl := self._sdl:
+            for hint, value in _HINTS.items():
+                sdl.SDL_SetHint(hint, value)
+            if sdl.SDL_InitSubSystem(sdl.SDL_INIT_GAMECONTROLLER) != 0:
+                self.problem = f"SDL did not start: {_text(sdl.SDL_GetError())}"
+                self._sdl = None
+
+    def close(self) -> None:
+        if sdl := self._sdl:
+            for identity in list(self._open):
+                self._forget(identity)
+            sdl.SDL_QuitSubSystem(sdl.SDL_INIT_GAMECONTROLLER)
+            self._sdl = None
+
+    @property
+    def names(self) -> list[str]:
+        return [_text(self._sdl.SDL_GameControllerName(pad)) for pad in self._open.values()]
+
+    @property
+    def name(self) -> str:
+        """Of the pad last used; empty with none connected."""
+        pad = self._open.get(self._in_hand)
+        return (_text(self._sdl.SDL_GameControllerName(pad)) or "Gamepad") if pad else ""
+
+    @property
+    def family(self) -> Family:
+        if pad := self._open.get(self._in_hand):
+            sdl, kind = self._sdl, self._sdl.SDL_GameControllerGetType(pad)
+            if kind in [getattr(sdl, f"SDL_CONTROLLER_TYPE_PS{number}") for number in (3, 4, 5)]:
+                return "playstation"
+            switches = ("PRO", "JOYCON_LEFT", "JOYCON_RIGHT", "JOYCON_PAIR")
+            if kind in [getattr(sdl, f"SDL_CONTROLLER_TYPE_NINTENDO_SWITCH_{s}") for s in switches]:
+                return "switch"
+        return "xbox"
+
+    def poll(self) -> list[dict[str, float]]:
+        """How far each input is pushed (0 to 1): after every change since the last call, and now.
+
+        Replaying the changes keeps a tap that began and ended between two calls.
+        """
+        if not self._sdl:
+            return []
+        self._sdl.SDL_PumpEvents()
+        self._connect()
+        readings = []
+        for identity, values in self._changes():
+            if identity in self._pushed:
+                self._pushed[identity].update(values)
+                if max(values.values()) > 0.5:
+                    self._in_hand = identity
+                readings.append(self._merged())
+        # Another user of SDL in this process may have taken events, so the state has the last word.
+        self._pushed = {identity: self._read(pad) for identity, pad in self._open.items()}
+        return [*readings, self._merged()]
+
+    def rumble(self, strength: float, seconds: float) -> None:
+        """Shake the pad last used; `strength` is 0 to 1."""
+        if pad := self._open.get(self._in_hand):
+            level = round(min(strength, 1.0) * 0xFFFF)
+            self._sdl.SDL_GameControllerRumble(pad, level, level // 2, round(seconds * 1000))
+
+    def _connect(self) -> None:
+        sdl = self._sdl
+        for identity, pad in list(self._open.items()):
+            if not sdl.SDL_GameControllerGetAttached(pad):
+                self._forget(identity)
+        for index in range(sdl.SDL_NumJoysticks()):
+            identity = sdl.SDL_JoystickGetDeviceInstanceID(index)
+            is_new = identity not in self._open and sdl.SDL_IsGameController(index)
+            if is_new and (pad := sdl.SDL_GameControllerOpen(index)):
+                self._open[identity], self._pushed[identity] = pad, {}
+        if self._in_hand not in self._open:
+            self._in_hand = next(iter(self._open), -1)
+
+    def _forget(self, identity: int) -> None:
+        self._sdl.SDL_GameControllerClose(self._open.pop(identity))
+        del self._pushed[identity]
+
+    def _changes(self) -> Iterator[tuple[int, dict[str, float]]]:
+        sdl, event = self._sdl, self._sdl.SDL_Event()
+        kinds = (sdl.SDL_JOYAXISMOTION, sdl.SDL_FINGERDOWN - 1)  # All of joysticks and pads.
+        while sdl.SDL_PeepEvents(ctypes.byref(event), 1, sdl.SDL_GETEVENT, *kinds) > 0:
+            if event.type == sdl.SDL_CONTROLLERAXISMOTION:
+                yield event.caxis.which, self._axis(event.caxis.axis, event.caxis.value)
+            elif event.type in (sdl.SDL_CONTROLLERBUTTONDOWN, sdl.SDL_CONTROLLERBUTTONUP):
+                yield event.cbutton.which, self._button(event.cbutton.button, event.cbutton.state)
+
+    def _read(self, pad: Any) -> dict[str, float]:
+        sdl, values = self._sdl, {}
+        for axis in range(sdl.SDL_CONTROLLER_AXIS_MAX):
+            values.update(self._axis(axis, sdl.SDL_GameControllerGetAxis(pad, axis)))
+        for button in range(sdl.SDL_CONTROLLER_BUTTON_MAX):
+            if sdl.SDL_GameControllerGetButton(pad, button):
+                values.update(self._button(button, 1))
+        return values
+
+    def _axis(self, axis: int, value: int) -> dict[str, float]:
+        name = _text(self._sdl.SDL_GameControllerGetStringForAxis(axis))
+        push = max(value / _FULL_PUSH, -1.0)
+        if name.endswith("trigger"):
+            return {name: push}
+        return {f"{name}+": max(push, 0.0), f"{name}-": max(-push, 0.0)}
+
+    def _button(self, button: int, state: int) -> dict[str, float]:
+        return {_text(self._sdl.SDL_GameControllerGetStringForButton(button)): float(state)}
+
+    def _merged(self) -> dict[str, float]:
+        """Buttons count on any pad. Sticks count on the one last used: another's may drift."""
+        merged: dict[str, float] = {}
+        for identity, values in self._pushed.items():
+            for name, value in values.items():
+                if value > merged.get(name, 0.0) and (identity == self._in_hand or value > 0.5):
+                    merged[name] = value
+        return merged
+
+
+def _text(value: bytes | None) -> str:
+    return (value or b"").decode(errors="replace")

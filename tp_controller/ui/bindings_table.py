@@ -1,0 +1,66 @@
+"""The table of bindings in the preferences."""
+
+from typing import Any
+
+from ..devices.actions import ACTIONS
+from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings
+from ..devices.names import input_label
+from . import preferences
+from .rebind import Listening
+
+
+def draw_layouts(layout: Any) -> None:
+    for name, each in LAYOUTS.items():
+        layout.operator("tp_controller.use_layout", text=each.label).layout_name = name
+
+
+def conflict_lines(bindings: Bindings) -> list[str]:
+    return [
+        f"{input_label(name, Listening.family)}{'' if name.isupper() else ' on the pad'} is bound "
+        f"to {' and '.join(ACTIONS[action].label for action in actions)}"
+        for name, actions in bindings.conflicts().items()
+    ]
+
+
+def draw_bindings(layout: Any) -> None:
+    bindings = preferences.bindings()
+    row = layout.row()
+    draw_layouts(row.row(align=True))
+    row.operator("tp_controller.use_layout", text="Reset All").layout_name = "RESET"
+    for line in conflict_lines(bindings):
+        layout.label(text=line, icon="ERROR")
+    table = layout.column(align=True)
+    for cell, title in zip(_cells(table), ("", "Key or Mouse", "Or", "Gamepad"), strict=False):
+        cell.label(text=title)
+    group = "Move"
+    for name, action in ACTIONS.items():
+        if action.group != group:
+            group = action.group
+            table.separator()
+        _draw_row(table, bindings, name)
+
+
+def _cells(table: Any) -> list[Any]:
+    row = table.row(align=True)
+    split = row.split(factor=0.88, align=True)
+    inputs = split.split(align=True)
+    return [*(inputs.row(align=True) for _ in range(4)), split.row(align=True)]
+
+
+def _draw_row(table: Any, bindings: Bindings, action: str) -> None:
+    title, *cells, mode = _cells(table)
+    title.label(text=ACTIONS[action].label)
+    conflicts = bindings.conflicts()
+    for cell, slot in zip(cells, INPUT_SLOTS, strict=True):
+        name, is_listening = bindings.get(action, slot), Listening.slot == (action, slot)
+        cell.alert = name in conflicts
+        text = input_label(name, Listening.family) or " "
+        button = cell.operator(
+            "tp_controller.rebind", text="Press it…" if is_listening else text, depress=is_listening
+        )
+        button.action, button.slot = action, slot
+    if ACTIONS[action].toggles is None:
+        mode.label()
+    else:
+        text = "Toggle" if bindings.toggles(action) else "Hold"
+        mode.operator("tp_controller.switch_mode", text=text).action = action

@@ -1,0 +1,227 @@
+"""One run of Play in a window: devices in, ticks by the clock, viewport and HUD out."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..devices.clock import LONGEST_FRAME, Clock
+from ..devices.controls import Controls
+from ..devices.gamepads import Gamepads
+from ..devices.rumble import rumble_for
+from ..scene.properties import Edits, is_set_up
+from ..sim.snapshot import Snapshot
+from ..sim.tuning import Tuning
+from . import display, hud, overlays, preferences, running
+from .editing import ModeAndSelection, no_undo_steps
+from .trail import Trail
+from .untyped import current_context
+from .viewport import Viewport
+
+
+class LivePlay:
+    def __init__(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
+        """Starts playing. If that fails, everything is back as it was."""
+        self.rig_key: Any = (rig.name, rig.library and rig.library.filepath)
+        self.has_ended = False
+        self.is_captured = True
+        self.is_paused = False
+        self.is_slow = False
+        self.needs_undo_step = not is_set_up(rig)
+        self.frame_time = 0.0
+        self.warnings: dict[str, float] = {}
+        """Each with the time at which it first came."""
+        self.trail = Trail()
+        self.controls = Controls(preferences.bindings(), preferences.feel())
+        self._clock = Clock()
+        self._steps_asked = 0
+        self._is_data_going = False
+        self._scene = window.scene.session_uid, window.view_layer.name
+        self._cleanup = contextlib.ExitStack()
+        self._handlers = contextlib.ExitStack()
+        try:
+            self._start(window, area, rig)
+        except BaseException:
+            self.end()
+            self.remove_handlers()
+            raise
+
+    @property
+    def tuning(self) -> Tuning:
+        return self.play._session.tuning
+
+    def _start(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
+        on_end = self._cleanup.callback
+        on_end(running.redraw_viewports)
+        self._cleanup.enter_context(no_undo_steps())
+        _stop_playback(window)
+        on_end(self._restore_editing, ModeAndSelection(window.view_layer))
+        self.viewport = Viewport(window, area)
+        on_end(self.viewport.give_back)
+        self.pads = Gamepads()
+        on_end(self.pads.close)
+
+        manager = current_context().window_manager
+        manager.progress_begin(0, 100)
+        try:
+            self.play = api.Play(rig, progress=lambda done: manager.progress_update(done * 100))
+            on_end(self.play.stop)
+            self.play.start()
+        finally:
+            manager.progress_end()
+        self._edits = Edits.settings, Edits.clips
+
+        handlers = bpy.app.handlers
+        self._listen(handlers.save_pre, lambda *_: self.end())
+        for before_data_goes in (handlers.load_pre, handlers.undo_pre, handlers.redo_pre):
+            self._listen(before_data_goes, self._end_for_other_data)
+        self._draw_with(overlays.draw_in_play, "POST_VIEW")
+        self._draw_with(overlays.label_in_play, "POST_PIXEL")
+        self._draw_with(hud.draw, "POST_PIXEL")
+        self._show()
+        self._last_advance = self._last_draw = time.perf_counter()
+        running.live = self
+        running.redraw_viewports()
+
+    def end(self) -> None:
+        """Put everything back. Each part is tried, even if one before it fails."""
+        if running.live is self:
+            running.live = None
+            self.needs_undo_step |= self._edits != (Edits.settings, Edits.clips)
+        self.has_ended, self.is_captured = True, False
+        self._cleanup.close()
+
+    def remove_handlers(self) -> None:
+        """The last step after `end`. Never call it from inside a handler."""
+        self._handlers.close()
+
+    def advance(self) -> None:
+        """Catch up with real time and show the result."""
+        if not self.can_go_on():
+            return self.end()
+        now = time.perf_counter()
+        seconds, self._last_advance = min(now - self._last_advance, LONGEST_FRAME), now
+        _stop_playback(self.viewport.window)
+        self.controls.feel = preferences.feel()
+        if (bindings := preferences.bindings()) is not self.controls.bindings:
+            self.controls.bind(bindings)
+        for reading in self.pads.poll():
+            self.controls.pad(reading)
+        self.obey_requests()
+        if self.has_ended:
+            return None
+        if self.is_paused:
+            self._advance_paused(seconds)
+        else:
+            pace = display.options().slow_rate if self.is_slow else 1.0
+            self._tick(self._clock.advance(seconds * pace), seconds)
+        return self._show()
+
+    def obey_requests(self) -> None:
+        for request in self.controls.take_requests():
+            if not self.has_ended:
+                self.obey(request)
+
+    def obey(self, request: str) -> None:
+        """Carry out one of the Session actions."""
+        if request == "stop":
+            return self.end()
+        if request == "cursor":
+            self.is_captured = not self.is_captured
+            space = self.viewport.area.spaces.active
+            if not self.is_captured and not space.show_region_ui:
+                space.show_region_ui = True
+        elif request == "slow_motion":
+            self.is_slow = not self.is_slow
+        elif request == "step" and self.is_paused:
+            self._steps_asked += 1
+        else:
+            self.is_paused = not self.is_paused
+            self._clock = Clock(share=1.0)
+            self.controls.forget_presses()
+        return running.redraw_viewports()
+
+    def has_button(self, button: str) -> bool:
+        """Whether the game does anything with it."""
+        return button in ("walk", "sprint", "jump", "respawn")
+
+    def count_frame(self) -> None:
+        now = time.perf_counter()
+        seconds, self._last_draw = now - self._last_draw, now
+        self.frame_time += (seconds - self.frame_time) * min(seconds / 0.5, 1.0)
+
+    def can_go_on(self) -> bool:
+        if not self.play.running or self.viewport.area is None:
+            return False
+        window = self.viewport.window
+        return (window.scene.session_uid, window.view_layer.name) == self._scene
+
+    def _advance_paused(self, seconds: float) -> None:
+        steps = self._steps_asked or int(self.controls.is_waiting("respawn"))
+        self._steps_asked = 0
+        if steps:
+            self._tick([1.0] * steps, seconds)
+        else:
+            self.play._session.look(self.controls.look_only(seconds, self.tuning))
+
+    def _tick(self, tick_ends: list[float], seconds: float) -> None:
+        for command in self.controls.commands(tick_ends, seconds, self.tuning):
+            self._notice(self.play.step(command))
+
+    def _notice(self, snapshot: Snapshot) -> None:
+        self.trail.add(snapshot)
+        for event in snapshot.events:
+            if self.controls.last_used == "pad" and (shake := rumble_for(event, self.tuning)):
+                self.pads.rumble(shake.strength * preferences.current().rumble, shake.seconds)
+
+    def _show(self) -> None:
+        self.shown: Snapshot = self.play.show(self._clock.share)
+        self.viewport.look_through(self.shown._presentation.camera, self.tuning.height)
+        for warning in self.play.warnings:
+            self.warnings.setdefault(warning, time.perf_counter())
+
+    def _end_for_other_data(self, *_: object) -> None:
+        """Undo and loading bring their own mode, and an undo step of ours would cut off redo."""
+        self._is_data_going = True
+        self.end()
+        self.needs_undo_step = False
+
+    def _restore_editing(self, editing: ModeAndSelection) -> None:
+        scene_id, layer_name = self._scene
+        scene = next((each for each in bpy.data.scenes if each.session_uid == scene_id), None)
+        layer = scene and scene.view_layers.get(layer_name)
+        if layer:
+            is_shown = bpy.context.view_layer == layer
+            editing.restore(layer, with_mode=is_shown and not self._is_data_going)
+
+    def _listen(self, handlers: list[Any], handler: Callable[..., None]) -> None:
+        # Blender walks the list by index, so taking a handler out during the walk would make it
+        # skip the next one, which is somebody else's. Hence `remove_handlers`.
+        def guarded(*_: object) -> None:
+            if not self.has_ended:
+                handler()
+
+        def remove() -> None:
+            if guarded in handlers:
+                handlers.remove(guarded)
+
+        handlers.append(guarded)
+        self._handlers.callback(remove)
+
+    def _draw_with(self, draw: Callable[["LivePlay"], None], stage: Any) -> None:
+        def guarded() -> None:
+            if self.play.running and self.viewport.is_being_drawn():
+                draw(self)
+
+        space = bpy.types.SpaceView3D
+        handle = space.draw_handler_add(guarded, (), "WINDOW", stage)
+        self._cleanup.callback(space.draw_handler_remove, handle, "WINDOW")
+
+
+def _stop_playback(window: Any) -> None:
+    """The game moves the timeline itself."""
+    if window.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)

@@ -1,0 +1,103 @@
+"""The sidebar's plain buttons."""
+
+import math
+from typing import Any
+
+import bpy
+from mathutils import Euler, Vector
+
+from ..scene.properties import is_set_up
+from . import running
+from .reporting import Reporting
+
+
+class OnCharacter(Reporting):
+    """A mix-in for operators that work on the sidebar's character."""
+
+    bl_options: Any = {"UNDO"}  # noqa: RUF012
+    works_in_play = True
+
+    @classmethod
+    def poll(cls: Any, context: Any) -> bool:
+        from ..scene.character import why_not_playable
+
+        reason = why_not_playable(running.character(context))
+        if running.live and not cls.works_in_play:
+            reason = "Stop playing first"
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def rig(self, context: Any) -> bpy.types.Object:
+        rig = running.character(context)
+        assert rig is not None  # by `poll`
+        return rig
+
+
+class TP_CONTROLLER_OT_add_playground(Reporting, bpy.types.Operator):
+    """Add a test course and an animated mannequin, in a collection of their own"""
+
+    bl_idname = "tp_controller.add_playground"
+    bl_label = "Add Playground"
+    bl_options: Any = {"UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return running.live is None
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        mannequin = api.add_playground()
+        if context.area and context.area.type == "VIEW_3D":
+            _frame(context.area.spaces.active, mannequin)
+
+
+def _frame(space: Any, mannequin: Any) -> None:
+    """From behind and a little to the side, with the course ahead."""
+    if space.local_view:
+        bpy.ops.view3d.localview(frame_selected=False)
+    height, view = mannequin.dimensions.z, space.region_3d
+    view.view_perspective = "PERSP"
+    view.view_rotation = Euler((math.radians(77), 0.0, math.radians(197))).to_quaternion()
+    view.is_orthographic_side_view = False
+    view.view_location = mannequin.matrix_world.translation + Vector((0.0, 0.0, 0.8 * height))
+    view.view_distance = 4.2 * height * space.lens / 50.0
+
+
+class TP_CONTROLLER_OT_set_up(OnCharacter, bpy.types.Operator):
+    """Measure the character and find its clips. Settings that you changed are kept"""
+
+    bl_idname = "tp_controller.set_up"
+    bl_label = "Set Up"
+    works_in_play = False
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        report = api.set_up(self.rig(context))
+        self.report({"INFO"}, f"Set up with {len(report.clips)} clips")
+
+
+class TP_CONTROLLER_OT_reset_settings(OnCharacter, bpy.types.Operator):
+    """Forget your changes to this character's settings, and set it up afresh"""
+
+    bl_idname = "tp_controller.reset_settings"
+    bl_label = "Reset Settings"
+    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    works_in_play = False
+
+    def run(self, context: Any) -> None:
+        from .. import api
+        from ..scene.set_up import forget_overrides
+
+        if is_set_up(rig := self.rig(context)):
+            forget_overrides(rig)
+        api.set_up(rig)
+
+
+CLASSES = (
+    TP_CONTROLLER_OT_add_playground,
+    TP_CONTROLLER_OT_set_up,
+    TP_CONTROLLER_OT_reset_settings,
+)

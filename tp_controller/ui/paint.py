@@ -1,0 +1,83 @@
+"""Lines, plates and text. Text always lies on a dark plate, so no theme or scene can hide it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from gpu_extras.batch import batch_for_shader
+
+from .untyped import blf, current_context, gpu
+
+Colour = tuple[float, float, float, float]
+
+WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
+GREY: Colour = (0.76, 0.78, 0.82, 1.0)
+AMBER: Colour = (1.0, 0.78, 0.25, 1.0)
+GREEN: Colour = (0.35, 0.95, 0.5, 1.0)
+BLUE: Colour = (0.35, 0.75, 1.0, 1.0)
+RED: Colour = (1.0, 0.35, 0.35, 1.0)
+PINK: Colour = (1.0, 0.5, 0.95, 1.0)
+PLATE: Colour = (0.04, 0.045, 0.06, 0.8)
+
+_FONT = 0
+_POINTS = 12
+
+
+def faded(colour: Colour, opacity: float) -> Colour:
+    return (*colour[:3], colour[3] * opacity)
+
+
+def scale() -> float:
+    """Pixels to a unit of the interface."""
+    return current_context().preferences.system.ui_scale or 1.0
+
+
+def lines(
+    polylines: Iterable[Sequence[Sequence[float]]],
+    colour: Colour,
+    width: float = 2.0,
+    depth: Any = "NONE",
+) -> None:
+    ends = [end for line in polylines for pair in pairwise(line) for end in pair]
+    if ends:
+        shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", width * scale())
+        gpu.state.depth_test_set(depth)
+        _draw(shader, "LINES", ends, colour)
+        gpu.state.depth_test_set("NONE")
+
+
+def plate(left: float, bottom: float, width: float, height: float, colour: Colour = PLATE) -> None:
+    corners = [(x, y) for x in (left, left + width) for y in (bottom, bottom + height)]
+    _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRI_STRIP", corners, colour)
+
+
+def _draw(shader: Any, kind: str, points: Any, colour: Colour) -> None:
+    gpu.state.blend_set("ALPHA")
+    shader.uniform_float("color", colour)
+    batch_for_shader(shader, kind, {"pos": points}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def row_height() -> int:
+    return round(18 * scale())
+
+
+def width_of(words: str) -> float:
+    blf.size(_FONT, _POINTS * scale())
+    return blf.dimensions(_FONT, words)[0]
+
+
+def text(words: str, left: float, row_bottom: float, colour: Colour = WHITE) -> None:
+    blf.size(_FONT, _POINTS * scale())
+    blf.color(_FONT, *colour)
+    blf.position(_FONT, round(left), round(row_bottom + 5 * scale()), 0)
+    blf.draw(_FONT, words)
+
+
+def tag(words: str, centre: float, bottom: float, colour: Colour = WHITE) -> None:
+    """One row of text on a plate of its own."""
+    width, margin = width_of(words), 6 * scale()
+    plate(centre - width / 2 - margin, bottom, width + 2 * margin, row_height())
+    text(words, centre - width / 2, bottom, colour)

@@ -1,0 +1,192 @@
+"""The modal operator behind Play: hands Blender's events to the running game."""
+
+import traceback
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..sim.errors import Error
+from . import running
+from .cursor import Grab, TP_CONTROLLER_OT_grab_cursor
+from .untyped import current_context, props
+
+if TYPE_CHECKING:
+    from .live import LivePlay
+
+_TIMER_STEP = 1 / 240  # Faster than any screen: drawing sets the pace.
+_PIXELS_A_NOTCH = 40.0
+_MOVES = ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE")
+
+_timers: dict["LivePlay", Any] = {}
+"""Each run's timer. It outlasts the run by an event or two, in which the operators finish."""
+
+
+def abandon() -> None:
+    """End play at once, for when the operators are about to be unregistered."""
+    for live in list(_timers):
+        _release(live)
+        if window := live.viewport.window:
+            window.cursor_modal_restore()
+    Grab.is_wanted = Grab.is_held = False
+
+
+def _release(live: "LivePlay") -> None:
+    try:
+        live.end()
+    finally:
+        live.remove_handlers()
+        Grab.is_wanted = False
+        if timer := _timers.pop(live, None):
+            current_context().window_manager.event_timer_remove(timer)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, Error):
+        return str(error)
+    traceback.print_exception(error)
+    return f"Play stopped: {type(error).__name__}: {error}. The console has the details."
+
+
+class TP_CONTROLLER_OT_play(bpy.types.Operator):
+    """Walk the selected character through the scene. Esc stops and puts everything back"""
+
+    bl_idname = "tp_controller.play"
+    bl_label = "Play"
+    bl_options: Any = {"UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        from ..scene.character import why_not_playable
+
+        reason = "Already playing" if running.live else why_not_playable(context.active_object)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Any) -> set[Any]:
+        from ..scene.character import find_character
+        from .live import LivePlay
+        from .viewport import choose_area
+
+        self._failure = ""
+        try:
+            area = choose_area(context)
+            self._live = LivePlay(context.window, area, find_character(context.active_object))
+        except Exception as error:
+            self.report({"ERROR"}, _describe(error))
+            return {"CANCELLED"}
+        manager = context.window_manager
+        _timers[self._live] = manager.event_timer_add(_TIMER_STEP, window=context.window)
+        manager.modal_handler_add(self)
+        self._follow_capture(context)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        live, is_ours = self._live, False
+        try:
+            if not live.has_ended:
+                is_ours = _handle(live, event)
+            self._follow_capture(context)
+        except Exception as error:
+            self._fail(error)
+        if not live.has_ended or Grab.is_held:
+            return {"RUNNING_MODAL" if is_ours else "PASS_THROUGH"}
+        _release(live)
+        if self._failure:
+            self.report({"ERROR"}, self._failure)
+        # Finishing pushes an undo step and marks the file as changed; cancelling does neither.
+        return {"FINISHED" if live.needs_undo_step else "CANCELLED"}
+
+    def cancel(self, context: Any) -> None:
+        _release(self._live)
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = _describe(error)
+        Grab.is_wanted = False
+        try:
+            self._live.end()
+        except Exception:
+            traceback.print_exc()
+
+    def _follow_capture(self, context: Any) -> None:
+        live = self._live
+        if not live.is_captured:
+            Grab.is_wanted = False
+            Grab.put_back(context.window)
+        elif not Grab.is_held and len(_timers) == 1:  # An operator that finishes drops any grab.
+            Grab.take(context.window, live.viewport.area)
+
+
+def _handle(live: "LivePlay", event: Any) -> bool:
+    """Returns whether the event is used up, so that Blender must not act on it."""
+    kind, controls = event.type, live.controls
+    if kind.startswith("TIMER") or not live.can_go_on():
+        live.advance()
+        return False
+    if kind == "WINDOW_DEACTIVATE":
+        controls.release_keys()
+        live.is_captured, Grab.came_from = False, None
+        return False
+    is_pointer = "MOUSE" in kind or kind.startswith("TRACKPAD")
+    if is_pointer and not live.is_captured:
+        return _handle_free_pointer(live, event)
+    if kind in _MOVES:
+        if Grab.is_held:
+            controls.mouse(*Grab.movement(event))
+    elif kind == "TRACKPADPAN":
+        controls.scroll((event.mouse_y - event.mouse_prev_y) / _PIXELS_A_NOTCH)
+    elif kind == "ESC" and event.value == "PRESS":
+        if not event.is_repeat:  # A held Esc may have been meant for a text field.
+            live.end()
+    elif event.value in ("PRESS", "RELEASE"):
+        controls.key(kind, event.value == "PRESS", event.is_repeat)
+        live.obey_requests()
+    return kind != "NONE"
+
+
+def _handle_free_pointer(live: "LivePlay", event: Any) -> bool:
+    if event.type in _MOVES:
+        return False
+    if event.value == "RELEASE":
+        live.controls.key(event.type, is_down=False)
+        return False
+    if live.viewport.is_under(event.mouse_x, event.mouse_y):
+        live.is_captured = event.type == "LEFTMOUSE" and event.value == "PRESS"
+        return True
+    if not event.type.startswith(("WHEEL", "TRACKPAD")):
+        # A slider or a menu takes all events while it is in use, key releases too.
+        live.controls.release_keys()
+        live.needs_undo_step = True
+    return False
+
+
+class TP_CONTROLLER_OT_steer(bpy.types.Operator):
+    bl_idname = "tp_controller.steer"
+    bl_label = "Steer Play"
+    bl_options: Any = {"INTERNAL"}  # noqa: RUF012
+    __annotations__ = {
+        "request": props.EnumProperty(
+            items=[
+                ("stop", "Stop", "Stop and put everything back. Settings you changed are kept"),
+                ("pause", "Pause", "Freeze the game, or let it go on. You can still look around"),
+                ("step", "Single Step", "Pause, then advance by one tick of 1/60 second"),
+                ("slow_motion", "Slow Motion", "Run the game slowly, or at full speed again"),
+            ]
+        )
+    }
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return properties.bl_rna.properties["request"].enum_items[properties.request].description
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return running.live is not None
+
+    def execute(self: Any, context: Any) -> set[Any]:
+        if running.live:
+            running.live.obey(self.request)
+        return {"FINISHED"}
+
+
+CLASSES = (TP_CONTROLLER_OT_play, TP_CONTROLLER_OT_grab_cursor, TP_CONTROLLER_OT_steer)

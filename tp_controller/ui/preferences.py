@@ -1,0 +1,131 @@
+"""The player's own settings: bindings and the feel of keys and sticks."""
+
+import functools
+import math
+from dataclasses import asdict, fields
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+
+from ..devices.bindings import Bindings
+from ..devices.feel import Feel
+from .untyped import current_context, props
+
+PACKAGE = __name__.rsplit(".", 2)[0]
+_RUMBLE = 1.0
+
+# Where the package was registered by a script, Blender keeps no preferences for it.
+_unsaved = SimpleNamespace(**asdict(Feel()), rumble=_RUMBLE, bindings="")
+
+
+def current() -> Any:
+    addon = current_context().preferences.addons.get(PACKAGE)
+    return addon.preferences if addon and addon.preferences else _unsaved
+
+
+_parsed = functools.lru_cache(maxsize=1)(Bindings.from_text)
+
+
+def bindings() -> Bindings:
+    """The same object for as long as they do not change."""
+    return _parsed(current().bindings)
+
+
+def store_bindings(changed: Bindings) -> None:
+    current().bindings = changed.to_text()
+    current_context().preferences.is_dirty = True
+
+
+def feel() -> Feel:
+    stored = current()
+    return Feel(**{each.name: getattr(stored, each.name) for each in fields(Feel)})
+
+
+def _feel(name: str, label: str, tooltip: str, low: float, high: float, **more: Any) -> Any:
+    return props.FloatProperty(
+        name=label, description=tooltip, default=getattr(Feel, name), min=low, max=high, **more
+    )
+
+
+class TP_CONTROLLER_preferences(bpy.types.AddonPreferences):
+    bl_idname = PACKAGE
+    __annotations__ = {
+        "bindings": props.StringProperty(options={"HIDDEN"}),
+        "key_rise": _feel(
+            "key_rise",
+            "Key Rise",
+            "How quickly a key reaches full movement. At 10 it takes a tenth of a second",
+            0.5,
+            60.0,
+        ),
+        "key_decay": _feel(
+            "key_decay", "Key Decay", "How quickly movement fades after a key is let go", 0.5, 60.0
+        ),
+        "move_dead_zone": _feel(
+            "move_dead_zone",
+            "Move Dead Zone",
+            "How far the stick must go before it counts. Raise it if the character creeps",
+            0.0,
+            0.9,
+            subtype="FACTOR",
+        ),
+        "look_dead_zone": _feel(
+            "look_dead_zone",
+            "Look Dead Zone",
+            "How far the stick must go before it counts. Raise it if the view drifts",
+            0.0,
+            0.9,
+            subtype="FACTOR",
+        ),
+        "look_speed": _feel(
+            "look_speed",
+            "Look Speed",
+            "How far the view turns in a second, with the stick fully over or a look key held",
+            math.radians(10),
+            math.radians(1080),
+            subtype="ANGLE",
+        ),
+        "look_curve": _feel(
+            "look_curve",
+            "Look Curve",
+            "1 turns in proportion to the stick. More gives finer control near its centre",
+            1.0,
+            4.0,
+        ),
+        "rumble": props.FloatProperty(
+            name="Rumble",
+            description="How hard the pad shakes on hits and hard landings. 0 turns it off",
+            default=_RUMBLE,
+            min=0.0,
+            max=1.0,
+            subtype="FACTOR",
+        ),
+    }
+
+    def draw(self, context: Any) -> None:
+        from .bindings_table import draw_bindings
+
+        draw_bindings(self.layout)
+        self.layout.separator()
+        draw_feel(self.layout)
+
+
+def draw_feel(layout: Any) -> None:
+    stored = current()
+    if stored is _unsaved:
+        return
+    layout = layout.column()
+    layout.use_property_split, layout.use_property_decorate = True, False
+    for names in (
+        ("key_rise", "key_decay"),
+        ("move_dead_zone", "look_dead_zone"),
+        ("look_speed", "look_curve"),
+        ("rumble",),
+    ):
+        column = layout.column(align=True)
+        for name in names:
+            column.prop(stored, name)
+
+
+CLASSES = (TP_CONTROLLER_preferences,)

@@ -1,0 +1,61 @@
+"""The panels that belong to no character: Scene, Display and Input."""
+
+from typing import Any
+
+import bpy
+
+from ..devices.gamepads import why_unavailable
+from . import display, preferences, running
+from .bindings_table import conflict_lines, draw_layouts
+from .panels import SubPanel, paragraph
+
+
+class TP_CONTROLLER_PT_scene(SubPanel, bpy.types.Panel):
+    bl_label = "Scene"
+
+    def draw(self, context: Any) -> None:
+        layout = self.form()
+        layout.enabled = running.live is None  # These are read when play starts.
+        layout.prop(context.scene, "tp_controller_start")
+        layout.prop(context.scene, "tp_controller_run_timeline")
+        if obj := context.active_object:
+            layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+            layout.prop(obj, "tp_controller_collision")
+            layout.prop(obj, "tp_controller_spawn")
+        if (collection := context.collection) and collection != context.scene.collection:
+            layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
+            layout.prop(collection, "tp_controller_collision")
+
+
+class TP_CONTROLLER_PT_display(SubPanel, bpy.types.Panel):
+    bl_label = "Display"
+
+    def draw(self, context: Any) -> None:
+        column = self.layout.column(align=True)
+        for name in display.SWITCHES:
+            column.prop(display.options(), f"show_{name}")
+        self.layout.prop(display.options(), "slow_rate")
+
+
+class TP_CONTROLLER_PT_input(SubPanel, bpy.types.Panel):
+    bl_label = "Input"
+
+    def draw(self, context: Any) -> None:
+        layout, live = self.layout, running.live
+        if problem := live.pads.problem if live else why_unavailable():
+            paragraph(layout, context, f"Gamepads cannot be used. {problem}", "ERROR")
+        elif live and live.pads.names:
+            for name in live.pads.names:
+                layout.label(text=name, icon="CHECKMARK", translate=False)
+        else:
+            paragraph(layout, context, "Plug in a gamepad at any time.", "INFO")
+        draw_layouts(layout.row(align=True))
+        for line in conflict_lines(preferences.bindings()):
+            paragraph(layout, context, line, "ERROR")
+        if preferences.PACKAGE in context.preferences.addons:
+            button = layout.operator("preferences.addon_show", text="Bindings…", icon="PREFERENCES")
+            button.module = preferences.PACKAGE
+        preferences.draw_feel(layout)
+
+
+CLASSES = (TP_CONTROLLER_PT_scene, TP_CONTROLLER_PT_display, TP_CONTROLLER_PT_input)

@@ -1,0 +1,102 @@
+"""The Character, Movement and Camera panels.
+
+A setting that is added to one of the tuning groups shows up here on its own, in its group's top
+panel, until it is given a place in a section.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..scene.properties import stored_on
+from ..sim.camera_tuning import CameraTuning
+from ..sim.setting import settings_of
+from ..sim.tuning import CapsuleTuning, MovementTuning
+from . import running
+from .panels import CharacterPanel
+from .preset_menu import draw_preset_button
+
+Blocks = Sequence[str]
+"""Each is the names of settings that are drawn close together, with spaces between."""
+
+_CHARACTER = (
+    "height radius",
+    "step_height slope_limit",
+    "offset_forward offset_right offset_up",
+    "facing_offset",
+)
+_MOVEMENT = (
+    "walk_speed run_speed sprint_speed",
+    "walk_by_default",
+    "speed_damping walk_to_run_time turn_time",
+)
+_JUMP = ("jump_height jump_speed", "gravity terminal_speed", "air_control coyote_time press_buffer")
+_CAMERA = ("field_of_view zoom", "follow_damping", "look_height shoulder_offset", "look_bone")
+_LOOK = ("look_sensitivity zoom_step tilt_limit", "invert_x invert_y")
+_RINGS = ("top_height top_radius", "middle_height middle_radius", "bottom_height bottom_radius")
+_OBSTACLES = ("camera_return_time camera_hide_time",)
+_RECENTER = ("recenter", "recenter_wait recenter_time")
+
+
+def _with_the_rest(group: type, blocks: Blocks, *sections: Blocks) -> Blocks:
+    placed = {name for each in (blocks, *sections) for block in each for name in block.split()}
+    return (*blocks, " ".join(name for name in settings_of(group) if name not in placed))
+
+
+class SettingsPanel(CharacterPanel):
+    blocks: Blocks = ()
+
+    def draw(self, context: Any) -> None:
+        rig: Any = running.character(context)
+        layout, stored = self.form(), stored_on(rig)
+        for block in filter(None, self.blocks):
+            column = layout.column(align=True)
+            for name in block.split():
+                if name != "look_bone":
+                    column.prop(stored, name)
+                elif rig.type == "ARMATURE":
+                    column.prop_search(stored, name, rig.data, "bones")
+
+
+class TP_CONTROLLER_PT_character(SettingsPanel, bpy.types.Panel):
+    bl_label = "Character"
+    blocks = _with_the_rest(CapsuleTuning, _CHARACTER)
+
+    def draw(self, context: Any) -> None:
+        SettingsPanel.draw(self, context)
+        self.layout.operator("tp_controller.reset_settings", icon="LOOP_BACK")
+
+
+class TP_CONTROLLER_PT_movement(SettingsPanel, bpy.types.Panel):
+    bl_label = "Movement"
+    blocks = _with_the_rest(MovementTuning, _MOVEMENT, _JUMP)
+
+    def draw_header_preset(self, context: Any) -> None:
+        draw_preset_button(self.layout, "movement")
+
+
+class TP_CONTROLLER_PT_camera(SettingsPanel, bpy.types.Panel):
+    bl_label = "Camera"
+    blocks = _with_the_rest(CameraTuning, _CAMERA, _LOOK, _RINGS, _OBSTACLES, _RECENTER)
+
+    def draw_header_preset(self, context: Any) -> None:
+        draw_preset_button(self.layout, "camera")
+
+
+def _section(parent: type, label: str, blocks: Blocks) -> type:
+    name = f"{parent.__name__}_{label.lower()}"
+    members = {"bl_label": label, "bl_parent_id": parent.__name__, "blocks": blocks}
+    return type(name, (SettingsPanel, bpy.types.Panel), members)
+
+
+CHARACTER = (TP_CONTROLLER_PT_character,)
+FEEL = (
+    TP_CONTROLLER_PT_movement,
+    _section(TP_CONTROLLER_PT_movement, "Jump", _JUMP),
+    TP_CONTROLLER_PT_camera,
+    _section(TP_CONTROLLER_PT_camera, "Look", _LOOK),
+    _section(TP_CONTROLLER_PT_camera, "Rings", _RINGS),
+    _section(TP_CONTROLLER_PT_camera, "Obstacles", _OBSTACLES),
+    _section(TP_CONTROLLER_PT_camera, "Recenter", _RECENTER),
+)

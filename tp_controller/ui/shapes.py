@@ -1,0 +1,85 @@
+"""The overlays' geometry, as polylines in world space."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from mathutils import Vector
+
+from ..sim.tuning import Tuning
+from ..sim.vectors import Vec3, rotate
+
+Line = list[Vec3]
+
+_SEGMENTS = 32
+_TURN = [math.tau * step / _SEGMENTS for step in range(_SEGMENTS + 1)]
+
+
+def placed(line: Line, origin: Vec3, heading: float) -> Line:
+    """A line given as (left, forward, up), for somebody who stands at `origin`."""
+    turned = ((rotate((left, -forward), heading), up) for left, forward, up in line)
+    return [(origin[0] + x, origin[1] + y, origin[2] + up) for (x, y), up in turned]
+
+
+def circle(radius: float, up: float) -> Line:
+    return [(radius * math.cos(angle), radius * math.sin(angle), up) for angle in _TURN]
+
+
+def capsule(tuning: Tuning, height: float, feet: Vec3, heading: float) -> list[Line]:
+    radius = min(tuning.radius, height / 2)
+    half = _TURN[: _SEGMENTS // 2 + 1]
+    cap = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in half]
+    outline = [(out, height - radius + up) for out, up in cap]
+    outline += [(-out, radius - up) for out, up in cap] + outline[:1]
+    nose = [(0.4 * radius, 1.15 * radius), (0.0, 1.6 * radius), (-0.4 * radius, 1.15 * radius)]
+    lines = [
+        circle(radius, radius),
+        circle(radius, height - radius),
+        [(out, 0.0, up) for out, up in outline],
+        [(0.0, out, up) for out, up in outline],
+        [(left, forward, height / 2) for left, forward in nose],
+    ]
+    return [placed(line, feet, heading) for line in lines]
+
+
+def jump_arc(tuning: Tuning, speed: float, feet: Vec3, heading: float) -> Line:
+    """The feet's flight over level ground. Its middle point is the apex."""
+    flight = 2 * tuning.jump_speed / tuning.gravity
+    times = [flight * step / _SEGMENTS for step in range(_SEGMENTS + 1)]
+    arc = [(0.0, speed * t, (tuning.jump_speed - tuning.gravity * t / 2) * t) for t in times]
+    return placed(arc, feet, heading)
+
+
+def footprint(place: Vec3, heading: float, size: float) -> Line:
+    sole = [
+        ((0.04 + 0.012 * math.sin(angle)) * math.cos(angle), 0.12 * math.sin(angle))
+        for angle in _TURN[::2]
+    ]
+    return placed([(x * size, y * size, 0.01 * size) for x, y in sole], place, heading)
+
+
+def pin(point: Vec3, normal: Vec3, length: float) -> list[Line]:
+    """A ring that lies on a surface, and an arrow that stands on it."""
+    turn: Any = Vector(normal).to_track_quat("Z", "Y")
+    head = [(-0.08, 0.0, 0.82), (0.0, 0.0, 1.0), (0.08, 0.0, 0.82)]
+    stem: Line = [(0.0, 0.0, 0.0), (0.0, 0.0, 1.0)]
+    lines = [circle(0.25, 0.0), stem, head, [(y, x, z) for x, y, z in head]]
+    return [
+        [(point[0] + x, point[1] + y, point[2] + z) for x, y, z in offsets]
+        for offsets in ([turn @ Vector(each) * length for each in line] for line in lines)
+    ]
+
+
+def floor_rings(centre: Vec3, cell: float, cells: int) -> Iterator[tuple[float, list[Line]]]:
+    """A grid that is fixed in the world, in square rings round `centre`, each with how far out
+    it lies (0 to 1), so that it can fade."""
+    x, y = (round(centre[axis] / cell) * cell for axis in (0, 1))
+    for ring in range(1, cells + 1):
+        inner, outer = (ring - 1) * cell, ring * cell
+        side = [[(-outer, outer), (outer, outer)]]
+        side += [[(at * cell, inner), (at * cell, outer)] for at in range(1 - ring, ring)]
+        lines = []
+        for _ in range(4):
+            side = [[(-b, a) for a, b in line] for line in side]
+            lines += [[(x + a, y + b, centre[2]) for a, b in line] for line in side]
+        yield ring / (cells + 1), lines

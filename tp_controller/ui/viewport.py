@@ -1,0 +1,157 @@
+"""Borrows a 3D Viewport to be the game's camera, and gives it back as it was."""
+
+import math
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..sim.camera import CameraPose
+from ..sim.errors import Error
+from .untyped import current_context
+
+_HALF_SENSOR = 36.0  # A viewport's lens is measured against 72 mm, along its longer side.
+_SIGHT = 300.0  # Character heights that can be seen at the least.
+_DEPTH_RANGE = 1e6  # Far over near. Beyond this, distant faces flicker.
+
+_SPACE = ("lens", "clip_start", "clip_end", "lock_cursor", "show_gizmo", "show_region_ui")
+_VIEW = ("view_perspective", "view_rotation", "view_location", "view_distance")
+
+
+def choose_area(context: bpy.types.Context) -> bpy.types.Area:
+    if bpy.app.background or context.window is None:
+        raise Error("Play needs Blender's window. In a script without one, use api.Play.")
+    if context.area and context.area.type == "VIEW_3D":
+        return context.area
+    areas = [area for area in context.window.screen.areas if area.type == "VIEW_3D"]
+    if not areas:
+        raise Error("There is no 3D Viewport to play in. Open one, then press Play.")
+    return max(areas, key=lambda area: area.width * area.height)
+
+
+def main_region(area: Any) -> Any:
+    """In quad view this is the quarter that is not locked to an axis."""
+    view = area.spaces.active.region_3d
+    return next(each for each in area.regions if each.type == "WINDOW" and each.data == view)
+
+
+def uncovered_box(area: Any, region: Any) -> tuple[int, int, int, int]:
+    """Left, bottom, right and top of what the toolbar, sidebar and headers leave of `region`."""
+    left, bottom, right, top = 0, 0, region.width, region.height
+    for other in area.regions:
+        x, y = other.x - region.x, other.y - region.y
+        overlaps = x < region.width and x + other.width > 0
+        overlaps = overlaps and y < region.height and y + other.height > 0
+        if not overlaps or min(other.width, other.height) <= 1 or other.type in ("WINDOW", "HUD"):
+            continue
+        if other.alignment == "LEFT":
+            left = max(left, x + other.width)
+        elif other.alignment == "RIGHT":
+            right = min(right, x)
+        elif other.alignment == "TOP":
+            top = min(top, y)
+        elif other.alignment == "BOTTOM":
+            bottom = max(bottom, y + other.height)
+    return left, bottom, right, top
+
+
+class Viewport:
+    """Holds addresses and names only: the user may close the area at any moment."""
+
+    def __init__(self, window: Any, area: Any) -> None:
+        space = area.spaces.active
+        self._window = window.as_pointer()
+        self._space = space.as_pointer()
+        self._space_was = {name: getattr(space, name) for name in _SPACE}
+        self._view_was = {name: _copy(getattr(space.region_3d, name)) for name in _VIEW}
+        self._had_overlays = space.overlay.show_overlays
+        self._was_locked_to = space.lock_object and space.lock_object.session_uid
+        self._let_in: set[int] = set()
+        space.lock_object, space.lock_cursor = None, False
+        space.overlay.show_overlays = space.show_gizmo = False
+        if space.local_view:
+            # The level is played against, so it has to be seen.
+            for obj in window.view_layer.objects:
+                if not obj.local_view_get(space):
+                    obj.local_view_set(space, True)
+                    self._let_in.add(obj.session_uid)
+
+    @property
+    def window(self) -> Any:
+        windows = current_context().window_manager.windows
+        return next((each for each in windows if each.as_pointer() == self._window), None)
+
+    @property
+    def area(self) -> Any:
+        """None once the viewport is closed, or hidden by another editor or workspace."""
+        for area in window.screen.areas if (window := self.window) else ():
+            if area.type == "VIEW_3D" and area.spaces.active.as_pointer() == self._space:
+                return area
+        return None
+
+    def is_being_drawn(self) -> bool:
+        space: Any = bpy.context.space_data
+        return space.as_pointer() == self._space and bpy.context.region_data == space.region_3d
+
+    def is_under(self, x: int, y: int) -> bool:
+        """Whether a point of the window shows the game, and not a panel."""
+        region = main_region(area := self.area)
+        left, bottom, right, top = uncovered_box(area, region)
+        margin = 8  # The edges resize things.
+        return (
+            left + margin < x - region.x < right - margin
+            and bottom + margin < y - region.y < top - margin
+        )
+
+    def look_through(self, camera: CameraPose, character_height: float) -> None:
+        area = self.area
+        space, region = area.spaces.active, main_region(area)
+        matrix, view = camera.matrix(), space.region_3d
+        rotation = matrix.to_quaternion()
+        distance = max(math.dist(camera.position, camera.target), camera.near)
+        view.view_rotation, view.view_distance = rotation, distance
+        view.view_location = matrix.translation + rotation @ Vector((0.0, 0.0, -distance))
+        _assign(view, "view_perspective", "PERSP")
+        across = min(region.width / max(region.height, 1), 1.0)
+        _assign(space, "lens", _HALF_SENSOR * across / math.tan(camera.field_of_view / 2))
+        far = max(self._space_was["clip_end"], _SIGHT * character_height)
+        _assign(space, "clip_start", camera.near)
+        _assign(space, "clip_end", min(far, camera.near * _DEPTH_RANGE))
+        region.tag_redraw()
+
+    def give_back(self) -> None:
+        space = self._find_space()
+        if space is None:
+            return
+        for name, value in self._view_was.items():
+            setattr(space.region_3d, name, value)
+        for name, value in self._space_was.items():
+            if getattr(space, name) != value:
+                setattr(space, name, value)
+        space.overlay.show_overlays = self._had_overlays
+        for obj in bpy.data.objects if self._was_locked_to else ():
+            if obj.session_uid == self._was_locked_to:
+                space.lock_object = obj
+        if self._let_in and space.local_view and (window := self.window):
+            for obj in window.view_layer.objects:
+                if obj.session_uid in self._let_in:
+                    obj.local_view_set(space, False)
+
+    def _find_space(self) -> Any:
+        for screen in bpy.data.screens:
+            for area in screen.areas:
+                for space in area.spaces:
+                    if space.as_pointer() == self._space and space.type == "VIEW_3D":
+                        return space
+        return None
+
+
+def _copy(value: Any) -> Any:
+    return value.copy() if hasattr(value, "copy") else value
+
+
+def _assign(owner: Any, name: str, value: float | str) -> None:
+    """Only on a change, because each assignment makes Blender redraw the whole area."""
+    now = getattr(owner, name)
+    if now != value and (isinstance(value, str) or not math.isclose(now, value, rel_tol=1e-6)):
+        setattr(owner, name, value)
