@@ -49,7 +49,11 @@ def _meshes(rig: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def _rest_height(rig: bpy.types.Object) -> float:
-    heights = [(obj.matrix_world @ Vector(at)).z for obj in _meshes(rig) for at in obj.bound_box]
+    heights = [
+        (obj.matrix_world @ vertex.co).z
+        for obj in _meshes(rig)
+        for vertex in cast(bpy.types.Mesh, obj.data).vertices
+    ]
     return float(max(heights) - min(heights))
 
 

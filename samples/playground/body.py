@@ -166,6 +166,8 @@ def _shoe() -> Iterator[Surface]:
     x = ANKLE[0]
     upper = [(y, x, (top + 0.012) / 2, w, (top - 0.012) / 2) for y, (w, top, _) in outline.items()]
     sole = [(y, x, lift + 0.012, w + 0.002, 0.012) for y, (w, _, lift) in outline.items()]
+    # End caps in one plane would flicker.
+    upper[0], upper[-1] = (-0.211, *upper[0][1:]), (0.066, *upper[-1][1:])
     yield loft(Y, upper, flex, ACCENT, square=2.8)
     rim = loft(Y, sole, flex, SHELL, square=6)
     # A runner is mostly seen from behind, where a pale tread would merge with the shin.
