@@ -94,6 +94,8 @@ def _python_commands(version: str) -> Iterator[list[str]]:
     yield [f"python{version}"]
     if os.name == "nt":
         yield ["py", f"-{version}"]
+        for python in Path(os.environ["APPDATA"]).glob(f"uv/python/cpython-{version}.*/python.exe"):
+            yield [str(python)]
     home = Path.home()
     for folder, pattern in (
         (Path(os.environ.get("PYENV_ROOT") or home / ".pyenv"), f"versions/{version}.*"),
@@ -145,11 +147,12 @@ def bpy_environment(release: str | None, extra: Sequence[str] = ()) -> Path:
             python = environment(f"bpy-{name}", base_python, [*RELEASES[name].requirements, *extra])
             _check_bpy_imports(python)
             return python
+    first = RELEASES[choices[0]].python
     wanted = " or ".join(RELEASES[name].python for name in choices)
     raise ToolError(
         f"Blender's Python module (bpy) needs Python {wanted}. This is {sys.version.split()[0]}, "
-        f"and no other was found. Install Python {wanted} from python.org, or with pyenv or uv, "
-        "and run the same command again."
+        f"and no other was found. Install Python {first} from python.org, or with `pyenv install "
+        f"{first}` or `uv python install {first}`, and run the same command again."
     )
 
 

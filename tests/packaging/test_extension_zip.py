@@ -1,6 +1,7 @@
 import ast
 import dataclasses
 import hashlib
+import importlib.util
 import subprocess
 import sys
 import tomllib
@@ -13,6 +14,8 @@ import pytest
 from support.processes import run_in_new_blender
 from tools import blender_app, build
 from tools.environment import ROOT, ToolError
+
+pytestmark = pytest.mark.skipif(not importlib.util.find_spec("pip"), reason="building needs pip")
 
 PLATFORMS = ["linux-x64", "macos-arm64", "macos-x64", "windows-arm64", "windows-x64"]
 
@@ -78,15 +81,22 @@ def test_a_zip_holds_the_add_on_and_nothing_else(zips):
     assert not [name for name in names if name.startswith("cli/") or "__pycache__" in name]
 
 
-def test_a_damaged_wheel_in_the_cache_is_fetched_again(tmp_path, monkeypatch):
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """The real cache stands in for the package index."""
+    build.fetch(build.SDL_BINDINGS)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", (build.CACHE / "wheels").as_uri())
     monkeypatch.setattr(build, "CACHE", tmp_path)
+
+
+def test_a_damaged_wheel_in_the_cache_is_fetched_again(tmp_path, empty_cache):
     (tmp_path / "wheels").mkdir()
     (tmp_path / "wheels" / build.SDL_BINDINGS.file_name).write_bytes(b"half a download")
     assert hashlib.sha256(build.fetch(build.SDL_BINDINGS)).hexdigest() == build.SDL_BINDINGS.sha256
 
 
-def test_a_wheel_with_another_hash_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(build, "CACHE", tmp_path)
+def test_a_wheel_with_another_hash_is_refused(tmp_path, empty_cache):
     with pytest.raises(ToolError, match="SHA-256"):
         build.fetch(dataclasses.replace(build.SDL_BINDINGS, sha256="0" * 64))
     assert not list((tmp_path / "wheels").iterdir())
