@@ -1,5 +1,6 @@
 """Geometry for tests and benchmarks. A shape is an (n, 3, 3) float64 array of triangles."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -45,7 +46,7 @@ def profile(points: Sequence[Point], half_width: float = 30.0) -> Shape:
     return join(
         *(
             quad((x0, -w, z0), (x1, -w, z1), (x1, w, z1), (x0, w, z0))
-            for (x0, z0), (x1, z1) in zip(points, points[1:], strict=False)
+            for (x0, z0), (x1, z1) in itertools.pairwise(points)
         )
     )
 

@@ -65,6 +65,7 @@ class Body:
         self._scale = 0.0
         self.reshape(mesh)
         self.move(matrix, teleport=True)
+        self.first_pose = self.pose
 
     @property
     def name(self) -> str:

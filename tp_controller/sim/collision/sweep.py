@@ -12,13 +12,15 @@ _MOST_SAMPLES = 400  # a tiny sphere creeps faster than that instead of stalling
 def sweep(view: View, start: Vec3, end: Vec3, radius: float, stride: float) -> float:
     """How far the sphere gets towards `end`; 0 if it starts in contact. Looks `stride` around."""
     length = math.dist(start, end)
-    if not length:
+    if not 0 < length < math.inf:
         return 0.0
     x, y, z = start
     dx, dy, dz = (end[0] - x) / length, (end[1] - y) / length, (end[2] - z) / length
     if radius < length / _MOST_SAMPLES:  # too small to be sure of being sampled near a wall
         wall = view.ray(start, (dx, dy, dz), length)
         length = max(wall[0] - radius, 0.0) if wall else length
+        if not radius:
+            return length
     creep = max(_CREEP * radius, length / _MOST_SAMPLES)
     free = at = 0.0
     while True:
@@ -27,7 +29,7 @@ def sweep(view: View, start: Vec3, end: Vec3, radius: float, stride: float) -> f
         distance = hit[0] if hit else limit
         if distance < radius:
             break
-        if at + distance - radius >= length:
+        if at >= length or distance - radius >= length - at:
             return length
         # The empty ball around this sample holds the sphere's whole path for this far.
         free, at = at, min(at + math.sqrt(distance * distance - radius * radius) + creep, length)

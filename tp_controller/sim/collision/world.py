@@ -44,7 +44,7 @@ class World:
             self.revision += 1
 
     def add_moving(self, mesh: Mesh, matrix: Array, blocks_camera: bool = True) -> Body:
-        body = Body(mesh, matrix, blocks_camera, self.budget, self._warn)
+        body = Body(mesh, matrix, blocks_camera, self.budget, self.warn)
         self.bodies.append(body)
         self._lowest = min(self._lowest, body.lowest())
         self.revision += 1
@@ -118,13 +118,23 @@ class World:
         view = self._camera_view(start, math.dist(start, end) + radius)
         return sweep(view, start, end, radius, _SWEEP_STRIDE * self.size)
 
+    def camera_sees(self, start: Vec3, end: Vec3) -> bool:
+        """Whether nothing that blocks the camera lies on the line between two points."""
+        length = math.dist(start, end)
+        if not length:
+            return True
+        x, y, z = start
+        direction = ((end[0] - x) / length, (end[1] - y) / length, (end[2] - z) / length)
+        return self._camera_view(start, length).ray(start, direction, length) is None
+
     def _camera_view(self, point: Vec3, distance: float) -> View:
         self._index()
         near = [body for body in self.bodies_near(point, distance) if body.blocks_camera]
         self._camera.obstacles = [*self.fixtures, *near]
         return self._camera
 
-    def _warn(self, message: str) -> None:
+    def warn(self, message: str) -> None:
+        """Adds to `warnings`, once."""
         self._warnings[message] = None
 
     def _index(self, progress: Progress | None = None) -> None:
@@ -132,7 +142,7 @@ class World:
             if not placements:
                 continue
             # The layer that the camera ignores is the small one, and is not worth a report.
-            pool = Pool(placements, self._warn, progress if blocks_camera else None)
+            pool = Pool(placements, self.warn, progress if blocks_camera else None)
             placements.clear()
             if root := Cell.around(pool, self.budget):
                 self._roots.append(root)

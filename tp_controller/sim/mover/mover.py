@@ -8,10 +8,11 @@ from ..tuning import Tuning
 from ..vectors import ZERO, Vec3
 from .capsule import UP, Capsule, Contact
 from .motions import Footing, drift, drop, footing_after, free, push, stride
-from .placing import find_room
+from .placing import find_room, spans_inside
 from .riding import Rider
 
 _MOST_STRIDES = 2000  # in one call; a longer move is cut short, never made in longer strides
+_CEILING = math.sqrt(0.5)  # a flatter overhang ends a rise; a steeper one only turns it aside
 
 
 class Mover:
@@ -82,6 +83,11 @@ class Mover:
         room = find_room(capsule, self.position)
         if room is None:
             return False
+        if spans_inside(capsule.view, room, capsule.height):
+            self.world.warn(
+                "The character starts inside a closed solid, and may not be able to leave it. "
+                "Unless that is a room, move the character out."
+            )
         below = drop(capsule, room, capsule.step_height + 2 * capsule.slack)
         self._footing = footing_after(capsule, below, None)
         self.position = below.position if self._footing else room
@@ -132,6 +138,9 @@ class Mover:
             self._footing, self._rise = None, jump_speed
         if self._footing is None:
             self._fly(capsule, tuning, (vx + mx) * dt, (vy + my) * dt, dt)
+        elif self.ground_body in rider.crushing:
+            # The ground is not solid for now, but that must not drop the capsule through it.
+            self.position = push(capsule, self.position, (vx * dt, vy * dt, 0.0)).position
         elif vx or vy or disturbed:
             self._walk(capsule, vx * dt, vy * dt)
         if was_grounded and self._footing is None:
@@ -218,7 +227,8 @@ class Mover:
                 self.position, self._walls = move.position, move.walls
             if dz > 0:
                 move = push(capsule, self.position, (0.0, 0.0, dz))
-                if move.position[2] - self.position[2] < dz / 2:  # a ceiling ends the rise
+                ceiling = any(wall.nz < -_CEILING for wall in move.walls)
+                if ceiling or move.position[2] - self.position[2] < dz / 10:
                     self._rise, dz = min(self._rise, 0.0), 0.0
             else:
                 move = drop(capsule, self.position, -dz)

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 
 from ..collision.view import View
-from ..vectors import Vec3
+from ..vectors import ZERO, Vec3
 from .capsule import DOWN, UP, Capsule
 from .motions import free
+from .solver import travel
 
 _AROUND = [(math.cos(a), math.sin(a), 0.0) for a in (k * math.tau / 24 for k in range(24))]
 _SEARCH = 4.0  # heights
@@ -45,28 +46,36 @@ def _candidates(capsule: Capsule, start: Vec3) -> Iterator[Vec3]:
 
 
 def _room_at(capsule: Capsule, position: Vec3) -> Vec3 | None:
-    move = free(capsule, position)
+    # Straight up out of a slope if possible, so that the character starts where it was put.
+    move = travel(capsule, position, ZERO, None, (0.0, 0.0)) or free(capsule, position)
     if move is None or is_buried(capsule.view, move.position, capsule.height):
         return None
     return move.position
+
+
+def spans_inside(view: View, position: Vec3, height: float) -> list[float]:
+    """The widths of the closed shape around a position; none unless it is back faces all round."""
+    middle = (position[0], position[1], position[2] + height / 2)
+    lengths = []
+    for direction in (UP, *_AROUND):
+        hit = view.ray(middle, direction, _SIGHT * height)
+        if hit is None or sum(hit[4][k] * direction[k] for k in range(3)) <= 0:
+            return []
+        lengths.append(hit[0])
+    half = len(_AROUND) // 2
+    return [lengths[1 + k] + lengths[1 + k + half] for k in range(half)]
 
 
 def is_buried(view: View, position: Vec3, height: float) -> bool:
     """Whether a clear position is inside a solid.
 
     Only the way faces point tells inside from outside, and people make rooms from plain cubes.
-    So back faces all round are a solid only if they are cramped or have no floor near the feet.
+    So a closed shape is a solid only if it is cramped or has no floor near the feet.
     """
-    x, y, z = position
-    middle = (x, y, z + height / 2)
-    lengths = []
-    for direction in (UP, *_AROUND):
-        hit = view.ray(middle, direction, _SIGHT * height)
-        if hit is None or sum(hit[4][k] * direction[k] for k in range(3)) <= 0:
-            return False
-        lengths.append(hit[0])
-    half = len(_AROUND) // 2
-    across = [lengths[1 + k] + lengths[1 + k + half] for k in range(half)]
-    if min(across) <= _CRAMPED * height and max(across) <= 1.5 * _CRAMPED * height:
+    spans = spans_inside(view, position, height)
+    if not spans:
+        return False
+    if min(spans) <= _CRAMPED * height and max(spans) <= 1.5 * _CRAMPED * height:
         return True
-    return view.ray(middle, DOWN, 1.5 * height) is None
+    x, y, z = position
+    return view.ray((x, y, z + height / 2), DOWN, 1.5 * height) is None

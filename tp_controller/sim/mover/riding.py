@@ -24,6 +24,7 @@ class Rider:
         self.turned = 0.0
         self.velocity = ZERO  # of the ground underfoot
         self.crushing: list[Body] = []
+        self._overrun: list[Body] = []
         self._world = world
         self._seen: dict[Body, Pose] = {}
 
@@ -42,13 +43,14 @@ class Rider:
         near = []
         for body in world.bodies:
             pose = body.pose
-            before = self._seen.get(body, pose)
+            before = self._seen.get(body, body.first_pose)
             swept = math.dist(pose.origin, before.origin)
             if body.solid and math.dist(start, pose.origin) <= body.reach + reach + swept:
                 near.append(body)
                 if before is not pose:
                     moved[body] = before
         self._seen = {body: body.pose for body in world.bodies}
+        self._overrun = []
         position = start
         last, self.velocity, self.turned = self.velocity, ZERO, 0.0
         near_solid = [body for body in near if body not in self.crushing]
@@ -103,7 +105,10 @@ class Rider:
             return position
         back = push(alone, clear.position, _between(clear.position, position))
         capsule.view.obstacles = [*self._world.fixtures, *still]
-        return push(capsule, position, _between(position, back.position)).position
+        end = push(capsule, position, _between(position, back.position)).position
+        if math.dist(end, back.position) > capsule.radius:
+            self._overrun.append(body)  # too fast to be caught overlapping
+        return end
 
     def _release(self, capsule: Capsule, position: Vec3, near: list[Body]) -> Vec3:
         """Undoes overlaps. A body that leaves no room is crushing, and is not solid meanwhile."""
@@ -112,7 +117,7 @@ class Rider:
         def holds(body: Body) -> bool:
             return capsule.seeing(view.of_obstacles([body])).overlap(*position) is not None
 
-        self.crushing = [
+        self.crushing = self._overrun + [
             body
             for body in self.crushing
             if body in near and is_buried(view.of_obstacles([body]), position, capsule.height)
@@ -122,7 +127,6 @@ class Rider:
             return position
         clear = free(capsule, position)
         if clear is None:
-            # The ground gives way last, or a press would push its victim through the lift.
             self.crushing += [b for b in near if b not in self.crushing and holds(b)]
             view.obstacles = [*fixtures, *(body for body in near if body not in self.crushing)]
             return position

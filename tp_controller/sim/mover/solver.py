@@ -104,7 +104,7 @@ def travel(
             if contact is None:
                 return Move((px, py, pz), ground, walls, climbed)
         if rest is None:
-            if contact.nz >= walkable:
+            if contact.nz >= walkable and not _too_high(capsule, pz, contact, base):
                 rest = _rest(capsule, px, py, pz, contact)
             elif sticky and (crest := _stair(capsule, (px, py, pz), wanted, contact, base, crest)):
                 rest = max(_rest(capsule, px, py, pz, contact), height_over(capsule, px, py, crest))
@@ -139,6 +139,14 @@ def _rest(capsule: Capsule, x: float, y: float, z: float, contact: Contact) -> f
     if contact.on_face and contact.nz > 0.01:
         return z + (capsule.radius - contact.distance) / contact.nz
     return height_over(capsule, x, y, contact)
+
+
+def _too_high(capsule: Capsule, z: float, contact: Contact, base: float | None) -> bool:
+    """Whether this edge is a ledge that only looks walkable because the move went deep into it."""
+    if base is None or contact.on_face:
+        return False
+    rolled_over = z + capsule.radius * (1 - capsule.walkable)
+    return contact.z > max(rolled_over, max(base, z) + capsule.step_height) + 10 * capsule.touch
 
 
 def _stair(

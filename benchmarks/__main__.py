@@ -1,0 +1,32 @@
+"""Runs every benchmark, or those named: python -m benchmarks [NAME ...]"""
+
+import argparse
+import importlib
+import pkgutil
+import platform
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+
+def main() -> None:
+    found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    modules = {
+        name: importlib.import_module(f"{__package__}.{name}") for name in found if name[0] != "_"
+    }
+    names = [name for name, module in modules.items() if hasattr(module, "main")]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
+    chosen = parser.parse_args().names or names
+    if unknown := set(chosen) - set(names):
+        parser.error(f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(names)}")
+    print(f"Blender {bpy.app.version_string}, Python {platform.python_version()}, ", end="")
+    print(f"numpy {np.__version__}, {platform.system()} {platform.machine()}")
+    for name in chosen:
+        print(f"\n## {name}\n", flush=True)
+        modules[name].main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""The mover with the camera: on real levels, and while trees are being built in heavy ones."""
+
+import math
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from support import corpus, levels, shapes
+from tp_controller.sim.camera import Camera
+from tp_controller.sim.collision import World
+from tp_controller.sim.mover import Mover
+from tp_controller.sim.vectors import Vec2
+
+from .mover_timing import DT, TUNING, circle, clutter, scan, started, terrain, timed, world_with
+
+Input = tuple[Vec2, Vec2, bool]  # velocity, look, jump
+
+
+def _wandering(ticks: int) -> Iterator[Input]:
+    """Runs in a new direction every second or so, often into walls; looks round; jumps."""
+    rng = random.Random(1)
+    while ticks > 0:
+        angle, look = (
+            rng.uniform(0, math.tau),
+            (rng.uniform(-0.03, 0.03), rng.uniform(-0.004, 0.004)),
+        )
+        jump, length = rng.random() < 0.2, rng.randint(30, 90)
+        for tick in range(length):
+            yield (5 * math.cos(angle), 5 * math.sin(angle)), look, jump and tick == 0
+        ticks -= length
+
+
+def _play(mover: Mover, inputs: Iterator[Input]) -> NDArray[Any]:
+    start = mover.position
+    camera = Camera(mover.world)
+    camera.reset(TUNING, start, 0.0)
+
+    def tick(given: Input) -> None:
+        wanted, look, jump = given
+        camera.turn(TUNING, look, 0.0)
+        mover.move(TUNING, wanted, DT, TUNING.jump_speed if jump and mover.grounded else None)
+        camera.follow(TUNING, mover.position, 0.0, True, DT)
+
+    def respawning() -> Iterator[Input]:
+        for given in inputs:
+            if mover.position[2] < mover.world.lowest:
+                mover.place(TUNING, start)
+                camera.reset(TUNING, start, 0.0)
+            yield given
+
+    return timed(tick, respawning())
+
+
+def _report(name: str, times: NDArray[Any]) -> None:
+    median, p99, worst = np.percentile(times * 1e3, (50, 99, 100))
+    print(f"| {name} | {median:.3f} | {p99:.2f} | {worst:.1f} |", flush=True)
+
+
+def _orbiting(route: list[Vec2]) -> Iterator[Input]:
+    return ((wanted, (0.02, 0.0), False) for wanted in route)
+
+
+def main() -> None:
+    print("| Milliseconds a tick, mover and camera | Median | p99 | Worst |\n|---|---|---|---|")
+    for name in corpus.LEVELS if corpus.CORPUS.is_dir() else ():
+        shape, spawn = levels.corpus_level(name)
+        world = shapes.world_of(shape)
+        world.warm(spawn)
+        mover = Mover(world, spawn)
+        mover.place(TUNING, spawn)
+        _report(name, _play(mover, _wandering(10_000)))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    sprint = _orbiting(circle(300, 8, 6000))
+    _report("Terrain, 1M, new ground", _play(started(world_with(terrain(10**6)), 300, 0), sprint))
+    lap = _orbiting(circle(2, 5, 300))
+    _report("1 cm scan, new ground", _play(started(world_with(scan()), 2, 0), lap))
+    world = World()
+    clutter(world)
+    _report("10,000 rocks, 10M triangles", _play(started(world, 0, 0), _wandering(3000)))
+    if not corpus.CORPUS.is_dir():
+        print(f"\nThe real levels were skipped: they are not at {corpus.CORPUS}.")
