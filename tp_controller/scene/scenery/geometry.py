@@ -41,6 +41,7 @@ Casting = Callable[[Object, Object], Role | None]
 def list_pieces(depsgraph: Any, cast: Casting) -> Iterator[Piece]:
     """`cast` is asked once for each evaluated owner and source; None leaves their pieces out."""
     roles: dict[tuple[int, int], Role | None] = {}
+    edited: dict[int, Any] = {}
     for instance in depsgraph.object_instances:
         source: Any = instance.object
         # The surface of a curve, text or metaball is listed a second time, as a mesh.
@@ -53,7 +54,9 @@ def list_pieces(depsgraph: Any, cast: Casting) -> Iterator[Piece]:
         if role := roles[key]:
             data = source.data
             if data.is_editmode and not data.polygons:  # its faces are still in the editor
-                data = source.original.evaluated_get(depsgraph).to_mesh()
+                if key[1] not in edited:  # a second call would free the first one's mesh
+                    edited[key[1]] = source.original.evaluated_get(depsgraph).to_mesh()
+                data = edited[key[1]]
             path = instance.persistent_id[:] if instance.is_instance else ()
             yield Piece(role, data, instance.matrix_world.copy(), path)
 
@@ -64,14 +67,18 @@ def triangle_count(data: Any) -> int:
 
 def read_vertices(data: Any) -> Any:
     vertices = np.empty((len(data.vertices), 3), np.float32)
-    if len(vertices):
+    if data.is_editmode:  # attributes are quicker, but then refer to the editor's data
+        data.vertices.foreach_get("co", vertices.ravel())
+    elif len(vertices):
         data.attributes["position"].data.foreach_get("vector", vertices.ravel())
     return vertices
 
 
 def read_mesh(name: str, data: Any) -> Mesh:
     corners = np.empty(len(data.loops), np.int32)
-    if len(corners):
+    if data.is_editmode:
+        data.loops.foreach_get("vertex_index", corners)
+    elif len(corners):
         data.attributes[".corner_vert"].data.foreach_get("value", corners)
     if len(corners) != 3 * len(data.polygons):
         # Blender's own triangles, so that a warped quad collides as it is drawn.

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
-from .unkeyed import animated_paths
+from .unkeyed import animated_blocks, animated_paths
 
 
 @dataclass
@@ -52,10 +52,10 @@ def blinks(obj: Any) -> bool:
     )
 
 
-def _leaders(obj: Any) -> list[Any]:
-    """The objects whose transforms this one's follows."""
-    targets = [getattr(constraint, "target", None) for constraint in obj.constraints]
-    return [each for each in (obj.parent, *targets) if each]
+def members_of(obj: Any) -> list[Object]:
+    """The objects of the collection that this one instances, if it does."""
+    is_instance = obj.instance_type == "COLLECTION" and obj.instance_collection
+    return list(obj.instance_collection.all_objects) if is_instance else []
 
 
 def is_self_moving(obj: Any) -> bool:
@@ -65,19 +65,27 @@ def is_self_moving(obj: Any) -> bool:
     )
 
 
-def needs_own_scene(objects: list[Object]) -> bool:
-    """Whether any is moved by a rigid body or by the active scene, which a stage cannot copy."""
-    seen, waiting = set(objects), list(objects)
-    while waiting:
-        obj: Any = waiting.pop()
-        drivers = obj.animation_data.drivers if obj.animation_data else ()
-        kinds = {variable.type for curve in drivers for variable in curve.driver.variables}
-        if "CONTEXT_PROP" in kinds or is_simulated(obj):
-            return True
-        new = set(_leaders(obj)) - seen
-        seen |= new
-        waiting += new
-    return False
+def needs_own_scene(stage: Any) -> bool:
+    """Whether anything in a stage's depsgraph behaves otherwise than in the scene it came from."""
+    return any(_depends_on_its_scene(block.original) for block in stage.ids)
+
+
+def _depends_on_its_scene(block: Any) -> bool:
+    if isinstance(block, Scene):  # another scene's animation is not evaluated
+        return block.animation_data is not None
+    return isinstance(block, Object) and (
+        block.type == "META" or block.instance_type in ("VERTS", "FACES") or is_simulated(block)
+    )
+
+
+def has_context_drivers() -> bool:
+    """Whether a driver reads the active scene. One that fails on a stage stays switched off."""
+    return any(
+        variable.type == "CONTEXT_PROP"
+        for _, holder in animated_blocks()
+        for curve in holder.animation_data.drivers
+        for variable in curve.driver.variables
+    )
 
 
 def is_simulated(obj: Any) -> bool:

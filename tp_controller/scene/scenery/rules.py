@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
+from .geometry import Role
 from .properties import collision_of
 
 _STRONGEST_FIRST = ("IGNORE", "NO_CAMERA", "SOLID", "AUTO")
@@ -83,14 +84,15 @@ class Rules:
         own = collision_of(obj)
         return own if own != "AUTO" else self._inherited.get(obj.session_uid, "AUTO")
 
-    def blocks_camera(self, owner: Object, source: Object) -> bool | None:
+    def cast(self, owner: Object, source: Object) -> Role | None:
         """For geometry of `source` that `owner` shows or instances. None if it is not solid."""
         rules = (self.of(owner),) if owner == source else (self.of(owner), self.of(source))
         if "IGNORE" in rules:
             return None
         if "SOLID" not in rules and (self._is_helper(owner) or self._is_helper(source)):
             return None
-        return "NO_CAMERA" not in rules
+        blocks_camera = "NO_CAMERA" not in rules
+        return Role(owner.session_uid, source.session_uid, source.name, owner.name, blocks_camera)
 
     def _is_helper(self, obj: Object) -> bool:
         return obj.display_type in _HELPER_DISPLAYS or obj.session_uid in self._bone_shapes

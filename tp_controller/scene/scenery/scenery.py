@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import World
 from ...sim.vectors import Vec3
+from .following import Following
 from .geometry import Piece, Role, list_pieces
 from .movers import Movers
 from .properties import runs_timeline, start_of
 from .rules import Rules
 from .stage import Stage, find
 from .starts import Start, spawn_points
-from .survey import Survey, cast
+from .survey import Survey
 from .timeline import Timeline
-
-_READING = 0.4  # of the wait; the rest is indexing
 
 
 class Scenery:
@@ -38,10 +38,10 @@ class Scenery:
         self._timeline: Timeline | None = None
         self._stage: Stage | None = None
         self._movers: Movers | None = None
-        self._in_own_scene = False
+        self._warnings: list[str] = []
         self._roles: dict[tuple[int, int], Role | None] = {}
         try:
-            self._read(scene, view_layer, lambda share: report(_READING * share))
+            self._read(scene, view_layer, report)
             self._spawns = spawn_points(scene, self.world, self._rules.characters)
             if self._start == "SPAWN" and not self._spawns:
                 self._warnings.append(
@@ -54,7 +54,7 @@ class Scenery:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self._warnings, *self.world.warnings]
+        return [*self._warnings, *self._following.warnings, *self.world.warnings]
 
     def starts(self, feet: Vec3, heading: float) -> list[Start]:
         """Where play begins, then the other places that the respawn key cycles through."""
@@ -88,17 +88,17 @@ class Scenery:
         timeline = self._timeline = Timeline(scene, view_layer)
         try:
             survey.read(progress)
-            if runs_timeline(scene):
-                survey.find_movers(timeline)
+            motion = survey.find_motion(timeline) if runs_timeline(scene) else None
         finally:
             survey.close()
-        self._warnings, self._followed = survey.warnings, survey.followed
-        survey.add_statics(self.world)
-        if survey.followed:
-            self._in_own_scene = survey.needs_own_scene()
+        following = self._following = Following(survey, motion)
+        for (role, mesh), matrices in survey.placed.items():
+            if not following.includes(role.owner, role.source):
+                self.world.add(mesh, np.array(matrices, float), role.blocks_camera)
+        if following.owners:
             self._stage = Stage(scene)
-            survey.fill(self._stage, only_hidden=self._in_own_scene)
-            self._movers = Movers(self.world, survey.deforming)
+            following.fill(self._stage, survey)
+            self._movers = Movers(self.world, following.deforming)
             timeline.set_frame(timeline.origin)
             self._movers.update(self._moving_pieces(timeline.origin), jumped=True)
         timeline.put_back()
@@ -108,21 +108,17 @@ class Scenery:
     def _moving_pieces(self, frame: float) -> Iterator[Piece]:
         if self._stage and (depsgraph := self._stage.evaluate(frame)):
             yield from list_pieces(depsgraph, self._cast)
-        if self._in_own_scene and self._timeline and self._timeline.scene:
+        if self._following.in_own_scene and self._timeline and self._timeline.scene:
             view_layer = self._timeline.view_layer
             view_layer.update()
             yield from list_pieces(view_layer.depsgraph, self._cast)
 
     def _cast(self, owner: Object, source: Object) -> Role | None:
         key = (owner.session_uid, source.session_uid)
-        if key not in self._roles:
-            stage: Any = self._stage
-            uids = stage.real_uid(owner), stage.real_uid(source)
-            sources = self._followed.get(uids[0], ())
-            role = None
-            if sources is None or uids[1] in sources:
-                if uids != key:
-                    owner, source = (find(bpy.data.objects, uid) for uid in uids)
-                role = cast(self._rules, owner, source) if owner and source else None
-            self._roles[key] = role
+        if key not in self._roles and self._stage:
+            real = self._stage.real_uid(owner), self._stage.real_uid(source)
+            if real != key:
+                owner, source = (find(bpy.data.objects, uid) for uid in real)
+            follow = owner and source and self._following.includes(*real)
+            self._roles[key] = self._rules.cast(owner, source) if follow else None
         return self._roles[key]

@@ -30,15 +30,18 @@ def find(blocks: Any, uid: int) -> Any:
 
 
 class Stage:
-    def __init__(self, model: Scene) -> None:
+    def __init__(self, model: Any) -> None:
         scene = bpy.data.scenes.new(_NAME)
-        self._uid = scene[_MARK] = scene.session_uid
         self._stands_for: dict[int, int] = {}
         for name in _RENDER_SETTINGS:
             setattr(scene.render, name, getattr(model.render, name))
+        for name, value in model.items():  # for drivers that read the active scene
+            if isinstance(value, int | float) or hasattr(value, "to_list"):
+                scene[name] = value
         scene.frame_end, scene.frame_start = model.frame_end, model.frame_start
         scene.gravity, scene.camera = model.gravity, model.camera
-        scene.frame_set(model.frame_current, subframe=model.frame_subframe)
+        scene.frame_float = model.frame_float
+        self._uid = scene[_MARK] = scene.session_uid
 
     @property
     def scene(self) -> Scene | None:
@@ -73,6 +76,11 @@ class Stage:
         layer = scene.view_layers[0]
         layer.update()
         return layer.depsgraph
+
+    def clear(self) -> None:
+        objects = self._objects()
+        for obj in objects[:]:
+            objects.unlink(obj)
 
     def remove(self) -> None:
         _remove_marked(self._uid)

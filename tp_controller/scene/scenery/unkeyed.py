@@ -72,29 +72,32 @@ def _holders(block: Any) -> tuple[Any, Any]:
     return block, None if isinstance(block, bpy.types.Scene) else getattr(block, "node_tree", None)
 
 
+def animated_blocks() -> Iterator[tuple[tuple[int, int], Any]]:
+    """Each holder of animation data, after a key that outlasts renaming."""
+    for kind in _ANIMATABLE:
+        for block in getattr(bpy.data, kind, ()):
+            for number, holder in enumerate(_holders(block)):
+                if getattr(holder, "animation_data", None):
+                    yield (block.session_uid, number), holder
+
+
 class UnkeyedEdits:
     """The values of all animated properties at the moment it is made."""
 
     def __init__(self) -> None:
-        self._values: dict[str, dict[tuple[int, int], dict[str, Any]]] = {}
-        for kind in _ANIMATABLE:
-            for block in getattr(bpy.data, kind, ()):
-                for number, holder in enumerate(_holders(block)):
-                    if paths := animated_paths(holder):
-                        values = {path: _read(holder, path) for path in sorted(paths)}
-                        self._values.setdefault(kind, {})[block.session_uid, number] = values
+        self._values = {
+            key: {path: _read(holder, path) for path in sorted(animated_paths(holder))}
+            for key, holder in animated_blocks()
+        }
 
     def restore(self) -> bool:
         """Call after the frame is back and evaluated. Returns whether anything differed."""
         changed = False
-        for kind, saved in self._values.items():
-            blocks = {block.session_uid: block for block in getattr(bpy.data, kind)}
-            for (uid, number), values in saved.items():
-                holder = _holders(blocks[uid])[number] if uid in blocks else None
-                for path, value in values.items() if holder else ():
-                    if value is not None and _read(holder, path) not in (value, None):
-                        # One property that cannot be written must not cost the others.
-                        with suppress(AttributeError, TypeError, ValueError, KeyError):
-                            _write(holder, path, value)
-                            changed = True
+        for key, holder in animated_blocks():
+            for path, value in self._values.get(key, {}).items():
+                if value is not None and _read(holder, path) not in (value, None):
+                    # One property that cannot be written must not cost the others.
+                    with suppress(AttributeError, TypeError, ValueError, KeyError):
+                        _write(holder, path, value)
+                        changed = True
         return changed

@@ -6,7 +6,7 @@ from ..camera_tuning import CameraTuning
 from ..damping import damp_share
 from .sightline import Sightline
 
-_JOLT = 0.5  # sphere radii in one tick; less is a wall being slid along
+_JOLT = 0.5  # sphere radii in or out; less is not seen as pumping
 _SLOWEST_RHYTHM = 1.5  # seconds between obstacles; any more and each is on its own
 _HOLD = 1.5  # times the time between the last two obstacles
 
@@ -24,19 +24,16 @@ class Boom:
     def __init__(self) -> None:
         self._share = 1.0
         self._hidden_for = 0.0
-        self._limit = 1.0  # the share that obstacles allowed a tick ago
-        self._since_jolt = math.inf
-        self._had_gap = False
-        self._hold = 0.0
+        self._rhythm = Rhythm()
 
     def extend(
         self, tuning: CameraTuning, line: Sightline, wanted: float, moving: bool, dt: float
     ) -> float:
         """The distance for this tick. A `dt` of 0 places it with nothing in the way."""
         limit = self._room(tuning, line, wanted, dt) / wanted
-        self._watch_rhythm(limit, _JOLT * line.radius / wanted, moving, dt)
-        goal = min(limit, self._share) if self._since_jolt < self._hold else limit
-        self._share = recover(self._share, goal, tuning, dt)
+        if self._rhythm.holds(limit, self._share, _JOLT * line.radius / wanted, moving, dt):
+            limit = min(limit, self._share)
+        self._share = recover(self._share, limit, tuning, dt)
         return self._share * wanted
 
     def _room(self, tuning: CameraTuning, line: Sightline, wanted: float, dt: float) -> float:
@@ -51,13 +48,24 @@ class Boom:
         self._hidden_for = self._hidden_for + dt if hidden else 0.0
         return line.room(place, wanted) if place == distance < wanted else place
 
-    def _watch_rhythm(self, limit: float, jolt: float, moving: bool, dt: float) -> None:
-        """After two obstacles in a row, as in a colonnade, waits for the third."""
-        self._since_jolt += dt
-        if self._had_gap and limit < min(self._limit - jolt, self._share + jolt):
-            in_rhythm = moving and self._since_jolt < _SLOWEST_RHYTHM
-            self._hold = _HOLD * self._since_jolt if in_rhythm else 0.0
-            self._since_jolt, self._had_gap = 0.0, False
-        elif limit > self._limit or limit == 1.0:
-            self._had_gap = True
-        self._limit = limit
+
+class Rhythm:
+    """Notices obstacles that keep coming, as in a colonnade, and waits for the next one."""
+
+    def __init__(self) -> None:
+        self._in_gap = True
+        self._extreme = 1.0  # the most room in this gap, or the least at this obstacle
+        self._since_obstacle = math.inf
+        self._hold = 0.0
+
+    def holds(self, limit: float, share: float, jolt: float, moving: bool, dt: float) -> bool:
+        """Whether the camera should stay in. All lengths are shares of the wanted distance."""
+        self._since_obstacle += dt
+        self._extreme = (max if self._in_gap else min)(self._extreme, limit)
+        if self._in_gap and limit < min(self._extreme - jolt, share + jolt):
+            in_rhythm = moving and self._since_obstacle < _SLOWEST_RHYTHM
+            self._hold = _HOLD * self._since_obstacle if in_rhythm else 0.0
+            self._in_gap, self._extreme, self._since_obstacle = False, limit, 0.0
+        elif not self._in_gap and limit > self._extreme + jolt:
+            self._in_gap, self._extreme = True, limit
+        return self._since_obstacle < self._hold

@@ -34,7 +34,7 @@ class Sightline:
         return end if start + free >= end - 1e-6 * self.radius else start + free
 
     def sees_pivot(self, distance: float) -> bool:
-        return self._is_open(self._pivot, self.at(distance))
+        return self._world.camera_sees(self._pivot, self.at(distance))
 
     def dodge(self, distance: float, room: float) -> float | None:
         """The first empty place from `distance` inwards, if there is one near and beyond `room`."""
@@ -64,12 +64,9 @@ class Sightline:
             start, end = along(self._pivot, side, offset), along(camera, side, offset)
             # The two short legs prove that the camera is not shut inside the obstacle.
             legs = ((start, end), (camera, end), (self._pivot, start))
-            if all(self._is_open(*leg) for leg in legs):
+            if all(self._world.camera_sees(*leg) for leg in legs):
                 return True
         return False
-
-    def _is_open(self, start: Vec3, end: Vec3) -> bool:
-        return self._world.camera_sweep(start, end, 0.0) >= math.dist(start, end) * (1 - 1e-9)
 
     def stay_behind(self, distance: float, room: float) -> tuple[float, bool] | None:
         """Whether the camera can stay near `distance` although the sphere stops at `room`.
