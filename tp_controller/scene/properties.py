@@ -9,6 +9,7 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -196,6 +197,16 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
         "format_version": _stored(IntProperty, options={"HIDDEN"}),
         # JSON of the values that Set Up wrote. A setting that differs from it is the user's.
         "measured": _stored(StringProperty, options={"HIDDEN"}),
+        # A digest of the actions that the clips were last chosen from, and the doubts about it.
+        "cast_from": _stored(StringProperty, options={"HIDDEN"}),
+        "cast_doubts": _stored(StringProperty, options={"HIDDEN"}),
+        # Where the character stands and faces, as a matrix in its object's space.
+        "own_frame": _stored(
+            FloatVectorProperty,
+            size=16,
+            default=[float(index % 5 == 0) for index in range(16)],
+            options={"HIDDEN"},
+        ),
         # What the last Set Up found doubtful, a line each.
         "warnings": _stored(StringProperty, options={"HIDDEN"}),
     }

@@ -1,6 +1,6 @@
 """Adds the stored properties to Blender, and takes them away again."""
 
-from . import properties, scenery
+from . import guards, properties, scenery
 
 
 def register() -> None:
@@ -9,6 +9,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    guards.stop_all()
     scenery.unregister()
     properties.unregister()
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mathutils import Matrix
 
 from .camera import CameraPose
+from .clip import Clip
 from .vectors import Vec3
 
 
@@ -19,15 +21,15 @@ class Event:
     """For `land`, the speed of the impact."""
 
 
-@dataclass(frozen=True)
-class Playhead:
+class Playhead(NamedTuple):
     """One clip's part in the pose."""
 
     voice: int
     """Stays the same from tick to tick while this run of the clip lasts."""
-    clip: str
+    role: str
+    clip: Clip
     time: float
-    """Seconds into the clip. In a loop it counts on past the end, so that it can be interpolated."""
+    """Seconds into the clip. A loop counts on past its end, so that it can be interpolated."""
     weight: float
 
 
@@ -36,7 +38,7 @@ class Presentation:
     """What drawing a tick takes. Not public."""
 
     feet: Vec3
-    """Where the model stands: the capsule's lowest point with steps smoothed away."""
+    """The capsule's lowest point with steps smoothed away."""
     playheads: tuple[Playhead, ...]
     camera: CameraPose
     ground_normal: Vec3
@@ -45,7 +47,7 @@ class Presentation:
     """The character was moved at a stroke, so this tick must not be blended with the last."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     position: Vec3
     """The capsule's lowest point, in world space, unsmoothed."""
@@ -63,3 +65,11 @@ class Snapshot:
     def camera(self) -> Matrix:
         """The camera's 4x4 world matrix; it looks down its -Z."""
         return self._presentation.camera.matrix()
+
+    def __eq__(self, other: object) -> bool:
+        """Equal in everything public, so that two plays of one input can be compared."""
+        return isinstance(other, Snapshot) and self._public() == other._public()
+
+    def _public(self) -> tuple[object, ...]:
+        motion = self.position, self.velocity, self.heading, self.grounded
+        return *motion, self.state, self.weights, self.events, self.health, self.camera

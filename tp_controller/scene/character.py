@@ -1,0 +1,100 @@
+"""Which object is the character, and which others belong to it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .properties import FORMAT_VERSION, is_set_up, stored_on
+
+
+def find_character(part: Object) -> Object:
+    """The character that `part` belongs to: an armature, the top of a hierarchy, or itself."""
+    lineage = [part, *ancestors(part)]
+    for each in lineage:
+        if is_set_up(each) and (each is part or part.type != "ARMATURE"):
+            return each
+        if (armature := each if each.type == "ARMATURE" else _deformer(each)) is not None:
+            return _outermost_armature(armature)
+    inside = {_outermost_armature(e) for e in part.children_recursive if e.type == "ARMATURE"}
+    if len(inside) == 1:
+        return inside.pop()
+    animated = [each for each in lineage if _is_animated(each)]
+    if not animated or (not _is_animated(part) and part.type == "EMPTY" and not part.children):
+        return part
+    top = animated[-1]
+    # Importers hang the animated parts under a plain Empty, which is the handle to move them by.
+    holder = top.parent
+    if holder is not None and holder.type == "EMPTY" and all(map(_is_animated, holder.children)):
+        return holder
+    return top
+
+
+def why_not_playable(part: Object | None) -> str | None:
+    if part is None:
+        return "Nothing is selected. Select a character, or use Add Playground."
+    rig = find_character(part)
+    if rig.library is not None or _instances_a_rig(rig):
+        fix = (
+            "Object > Library Override > Make"
+            if rig.library or rig.instance_collection.library
+            else "Object > Apply > Make Instances Real"
+        )
+        return f'"{rig.name}" is linked or instanced, so it cannot be posed. Use {fix} on it.'
+    if rig.override_library is not None and rig.override_library.is_system_override:
+        return (
+            f'"{rig.name}" is a library override that cannot be edited. '
+            "Use Object > Library Override > Make on it."
+        )
+    if is_set_up(rig) and stored_on(rig).format_version > FORMAT_VERSION:
+        return (
+            f'"{rig.name}" was set up by a newer version of this add-on. '
+            "Update the add-on to play it."
+        )
+    return None
+
+
+def ancestors(part: Object) -> Iterator[Object]:
+    while (part := part.parent) is not None:
+        yield part
+
+
+def attachments(rig: Object) -> list[Object]:
+    """What must travel with the rig though it is not parented to it: skins and IK targets."""
+    family = {rig, *rig.children_recursive}
+    lineage = set(ancestors(rig))
+    loose = [each for each in bpy.data.objects if each.type == "MESH" and _deformer(each) in family]
+    for bone in rig.pose.bones if rig.pose else ():
+        for constraint in bone.constraints:
+            if constraint.type == "IK":
+                solver: Any = constraint
+                loose += [e for e in (solver.target, solver.pole_target) if e and e.type == "EMPTY"]
+    loose = [each for each in dict.fromkeys(loose) if each not in family and each not in lineage]
+    return [each for each in loose if not any(above in loose for above in ancestors(each))]
+
+
+def is_skin(part: Object) -> bool:
+    return _deformer(part) is not None
+
+
+def _deformer(part: Object) -> Object | None:
+    modifiers: Any = part.modifiers
+    return next((m.object for m in modifiers if m.type == "ARMATURE" and m.object), None)
+
+
+def _outermost_armature(armature: Object) -> Object:
+    if is_set_up(armature):
+        return armature
+    return [armature, *(each for each in ancestors(armature) if each.type == "ARMATURE")][-1]
+
+
+def _is_animated(part: Object) -> bool:
+    data = part.animation_data
+    return data is not None and (data.action is not None or len(data.nla_tracks) > 0)
+
+
+def _instances_a_rig(part: Object) -> bool:
+    if part.instance_type != "COLLECTION" or part.instance_collection is None:
+        return False
+    return any(each.type == "ARMATURE" for each in part.instance_collection.all_objects)

@@ -1,0 +1,107 @@
+"""All that a character can play, measured and ready for the game and for the display."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...sim.clip import Clip
+from ...sim.roles import Role
+from ...sim.vectors import Vec3
+from ..figure import Figure, Floats
+from .prepare import Options, Prepared, prepare
+from .seams import WorkingCopy, blendable, closed
+from .stance import Stance
+from .stand_ins import with_stand_ins
+from .studio import Motion, Studio
+from .tracks import Pose, Tracks
+
+STANDING = "standing"
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    stance: Stance
+    clips: dict[str, Clip]
+    speeds: dict[str, float]
+    copies: dict[str, WorkingCopy]
+    """Each has the same channels: those in which the clips differ."""
+    still: Pose
+    """The channels in which they do not."""
+    placement: Floats
+    """The character's object in the character's own space, where no clip moves it."""
+
+
+def build_repertoire(
+    studio: Studio,
+    stance: Stance,
+    standing: Motion,
+    cast: Mapping[str, tuple[Role, Motion, Options]],
+    size: float,
+    aim_node: int | None,
+) -> Repertoire:
+    figure = studio.figure
+    to_own = np.linalg.inv(stance.frame)
+    standing = standing.seen_through(to_own)
+    body = replace(stance.body, hip_place=standing.point(stance.body.hips)[0, :2])
+    prepared = {
+        name: prepare(figure, body, name, role, motion.seen_through(to_own), options)
+        for name, (role, motion, options) in cast.items()
+    }
+    if "idle" not in prepared:
+        prepared[STANDING] = Prepared(Clip(STANDING, loop=True), standing)
+    idle = prepared.get("idle") or prepared[STANDING]
+
+    base = studio.base({channel for each in prepared.values() for channel in each.motion.keyed})
+    base = {c: row for c, row in base.items() if figure.transforms.get(c, (1, ""))[0] != 0}
+    reference = {c: row[:1] for c, row in _completed(idle.motion, base, base).rows.items()}
+    copies = {}
+    for name, each in prepared.items():
+        is_partial = len(each.motion.keyed) < 0.5 * len(idle.motion.keyed)
+        tracks = _completed(each.motion, base, reference if is_partial else base)
+        copy = blendable(figure, tracks, reference, each.clip.loop)
+        if each.motion.moves_object:
+            outer = np.array(each.motion.outer)
+            copy = replace(
+                copy, placement=closed(outer, copy.duration) if each.clip.loop else outer
+            )
+        copies[name] = copy
+        seams = {(sample - 1) * each.motion.step for sample, _ in copy.respellings.values()}
+        clip = replace(each.clip, seams=tuple(sorted(seams)), aim=_aim(each.motion, aim_node))
+        prepared[name] = replace(each, clip=clip)
+
+    standing_clip = (prepared.pop(STANDING, None) or prepared["idle"]).clip
+    clips, speeds = with_stand_ins(prepared, standing_clip, size)
+    still = _shared(figure, list(copies.values()))
+    copies = {
+        name: replace(copy, rows={c: row for c, row in copy.rows.items() if c not in still})
+        for name, copy in copies.items()
+    }
+    return Repertoire(
+        replace(stance, body=body), clips, speeds, copies, still, to_own @ studio.home
+    )
+
+
+def _completed(motion: Motion, base: Pose, unkeyed: Pose) -> Tracks:
+    """A clip that keys few bones keeps the others as they stand in the idle, not at rest."""
+    own = motion.tracks.rows
+    rows = {
+        channel: own[channel] if channel in motion.keyed and channel in own else unkeyed[channel]
+        for channel in base
+    }
+    return replace(motion.tracks, rows=rows)
+
+
+def _shared(figure: Figure, copies: list[WorkingCopy]) -> Pose:
+    """Transforms that no clip changes are set once, which spares Blender most of the curves."""
+    still = {}
+    for channel, row in copies[0].rows.items():
+        rows = [copy.rows[channel] for copy in copies]
+        if channel in figure.transforms and all(len(each) == 1 for each in rows):
+            if np.ptp(np.concatenate(rows), axis=0).max() < 1e-5 * (1.0 + np.abs(row).max()):
+                still[channel] = row
+    return still
+
+
+def _aim(motion: Motion, node: int | None) -> tuple[Vec3, ...]:
+    return () if node is None else tuple(map(tuple, motion.point(node).tolist()))

@@ -1,0 +1,106 @@
+"""What the feet say about a clip: how fast it goes, which way, its rhythm and its footfalls."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...sim.vectors import Vec2
+from ..figure import Floats
+from .body import Body, Foot
+from .studio import Motion
+
+LEAST_SWING = 0.06
+"""Of the height: feet that move less than this, to and fro, are not stepping."""
+CONTACT_BAND = 0.012
+"""Of the height: a foot this close to its lowest is planted."""
+
+
+@dataclass(frozen=True)
+class Pacing:
+    speed: float
+    direction: Vec2 | None
+    """None where the feet swing like pendulums, which looks the same both ways."""
+    flight: float
+    """The share of the time with no foot on the ground."""
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    cycles: int = 1
+    phase: float = 0.0
+    footfalls: tuple[float, ...] = ()
+    """Seconds into the clip."""
+
+
+def stepping_feet(body: Body, motion: Motion) -> list[Foot]:
+    """A hem or a tail may touch the ground too, but it does not swing as far as a foot."""
+    hips = motion.point(body.hips)
+    swings = [
+        float(np.linalg.norm(np.ptp((foot.anchor.path(motion) - hips)[:, :2], axis=0)))
+        for foot in body.feet
+    ]
+    least = max(LEAST_SWING * body.height, 0.5 * max(swings, default=0.0))
+    return [foot for foot, swing in zip(body.feet, swings, strict=True) if swing >= least]
+
+
+def pacing_of(body: Body, motion: Motion) -> Pacing | None:
+    """The speed at which planted feet would stand still, for a clip that plays on the spot."""
+    feet = stepping_feet(body, motion)
+    if not feet or motion.step <= 0.0:
+        return None
+    slides = []
+    for foot in feet:
+        path = foot.anchor.path(motion)
+        level = (path[1:, 2] + path[:-1, 2]) / 2
+        is_planted = level <= level.min() + _band(body, level)
+        slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
+    slide = np.concatenate(slides)
+    speeds = np.linalg.norm(slide, axis=1)
+    lowest = np.min([foot.height(motion) for foot in feet], axis=0)
+    flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND * body.height))
+    usual = np.median(slide, axis=0)
+    along = slide @ usual / max(math.hypot(*usual), 1e-12)
+    if np.mean(along > 0.5 * speeds) < 0.7:
+        pacing = Pacing(float(np.median(speeds)), None, flight)
+    else:
+        x, y = usual / math.hypot(*usual)
+        pacing = Pacing(float(np.median(along[along > 0.0])), (float(x), float(y)), flight)
+    return pacing if pacing.speed > 0.05 * body.height else None
+
+
+def rhythm_of(body: Body, motion: Motion, direction: Vec2) -> Rhythm:
+    """`motion` is a loop on the spot, in the character's own space."""
+    feet = stepping_feet(body, motion)
+    count = motion.tracks.count - 1
+    if not feet or count < 4:
+        return Rhythm()
+    hips = motion.point(body.hips)
+    places = [(foot.anchor.path(motion) - hips)[:-1, :2] for foot in feet]
+    reaches = [place @ direction for place in places]
+    # On four legs the hind pair sets the rhythm. At heading 0, left is +X and behind is +Y.
+    pair = sorted(range(len(feet)), key=lambda i: -places[i][:, 1].mean())[:2]
+    left, *right = sorted(pair, key=lambda i: -places[i][:, 0].mean())
+    apart = reaches[left] - reaches[right[0]] if right else reaches[left]
+    spectrum = np.fft.rfft(apart if np.ptp(apart) > np.ptp(reaches[left]) else reaches[left])
+    cycles = 1 + int(np.argmax(np.abs(spectrum[1:])))
+
+    falls = []
+    for foot, reach in zip(feet, reaches, strict=True):
+        level = foot.height(motion)[:-1]
+        foremost = _peak(np.fft.rfft(reach)[cycles])
+        for cycle in range(cycles):
+            first = round((foremost + cycle - 0.1) * count / cycles)
+            window = np.arange(first, first + max(round(0.6 * count / cycles), 2)) % count
+            is_down = level[window] <= level[window].min() + _band(body, level)
+            falls.append(float(window[np.argmax(is_down)] * motion.step))
+    return Rhythm(cycles, _peak(spectrum[cycles]), tuple(sorted(set(falls))))
+
+
+def _band(body: Body, level: Floats) -> float:
+    return min(CONTACT_BAND * body.height, 0.25 * float(np.ptp(level))) + 1e-6 * body.height
+
+
+def _peak(harmonic: complex) -> float:
+    """Where in its cycle, from 0 to 1, a Fourier component is highest."""
+    return float(-np.angle(harmonic) / math.tau % 1.0)

@@ -1,0 +1,48 @@
+"""Everything that differs between Blender versions: actions have slots from 4.4 on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+
+
+def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
+    """(slot, F-Curves) for each slot of the action. Before 4.4 there is one, and it is None."""
+    if not HAS_SLOTS:
+        yield None, action.fcurves
+        return
+    for layer in action.layers:
+        for strip in layer.strips:
+            for bag in strip.channelbags:
+                yield bag.slot, bag.fcurves
+
+
+def id_type_of(action: Any, slot: Any) -> str | None:
+    """The kind of data-block that the curves were made for, if they say."""
+    kind = slot.target_id_type if HAS_SLOTS else action.id_root
+    return kind if kind and kind != "UNSPECIFIED" else None
+
+
+def new_action(name: str, owner: Any) -> tuple[bpy.types.Action, Any]:
+    """An empty action that can animate `owner`, and the collection to add its F-Curves to."""
+    action: Any = bpy.data.actions.new(name)
+    if not HAS_SLOTS:
+        action.id_root = owner.id_type
+        return action, action.fcurves
+    slot = action.slots.new(owner.id_type, owner.name)
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action, strip.channelbag(slot, ensure=True).fcurves
+
+
+def slot_of(user: Any) -> Any:
+    """The slot that animation data or an NLA strip plays."""
+    return user.action_slot if HAS_SLOTS else None
+
+
+def assign(user: Any, action: Any, slot: Any = None) -> None:
+    """Make animation data or an NLA strip play `action`. Blender may leave the slot empty."""
+    user.action = action
+    if HAS_SLOTS and action is not None and action.slots:
+        user.action_slot = slot or user.action_slot or action.slots[0]

@@ -1,0 +1,117 @@
+"""A character's parts, numbered: the data-blocks that clips animate and the nodes that they move.
+
+It holds Blender data, so it lives for one set-up or one start of play and no longer.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from numpy.typing import NDArray
+
+from .character import attachments
+
+Floats = NDArray[np.floating[Any]]
+Channel = tuple[int, str]
+"""(index of the owner, data path)."""
+
+TRANSFORMS = {
+    "location": (0.0, 0.0, 0.0),
+    "rotation_quaternion": (1.0, 0.0, 0.0, 0.0),
+    "rotation_euler": (0.0, 0.0, 0.0),
+    "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
+    "scale": (1.0, 1.0, 1.0),
+}
+"""The transform properties of objects and pose bones, at rest."""
+
+ROOT = 0
+"""The character's own object is the first owner and the first node."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """An object or a bone."""
+
+    name: str
+    owner: int
+    bone: int | None
+    """Index among the owner's pose bones."""
+    parent: int | None
+    prefix: str
+    rotation_mode: str
+
+    @property
+    def rotation_property(self) -> str:
+        names = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+        return names.get(self.rotation_mode, "rotation_euler")
+
+    def channel(self, name: str) -> Channel:
+        return (self.owner, self.prefix + name)
+
+    @property
+    def location(self) -> Channel:
+        return self.channel("location")
+
+    @property
+    def rotation(self) -> Channel:
+        return self.channel(self.rotation_property)
+
+
+class Figure:
+    def __init__(self, root: Object) -> None:
+        self.root = root
+        self.attachments = attachments(root)
+        self.objects: list[Object] = []
+        self.nodes: list[Node] = []
+        self._add(root, None)
+        for each in self.attachments:
+            self._add(each, ROOT)
+        keys = (getattr(each.data, "shape_keys", None) for each in self.objects)
+        rigs = (each.data for each in self.objects if each.type == "ARMATURE")
+        extras = dict.fromkeys(each for each in (*keys, *rigs) if each is not None)
+        self.owners: list[Any] = [*self.objects, *extras]
+        self.transforms: dict[Channel, tuple[int, str]] = {
+            node.channel(name): (index, name)
+            for index, node in enumerate(self.nodes)
+            for name in TRANSFORMS
+        }
+        """The node and the property behind each transform channel."""
+
+    def _add(self, part: Object, parent: int | None) -> None:
+        owner, own_node = len(self.objects), len(self.nodes)
+        self.objects.append(part)
+        self.nodes.append(Node(part.name, owner, None, parent, "", part.rotation_mode))
+        bones = list(part.pose.bones) if part.pose else []
+        numbers = {bone.name: own_node + 1 + index for index, bone in enumerate(bones)}
+        for index, bone in enumerate(bones):
+            above = numbers[bone.parent.name] if bone.parent else own_node
+            prefix = bone.path_from_id() + "."
+            self.nodes.append(Node(bone.name, owner, index, above, prefix, bone.rotation_mode))
+        for child in part.children:
+            on_bone = child.parent_bone if child.parent_type == "BONE" else ""
+            self._add(child, numbers.get(on_bone, own_node))
+
+    def target(self, index: int) -> Any:
+        """The object or pose bone behind a node."""
+        node = self.nodes[index]
+        owner = self.owners[node.owner]
+        return owner if node.bone is None else owner.pose.bones[node.bone]
+
+    def lineage(self, index: int) -> list[int]:
+        """The node and its ancestors, from the root down."""
+        chain = [index]
+        while (parent := self.nodes[chain[-1]].parent) is not None:
+            chain.append(parent)
+        return chain[::-1]
+
+    def node_named(self, name: str) -> int | None:
+        """A bone of that name, or failing that an object."""
+        found = [index for index, node in enumerate(self.nodes) if node.name == name]
+        return min(found, key=lambda index: self.nodes[index].bone is None, default=None)
+
+    @property
+    def is_bare(self) -> bool:
+        """There is nothing to see or to measure."""
+        shapeless = {"EMPTY", "CAMERA", "LIGHT", "SPEAKER", "LIGHT_PROBE"}
+        return all(each.type in shapeless for each in self.objects)

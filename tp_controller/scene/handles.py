@@ -1,0 +1,30 @@
+"""References to Blender data that survive renaming, and tell when the data is gone."""
+
+from typing import Any
+
+import bpy
+
+_COLLECTIONS = {
+    "ACTION": "actions",
+    "ARMATURE": "armatures",
+    "KEY": "shape_keys",
+    "OBJECT": "objects",
+    "SCENE": "scenes",
+}
+
+
+class Handle:
+    def __init__(self, block: Any) -> None:
+        self._collection = _COLLECTIONS[block.id_type]
+        self._uid = block.session_uid
+        self.name: str = block.name
+
+    def get(self) -> Any:
+        """The data-block, looked up afresh, or None if it was deleted."""
+        blocks = getattr(bpy.data, self._collection)
+        block = blocks.get(self.name)
+        if block is None or block.session_uid != self._uid:
+            block = next((each for each in blocks if each.session_uid == self._uid), None)
+            if block is not None:
+                self.name = block.name
+        return block

@@ -1,0 +1,127 @@
+"""One character of the file while it is being played: its clips, its pose and its place."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+
+import numpy as np
+from bpy.types import Object, Scene, ViewLayer
+from mathutils import Matrix
+
+from ..sim.errors import Error
+from ..sim.roles import Role
+from ..sim.snapshot import Playhead
+from ..sim.tuning import Tuning
+from ..sim.vectors import Vec3, rotate
+from .character import ancestors
+from .clips.studio import Poser
+from .clips.transforms import as_matrix, planar
+from .display import Display
+from .figure import Figure, Floats
+from .handles import Handle
+from .set_up import survey
+from .settings import tuning_of
+from .takeover import Takeover
+
+
+class Puppet:
+    def __init__(
+        self,
+        rig: Object,
+        scene: Scene,
+        view_layer: ViewLayer,
+        roles: Mapping[str, Role],
+        holder: Object | None = None,
+    ) -> None:
+        """`holder` is an ancestor of the rig that is to be moved in its place."""
+        self._rig, self._holder = Handle(rig), holder and Handle(holder)
+        self._cleanup = ExitStack()
+        self._takeover = Takeover(scene, view_layer)
+        self._cleanup.callback(self._takeover.release)
+        try:
+            self._take(Figure(rig), scene, roles, holder)
+        except BaseException:
+            self.close()
+            raise
+
+    def _take(
+        self, figure: Figure, scene: Scene, roles: Mapping[str, Role], holder: Object | None
+    ) -> None:
+        rig = figure.root
+        self.repertoire, self.report = survey(figure, scene, self._takeover, roles, recast=False)
+        self.tuning: Tuning = tuning_of(rig)
+        self.has_model = not figure.is_bare
+        self._parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
+        self._visible = [Handle(each) for each in figure.objects if each.type == "MESH"]
+        self._hidden: ExitStack | None = None
+        self._cleanup.callback(self.set_hidden, False)
+        if holder is not None:
+            self._takeover.remember_transform(holder)
+            self._takeover.unconstrain(holder)
+            to_own = np.linalg.inv(self.repertoire.stance.frame)
+            self._holder_placement = to_own @ np.array(holder.matrix_world)
+            self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(self.repertoire.placement)
+        Poser(figure, self.repertoire.still).write(0)
+        self._display = Display(figure, self.repertoire.copies, self._takeover)
+        self._cleanup.callback(self._display.close)
+
+    @property
+    def rig(self) -> Object:
+        rig: Object | None = self._rig.get()
+        if rig is None:
+            raise Error(f'"{self._rig.name}" was deleted during play. Undo brings it back.')
+        return rig
+
+    @property
+    def start(self) -> tuple[Vec3, float]:
+        """Where the capsule stands at first, and its heading."""
+        stance = self.repertoire.stance
+        x, y, z = stance.body.origin.tolist()
+        dx, dy, dz = self._capsule_offset(stance.heading)
+        return (x + dx, y + dy, z + dz), stance.heading
+
+    def _capsule_offset(self, heading: float) -> Vec3:
+        tuning = self.tuning
+        return (*rotate((-tuning.offset_right, -tuning.offset_forward), heading), tuning.offset_up)
+
+    def frame_at(self, feet: Vec3, heading: float) -> Floats:
+        """From the character's own space to the world."""
+        dx, dy, dz = self._capsule_offset(heading)
+        return planar(feet[0] - dx, feet[1] - dy, feet[2] - dz, heading)
+
+    def show(self, feet: Vec3, heading: float, playheads: Sequence[Playhead]) -> None:
+        rig = self.rig
+        frame = self.frame_at(feet, heading)
+        placement = self._display.placement(playheads, self.repertoire.placement)
+        if self._holder is not None and (holder := self._holder.get()) is not None:
+            holder.matrix_world = as_matrix(frame @ self._holder_placement)
+            rig.matrix_basis = as_matrix(self._to_basis @ placement)
+        else:
+            if self._parent_moves:
+                self._takeover.view_layer.update()
+            rig.matrix_world = Matrix((frame @ placement).tolist())
+        self._display.show(playheads)
+
+    def set_hidden(self, hidden: bool) -> None:
+        """For when the camera is inside the model."""
+        if hidden == (self._hidden is not None):
+            return
+        layer = self._takeover.view_layer
+        if self._hidden is not None:
+            self._hidden.close()
+            self._hidden = None
+            return
+        self._hidden = ExitStack()
+        for handle in self._visible:
+            part = handle.get()
+            if part is not None and part.visible_get(view_layer=layer):
+                self._hidden.callback(self._unhide, handle, part.select_get(view_layer=layer))
+                part.hide_set(True, view_layer=layer)
+
+    def _unhide(self, handle: Handle, selected: bool) -> None:
+        part, layer = handle.get(), self._takeover.view_layer
+        if part is not None and layer is not None and part.name in layer.objects:
+            part.hide_set(False, view_layer=layer)
+            part.select_set(selected, view_layer=layer)
+
+    def close(self) -> None:
+        self._cleanup.close()

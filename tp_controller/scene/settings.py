@@ -1,0 +1,67 @@
+"""A character's settings in force: the user's own where there are any, else the measured ones."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from bpy.types import Object
+
+from ..sim.setting import checked, settings_of
+from ..sim.tuning import Tuning
+from .properties import stored_on
+
+_ABOUT = settings_of(Tuning)
+
+
+def tuning_of(rig: Object) -> Tuning:
+    stored = stored_on(rig)
+    return Tuning(**{name: _as_typed(getattr(stored, name)) for name in _ABOUT})
+
+
+def _as_typed(value: Any) -> Any:
+    """Blender keeps 0.3 as 0.30000001. The shortest number that it could have been is meant."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value
+
+
+def configure(rig: Object, changes: Mapping[str, object]) -> None:
+    """All of them or, if one is wrong, none."""
+    accepted = {name: checked(Tuning, name, value) for name, value in changes.items()}
+    stored = stored_on(rig)
+    for name, value in accepted.items():
+        setattr(stored, name, value)
+    _note(stored, "measured", {k: v for k, v in notes_of(stored).items() if k not in accepted})
+
+
+def is_users(stored: Any, name: str, notes: Mapping[str, Any]) -> bool:
+    return bool(stored.is_property_set(name)) and getattr(stored, name) != notes.get(name)
+
+
+def store_measured(rig: Object, measured: Mapping[str, float]) -> None:
+    stored = stored_on(rig)
+    notes = notes_of(stored)
+    for name, value in measured.items():
+        if not is_users(stored, name, notes):
+            # Measuring again from another place rounds differently, which is no change.
+            if name not in notes or abs(value - notes[name]) > 1e-4 * abs(value):
+                setattr(stored, name, value)
+            notes[name] = getattr(stored, name)
+    _note(stored, "measured", notes)
+
+
+def forget_settings(rig: Object) -> None:
+    stored = stored_on(rig)
+    for name in (*_ABOUT, "measured"):
+        stored.property_unset(name)
+
+
+def notes_of(stored: Any, name: str = "measured") -> dict[str, Any]:
+    try:
+        notes = json.loads(getattr(stored, name) or "{}")
+    except ValueError:
+        return {}
+    return notes if isinstance(notes, dict) else {}
+
+
+def _note(stored: Any, name: str, notes: Mapping[str, Any]) -> None:
+    if (text := json.dumps(notes, sort_keys=True)) != getattr(stored, name):
+        setattr(stored, name, text)
