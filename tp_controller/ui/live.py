@@ -1,6 +1,7 @@
 """One run of Play in a window: devices in, ticks by the clock, viewport and HUD out."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,7 @@ from ..devices.clock import LONGEST_FRAME, Clock
 from ..devices.controls import Controls
 from ..devices.gamepads import Gamepads
 from ..devices.rumble import rumble_for
-from ..scene.properties import Edits, is_set_up
+from ..scene.properties import Edits, is_set_up, stored_on
 from ..sim.snapshot import Snapshot
 from ..sim.tuning import Tuning
 from . import display, hud, overlays, preferences, running
@@ -34,6 +35,8 @@ class LivePlay:
         self.frame_time = 0.0
         self.warnings: dict[str, float] = {}
         """Each with the time at which it first came."""
+        if is_set_up(rig):  # The sidebar has shown these all along.
+            self.warnings = dict.fromkeys(stored_on(rig).warnings.splitlines(), -math.inf)
         self.trail = Trail()
         self.controls = Controls(preferences.bindings(), preferences.feel())
         self._clock = Clock()
@@ -146,7 +149,7 @@ class LivePlay:
 
     def has_button(self, button: str) -> bool:
         """Whether the game does anything with it."""
-        return button in ("walk", "sprint", "jump", "respawn")
+        return button in self.play._session.buttons
 
     def count_frame(self) -> None:
         now = time.perf_counter()
@@ -208,7 +211,7 @@ class LivePlay:
             if guarded in handlers:
                 handlers.remove(guarded)
 
-        handlers.append(guarded)
+        handlers.insert(0, guarded)
         self._handlers.callback(remove)
 
     def _draw_with(self, draw: Callable[["LivePlay"], None], stage: Any) -> None:

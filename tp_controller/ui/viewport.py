@@ -1,14 +1,16 @@
 """Borrows a 3D Viewport to be the game's camera, and gives it back as it was."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from mathutils import Vector
 
-from ..sim.camera import CameraPose
 from ..sim.errors import Error
 from .untyped import current_context
+
+if TYPE_CHECKING:
+    from ..sim.camera import CameraPose
 
 _HALF_SENSOR = 36.0  # A viewport's lens is measured against 72 mm, along its longer side.
 _SIGHT = 300.0  # Character heights that can be seen at the least.
@@ -103,7 +105,7 @@ class Viewport:
             and bottom + margin < y - region.y < top - margin
         )
 
-    def look_through(self, camera: CameraPose, character_height: float) -> None:
+    def look_through(self, camera: "CameraPose", character_height: float) -> None:
         area = self.area
         space, region = area.spaces.active, main_region(area)
         matrix, view = camera.matrix(), space.region_3d

@@ -1,0 +1,211 @@
+"""Play borrows the viewport and gives everything back, however it ends."""
+
+import math
+
+import pytest
+
+from window.playing import STAGE, free_cursor, play, prepare, stop, wait_ticks
+
+PLAYGROUND = "bpy.ops.tp_controller.add_playground()"
+RIG_STATE = """(lambda rig: [
+    rig.matrix_basis, [track.name for track in rig.animation_data.nla_tracks],
+    sorted(bpy.data.actions.keys()), bpy.data.scenes.keys(),
+])(bpy.data.objects["Mannequin"])"""
+
+
+def assert_view_is_the_camera(window):
+    window.wait_for_redraw()
+    eye, camera = window.run("eye(), running.live.shown.camera")
+    size = window.run("running.live.tuning.size")
+    for row, wanted in zip(eye, camera, strict=True):
+        assert row == pytest.approx(wanted, abs=2e-3 * max(size, 1))
+    across = window.run("view().window_matrix[0][0]")
+    assert 2 * math.atan(1 / across) == pytest.approx(math.radians(60), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        "bpy.ops.view3d.view_axis(type='TOP')",
+        "bpy.ops.view3d.view_camera(); area().spaces.active.lock_camera = True",
+        "area().spaces.active.lock_object = bpy.data.objects['Light']",
+        "bpy.ops.screen.region_quadview()",
+        "bpy.ops.screen.area_split(direction='VERTICAL', factor=0.55)",
+    ],
+    ids=["top", "locked camera", "locked to object", "quad", "taller than wide"],
+)
+def test_the_viewport_is_exactly_the_camera_and_comes_back(window, arrange):
+    prepare(window)
+    if "split" in arrange:
+        window.run("bpy.ops.screen.area_split(direction='VERTICAL', factor=0.48)")
+        window.wait_for_redraw()
+        assert window.run("region().width < region().height")
+    else:
+        window.run(arrange)
+    window.wait_for_redraw()
+    state = "view_state(), bpy.data.objects['Camera'].matrix_world, leftovers()"
+    before = window.run(state)
+    play(window)
+    assert_view_is_the_camera(window)
+    stop(window)
+    assert window.run(state) == before
+
+
+@pytest.mark.parametrize("height", [0.1, 100.0])
+def test_clipping_suits_the_character(window, height):
+    prepare(window)
+    window.run(f"""
+        size = {height} / 1.8
+        api.configure(rig, **module("sim.tuning").scaled_defaults(size))
+    """)
+    play(window)
+    assert_view_is_the_camera(window)
+    near, far = window.run("area().spaces.active.clip_start, area().spaces.active.clip_end")
+    assert near < 0.05 * height and 200 * height < far < 1.01e6 * near
+
+
+def test_local_view_shows_the_level_and_playback_stops(window):
+    prepare(window)
+    window.run("bpy.ops.view3d.localview(); bpy.ops.screen.animation_play()")
+    shown = "[o.name for o in bpy.data.objects if o.local_view_get(area().spaces.active)]"
+    play(window)
+    assert "Plane" in window.run(shown)
+    assert not window.run("main_window().screen.is_animation_playing or running.live.warnings")
+    stop(window)
+    assert window.run(shown) == ["Empty"]
+
+
+@pytest.mark.parametrize("mode", ["EDIT", "POSE", "WEIGHT_PAINT"])
+def test_mode_and_selection_come_back(window, mode):
+    prepare(window, PLAYGROUND)
+    window.run(f"""
+        if {mode == "WEIGHT_PAINT"}:
+            rig.children[0].select_set(True)
+            bpy.context.view_layer.objects.active = rig.children[0]
+        bpy.data.objects["Light"].select_set(True)
+        bpy.ops.object.mode_set(mode={mode!r})
+    """)
+    before = window.run("everything(rig)")
+    play(window)
+    with window.holding("w"):
+        window.wait_until("ticks[-1].state == 'run'")
+    stop(window)
+    assert window.run("everything(rig)") == before
+
+
+def test_the_cursor_comes_back_and_an_untouched_file_stays_saved(window, tmp_path):
+    prepare(window)
+    window.run(f"api.set_up(rig); bpy.ops.wm.save_mainfile(filepath={str(tmp_path / 'a.blend')!r})")
+    window.point_at(400, 300)
+    play(window)
+    window.move_mouse(120, 40)
+    wait_ticks(window, 5)
+    stop(window)
+    window.settle()
+    assert window.xdotool("getmouselocation").startswith("x:400 y:300 ")
+    assert not window.run("bpy.data.is_dirty")
+
+
+def test_undo_never_brings_working_data_back(window):
+    prepare(window, PLAYGROUND)
+    window.run("api.set_up(rig); bpy.ops.ed.undo_push(message='Start')")
+    before = window.run(RIG_STATE)
+    play(window)
+    with window.holding("w"):
+        window.wait_until("ticks[-1].state == 'run'")
+    assert window.run(RIG_STATE) != before
+    window.run("rig.tp_controller.turn_time = 0.5; bpy.ops.ed.undo_push(message='Turn Time')")
+    stop(window)
+    turn_time = "round(bpy.data.objects['Mannequin'].tp_controller.turn_time, 3)"
+    assert window.run(turn_time) == 0.5
+    for keys, expected in (("ctrl+z", 0.12), ("ctrl+shift+z", 0.5)):
+        window.tap(keys)
+        window.wait_until(f"{turn_time} == {expected}", timeout=20)
+        assert window.run(RIG_STATE) == before
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "bpy.ops.ed.undo()",
+        "bpy.ops.wm.save_mainfile(filepath=FILE)",
+        "bpy.ops.wm.open_mainfile(filepath=FILE)",
+        "module('api').Play.step = lambda *_: 1 / 0",
+        "bpy.data.objects.remove(bpy.data.objects['Empty'])",
+    ],
+    ids=["undo", "save", "load", "exception", "deleted"],
+)
+def test_play_ends_cleanly(shared_window, tmp_path, ending):
+    window = shared_window  # Unlike `window`, this allows a traceback.
+    window.new_file()
+    prepare(window)
+    window.run(f"""
+        FILE, step = {str(tmp_path / "a.blend")!r}, api.Play.step
+        api.set_up(rig)
+        bpy.ops.wm.save_mainfile(filepath=FILE)
+        bpy.ops.ed.undo_push(message="One"); bpy.ops.ed.undo_push(message="Two")
+    """)
+    before, printed = window.run("view_state(), leftovers()"), len(window.log())
+    play(window)
+    try:
+        window.run(ending, in_viewport="open" not in ending)
+        window.wait_until("not playing()")
+    finally:
+        window.run("api.Play.step = step")
+    assert window.run("view_state(), leftovers()") == before
+    assert ("Traceback" in window.log()[printed:]) == ("1 / 0" in ending)
+    if "1 / 0" in ending:
+        assert "Error: Play stopped: ZeroDivisionError" in window.log()[printed:]
+    if "save" in ending:
+        window.run("bpy.ops.wm.open_mainfile(filepath=FILE)", in_viewport=False)
+        assert window.run("view_state(), leftovers()") == before
+
+
+@pytest.mark.parametrize("how", ["closed", "another editor"])
+def test_losing_the_viewport_ends_play(window, how):
+    prepare(window)
+    before, view = window.run("leftovers(), view_state()")
+    play(window)
+    free_cursor(window)
+    if how == "closed":
+        window.run("bpy.ops.screen.area_close()")
+    else:
+        window.run("mine = area(); mine.type = 'TEXT_EDITOR'")
+    window.wait_until("not playing()")
+    assert window.run("leftovers()") == before
+    if how != "closed":
+        window.run("mine.type = 'VIEW_3D'")
+        assert window.run("view_state()") == view
+
+
+def test_a_second_play_is_refused_and_one_right_after_stop_works(window):
+    prepare(window)
+    before = window.run("view_state(), leftovers()")
+    play(window)
+    assert not window.run("bpy.ops.tp_controller.play.poll()")
+    window.run("bpy.ops.tp_controller.steer(request='stop'); bpy.ops.tp_controller.play()")
+    window.wait_until(
+        "main_window().modal_operators.keys()"
+        " == ['TP_CONTROLLER_OT_grab_cursor', 'TP_CONTROLLER_OT_play']"
+    )
+    with window.holding("w"):
+        window.wait_until("ticks[-1].state == 'run'")
+    stop(window)
+    assert window.run("view_state(), leftovers()") == before
+
+
+def test_disabling_the_extension_ends_play(window):
+    prepare(window, STAGE)
+    state = "view_state(), rig.matrix_basis, bpy.context.preferences.edit.undo_steps"
+    before = window.run(state)
+    play(window)
+    with window.holding("w"):
+        window.wait_until("ticks[-1].state == 'run'")
+        window.run("bpy.ops.preferences.addon_disable(module=EXTENSION)")
+    window.move_mouse(5, 5)
+    window.settle()
+    assert window.run(state) == before
+    window.run("bpy.ops.preferences.addon_enable(module=EXTENSION)")
+    play(window)
+    stop(window)
+    assert window.run(state) == before
