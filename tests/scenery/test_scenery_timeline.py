@@ -150,34 +150,28 @@ def test_a_driver_that_reads_the_active_scene_still_works_afterwards(read):
     assert obj.animation_data.drivers[0].driver.is_valid
 
 
-def evaluated_while(action):
-    """The names of the objects that Blender evaluates, in any scene."""
-    names = set()
-
-    def note(_, depsgraph):
-        ids = (update.id for update in depsgraph.updates)
-        names.update(each.name for each in ids if isinstance(each, bpy.types.Object))
-
-    lists = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post)
-    for handlers in lists:
-        handlers.append(note)
-    action()
-    for handlers in lists:
-        handlers.remove(note)
-    return names
-
-
 @pytest.mark.parametrize("with_lift", [False, True])
-def test_a_tick_evaluates_only_the_moving_colliders(read, with_lift):
-    body = skinned(block("Body"))
-    rising(block("Bird", tp_controller_collision="IGNORE"))
-    painted = block("Painted")
+def test_a_tick_evaluates_only_the_moving_colliders_and_tells_no_handler(read, with_lift):
+    rig = skinned(block("Body")).modifiers[0].object
+    bird = rising(block("Bird", tp_controller_collision="IGNORE"))
+    painted = block("Painted", location=(5, 0, 0))
     painted.data.materials.append(bpy.data.materials.new("Paint"))
     key(painted.data.materials[0], "roughness", {1: 0, 9: 1})
     if with_lift:
         rising(block("Lift"))
-    scenery = read(body.modifiers[0].object)
-    assert evaluated_while(lambda: scenery.run(3)) == ({"Lift"} if with_lift else set())
+    scenery, heard = read(rig), []
+    lists = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post)
+    for handlers in lists:
+        handlers.append(lambda scene, _: heard.append(scene))
+    listening = [handlers[:] for handlers in lists]
+    scenery.run(30)
+    assert [handlers[:] for handlers in lists] == listening
+    for handlers in lists:
+        handlers.pop()
+    # Evaluating writes animated values back to the originals.
+    assert (heard, bird.location.z, rig.pose.bones[0].location.z) == ([], 0, 0)
+    assert [body.name for body in scenery.world.bodies] == ["Lift"] * with_lift
+    assert scenery.top() == (1.5 if with_lift else None)
 
 
 def test_one_lift_in_an_instanced_level_leaves_the_rest_static(read):
@@ -236,7 +230,10 @@ def test_time_stretching_moves_the_collider_as_it_moves_the_picture(scene, read)
     assert scenery.top() == pytest.approx(lift.matrix_world.translation.z + 1, abs=1e-3)
 
 
-def test_show_draws_platforms_between_ticks_without_moving_their_colliders(read):
+@pytest.mark.parametrize("more_layers", [False, True])
+def test_show_draws_platforms_between_ticks_without_moving_colliders(scene, read, more_layers):
+    if more_layers:
+        scene.view_layers.new("Second")
     lift = rising(block())
     scenery = read().run(30)
     for share in (0.0, 0.25, 1.0):
@@ -255,7 +252,10 @@ def test_with_the_timeline_off_nothing_moves(scene, read):
     assert (scenery.top(), scene.frame_float, scenery.world.bodies) == (2, 25, [])
 
 
-def test_unkeyed_edits_and_the_scene_camera_survive(scene, read):
+@pytest.mark.parametrize("more_layers", [False, True])
+def test_unkeyed_edits_and_the_scene_camera_survive(scene, read, more_layers):
+    if more_layers:
+        scene.view_layers.new("Second")
     lift = rising(block('Lift "A"'))
     bone = rising_bone().pose.bones[0]
     bone.name = 'Odd ["name"].x'

@@ -92,7 +92,7 @@ class Following:
         shown: dict[int, set[int]] = defaultdict(set)
         for role, _ in survey.placed:
             shown[role.owner].add(role.source)
-        for obj in survey.scene.objects if changing else ():
+        for obj in survey.in_scene if changing else ():
             uid, members = obj.session_uid, members_of(obj)
             if uid not in shown and not (uid in may_appear and _could_show(obj, survey)):
                 continue

@@ -1,7 +1,8 @@
 """Lists the solid meshes of an evaluated scene, and copies their triangles out."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,27 +39,42 @@ class Piece(NamedTuple):
 Casting = Callable[[Object, Object], Role | None]
 
 
-def list_pieces(depsgraph: Any, cast: Casting) -> Iterator[Piece]:
+def list_pieces(depsgraph: Any, cast: Casting) -> Generator[Piece, None, None]:
     """`cast` is asked once for each evaluated owner and source; None leaves their pieces out."""
+    instances = iter(depsgraph.object_instances)
+    try:
+        yield from _pieces(instances, depsgraph, cast)
+    finally:
+        deque(instances, maxlen=0)  # Blender leaks an instancer's list if it is left half read
+
+
+def _pieces(instances: Iterator[Any], depsgraph: Any, cast: Casting) -> Iterator[Piece]:
     roles: dict[tuple[int, int], Role | None] = {}
     edited: dict[int, Any] = {}
-    for instance in depsgraph.object_instances:
+    for instance in instances:
         source: Any = instance.object
         # The surface of a curve, text or metaball is listed a second time, as a mesh.
         if source.type != "MESH" or not instance.show_self:
             continue
-        owner: Any = instance.parent or source
-        key = (owner.original.session_uid, source.original.session_uid)
+        original, parent = source.original, instance.parent
+        owner = parent.original if parent else original
+        key = (owner.session_uid, original.session_uid)
         if key not in roles:
-            roles[key] = cast(owner.original, source.original)
+            roles[key] = cast(owner, original)
         if role := roles[key]:
             data = source.data
             if data.is_editmode and not data.polygons:  # its faces are still in the editor
                 if key[1] not in edited:  # a second call would free the first one's mesh
-                    edited[key[1]] = source.original.evaluated_get(depsgraph).to_mesh()
+                    edited[key[1]] = original.evaluated_get(depsgraph).to_mesh()
                 data = edited[key[1]]
-            path = instance.persistent_id[:] if instance.is_instance else ()
+            path = instance.persistent_id[:] if parent else ()
             yield Piece(role, data, instance.matrix_world.copy(), path)
+
+
+def as_array(matrices: list[Any]) -> Any:
+    """Ten times quicker than letting numpy look into each matrix."""
+    numbers = chain.from_iterable(row[:] for matrix in matrices for row in matrix[:])
+    return np.fromiter(numbers, float, 16 * len(matrices)).reshape(-1, 4, 4)
 
 
 def triangle_count(data: Any) -> int:
@@ -82,7 +98,7 @@ def read_mesh(name: str, data: Any) -> Mesh:
         data.attributes[".corner_vert"].data.foreach_get("value", corners)
     if len(corners) != 3 * len(data.polygons):
         # Blender's own triangles, so that a warped quad collides as it is drawn.
-        picked = np.empty(3 * len(data.loop_triangles), np.int32)
+        picked = np.empty(3 * len(data.loop_triangles), np.uint32)  # as stored, or 100 times slower
         data.loop_triangles.foreach_get("loops", picked)
         corners = corners.take(picked)
     return Mesh(name, read_vertices(data), corners.reshape(-1, 3))
@@ -96,7 +112,7 @@ class Census:
         self.sizes: dict[int, int] = {}  # triangles, by the mesh's address
         self._triangles: Counter[str] = Counter()
 
-    def take(self, pieces: Iterator[Piece]) -> None:
+    def take(self, pieces: Generator[Piece, None, None]) -> None:
         for piece in pieces:
             address = piece.data.as_pointer()
             if address not in self.sizes:
@@ -105,6 +121,7 @@ class Census:
             if self.sizes[address]:
                 self.pieces.append(piece)
                 if len(self.pieces) > MOST_PIECES:
+                    pieces.close()  # now, while what it reads still exists
                     owners = Counter(each.role.owner_name for each in self.pieces)
                     raise _too_large(f"over {MOST_PIECES:,} objects and instances", owners)
         total = self._triangles.total()

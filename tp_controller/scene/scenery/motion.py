@@ -27,13 +27,17 @@ class Motion:
                     if update.is_updated_geometry and _can_deform(obj):
                         self.deforming.add(uid_of(obj))
 
+        vars(note)["hears_stage"] = True
         # The list of updates exists only while handlers run.
-        handlers: Any = bpy.app.handlers.depsgraph_update_post
-        handlers.insert(0, note)
+        handlers: Any = bpy.app.handlers
+        lists = (handlers.depsgraph_update_post, handlers.frame_change_post)
+        for each in lists:
+            each.insert(0, note)
         try:
             change_frame()
         finally:
-            handlers.remove(note)
+            for each in lists:
+                each.remove(note)
 
 
 def _can_deform(obj: Any) -> bool:
@@ -65,14 +69,14 @@ def is_self_moving(obj: Any) -> bool:
     )
 
 
-def needs_own_scene(stage: Any) -> bool:
+def needs_own_scene(depsgraph: Any) -> bool:
     """Whether anything in a stage's depsgraph behaves otherwise than in the scene it came from."""
-    return any(_depends_on_its_scene(block.original) for block in stage.ids)
+    return any(_depends_on_its_scene(block.original, depsgraph.scene) for block in depsgraph.ids)
 
 
-def _depends_on_its_scene(block: Any) -> bool:
-    if isinstance(block, Scene):  # another scene's animation is not evaluated
-        return block.animation_data is not None
+def _depends_on_its_scene(block: Any, stage: Scene) -> bool:
+    if isinstance(block, Scene):  # a driver reads it; the stage would not keep it up to date
+        return block != stage
     return isinstance(block, Object) and (
         block.type == "META" or block.instance_type in ("VERTS", "FACES") or is_simulated(block)
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...sim.collision import Body, Mesh, World
-from .geometry import Piece, read_mesh, read_vertices, triangle_count
+from .geometry import Piece, as_array, read_mesh, read_vertices, triangle_count
 
 _RIGID = 1e-4  # times the size: the most that a vertex may stray in a mesh that moves as one
 _LEAP = 1.0  # times the size, in one tick, out of the blue: a cut in the animation
@@ -61,7 +61,7 @@ class Movers:
                     meshes[address] = read_mesh(piece.role.name, piece.data)
                 mesh = meshes[address]
                 body = self._world.add_moving(
-                    mesh, np.array(piece.matrix), piece.role.blocks_camera
+                    mesh, as_array([piece.matrix])[0], piece.role.blocks_camera
                 )
                 mover = _Mover(body, mesh, piece.matrix, mesh.vertices)
             self._movers[key] = mover
@@ -72,7 +72,7 @@ class Movers:
         deformed = piece.role.source in self._deforming and self._deform(mover, piece)
         step = (piece.matrix.translation - mover.matrix.translation).length
         if deformed or piece.matrix != mover.matrix:
-            matrix = np.array(piece.matrix, float)
+            matrix = as_array([piece.matrix])[0]
             leapt = step > _LEAP * self._world.size + 4 * mover.step
             whole = matrix if mover.within is None else matrix @ mover.within
             mover.body.move(whole, teleport=jumped or leapt)

@@ -69,6 +69,7 @@ class Rules:
     def __init__(self, scene: Scene, characters: Iterable[Object]) -> None:
         objects = list(scene.objects)
         self.characters = _with_all_they_carry(characters, objects)
+        self._rules = dict.fromkeys(self.characters, "IGNORE")
         self._inherited = _collection_rules()
         self._bone_shapes = {
             bone.custom_shape.session_uid
@@ -79,10 +80,11 @@ class Rules:
         }
 
     def of(self, obj: Object) -> str:
-        if obj.session_uid in self.characters:
-            return "IGNORE"
-        own = collision_of(obj)
-        return own if own != "AUTO" else self._inherited.get(obj.session_uid, "AUTO")
+        uid = obj.session_uid
+        if uid not in self._rules:
+            own = collision_of(obj)
+            self._rules[uid] = own if own != "AUTO" else self._inherited.get(uid, "AUTO")
+        return self._rules[uid]
 
     def cast(self, owner: Object, source: Object) -> Role | None:
         """For geometry of `source` that `owner` shows or instances. None if it is not solid."""

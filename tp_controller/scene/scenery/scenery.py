@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import World
 from ...sim.vectors import Vec3
 from .following import Following
-from .geometry import Piece, Role, list_pieces
+from .geometry import Piece, Role, as_array, list_pieces
 from .movers import Movers
 from .properties import runs_timeline, start_of
 from .rules import Rules
@@ -70,7 +69,10 @@ class Scenery:
                 self._movers.update(self._moving_pieces(frame), jumped)
 
     def show(self, share: float) -> None:
-        """Sets the frame to `share` of the way from the previous tick to the latest."""
+        """Sets the frame to `share` of the way from the previous tick to the latest.
+
+        That evaluates the scene, so pose the characters first.
+        """
         if self._timeline:
             self._timeline.show(share)
 
@@ -94,12 +96,13 @@ class Scenery:
         following = self._following = Following(survey, motion)
         for (role, mesh), matrices in survey.placed.items():
             if not following.includes(role.owner, role.source):
-                self.world.add(mesh, np.array(matrices, float), role.blocks_camera)
+                self.world.add(mesh, as_array(matrices), role.blocks_camera)
         if following.owners:
             self._stage = Stage(scene)
             following.fill(self._stage, survey)
             self._movers = Movers(self.world, following.deforming)
-            timeline.set_frame(timeline.origin)
+            if timeline.origin != scene.frame_float:
+                timeline.evaluate(timeline.origin)
             self._movers.update(self._moving_pieces(timeline.origin), jumped=True)
         timeline.put_back()
         if not runs_timeline(scene):
@@ -109,9 +112,8 @@ class Scenery:
         if self._stage and (depsgraph := self._stage.evaluate(frame)):
             yield from list_pieces(depsgraph, self._cast)
         if self._following.in_own_scene and self._timeline and self._timeline.scene:
-            view_layer = self._timeline.view_layer
-            view_layer.update()
-            yield from list_pieces(view_layer.depsgraph, self._cast)
+            self._timeline.evaluate(frame)
+            yield from list_pieces(self._timeline.view_layer.depsgraph, self._cast)
 
     def _cast(self, owner: Object, source: Object) -> Role | None:
         key = (owner.session_uid, source.session_uid)

@@ -4,6 +4,9 @@ Blender evaluates just those and what they depend on. That gives hidden collider
 moves platforms without paying for the rest of the scene.
 """
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import bpy
@@ -20,6 +23,7 @@ _RENDER_SETTINGS = (
     "simplify_subdivision",
     "simplify_child_particles",
 )
+_EVENTS = ("frame_change_pre", "frame_change_post", "depsgraph_update_pre", "depsgraph_update_post")
 
 Block = TypeVar("Block", bound=ID)
 
@@ -27,6 +31,20 @@ Block = TypeVar("Block", bound=ID)
 def find(blocks: Any, uid: int) -> Any:
     """The data-block with a session id, or None if it was deleted. Renaming and undo keep ids."""
     return next((block for block in blocks if block.session_uid == uid), None)
+
+
+@contextmanager
+def _unheard() -> Iterator[None]:
+    """Keeps the stage from other add-ons' handlers, which expect to be given the user's scene."""
+    lists = [getattr(bpy.app.handlers, name) for name in _EVENTS]
+    saved = [(handlers, handlers[:]) for handlers in lists if handlers]
+    for handlers, everyone in saved:
+        handlers[:] = [each for each in everyone if getattr(each, "hears_stage", False)]
+    try:
+        yield
+    finally:
+        for handlers, everyone in saved:
+            handlers[:] = everyone
 
 
 class Stage:
@@ -71,10 +89,12 @@ class Stage:
         scene = self.scene
         if scene is None:
             return None
-        if frame is not None:
-            scene.frame_float = frame
         layer = scene.view_layers[0]
-        layer.update()
+        with _unheard():
+            if frame is None:
+                layer.update()
+            else:
+                scene.frame_set(math.floor(frame), subframe=frame % 1)
         return layer.depsgraph
 
     def clear(self) -> None:

@@ -23,14 +23,16 @@ class Survey:
     def __init__(self, scene: Scene, view_layer: ViewLayer, rules: Rules) -> None:
         self.scene, self.view_layer, self.rules = scene, view_layer, rules
         self.objects = {obj.session_uid: obj for obj in bpy.data.objects}
+        self.in_scene = scene.objects[:]
         view_layer.update()
         self.hidden_solids = {
-            obj for obj in scene.objects if rules.of(obj) == "SOLID" and not self.is_visible(obj)
+            obj for obj in self.in_scene if rules.of(obj) == "SOLID" and not self.is_visible(obj)
         }
         self.disabled_members = dict(self._find_disabled_members())
         self.placed: dict[tuple[Role, Mesh], list[Any]] = defaultdict(list)
         """The matrices at which each mesh stands."""
         self._stage: Stage | None = None
+        self._has_closed_eye = _has_closed_eye(view_layer.layer_collection)
 
     def close(self) -> None:
         if self._stage:
@@ -58,15 +60,15 @@ class Survey:
         """Nudges the frame; the caller puts it back."""
         motion = Motion()
         frame = self.scene.frame_float + _NUDGE
-        timeline.set_frame(frame)
-        motion.watch(self.view_layer.update, lambda obj: obj.session_uid)
+        motion.watch(lambda: timeline.evaluate(frame), lambda obj: obj.session_uid)
         if stage := self._stage:
             motion.watch(lambda: stage.evaluate(frame), stage.real_uid)
         return motion
 
     def _cast_visible(self, owner: Object, source: Object) -> Role | None:
         # Blender lists the objects of a collection that is hidden with its eye.
-        return self.rules.cast(owner, source) if self.is_visible(owner) else None
+        is_hidden = self._has_closed_eye and not self.is_visible(owner)
+        return None if is_hidden else self.rules.cast(owner, source)
 
     def _take_hidden(self, census: Census) -> None:
         stage = self._stage = Stage(self.scene)
@@ -83,7 +85,7 @@ class Survey:
     def _find_disabled_members(self) -> Iterator[tuple[Object, list[Object]]]:
         """Collision proxies inside instanced assets, which Blender leaves out of its list."""
         found: dict[Any, list[Object]] = {}
-        for obj in self.scene.objects:
+        for obj in self.in_scene:
             if obj.instance_type != "COLLECTION":
                 continue
             collection = obj.instance_collection
@@ -92,3 +94,7 @@ class Survey:
                 found[collection] = [each for each in disabled if self.rules.of(each) == "SOLID"]
             if found[collection] and (self.is_visible(obj) or obj in self.hidden_solids):
                 yield obj, found[collection]
+
+
+def _has_closed_eye(layer: Any) -> bool:
+    return layer.hide_viewport or any(_has_closed_eye(child) for child in layer.children)

@@ -1,5 +1,6 @@
 """Runs the scene's frame with the ticks, and puts it back."""
 
+import math
 from typing import Any
 
 import bpy
@@ -13,7 +14,7 @@ from .unkeyed import UnkeyedEdits
 class Timeline:
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
         self._scene_uid, self._layer_name = scene.session_uid, view_layer.name
-        self._found_at = (scene.frame_current, scene.frame_subframe)
+        self._found_at = scene.frame_current + scene.frame_subframe
         self._camera_uid = scene.camera.session_uid if scene.camera else None
         self._edits = UnkeyedEdits()
         self._is_disturbed = False
@@ -23,11 +24,12 @@ class Timeline:
         # As in playback, the last frame lasts as long as any other.
         self._first, self._length = first, last + 1 - first
         self._rate = scene.render.fps / scene.render.fps_base / TICK_RATE
-        self.origin = scene.frame_current + scene.frame_subframe
+        self.origin = self._found_at
         self._starts_outside = not min(first, 0) <= self.origin < last + 1
         if self._starts_outside:
             self.origin = first
         self._ticks = 0
+        self._is_drawn = False  # between ticks, as only a running window does
 
     @property
     def scene(self) -> Any:
@@ -43,25 +45,34 @@ class Timeline:
         before = self._frame(self._ticks)
         self._ticks += 1
         frame = self._frame(self._ticks)
-        self.set_frame(frame)
+        # Writing the frame makes a window evaluate the scene once more, so redraws alone do it.
+        if not self._is_drawn and (scene := self.scene):
+            self._is_disturbed = True
+            scene.frame_float = frame
         return frame, frame < before or (self._starts_outside and self._ticks == 1)
 
     def show(self, share: float) -> None:
+        self._is_drawn = share < 1.0
         if self._ticks:
-            self.set_frame(self._frame(self._ticks - 1 + share))
+            self.evaluate(self._frame(self._ticks - 1 + share))
 
-    def set_frame(self, frame: float) -> None:
-        if scene := self.scene:
-            self._is_disturbed = True
+    def evaluate(self, frame: float) -> None:
+        scene = self.scene
+        if scene is None:
+            return
+        self._is_disturbed = True
+        if len(scene.view_layers) == 1:
+            scene.frame_set(math.floor(frame), subframe=frame % 1)
+        else:  # slower for one view layer, but `frame_set` would evaluate them all
             scene.frame_float = frame
+            self.view_layer.update()
 
     def put_back(self) -> None:
         scene = self.scene
         if scene is None or not self._is_disturbed:
             return
+        self.evaluate(self._found_at)
         self._is_disturbed = False
-        frame, subframe = self._found_at
-        scene.frame_set(frame, subframe=subframe)
         # Markers switch the scene's camera as the frame passes them.
         camera = self._camera_uid and find(bpy.data.objects, self._camera_uid)
         if scene.camera != camera:

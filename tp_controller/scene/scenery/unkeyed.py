@@ -1,6 +1,6 @@
 """Edits of animated properties that were never keyed, which any change of frame wipes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +12,10 @@ _ANIMATABLE = (
     *("node_groups", "particles", "scenes", "volumes", "hair_curves", "pointclouds"),
     *("grease_pencils", "cache_files", "movieclips", "masks", "linestyles"),
 )
+# These keep their nodes, and the animation of those, in a block of their own.
+_WITH_NODES = ("materials", "lights", "worlds", "textures", "linestyles")
+
+Key = tuple[str, int, str]
 
 
 def _strip_actions(strips: Any) -> Iterator[Any]:
@@ -67,18 +71,14 @@ def _write(block: Any, path: str, value: Any) -> None:
         setattr(block.path_resolve(owner) if owner else block, name, value)
 
 
-def _holders(block: Any) -> tuple[Any, Any]:
-    """A material, light or world keeps its nodes, and their animation, in a block of its own."""
-    return block, None if isinstance(block, bpy.types.Scene) else getattr(block, "node_tree", None)
-
-
-def animated_blocks() -> Iterator[tuple[tuple[int, int], Any]]:
+def animated_blocks(kinds: Iterable[str] = _ANIMATABLE) -> Iterator[tuple[Key, Any]]:
     """Each holder of animation data, after a key that outlasts renaming."""
-    for kind in _ANIMATABLE:
+    for kind in kinds:
         for block in getattr(bpy.data, kind, ()):
-            for number, holder in enumerate(_holders(block)):
-                if getattr(holder, "animation_data", None):
-                    yield (block.session_uid, number), holder
+            if getattr(block, "animation_data", None):
+                yield (kind, block.session_uid, "own"), block
+            if kind in _WITH_NODES and block.node_tree and block.node_tree.animation_data:
+                yield (kind, block.session_uid, "nodes"), block.node_tree
 
 
 class UnkeyedEdits:
@@ -93,7 +93,7 @@ class UnkeyedEdits:
     def restore(self) -> bool:
         """Call after the frame is back and evaluated. Returns whether anything differed."""
         changed = False
-        for key, holder in animated_blocks():
+        for key, holder in animated_blocks({kind for kind, _, _ in self._values}):
             for path, value in self._values.get(key, {}).items():
                 if value is not None and _read(holder, path) not in (value, None):
                     # One property that cannot be written must not cost the others.

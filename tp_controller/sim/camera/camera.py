@@ -103,13 +103,7 @@ class Camera:
         self, tuning: Tuning, feet: Vec3, height: float, moving: bool, dt: float
     ) -> CameraPose:
         orbit = self._orbit
-        # The middle of the capsule is the one point known to be in the open.
-        anchor = (feet[0], feet[1], feet[2] + height / 2)
-        girth = min(tuning.radius, _STOUTEST * tuning.height)
-        clearance = self._world.camera_clearance(anchor, girth)
-        if clearance < 0.95 * girth:  # squeezed by something that moves
-            girth = max(clearance, 0.02 * girth)
-        pivot = self._pivot(tuning, anchor, _PIVOT_RADIUS * girth, dt)
+        pivot, girth = self._pivot(tuning, (feet[0], feet[1], feet[2] + height / 2), dt)
         orbit_pitch, wanted = orbit.place(tuning)
         line = Sightline(self._world, pivot, orbit.heading, orbit_pitch, _CAMERA_RADIUS * girth)
         distance = self._boom.extend(tuning, line, wanted, moving, dt)
@@ -125,14 +119,25 @@ class Camera:
             hides_character=self._hides_character,
         )
 
-    def _pivot(self, tuning: Tuning, anchor: Vec3, radius: float, dt: float) -> Vec3:
-        """As near to the look-at point as a sphere gets from inside the character."""
-        right = (-math.cos(self.heading), -math.sin(self.heading), 0.0)
+    def _pivot(self, tuning: Tuning, anchor: Vec3, dt: float) -> tuple[Vec3, float]:
+        """As near to the look-at point as a sphere gets from `anchor`, and the room it has there.
+
+        The middle of the capsule is the one point that is known to be in the open.
+        """
+        world, heading = self._world, self._orbit.heading
+        right = (-math.cos(heading), -math.sin(heading), 0.0)
         wanted = along(self._focus, right, tuning.shoulder_offset)
         length = math.dist(anchor, wanted)
-        free = self._world.camera_sweep(anchor, wanted, radius) / length if length else 1.0
+        girth, free = min(tuning.radius, _STOUTEST * tuning.height), 1.0
+        around_both = length / 2 + girth
+        if world.camera_clearance(lerp3(anchor, wanted, 0.5), around_both) < around_both:
+            clearance = world.camera_clearance(anchor, girth)
+            if clearance < 0.95 * girth:  # squeezed by something that moves
+                girth = max(clearance, 0.02 * girth)
+            if length:
+                free = world.camera_sweep(anchor, wanted, _PIVOT_RADIUS * girth) / length
         self._pivot_share = recover(self._pivot_share, free, tuning, dt)
-        return lerp3(anchor, wanted, self._pivot_share)
+        return lerp3(anchor, wanted, self._pivot_share), girth
 
     def _is_too_close(self, tuning: Tuning, camera: Vec3, feet: Vec3, height: float) -> bool:
         girth = max(tuning.radius, _STOUTEST * tuning.height)

@@ -15,7 +15,8 @@ class Orbit:
     def __init__(self) -> None:
         self.heading = 0.0
         self.pitch = 0.0
-        self._track = Track(CameraTuning())
+        self._tuning = CameraTuning()
+        self._track = Track(self._tuning)
         # Logarithms, so that a notch out undoes a notch in.
         self._wheel = self._smooth_wheel = 0.0
         self._left_alone = 0.0
@@ -55,9 +56,10 @@ class Orbit:
         return pitch, distance / (tuning.zoom * math.exp(self._smooth_wheel))
 
     def _track_for(self, tuning: CameraTuning) -> Track:
-        if not self._track.fits(tuning):
+        if tuning is not self._tuning and not self._track.fits(tuning):
             # Editing a ring moves the camera with it, instead of leaving the angle as it was.
             rest = self._track.rest_pitch
             self._track = Track(tuning)
             self.pitch = clamp(self.pitch + self._track.rest_pitch - rest, -1.55, 1.55)
+        self._tuning = tuning
         return self._track

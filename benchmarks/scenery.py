@@ -1,0 +1,153 @@
+"""From Play to the first frame, and what the camera and moving colliders add to a tick."""
+
+import math
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+
+import tp_controller
+from support import blockout, corpus, shapes
+from tp_controller import api
+from tp_controller.scene.scenery import Scenery
+from tp_controller.sim.camera import Camera
+from tp_controller.sim.command import TICK
+from tp_controller.sim.mover import Mover
+from tp_controller.sim.tuning import Tuning
+from tp_controller.sim.vectors import forward_of
+
+clock = time.process_time
+TICKS = 6000
+
+
+def _new_file() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def _terrain(triangles: int, quads: bool = True) -> None:
+    mesh = shapes.grid_mesh(math.isqrt(triangles // 2), 0.25, shapes.hills)
+    blockout.add("Terrain", blockout.mesh_data(mesh, quads))
+
+
+def _rock(**properties: Any) -> Any:
+    mesh = shapes.grid_mesh(22, 0.05, lambda x, y: 0.4 - x * x - y * y)
+    return blockout.add("Rock", blockout.mesh_data(mesh, quads=True), **properties)
+
+
+def _objects(own_meshes: bool) -> None:
+    first = blockout.block()
+    for number in range(1, 10_000):
+        data = first.data.copy() if own_meshes else first.data
+        place = (number % 100 * 3.0, number // 100 * 3.0, 0.0)
+        blockout.add(f"Block {number}", data, location=place)
+
+
+def _scene_of(build: Callable[[], object]) -> Any:
+    """Returns an Empty to play, in a scene that Blender has evaluated, as it would have to draw."""
+    _new_file()
+    build()
+    player = blockout.add("Player", location=(0, 0, 2))
+    bpy.context.evaluated_depsgraph_get()
+    return player
+
+
+def _first_frame(name: str, build: Callable[[], object]) -> None:
+    player = _scene_of(build)
+    begin, outcome = clock(), ""
+    try:
+        with api.Play(player) as play:
+            play.step()
+            play.show()
+            seconds = clock() - begin
+    except api.Error:
+        seconds, outcome = clock() - begin, ", to refuse it"
+    print(f"| {name} | {seconds:.2f}{outcome} |", flush=True)
+
+
+def _row(name: str, *columns: list[float]) -> None:
+    cells = [f"{np.percentile(each, rank) * 1e3:.2f}" for each in columns for rank in (50, 99)]
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def _walk(level: str) -> None:
+    """A run that turns at random and jumps now and then, with the view swinging after it."""
+    _new_file()
+    spawn = corpus.load_level(level)
+    context: Any = bpy.context
+    scenery = Scenery(context.scene, context.view_layer, (), 1.0)
+    world, tuning, rng = scenery.world, Tuning(), random.Random(0)
+    world.warm(spawn)
+    mover, camera = Mover(world, spawn), Camera(world)
+    both, alone, redraws = [], [], []
+    for tick in range(TICKS):
+        if tick == 0 or mover.position[2] < world.lowest:
+            mover.place(tuning, spawn)
+            pose = camera.reset(tuning, mover.position, 0.0)
+        if tick % 45 == 0:
+            look = (rng.uniform(-0.04, 0.04), (rng.uniform(-0.5, 0.1) - pose.pitch) / 45)
+        x, y = forward_of(camera.heading)
+        jump = 5.0 if tick % 200 == 199 and mover.grounded else 0.0
+        begin = clock()
+        mover.move(tuning, (5 * x, 5 * y), TICK, jump_speed=jump)
+        moved = clock()
+        camera.turn(tuning, look, 0.0)
+        earlier, pose = pose, camera.follow(tuning, mover.position, camera.heading, True, TICK)
+        followed = clock()
+        camera.between(earlier, pose, 0.5)
+        redraws.append(clock() - followed)
+        both.append(followed - begin)
+        alone.append(followed - moved)
+    scenery.close()
+    _row(level, both, alone, redraws)
+
+
+def _platforms(name: str, count: int, build: Callable[[], object] = lambda: None) -> None:
+    _new_file()
+    character = build()
+    for number in range(count):
+        start, end = (number * 3.0, 90.0, 0.0), (number * 3.0, 90.0, 9.0)
+        blockout.key(blockout.block(), "location", {1: start, 250: end})
+    context: Any = bpy.context
+    excluded = [character] if isinstance(character, bpy.types.Object) else []
+    scenery = Scenery(context.scene, context.view_layer, excluded, 1.0)
+    ticks = []
+    for _ in range(600):
+        begin = clock()
+        scenery.advance()
+        ticks.append(clock() - begin)
+    scenery.close()
+    _row(name, ticks)
+
+
+def main() -> None:
+    tp_controller.register()
+    _scene_of(blockout.block)
+    with api.Play(bpy.data.objects["Player"]):
+        pass  # imports and caches, which would count against the first row only
+    print("| Play to first frame | Seconds |\n|---|---|")
+    for millions in (1, 3, 10):
+        _first_frame(f"{millions}M triangles, as quads", lambda n=millions: _terrain(n * 10**6))  # type: ignore[misc]
+    _first_frame("1M triangles, as triangles", lambda: _terrain(10**6, quads=False))
+    for side in (100, 1000):
+        name = f"{side * side:,} Geometry Nodes instances of 968 triangles"
+        _first_frame(name, lambda n=side: blockout.scatter("Rocks", _rock(), n, 3.0))  # type: ignore[misc]
+    _first_frame("10,000 objects that share a mesh", lambda: _objects(own_meshes=False))
+    _first_frame("10,000 objects with a mesh each", lambda: _objects(own_meshes=True))
+
+    print("\n| Moving the colliders, ms a tick | Median | p99 |\n|---|---|---|")
+    _platforms("No platform, beside 10,000 objects", 0, lambda: _objects(own_meshes=False))
+    for count in (3, 30, 300):
+        _platforms(f"{count} platforms", count)
+    _platforms("3 platforms beside 10,000 objects", 3, lambda: _objects(own_meshes=False))
+    _platforms("The playground's 3, beside the mannequin", 0, api.add_playground)
+
+    if not corpus.CORPUS.is_dir():
+        print("\nThe corpus is absent, so its levels are skipped.")
+        return
+    print("\n| Level, ms | Mover and camera | p99 | Camera | p99 | Camera for a redraw | p99 |")
+    print("|---|---|---|---|---|---|---|")
+    for level in corpus.LEVELS:
+        _walk(level)
