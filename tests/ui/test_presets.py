@@ -69,7 +69,7 @@ def test_export_then_import_is_a_round_trip(rig, tmp_path, kind):
     else:
         api.configure(rig, field_of_view=1, invert_y=False)
     operators.import_preset(filepath=path)
-    assert values(rig) == pytest.approx(before, rel=1e-6)
+    assert values(rig) == pytest.approx(before)
 
 
 def test_lengths_scale_with_the_character_and_times_do_not(rig, tmp_path):

@@ -143,7 +143,7 @@ def test_bindings_survive_a_restart():
 
 def test_shortcuts_do_not_fire(window):
     state = (
-        "len(bpy.data.objects), bpy.context.mode, rig.hide_get(), len(bpy.context.selected_objects)"  # noqa: E501
+        "len(bpy.data.objects), bpy.context.mode, rig.hide_get(), len(bpy.context.selected_objects)"
     )
     before = window.run(state)
     play(window)

@@ -11,6 +11,14 @@ RIG_STATE = """(lambda rig: [
     rig.matrix_basis, [track.name for track in rig.animation_data.nla_tracks],
     sorted(bpy.data.actions.keys()), bpy.data.scenes.keys(),
 ])(bpy.data.objects["Mannequin"])"""
+REPORTS = """
+editor = next(each for each in main_window().screen.areas if each.type == "OUTLINER")
+editor.type = "INFO"
+with bpy.context.temp_override(area=editor):
+    bpy.ops.info.select_all(action="SELECT")
+    bpy.ops.info.report_copy()
+bpy.context.window_manager.clipboard
+"""
 
 
 def assert_view_is_the_camera(window):
@@ -30,19 +38,15 @@ def assert_view_is_the_camera(window):
         "bpy.ops.view3d.view_camera(); area().spaces.active.lock_camera = True",
         "area().spaces.active.lock_object = bpy.data.objects['Light']",
         "bpy.ops.screen.region_quadview()",
-        "bpy.ops.screen.area_split(direction='VERTICAL', factor=0.55)",
+        "bpy.ops.screen.area_split(direction='VERTICAL', factor=0.48)",
     ],
     ids=["top", "locked camera", "locked to object", "quad", "taller than wide"],
 )
 def test_the_viewport_is_exactly_the_camera_and_comes_back(window, arrange):
     prepare(window)
-    if "split" in arrange:
-        window.run("bpy.ops.screen.area_split(direction='VERTICAL', factor=0.48)")
-        window.wait_for_redraw()
-        assert window.run("region().width < region().height")
-    else:
-        window.run(arrange)
+    window.run(arrange)
     window.wait_for_redraw()
+    assert window.run("region().width < region().height") == ("split" in arrange)
     state = "view_state(), bpy.data.objects['Camera'].matrix_world, leftovers()"
     before = window.run(state)
     play(window)
@@ -67,7 +71,7 @@ def test_clipping_suits_the_character(window, height):
 def test_local_view_shows_the_level_and_playback_stops(window):
     prepare(window)
     window.run("bpy.ops.view3d.localview(); bpy.ops.screen.animation_play()")
-    shown = "[o.name for o in bpy.data.objects if o.local_view_get(area().spaces.active)]"
+    shown = "[o.name for o in bpy.data.objects if o.visible_get(viewport=area().spaces.active)]"
     play(window)
     assert "Plane" in window.run(shown)
     assert not window.run("main_window().screen.is_animation_playing or running.live.warnings")
@@ -141,7 +145,7 @@ def test_play_ends_cleanly(shared_window, tmp_path, ending):
     prepare(window)
     window.run(f"""
         FILE, step = {str(tmp_path / "a.blend")!r}, api.Play.step
-        api.set_up(rig)
+        api.set_up(rig); watch("Plane")
         bpy.ops.wm.save_mainfile(filepath=FILE)
         bpy.ops.ed.undo_push(message="One"); bpy.ops.ed.undo_push(message="Two")
     """)
@@ -155,7 +159,9 @@ def test_play_ends_cleanly(shared_window, tmp_path, ending):
     assert window.run("view_state(), leftovers()") == before
     assert ("Traceback" in window.log()[printed:]) == ("1 / 0" in ending)
     if "1 / 0" in ending:
-        assert "Error: Play stopped: ZeroDivisionError" in window.log()[printed:]
+        assert "Play stopped: ZeroDivisionError" in window.run(REPORTS)
+    if "remove" in ending:
+        assert "deleted" in window.run(REPORTS)
     if "save" in ending:
         window.run("bpy.ops.wm.open_mainfile(filepath=FILE)", in_viewport=False)
         assert window.run("view_state(), leftovers()") == before
@@ -164,6 +170,7 @@ def test_play_ends_cleanly(shared_window, tmp_path, ending):
 @pytest.mark.parametrize("how", ["closed", "another editor"])
 def test_losing_the_viewport_ends_play(window, how):
     prepare(window)
+    window.show_sidebar()
     before, view = window.run("leftovers(), view_state()")
     play(window)
     free_cursor(window)

@@ -107,7 +107,7 @@ def _draw_status(rows: list[Row], left: float, top: float) -> None:
     for index, row in enumerate(rows, 1):
         bottom, middle = top - pad - index * height, left + pad + labels
         if row.bar is not None:
-            for share, opacity in ((1.0, 0.1), (min(max(row.bar, 0.0), 1.0), 0.35)):
+            for share, opacity in ((1.0, 0.03), (min(max(row.bar, 0.0), 1.0), 0.16)):
                 colour = paint.faded(row.colour, opacity)
                 paint.plate(middle, bottom + unit, values * share, height - 2 * unit, colour)
         paint.text(row.label, left + pad, bottom, paint.GREY)
@@ -115,15 +115,14 @@ def _draw_status(rows: list[Row], left: float, top: float) -> None:
 
 
 def _draw_help(items: list[tuple[str, str]], left: int, right: int, bottom: int) -> int:
-    """Centred, in as many rows as it takes. Returns the height that it reaches."""
+    """Centred, in as many even rows as it takes. Returns the height that it reaches."""
     gap, space, height = 14 * paint.scale(), 5 * paint.scale(), paint.row_height()
     widths = {item: sum(map(paint.width_of, item)) + space + gap for item in items}
-    rows: list[list[tuple[str, str]]] = [[]]
-    for item in items:
-        if rows[-1] and sum(widths[each] for each in (*rows[-1], item)) + gap > right - left:
-            rows.append([])
-        rows[-1].append(item)
-    spans = [sum(widths[item] for item in row) + gap for row in rows]
+    for in_a_row in (math.ceil(len(items) / count) for count in range(1, len(items) + 1)):
+        rows = [items[first : first + in_a_row] for first in range(0, len(items), in_a_row)]
+        spans = [sum(widths[item] for item in row) + gap for row in rows]
+        if max(spans) <= right - left:
+            break
     top = round(bottom + len(rows) * height + 2 * space)
     paint.plate((left + right - max(spans)) / 2, bottom, max(spans), top - bottom)
     for index, (row, span) in enumerate(zip(rows, spans, strict=True), 1):

@@ -14,6 +14,7 @@ from ..devices.controls import Controls
 from ..devices.gamepads import Gamepads
 from ..devices.rumble import rumble_for
 from ..scene.properties import Edits, is_set_up, stored_on
+from ..sim.camera import CameraPose
 from ..sim.snapshot import Snapshot
 from ..sim.tuning import Tuning
 from . import display, hud, overlays, preferences, running
@@ -117,10 +118,9 @@ class LivePlay:
         if self.has_ended:
             return None
         if self.is_paused:
-            self._advance_paused(seconds)
-        else:
-            pace = display.options().slow_rate if self.is_slow else 1.0
-            self._tick(self._clock.advance(seconds * pace), seconds)
+            return self._advance_paused(seconds)
+        pace = display.options().slow_rate if self.is_slow else 1.0
+        self._tick(self._clock.advance(seconds * pace), seconds)
         return self._show()
 
     def obey_requests(self) -> None:
@@ -167,8 +167,9 @@ class LivePlay:
         self._steps_asked = 0
         if steps:
             self._tick([1.0] * steps, seconds)
+            self._show()
         else:
-            self.play._session.look(self.controls.look_only(seconds, self.tuning))
+            self._show(self.play._session.look(self.controls.look_only(seconds, self.tuning)))
 
     def _tick(self, tick_ends: list[float], seconds: float) -> None:
         for command in self.controls.commands(tick_ends, seconds, self.tuning):
@@ -180,9 +181,10 @@ class LivePlay:
             if self.controls.last_used == "pad" and (shake := rumble_for(event, self.tuning)):
                 self.pads.rumble(shake.strength * preferences.current().rumble, shake.seconds)
 
-    def _show(self) -> None:
+    def _show(self, camera: CameraPose | None = None) -> None:
         self.shown: Snapshot = self.play.show(self._clock.share)
-        self.viewport.look_through(self.shown._presentation.camera, self.tuning.height)
+        self.camera = camera or self.shown._presentation.camera
+        self.viewport.look_through(self.camera, self.tuning.height)
         for warning in self.play.warnings:
             self.warnings.setdefault(warning, time.perf_counter())
 

@@ -59,10 +59,10 @@ def _frame(space: Any, mannequin: Any) -> None:
         bpy.ops.view3d.localview(frame_selected=False)
     height, view = mannequin.dimensions.z, space.region_3d
     view.view_perspective = "PERSP"
-    view.view_rotation = Euler((math.radians(77), 0.0, math.radians(197))).to_quaternion()
+    view.view_rotation = Euler((math.radians(80), 0.0, math.radians(186))).to_quaternion()
     view.is_orthographic_side_view = False
     view.view_location = mannequin.matrix_world.translation + Vector((0.0, 0.0, 0.8 * height))
-    view.view_distance = 4.2 * height * space.lens / 50.0
+    view.view_distance = 3.4 * height * space.lens / 50.0
 
 
 class TP_CONTROLLER_OT_set_up(OnCharacter, bpy.types.Operator):

@@ -1,5 +1,6 @@
 """Helpers drawn into the scene, while playing and, for some, while editing."""
 
+import functools
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +15,7 @@ from ..sim.tuning import Tuning
 from ..sim.vectors import Vec3
 from . import paint, running, shapes, wording
 from .display import switched_on
-from .untyped import current_context
+from .untyped import current_context, gpu
 
 if TYPE_CHECKING:
     from .live import LivePlay
@@ -53,7 +54,7 @@ def draw_in_play(live: "LivePlay") -> None:
     if "capsule" in switched_on or not session.has_model:
         _draw_capsule(figure, tuning.height)
     if "rings" in switched_on:
-        camera = snapshot._presentation.camera
+        camera = live.camera
         _draw_rings(Figure(tuning, snapshot._presentation.feet, camera.heading))
         # Seen from the camera, its arm is a point. So it is drawn to just below the lens.
         x, y, z = camera.position
@@ -61,7 +62,8 @@ def draw_in_play(live: "LivePlay") -> None:
     if "arc" in switched_on:
         _draw_arcs(_jumper(live))
     if "trail" in switched_on:
-        _stroke([[*list(live.trail.path)[:-1], snapshot.position]], paint.PINK)
+        path = [*list(live.trail.path)[:-1], snapshot.position]
+        _stroke([[(x, y, z + 0.02 * tuning.size) for x, y, z in path]], paint.PINK)
         prints = [shapes.footprint(*each, tuning.size) for each in live.trail.footprints]
         _stroke(prints, paint.WHITE)
     if "contacts" in switched_on:
@@ -101,9 +103,10 @@ def _jumper(live: "LivePlay") -> Figure:
 
 def _stroke(lines: list[shapes.Line], colour: paint.Colour) -> None:
     """With a dark edge, to show on any ground, and faint where something hides it."""
-    paint.lines(lines, paint.faded(colour, 0.3), 1.5)
-    paint.lines(lines, paint.faded(paint.PLATE, 0.6), 4.0, "LESS_EQUAL")
-    paint.lines(lines, colour, 2.0, "LESS_EQUAL")
+    drawn = paint.Lines(lines)
+    drawn.draw(paint.faded(colour, 0.2), 1.0)
+    drawn.draw(paint.faded(paint.PLATE, 0.6), 3.5, can_be_hidden=True)
+    drawn.draw(colour, 1.5, can_be_hidden=True)
 
 
 def _draw_capsule(figure: Figure, height: float) -> None:
@@ -156,7 +159,7 @@ def _label_arcs(figure: Figure) -> None:
                 y -= 2
             taken.append((x, y))
             middle = y + paint.row_height() / 2
-            paint.lines([[(*spot, 0.0), (x, middle, 0.0)]], paint.faded(colour, 0.7), 1.0)
+            paint.Lines([[(*spot, 0.0), (x, middle, 0.0)]]).draw(paint.faded(colour, 0.7), 1.0)
             paint.tag(words, x, y, colour)
 
 
@@ -170,11 +173,23 @@ def _label(words: str, point: Vec3, colour: paint.Colour, rows_up: float) -> Non
 
 
 def _draw_normal(point: Vec3, normal: Vec3, length: float, colour: paint.Colour) -> None:
-    paint.lines(shapes.pin(point, normal, length), paint.PLATE, 4.0)
-    paint.lines(shapes.pin(point, normal, length), colour, 2.0)
+    pin = paint.Lines(shapes.pin(point, normal, length))
+    pin.draw(paint.PLATE, 4.0)
+    pin.draw(colour, 2.0)
 
 
 def _draw_floor(figure: Figure, level: float) -> None:
-    centre = (figure.feet[0], figure.feet[1], level)
-    for out, lines in shapes.floor_rings(centre, figure.tuning.size, _FLOOR_CELLS):
-        paint.lines(lines, paint.faded(paint.BLUE, 0.7 * (1.0 - out)), 1.0, "LESS_EQUAL")
+    """A patch of grid that follows the character in whole cells, so that it seems to lie still."""
+    cell = figure.tuning.size
+    x, y = (round(figure.feet[axis] / cell) * cell for axis in (0, 1))
+    with gpu.matrix.push_pop():
+        gpu.matrix.translate((x, y, level))
+        gpu.matrix.scale_uniform(cell)
+        for ring, lines in enumerate(_floor_rings()):
+            opacity = 0.5 * (1.0 - ring / _FLOOR_CELLS) ** 2
+            lines.draw(paint.faded(paint.BLUE, opacity), 1.0, can_be_hidden=True)
+
+
+@functools.cache
+def _floor_rings() -> list[paint.Lines]:
+    return [paint.Lines(shapes.grid_ring(ring + 1)) for ring in range(_FLOOR_CELLS)]

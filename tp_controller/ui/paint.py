@@ -17,7 +17,7 @@ GREEN: Colour = (0.35, 0.95, 0.5, 1.0)
 BLUE: Colour = (0.35, 0.75, 1.0, 1.0)
 RED: Colour = (1.0, 0.35, 0.35, 1.0)
 PINK: Colour = (1.0, 0.5, 0.95, 1.0)
-PLATE: Colour = (0.04, 0.045, 0.06, 0.8)
+PLATE: Colour = (0.04, 0.045, 0.06, 0.92)
 
 _FONT = 0
 _POINTS = 12
@@ -32,31 +32,34 @@ def scale() -> float:
     return current_context().preferences.system.ui_scale or 1.0
 
 
-def lines(
-    polylines: Iterable[Sequence[Sequence[float]]],
-    colour: Colour,
-    width: float = 2.0,
-    depth: Any = "NONE",
-) -> None:
-    ends = [end for line in polylines for pair in pairwise(line) for end in pair]
-    if ends:
-        shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", width * scale())
-        gpu.state.depth_test_set(depth)
-        _draw(shader, "LINES", ends, colour)
-        gpu.state.depth_test_set("NONE")
+class Lines:
+    """Polylines on the graphics card, which can be drawn several times."""
+
+    def __init__(self, polylines: Iterable[Sequence[Sequence[float]]]) -> None:
+        self._shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+        ends = [end for line in polylines for pair in pairwise(line) for end in pair]
+        self._batch = batch_for_shader(self._shader, "LINES", {"pos": ends}) if ends else None
+
+    def draw(self, colour: Colour, width: float, can_be_hidden: bool = False) -> None:
+        if self._batch is not None:
+            self._shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            self._shader.uniform_float("lineWidth", width * scale())
+            gpu.state.depth_mask_set(False)
+            gpu.state.depth_test_set("LESS_EQUAL" if can_be_hidden else "NONE")
+            _draw(self._batch, self._shader, colour)
+            gpu.state.depth_test_set("NONE")
 
 
 def plate(left: float, bottom: float, width: float, height: float, colour: Colour = PLATE) -> None:
     corners = [(x, y) for x in (left, left + width) for y in (bottom, bottom + height)]
-    _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRI_STRIP", corners, colour)
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    _draw(batch_for_shader(shader, "TRI_STRIP", {"pos": corners}), shader, colour)
 
 
-def _draw(shader: Any, kind: str, points: Any, colour: Colour) -> None:
+def _draw(batch: Any, shader: Any, colour: Colour) -> None:
     gpu.state.blend_set("ALPHA")
     shader.uniform_float("color", colour)
-    batch_for_shader(shader, kind, {"pos": points}).draw(shader)
+    batch.draw(shader)
     gpu.state.blend_set("NONE")
 
 

@@ -1,7 +1,6 @@
 """The overlays' geometry, as polylines in world space."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 from mathutils import Vector
@@ -70,16 +69,11 @@ def pin(point: Vec3, normal: Vec3, length: float) -> list[Line]:
     ]
 
 
-def floor_rings(centre: Vec3, cell: float, cells: int) -> Iterator[tuple[float, list[Line]]]:
-    """A grid that is fixed in the world, in square rings round `centre`, each with how far out
-    it lies (0 to 1), so that it can fade."""
-    x, y = (round(centre[axis] / cell) * cell for axis in (0, 1))
-    for ring in range(1, cells + 1):
-        inner, outer = (ring - 1) * cell, ring * cell
-        side = [[(-outer, outer), (outer, outer)]]
-        side += [[(at * cell, inner), (at * cell, outer)] for at in range(1 - ring, ring)]
-        lines = []
-        for _ in range(4):
-            side = [[(-b, a) for a, b in line] for line in side]
-            lines += [[(x + a, y + b, centre[2]) for a, b in line] for line in side]
-        yield ring / (cells + 1), lines
+def grid_ring(out: int) -> list[Line]:
+    """The lines that grow a square grid of unit cells from `out` - 1 to `out` cells each way."""
+    side = [[(-out, out), (out, out)], *([(at, out - 1), (at, out)] for at in range(1 - out, out))]
+    lines: list[Line] = []
+    for _ in range(4):
+        side = [[(-y, x) for x, y in line] for line in side]
+        lines += [[(x, y, 0.0) for x, y in line] for line in side]
+    return lines

@@ -16,7 +16,7 @@ _HALF_SENSOR = 36.0  # A viewport's lens is measured against 72 mm, along its lo
 _SIGHT = 300.0  # Character heights that can be seen at the least.
 _DEPTH_RANGE = 1e6  # Far over near. Beyond this, distant faces flicker.
 
-_SPACE = ("lens", "clip_start", "clip_end", "lock_cursor", "show_gizmo", "show_region_ui")
+_SPACE = ("lens", "clip_start", "clip_end", "lock_cursor", "show_gizmo")
 _VIEW = ("view_perspective", "view_rotation", "view_location", "view_distance")
 
 
@@ -66,15 +66,18 @@ class Viewport:
         self._space = space.as_pointer()
         self._space_was = {name: getattr(space, name) for name in _SPACE}
         self._view_was = {name: _copy(getattr(space.region_3d, name)) for name in _VIEW}
+        self._was_side_view = space.region_3d.is_orthographic_side_view
+        self._had_sidebar = space.show_region_ui
         self._had_overlays = space.overlay.show_overlays
         self._was_locked_to = space.lock_object and space.lock_object.session_uid
         self._let_in: set[int] = set()
         space.lock_object, space.lock_cursor = None, False
         space.overlay.show_overlays = space.show_gizmo = False
         if space.local_view:
-            # The level is played against, so it has to be seen.
+            # The level is played against, so it has to be seen. `local_view_get` is no help:
+            # on anything but an evaluated object it is always False.
             for obj in window.view_layer.objects:
-                if not obj.local_view_get(space):
+                if not (obj.visible_get(viewport=space) or obj.hide_get() or obj.hide_viewport):
                     obj.local_view_set(space, True)
                     self._let_in.add(obj.session_uid)
 
@@ -127,9 +130,12 @@ class Viewport:
             return
         for name, value in self._view_was.items():
             setattr(space.region_3d, name, value)
+        if self._was_side_view:
+            space.region_3d.is_orthographic_side_view = True
         for name, value in self._space_was.items():
-            if getattr(space, name) != value:
-                setattr(space, name, value)
+            setattr(space, name, value)
+        if self.area and space.show_region_ui != self._had_sidebar:
+            space.show_region_ui = self._had_sidebar
         space.overlay.show_overlays = self._had_overlays
         for obj in bpy.data.objects if self._was_locked_to else ():
             if obj.session_uid == self._was_locked_to:
