@@ -19,7 +19,7 @@ _TURNS = 5  # the two take turns, so that a change in the machine's speed affect
 def _jolt(mesh: Mesh, start: Vec3) -> Callable[[Vec2], None]:
     """Jolt's tick for a character at the start. Jolt has Y up."""
     world = importlib.import_module("culverin").PhysicsWorld()
-    vertices = np.ascontiguousarray(mesh.vertices[:, (0, 2, 1)] * np.float32((1, 1, -1)))
+    vertices = np.ascontiguousarray(mesh.vertices[:, (0, 2, 1)] * np.array((1, 1, -1), np.float32))
     world.create_mesh_body((0, 0, 0), (0, 0, 0, 1), vertices, mesh.triangles.astype(np.uint32))
     world.step(DT)
     character = world.create_character(

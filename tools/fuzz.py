@@ -7,12 +7,18 @@ python tools/fuzz.py --seed 7 --ticks 1 one walk again
 from __future__ import annotations
 
 import argparse
+import importlib.util
 import random
 import sys
 from collections import Counter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from tools.environment import ROOT, run_tool
+from tools.headless import module_command, run_within
+
+TIME_LIMIT = 24 * 3600
 
 
 def main() -> int:
@@ -20,7 +26,9 @@ def main() -> int:
     parser.add_argument("--ticks", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, help="of the first walk; random by default")
     options = parser.parse_args()
-    sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+    if importlib.util.find_spec("bpy") is None:
+        return run_within(TIME_LIMIT, module_command("tools.fuzz", sys.argv[1:]))
+    sys.path.append(str(ROOT / "tests"))
     import bpy  # noqa: F401
 
     from support import walks
@@ -40,4 +48,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_tool(main)

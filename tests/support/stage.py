@@ -18,14 +18,13 @@ class Variant:
     location: tuple = (0.0, 0.0, 0.0)
     scale: tuple = (1.0, 1.0, 1.0)
     yaw: float = 0.0
-    needles: int = 1
+    needles: int = 1  # how many triangles each shape is cut into, at least
 
 
 VARIANTS = {
     "plain": Variant(),
-    "far": Variant(location=(10_000.3, -10_000.7, 2_000.1), yaw=0.6),
-    "mirrored": Variant(scale=(-1.0, 1.0, 1.0)),
-    "slivers": Variant(needles=60, yaw=0.3),
+    "far mirrored": Variant((10_000.3, -10_000.7, 2_000.1), (-1.0, 1.0, 1.0), yaw=0.6),
+    "slivers": Variant(needles=200, yaw=0.3),
     "tiny": Variant(scale=(0.1 / 1.8,) * 3),
     "huge": Variant(scale=(100 / 1.8,) * 3),
 }
@@ -71,7 +70,7 @@ class Stage:
         self.placed = self.place(start)
 
     def mesh(self, shape):
-        return shapes.mesh_of(shapes.slivers(shape, self._needles if len(shape) < 200 else 1))
+        return shapes.mesh_of(shapes.slivers(shape, -(-self._needles // len(shape))))
 
     def place(self, start):
         return self.mover.place(self.tuning, shapes.moved(np.array(start, float), self.matrix))

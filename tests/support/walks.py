@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from support import shapes
-from support.oracle import Array, Oracle
+from support.oracle import Array, Oracle, segment_distances
 from tp_controller.sim.collision import World
 from tp_controller.sim.mover import Mover
 from tp_controller.sim.tuning import Tuning, scaled_defaults
@@ -27,7 +27,9 @@ class Walk:
 
 
 def seeded_walk(seed: int, ticks: int = 1000) -> Walk:
-    """Through rubble, at one of several sizes, near the origin or far from it."""
+    """Through rubble, at one of several sizes, near the origin or far from it; some with movers."""
+    if seed % 5 == 4:
+        return machinery_walk(seed, ticks)
     rng = random.Random(seed)
     size = rng.choice([1.0, 1.0, 1.0, 0.1 / 1.8, 100 / 1.8])
     away = rng.choice([0.0, 0.0, 10_000.0])
@@ -49,6 +51,63 @@ def seeded_walk(seed: int, ticks: int = 1000) -> Walk:
     return checked_walk(build, Oracle(shapes.moved(shape, place)), tuning, (x, y, z), seed, ticks)
 
 
+def machinery_walk(seed: int, ticks: int = 1000) -> Walk:
+    """Through rubble in which blocks swing and spin. They may crush, but never unreported."""
+    rng = np.random.default_rng(seed)
+    shape, tuning = shapes.rubble(seed), Tuning()
+    world = shapes.world_of(shape)
+    blocks = []
+    for _ in range(4):
+        half = rng.uniform((0.05, 0.5, 0.1), (1.5, 2, 1))
+        centre, swing = (
+            rng.uniform((-4, -4, 0), (4, 4, 1)),
+            rng.uniform(-2, 2, 3) * rng.integers(0, 2, 3),
+        )
+        spin, rate = (
+            rng.uniform(-1.5, 1.5, 3) * (rng.random(3) < (0.2, 0.2, 0.6)),
+            rng.uniform(0.3, 3),
+        )
+        times = np.arange(ticks + 1) * DT
+        poses = [shapes.matrix(centre + swing * math.sin(rate * t), spin * t) for t in times]
+        block = shapes.box(-half, half)
+        blocks.append((world.add_moving(shapes.mesh_of(block), poses[0]), block, np.array(poses)))
+    walk, mover = Walk(), Mover(world, (0, 0, 3))
+    if not mover.place(tuning, mover.position):
+        walk.faults.append(("start", "no room"))
+    crushed = []
+    for tick in range(ticks):
+        if tick % 40 == 0:
+            x, y = (rng.normal(size=2) * rng.choice([0, 1, 4])).tolist()
+        for body, _, poses in blocks:
+            body.move(poses[tick + 1])
+        mover.move(tuning, (x, y), DT, 5.0 if mover.grounded and rng.random() < 0.01 else None)
+        walk.path.append(mover.position)
+        crushed.append(mover.crushed)
+    path, up, oracle = np.array(walk.path), np.array([0, 0, 1.0]), Oracle(shape)
+    gaps = oracle.gaps(path)
+    for _, block, poses in blocks:
+        for triangle in block:
+            now = np.einsum("tij,cj->tci", poses[1:, :3, :3], triangle) + poses[1:, None, :3, 3]
+            room = segment_distances(path + 0.3 * up, path + 1.5 * up, now) - 0.3
+            gaps = np.where(crushed, gaps, np.minimum(gaps, room))
+    straight = np.linalg.norm(np.diff(path, axis=0), axis=1) < 0.6
+    crossed = oracle.segments(path[:-1] + 0.9 * up, path[1:] + 0.9 * up, 1e-3) == 0
+    checks = {
+        "NaN": ~np.isfinite(path).all(axis=1),
+        "penetration": gaps < -PENETRATION,
+        "escape": crossed & straight,
+    }
+    _judge(walk, checks, gaps)
+    return walk
+
+
+def _judge(walk: Walk, checks: dict[str, Array], gaps: Array) -> None:
+    walk.deepest = max(0.0, -gaps.min())
+    for kind, failed in checks.items():
+        for tick in np.flatnonzero(failed)[:1]:
+            walk.faults.append((kind, f"tick {tick}, gap {gaps[tick] * 1000:.2f} mm"))
+
+
 def checked_walk(
     build: Callable[[], World], oracle: Oracle, tuning: Tuning, start: Vec3, seed: int, ticks: int
 ) -> Walk:
@@ -65,7 +124,6 @@ def checked_walk(
     gaps = np.empty(len(path))
     for height in np.unique(heights):
         gaps[heights == height] = oracle.gaps(path[heights == height], tuning.radius, height) / size
-    walk.deepest = max(0.0, -gaps.min())
     steps = np.diff(path, axis=0) / size
     centres = path + np.outer(heights / 2, (0, 0, 1))
     # A longer move may rightly have bent round a corner.
@@ -80,13 +138,14 @@ def checked_walk(
         "hanging": hung[2:] & hung[1:-1] & hung[:-2],
         "jitter": _jitter(steps, legs),
     }
-    for kind, failed in checks.items():
-        for tick in np.flatnonzero(failed)[:1]:
-            walk.faults.append((kind, f"tick {tick}, gap {gaps[tick] * 1000:.2f} mm"))
+    _judge(walk, checks, gaps)
     if not _can_leave(mover, tuning):
         walk.faults.append(("dead end", f"at {walk.path[-1]}"))
-    if seed % 8 == 0 and _play(Mover(build(), start), tuning, start, seed, ticks)[0] != walk.path:
-        walk.faults.append(("replay", "the same input gave another path"))
+    if seed % 8 == 0:
+        again = build()
+        again.warm(start)  # which cells happen to be open must not matter
+        if _play(Mover(again, start), tuning, start, seed, ticks)[0] != walk.path:
+            walk.faults.append(("replay", "the same input gave another path"))
     return walk
 
 

@@ -55,7 +55,7 @@ class Body:
         self, mesh: Mesh, matrix: Array, blocks_camera: bool, budget: Budget, warn: Warn
     ) -> None:
         self.blocks_camera = blocks_camera
-        self.pose = Pose(np.eye(4), 0)
+        self.pose = self.first_pose = Pose(np.eye(4), 0)
         self.solid = False
         self._budget, self._warn = budget, warn
         self._roots: list[Cell] = []
@@ -114,11 +114,17 @@ class Body:
         self._view.forget()
         self._stretch = self._checked = None
 
-    def _prepare(self) -> None:
-        stretch, built = self.pose.parts()[1], self._stretch
+    def _is_stretched(self, by: Array | None) -> bool:
         tolerance = max(_RESCALE * self._budget.size, 1e-6 * self.reach)
-        if built is None or np.abs(stretch - built).max() * self._radius > tolerance:
+        return by is not None and abs(self.pose.parts()[1] - by).max() * self._radius <= tolerance
+
+    def _prepare(self) -> None:
+        if not self._is_stretched(self._stretch):
             self.release()
+            # The first pose's if it will do, so that rounding does not depend on when it is built.
+            stretch = self.first_pose.parts()[1]
+            if not self._is_stretched(stretch):
+                stretch = self.pose.parts()[1]
             self._stretch = stretch
             matrix = np.eye(4)
             matrix[:3, :3] = stretch

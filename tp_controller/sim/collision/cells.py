@@ -18,6 +18,8 @@ _NARROWEST = 0.1
 _THINNEST = 2e-6
 _SPLIT_AT = 0.47  # off centre, because characters start in the middle of symmetric levels
 _KEPT_TRIANGLES = 400_000  # about 50 MB of trees
+_STRADDLING = 0.3
+_OPENING_WORK = 150
 _CELL_WEIGHT = 40  # what a cell itself costs, counted in triangles
 
 
@@ -28,6 +30,7 @@ class Budget:
         self.size = size
         self.limit = limit
         self.clock = 0  # counts openings
+        self.work = 0  # an estimate of all opening so far, in triangles put into trees
         self.held = 0
         self._weights: dict[Cell, int] = {}
 
@@ -45,7 +48,7 @@ class Budget:
             if not any(child in self._weights for child in cell.children or ()):
                 self.held -= self._weights.pop(cell)
                 cell.children = cell.tree = None
-                if self.held <= self.limit * 0.97:
+                if self.held <= self.limit * 0.985:
                     return
 
     def release(self, root: Cell) -> None:
@@ -80,6 +83,25 @@ def _width(box: Box) -> float:
 
 def _widths(boxes: Array) -> Array:
     return -(boxes[:3] + boxes[3:]).min(axis=0)
+
+
+def _longest_first(box: Box) -> list[int]:
+    return sorted(range(3), key=lambda axis: box[axis] - box[axis + 3])
+
+
+def _middle(box: Box, axis: int) -> float:
+    return box[axis] + (box[axis + 3] - box[axis]) * _SPLIT_AT
+
+
+def _parting_axis(box: Box, boxes: Array) -> int | None:
+    """None if any cut would leave most triangles on both sides, as in a fan of slivers."""
+    for axis in _longest_first(box):
+        if box[axis + 3] - box[axis] > _width(box) / 64:
+            middle = _middle(box, axis)
+            both = (boxes[axis] <= middle) & (boxes[axis + 3] < -middle)
+            if np.count_nonzero(both) < _STRADDLING * len(both):
+                return axis
+    return None
 
 
 class Cell:
@@ -132,6 +154,7 @@ class Cell:
 
     def open(self) -> None:
         self._budget.trim()
+        self._budget.work += _OPENING_WORK
         contents = self._contents
         if isinstance(contents, Items):
             self._open_groups(contents)
@@ -152,10 +175,10 @@ class Cell:
             coarse = (widths > width / 2) & pool.divisible(items)
             if not coarse.any():
                 # Halving the cell would not part the groups that are wider than it is.
-                parted = sizes[widths <= 2 * width].sum()
+                parted = sizes[widths <= width / 2].sum()
                 if width <= _NARROWEST * size or (narrow and parted <= _FETCH_TRIANGLES):
                     break
-                self._split(box, items, items.boxes)
+                self._split(box, _longest_first(box)[0], items, items.boxes)
                 return
             items = pool.expand(items, coarse)
             items = items.select(_touching(items.boxes, box))
@@ -164,34 +187,33 @@ class Cell:
                 return
             box = _tightened(box, items.boxes)
         corners = pool.fetch(items)
+        self._budget.work += _OPENING_WORK + corners.shape[2] // 5
         corners = corners.compress(_touching(boxes_of(corners), box), axis=2)
         self._budget.charge(self, corners.shape[2])
         self._open_triangles(corners)
 
     def _open_triangles(self, corners: Array) -> None:
         size, box = self._budget.size, self.box
-        boxes = boxes_of(corners)
-        crowded = corners.shape[2] > _TREE_TRIANGLES
-        # Long triangles lose precision, and their boxes touch many cells that they never enter.
-        long = _widths(boxes) > (4 * max(_width(box), size) if crowded else 2 * _WIDEST * size)
-        if long.any():
-            parts = clip(corners[:, :, long], box, 0.01 * size)
-            corners = np.concatenate([corners[:, :, ~long], parts], axis=2)
-            boxes = boxes_of(corners)
         self._budget.charge(self.home or self, _CELL_WEIGHT)
+        boxes = boxes_of(corners)
         if corners.shape[2] > _TREE_TRIANGLES:
             box = _tightened(box, boxes)
-            parted = np.count_nonzero(_widths(boxes) <= 2 * _width(box))
-            if _width(box) > (_NARROWEST if parted > _TREE_TRIANGLES / 2 else 1.0) * size:
-                self._split(box, corners, boxes)
+            axis = _parting_axis(box, boxes) if _width(box) > _NARROWEST * size else None
+            if axis is not None:
+                self._split(box, axis, corners, boxes)
                 return
+        # Very long triangles lose precision in float32.
+        long = _widths(boxes) > 2 * _WIDEST * size
+        if long.any():
+            parts = clip(corners.compress(long, axis=2), box, 0.01 * size)
+            corners = np.concatenate([corners.compress(~long, axis=2), parts], axis=2)
+        self._budget.work += corners.shape[2]
         self.tree = build_tree(corners, self.origin, _THINNEST * size)
         if self.tree is None:
             self.children = ()
 
-    def _split(self, box: Box, contents: Items | Array, boxes: Array) -> None:
-        axis = max(range(3), key=lambda axis: box[axis + 3] - box[axis])
-        middle = box[axis] + (box[axis + 3] - box[axis]) * _SPLIT_AT
+    def _split(self, box: Box, axis: int, contents: Items | Array, boxes: Array) -> None:
+        middle = _middle(box, axis)
         children = []
         for side, mask in ((axis + 3, boxes[axis] <= middle), (axis, boxes[axis + 3] < -middle)):
             if not mask.any():

@@ -6,10 +6,14 @@ from collections.abc import Iterable, Sequence
 
 from ..vectors import Vec3
 from .cells import Budget, Cell
+from .view import View
 
 _REACH = 9.0  # times the size: beyond the camera's orbit
 _REPLAN = 2.0
 _EVERY = 3  # ticks
+_ALERT = 12  # ticks for which the path is prepared after any cell on it had to be opened
+_AHEAD = (0.7, 1.6)  # radii
+_WORK_A_TICK = 1100
 
 
 class Lookahead:
@@ -19,35 +23,54 @@ class Lookahead:
         self._queue: list[tuple[float, int, Cell]] = []
         self._order = 0
         self._wait = 0
-        self._clock = -1
+        self._view = View(roots, budget)
+        self._work = budget.work
+        self._alert = 0
 
-    def tick(self, point: Vec3) -> None:
-        """Opens one cell now and then, but none while others are being opened on demand."""
+    def tick(self, feet: Vec3, velocity: Vec3, radius: float) -> None:
+        """Tops this tick's work up to an even amount, first on the path and then all around."""
         self._wait -= 1
-        if self._wait > 0:
-            return
-        self._wait = _EVERY
-        if self._clock == self._budget.clock:
-            self.open_nearest(point, 1)
-        self._clock = self._budget.clock
+        budget = self._budget
+        if budget.work != self._work:  # something was not ready: this is dense ground
+            self._alert = _ALERT
+        if self._alert:
+            self._alert -= 1
+            before = budget.work
+            self._prepare_path(feet, velocity, radius, self._work + _WORK_A_TICK)
+            if budget.work != before:
+                self._alert = _ALERT
+        if self._wait <= 0 and self._alert < _ALERT - _EVERY:
+            self._wait = _EVERY
+            self.open_nearest(feet, 1)
+        self._work = budget.work
 
-    def open_nearest(self, point: Vec3, count: int) -> None:
-        if math.dist(point, self._centre) > _REPLAN * self._budget.size:
-            self._centre, self._queue = point, []
-            self._enqueue(self._roots)
+    def _prepare_path(self, feet: Vec3, velocity: Vec3, radius: float, work: int) -> None:
+        speed = math.hypot(*velocity)
+        if not speed:
+            return
+        for radii in _AHEAD:
+            time = radii * radius / speed
+            x, y, z = (feet[axis] + velocity[axis] * time for axis in range(3))
+            if not self._view.prepare(x, y, z + radius, 1.25 * radius, work):
+                return
+
+    def open_nearest(self, point: Vec3, work: int, reach: float = _REACH) -> None:
+        """Opens cells outwards from the point until about that much work is done."""
+        budget = self._budget
+        if math.dist(point, self._centre) > _REPLAN * budget.size:
+            self._centre, self._queue, self._order = point, [], 0
+            self._enqueue(self._roots, reach)
+        work += budget.work
         # In dense geometry the reach holds more than may be kept, so stop at the nearest part.
-        while self._queue and count and self._order < self._budget.limit // 500:
+        while self._queue and budget.work < work and self._order < budget.limit // 500:
             cell = heapq.heappop(self._queue)[2]
             if cell.tree is None and cell.children is None:
                 cell.open()
-                count -= 1
-            self._enqueue(cell.children or ())
+            self._enqueue(cell.children or (), reach)
 
-    def _enqueue(self, cells: Iterable[Cell]) -> None:
-        if cells is self._roots:
-            self._order = 0
+    def _enqueue(self, cells: Iterable[Cell], reach: float) -> None:
         for cell in cells:
             square = cell.distance_squared(*self._centre)
-            if cell.tree is None and square <= (_REACH * self._budget.size) ** 2:
+            if cell.tree is None and square <= (reach * self._budget.size) ** 2:
                 self._order += 1
                 heapq.heappush(self._queue, (square, self._order, cell))

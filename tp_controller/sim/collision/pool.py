@@ -6,6 +6,7 @@ boxes is then one `min`.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ Placement = tuple[Mesh, Array]
 
 _RUN = 32  # triangles in the smallest group
 _FAN = 16  # groups in the next larger group
-_SORT_FROM = 2048  # a smaller mesh is always fetched whole, so its order does not matter
+_SORT_FROM = 2048  # triangles over all instances; for fewer, sorting costs more than it saves
 _KEY_BITS = 12  # an axis; leaves 28 bits of a sort key for the triangle's number
 _SLAB = 1 << 13  # groups measured at a time, to keep temporary arrays small
 
@@ -32,7 +33,7 @@ class Items(NamedTuple):
     boxes: Array  # (6, n)
 
     def select(self, mask: Array) -> "Items":
-        return Items(self.instances[mask], self.groups[mask], self.boxes[:, mask])
+        return Items(self.instances[mask], self.groups[mask], self.boxes.compress(mask, axis=1))
 
 
 def _ranges(starts: Array, counts: Array, stride: int = 1) -> Array:
@@ -41,11 +42,17 @@ def _ranges(starts: Array, counts: Array, stride: int = 1) -> Array:
     return np.arange(counts.sum()) * stride + (starts - (ends - counts) * stride).repeat(counts)
 
 
-def _in_spatial_order(columns: Array, triangles: Array) -> Array:
-    """Sorts triangles along a Z-order curve, so that neighbours in the list are near in space."""
+@cache
+def _spread() -> Array:
+    """For each step along an axis, its bits three apart, at the top of a sort key."""
     steps = np.arange(1 << _KEY_BITS, dtype=np.int64)
     bits = [((steps >> bit) & 1) << (3 * bit) for bit in range(_KEY_BITS)]
-    spread = np.sum(bits, axis=0).astype(np.uint64) << np.uint64(64 - 3 * _KEY_BITS)
+    return np.sum(bits, axis=0).astype(np.uint64) << np.uint64(64 - 3 * _KEY_BITS)
+
+
+def _in_spatial_order(columns: Array, triangles: Array) -> Array:
+    """Sorts triangles along a Z-order curve, so that neighbours in the list are near in space."""
+    spread = _spread()
     low = columns.min(axis=1)
     scale = ((1 << _KEY_BITS) - 1) / max(float((columns.max(axis=1) - low).max()), 1e-20)
     keys = np.zeros(columns.shape[1], np.uint64)
@@ -68,9 +75,9 @@ class Pool:
         numbers: dict[Mesh, int] = {}
         placed = [numbers.setdefault(mesh, len(numbers)) for mesh, _ in placements]
         meshes = list(numbers)
-        counts = self._join(meshes, warn, report)
-        top = self._group(counts, report)
         owners = np.repeat(placed, [len(matrices) for _, matrices in placements])
+        counts = self._join(meshes, np.bincount(owners, minlength=len(meshes)), warn, report)
+        top = self._group(counts, report)
         matrices = np.concatenate([matrices for _, matrices in placements])
         usable = usable_matrices(matrices)
         for number in np.unique(owners[~usable]):
@@ -81,7 +88,7 @@ class Pool:
         self._mirrored = np.linalg.det(self._linear) < 0
         self.roots = self._items(np.arange(len(self._shift)), top[owners[usable]])
 
-    def _join(self, meshes: list[Mesh], warn: Warn, report: Progress) -> Array:
+    def _join(self, meshes: list[Mesh], uses: Array, warn: Warn, report: Progress) -> Array:
         """Fills the vertex and triangle arrays. Returns how many triangles each mesh kept."""
         sizes = np.array([len(mesh.vertices) for mesh in meshes])
         counts = np.array([len(mesh.triangles) for mesh in meshes])
@@ -98,7 +105,7 @@ class Pool:
         sound = (np.abs(columns) < FARTHEST).all(axis=0)
         if not sound.all():
             columns[:, ~sound] = 0
-        for number in np.flatnonzero(counts > _SORT_FROM):
+        for number in np.flatnonzero((counts > 4 * _RUN) & (counts * uses > _SORT_FROM)):
             own = triangles[starts[number] : starts[number] + counts[number]]
             first = firsts[number]
             own[:] = _in_spatial_order(columns[:, first : first + sizes[number]], own)
@@ -152,10 +159,12 @@ class Pool:
         return below + runs.cumsum() - runs
 
     def _items(self, instances: Array, groups: Array) -> Items:
-        linear = self._linear[instances]
+        linear = self._linear.take(instances, axis=0)
         centres = np.einsum("nij,nj->in", linear, self._centres[groups]) + self._shift[instances].T
         halves = np.einsum("nij,nj->in", np.abs(linear), self._halves[groups])
-        return Items(instances, groups, np.concatenate([centres - halves, -centres - halves]))
+        boxes = np.empty((6, len(groups)))
+        boxes[:3], boxes[3:] = centres - halves, -centres - halves
+        return Items(instances, groups, boxes)
 
     def divisible(self, items: Items) -> Array:
         return self.sizes[items.groups] > _RUN
@@ -174,10 +183,14 @@ class Pool:
         mirrored = self._mirrored[items.instances]
         if mirrored.any():  # keeps outsides facing out
             triangles = np.where(mirrored.repeat(counts)[:, None], triangles[:, ::-1], triangles)
-        x, y, z = self._columns.take(triangles.T, axis=1).astype(float)
+        local = self._columns.take(triangles.T, axis=1).astype(float)
+        first = items.instances[0]
+        if (items.instances == first).all():
+            turned = np.einsum("ij,jcn->icn", self._linear[first], local)
+            return turned + self._shift[first][:, None, None]
         linear = self._linear[items.instances].transpose(1, 2, 0).repeat(counts, axis=2)
         shift = self._shift[items.instances].T.repeat(counts, axis=1)
-        return linear[:, :1] * x + linear[:, 1:2] * y + linear[:, 2:] * z + shift[:, None]
+        return np.einsum("ijn,jcn->icn", linear, local) + shift[:, None]
 
 
 def usable_matrices(matrices: Array) -> Array:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from ..vectors import Vec3
@@ -16,7 +15,10 @@ from .triangles import Box
 Hit = tuple[float, float, float, float, Any, Any]
 
 _NOWHERE: Box = (math.inf, math.inf, math.inf, -math.inf, -math.inf, -math.inf)
+_EVERYWHERE: Box = (-math.inf, -math.inf, -math.inf, math.inf, math.inf, math.inf)
 _MARGIN = 1.5  # times the size
+_LONG_RAY = 12.0  # times the size: for longer rays no neighbourhood is remembered
+_TIE = 1e-5  # times the size: more than the rounding of a distance
 _FRONTIER = 6
 
 
@@ -34,6 +36,7 @@ class View:
     def __init__(self, roots: Sequence[Cell], budget: Budget) -> None:
         self.obstacles: Sequence[Obstacle] = ()
         self.size = budget.size
+        self._tie = _TIE * budget.size
         self._roots = roots
         self._budget = budget
         self._box = _NOWHERE
@@ -64,6 +67,61 @@ class View:
             else:
                 queue.extend(cell.children)
 
+    def column(self, x: float, y: float, low: float, high: float, limit: float) -> View:
+        """A view for a burst of queries, within `limit`, between two heights of one axis."""
+        half = (high - low) / 2
+        self._cover(x, y, low + half, limit + half)
+        narrow = self.of_obstacles(self.obstacles)
+        narrow._roots, narrow._box = self._roots, _EVERYWHERE
+        x0, y0, z0, x1, y1, z1 = (
+            x - limit,
+            y - limit,
+            low - limit,
+            x + limit,
+            y + limit,
+            high + limit,
+        )
+        stack = self._cells[::-1]
+        while stack:
+            cell = stack.pop()
+            a, b, c, d, e, f = cell.box
+            if a > x1 or b > y1 or c > z1 or d < x0 or e < y0 or f < z0:
+                continue
+            if cell.children is None or len(narrow._cells) + len(stack) > _FRONTIER:
+                narrow._cells.append(cell)
+            else:
+                stack += cell.children
+        return narrow
+
+    def _cover(self, x: float, y: float, z: float, limit: float) -> None:
+        x0, y0, z0, x1, y1, z1 = self._box
+        if not (
+            x0 + limit <= x <= x1 - limit
+            and y0 + limit <= y <= y1 - limit
+            and z0 + limit <= z <= z1 - limit
+        ):
+            self._gather(x, y, z, limit)
+
+    def prepare(self, x: float, y: float, z: float, limit: float, work: int) -> bool:
+        """Does the opening that `nearest` would, unless the budget's work reaches `work` first."""
+        self._cover(x, y, z, limit)
+        stack = self._cells[:]
+        while stack:
+            cell = stack.pop()
+            if cell.distance_squared(x, y, z) > limit * limit:
+                continue
+            if cell.tree is not None:
+                ox, oy, oz = cell.origin
+                limit = cell.tree.find_nearest((x - ox, y - oy, z - oz), limit)[3] or limit
+            elif cell.children is not None:
+                stack += cell.children[:: 1 if (x, y, z)[cell.axis] > cell.middle else -1]
+            elif self._budget.work >= work:
+                return False
+            else:
+                cell.open()
+                stack.append(cell)
+        return True
+
     def nearest(self, x: float, y: float, z: float, limit: float) -> Hit | None:
         """The closest point of any surface within `limit`."""
         x0, y0, z0, x1, y1, z1 = self._box
@@ -74,9 +132,10 @@ class View:
         ):
             self._gather(x, y, z, limit)
         best = None
+        rank: tuple[Any, ...] = ()
         for obstacle in self.obstacles:
             if hit := obstacle.nearest(x, y, z, limit):
-                best, limit = hit, hit[0]
+                best, limit, rank = hit, hit[0], hit[:1]
         stack = self._cells[:]
         while stack:
             cell = stack.pop()
@@ -91,8 +150,12 @@ class View:
                 ox, oy, oz = cell.origin
                 point, normal, _, distance = cell.tree.find_nearest((x - ox, y - oy, z - oz), limit)
                 (cell.home or cell).used = self._budget.clock
-                if point is not None:
-                    limit = distance
+                # Ties are broken by place, never by the order of cells, which depends on what
+                # was opened before: a replay must not depend on what the camera looked at.
+                if point is not None and (best is None or (distance, cell.origin) < rank):
+                    rank = (distance, cell.origin)
+                    if distance + self._tie < limit:
+                        limit = distance + self._tie
                     best = (distance, point.x + ox, point.y + oy, point.z + oz, normal, None)
             elif cell.children is None:
                 cell.open()
@@ -112,45 +175,57 @@ class View:
                 best, limit = hit, hit[0]
         x, y, z = start
         dx, dy, dz = direction
-        x0, y0, z0, x1, y1, z1 = self._box
-        close = limit <= min(x - x0, x1 - x, y - y0, y1 - y, z - z0, z1 - z)
-        pad = 1e-3 * self._budget.size
-        waiting: Sequence[Cell] = self._cells if close else self._roots
-        heap: list[tuple[float, int, Cell]] = []
-        order = 0
-        while True:
-            for cell in waiting:
-                entry = _entry(cell.box, start, direction, pad)
-                if entry <= limit and entry < math.inf:
-                    heapq.heappush(heap, (entry, order := order + 1, cell))
-            if not heap or heap[0][0] > limit:
-                return best
-            entry, _, cell = heapq.heappop(heap)
-            if cell.tree is None and cell.children is None:
-                cell.open()
-            waiting = cell.children or ()
+        reach = [limit]
+        for cell, entry, leave in self.trees_along(start, direction, reach, 1e-3 * self.size):
+            # Start at the cell, because float32 cannot hold a distant origin.
+            ox, oy, oz = cell.origin
+            local = (x + dx * entry - ox, y + dy * entry - oy, z + dz * entry - oz)
+            _, normal, _, length = cell.tree.ray_cast(local, direction, leave - entry)
+            if normal is not None and entry + length <= reach[0]:
+                reach[0] = length = entry + length
+                best = (length, x + dx * length, y + dy * length, z + dz * length, normal, None)
+        return best
+
+    def trees_along(
+        self, start: Vec3, direction: Vec3, reach: list[float], pad: float
+    ) -> Iterator[tuple[Cell, float, float]]:
+        """Cells within `pad` of a ray, near ones first, with where it enters and leaves them.
+
+        `reach` holds the ray's length, which the caller shortens as it finds things.
+        """
+        x, y, z = start
+        dx, dy, dz = direction
+        ix, iy, iz = 1 / (dx or 1e-30), 1 / (dy or 1e-30), 1 / (dz or 1e-30)
+        # For each axis, the side of a box that the ray meets first and the one it meets last.
+        a, b, px = (0, 3, pad) if ix > 0 else (3, 0, -pad)
+        c, d, py = (1, 4, pad) if iy > 0 else (4, 1, -pad)
+        e, f, pz = (2, 5, pad) if iz > 0 else (5, 2, -pad)
+        x0, x1, y0, y1, z0, z1 = x + px, x - px, y + py, y - py, z + pz, z - pz
+        length = reach[0]
+        half = length / 2
+        close = half < _LONG_RAY * self.size / 2
+        if close:
+            self._cover(x + dx * half, y + dy * half, z + dz * half, half + pad)
+        stack = list(self._cells if close else self._roots)
+        while stack:
+            cell = stack.pop()
+            box = cell.box
+            entry, leave = 0.0, length
+            # Not max and min, whose calls would be most of the loop.
+            entry = at if (at := (box[a] - x0) * ix) > entry else entry
+            entry = at if (at := (box[c] - y0) * iy) > entry else entry
+            entry = at if (at := (box[e] - z0) * iz) > entry else entry
+            leave = at if (at := (box[b] - x1) * ix) < leave else leave
+            leave = at if (at := (box[d] - y1) * iy) < leave else leave
+            leave = at if (at := (box[f] - z1) * iz) < leave else leave
+            if entry > leave or entry > reach[0]:
+                continue
             if cell.tree is not None:
-                # Start at the cell, because float32 cannot hold a distant origin.
-                ox, oy, oz = cell.origin
-                local = (x + dx * entry - ox, y + dy * entry - oy, z + dz * entry - oz)
-                _, normal, _, length = cell.tree.ray_cast(
-                    local, direction, min(limit - entry, 1e30)
-                )
-                if normal is not None:
-                    limit = entry + length
-                    best = (limit, x + dx * limit, y + dy * limit, z + dz * limit, normal, None)
-
-
-def _entry(box: Box, start: Vec3, direction: Vec3, pad: float) -> float:
-    """How far along the ray the padded box begins; infinity if the ray misses it."""
-    near, far = 0.0, math.inf
-    for axis in range(3):
-        low, high = box[axis] - pad - start[axis], box[axis + 3] + pad - start[axis]
-        rate = direction[axis]
-        if rate > 0:
-            near, far = max(near, low / rate), min(far, high / rate)
-        elif rate < 0:
-            near, far = max(near, high / rate), min(far, low / rate)
-        elif low > 0 or high < 0:
-            return math.inf
-    return near if near <= far else math.inf
+                (cell.home or cell).used = self._budget.clock
+                yield cell, entry, leave
+            elif cell.children is None:
+                cell.open()
+                stack.append(cell)
+                self._box = _NOWHERE
+            else:
+                stack += cell.children if direction[cell.axis] < 0 else cell.children[::-1]

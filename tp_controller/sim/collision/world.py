@@ -15,8 +15,9 @@ from .pool import Placement, Pool, Progress
 from .sweep import sweep
 from .view import Obstacle, View
 
-_WARM_CELLS = 60
-_SWEEP_STRIDE = 1.0  # times the size
+_WARM_WORK = 160_000
+_WARM_REACH = 50.0  # times the size
+_CLOSE = 2.0  # times the size
 
 
 class World:
@@ -30,11 +31,12 @@ class World:
         self.bodies: list[Body] = []
         self.fixtures: list[Obstacle] = []  # solid, still, and not made of triangles
         self.revision = 0  # changes when something is added or removed
+        self._indexed = self._triangles = 0
         self._warnings: dict[str, None] = {}
         self._waiting: dict[bool, list[Placement]] = {True: [], False: []}
         self._roots: list[Cell] = []
         self._camera_roots: list[Cell] = []
-        self._camera = View(self._camera_roots, self.budget)
+        self._camera_views = [View(self._camera_roots, self.budget) for _ in range(2)]
         self._lowest = math.inf
 
     def add(self, mesh: Mesh, matrices: Array, blocks_camera: bool = True) -> None:
@@ -65,7 +67,9 @@ class World:
     def warm(self, point: Vec3, progress: Progress | None = None) -> None:
         """Does the slow work before the first frame. `progress` is told the share done."""
         self._index(progress)
-        self.lookahead().open_nearest(point, _WARM_CELLS)
+        # What indexing a small level saves is spent on building most of it.
+        work = max(_WARM_WORK - self._triangles // 6, _WARM_WORK // 4)
+        self.lookahead().open_nearest(point, work, _WARM_REACH)
         if progress:
             progress(1.0)
 
@@ -116,7 +120,7 @@ class World:
     def camera_sweep(self, start: Vec3, end: Vec3, radius: float) -> float:
         """How far a sphere gets from `start` towards `end`; 0 if it starts in contact."""
         view = self._camera_view(start, math.dist(start, end) + radius)
-        return sweep(view, start, end, radius, _SWEEP_STRIDE * self.size)
+        return sweep(view, start, end, radius)
 
     def camera_sees(self, start: Vec3, end: Vec3) -> bool:
         """Whether nothing that blocks the camera lies on the line between two points."""
@@ -129,24 +133,33 @@ class World:
 
     def _camera_view(self, point: Vec3, distance: float) -> View:
         self._index()
-        near = [body for body in self.bodies_near(point, distance) if body.blocks_camera]
-        self._camera.obstacles = [*self.fixtures, *near]
-        return self._camera
+        # Short queries keep a neighbourhood of their own, or long ones would spoil it.
+        view = self._camera_views[distance > _CLOSE * self.size]
+        view.obstacles = self.fixtures
+        if self.bodies:
+            near = [body for body in self.bodies_near(point, distance) if body.blocks_camera]
+            view.obstacles = [*self.fixtures, *near]
+        return view
 
     def warn(self, message: str) -> None:
         """Adds to `warnings`, once."""
         self._warnings[message] = None
 
     def _index(self, progress: Progress | None = None) -> None:
+        if self._indexed == self.revision:
+            return
         for blocks_camera, placements in self._waiting.items():
             if not placements:
                 continue
             # The layer that the camera ignores is the small one, and is not worth a report.
             pool = Pool(placements, self.warn, progress if blocks_camera else None)
+            self._triangles += int(pool.sizes[pool.roots.groups].sum())
             placements.clear()
             if root := Cell.around(pool, self.budget):
                 self._roots.append(root)
                 self._lowest = min(self._lowest, root.box[2])
                 if blocks_camera:
                     self._camera_roots.append(root)
-                    self._camera.forget()
+                    for view in self._camera_views:
+                        view.forget()
+        self._indexed = self.revision

@@ -2,7 +2,6 @@
 
 import copy
 import math
-from typing import Any
 
 from ..collision.view import Hit, View
 from ..vectors import Vec3
@@ -11,6 +10,7 @@ UP: Vec3 = (0.0, 0.0, 1.0)
 DOWN: Vec3 = (0.0, 0.0, -1.0)
 
 _SAME_DIRECTION = 0.99995  # 0.6 degrees
+_SAMPLE_REACH = 1.4  # radii
 _SLOPE_GRACE = math.radians(0.1)  # a 45 degree ramp is walkable under a limit of 0.785
 
 
@@ -55,7 +55,8 @@ class Capsule:
         self.stride = radius / 2  # a longer move could carry the axis through a thin wall
         # What counts as touching; never less than float32 resolves in a cell.
         self.touch = max(1e-4 * radius, 5e-6 * view.size)
-        self.slack = 0.01 * radius  # how far a thin edge may hide between two samples of the axis
+        # How far a thin edge may hide between two samples of the axis.
+        self.slack = max(min(0.0133 * radius, 0.004 * view.size), 4 * self.touch)
         # One ball around this height holds all but the foot, and mostly stays clear of the ground.
         length = height - 2 * radius
         self._chest = radius + length * (length + 2 * radius) / (2 * (length + radius))
@@ -77,34 +78,38 @@ class Capsule:
         return self.foot(x, y, z, -self.touch) or self.overlap_above_foot(x, y, z)
 
     def overlap_above_foot(self, x: float, y: float, z: float) -> Contact | None:
-        nearest: Any = self.view.nearest
-        at = z + self._chest
-        hit = nearest(x, y, at, self._chest_reach)
+        hit = self.view.nearest(x, y, z + self._chest, self._chest_reach)
         if hit is None:
             return None
         radius = self.radius
         inside, core = radius - self.touch, (radius - self.slack) ** 2
         bottom, top = z + radius, z + self.height - radius
-        if hit[0] < radius + top - at and (head := nearest(x, y, top, inside)):
+        if head := self.view.nearest(x, y, top, inside):
             return Contact(head, x, y, top)
-        # An empty ball clears a stretch of the axis; what is left on each side is halved again.
-        low, high = bottom, top
-        stretches = []
-        while True:
-            if hit is not None:
-                level = min(max(hit[3], bottom), top)
-                if math.hypot(x - hit[1], y - hit[2], level - hit[3]) < inside:
+        if self._intrudes(hit, x, y, bottom, top):
+            return self._deepest(hit, x, y, bottom, top)
+        # An empty ball clears a stretch of the axis: `least` each way even if it touches a wall.
+        least = math.sqrt(inside * inside - core)
+        reach = _SAMPLE_REACH * radius
+        cleared = math.sqrt(max(hit[0] * hit[0] - core, 0.0))
+        nearest = self.view.nearest
+        if cleared < _SAMPLE_REACH * radius / 2:  # close to a wall: many samples are coming
+            nearest = self.view.column(x, y, bottom, top, reach).nearest
+        for at, end in (
+            (bottom + 2 * least, z + self._chest - cleared),
+            (z + self._chest + cleared + least, top - least),
+        ):
+            while at - least < end:
+                hit = nearest(x, y, at if at < top else top, reach)
+                if hit is not None and self._intrudes(hit, x, y, bottom, top):
                     return self._deepest(hit, x, y, bottom, top)
-                cleared = math.sqrt(max(hit[0] * hit[0] - core, radius * self.slack))
-                if at - cleared > low:
-                    stretches.append((low, at - cleared))
-                if at + cleared < high:
-                    stretches.append((at + cleared, high))
-            if not stretches:
-                return None
-            low, high = stretches.pop()
-            at = (low + high) / 2
-            hit = nearest(x, y, at, math.hypot(radius, high - at))
+                distance = hit[0] if hit else reach
+                at += least + math.sqrt(abs(distance * distance - core))
+        return None
+
+    def _intrudes(self, hit: Hit, x: float, y: float, bottom: float, top: float) -> bool:
+        beyond = bottom - hit[3] if hit[3] < bottom else hit[3] - top if hit[3] > top else 0.0
+        return math.hypot(x - hit[1], y - hit[2], beyond) < self.radius - self.touch
 
     def _deepest(self, hit: Hit, x: float, y: float, bottom: float, top: float) -> Contact:
         """Follows a slanted surface along the axis towards where it is closest."""

@@ -5,7 +5,6 @@ capsule can never return to where it was, and cannot jitter.
 """
 
 import math
-from typing import NamedTuple
 
 from ..vectors import Vec3
 from .capsule import UP, Capsule, Contact
@@ -16,27 +15,30 @@ _LEVEL = (0.0, 0.0)
 _WEDGE_PROBE = 0.02  # radii
 
 
-class Footing(NamedTuple):
-    """What the capsule stands on."""
+class Footing:
+    """What the capsule stands on after a move, which must have ended on ground or wedged."""
 
-    contact: Contact | None  # None when wedged with no single surface to name
-    base: float  # the height of the last walkable ground, from which steps are measured
-    slope: tuple[float, float]  # the rise to expect for each unit of x and y
-    normal: Vec3  # of the surface itself, so it is upright on the edge of a stair
+    __slots__ = ("base", "contact", "normal", "on_edge", "slope")
+
+    def __init__(self, capsule: Capsule, move: Move, base: float | None) -> None:
+        self.contact = ground = move.ground
+        self.on_edge = ground is not None and not ground.on_face
+        self.base = move.position[2]  # the last walkable height, from which steps are measured
+        self.slope = _LEVEL  # the rise to expect for each unit of x and y
+        self.normal = UP  # of the surface itself, so it is upright on the edge of a stair
+        if ground is None:
+            self.contact = move.walls[-1] if move.walls else None
+            return
+        if ground.face[2] >= capsule.walkable:
+            self.normal = ground.face
+        if ground.nz >= capsule.walkable:
+            self.base, self.slope = ground.z, (-ground.nx / ground.nz, -ground.ny / ground.nz)
+        elif base is not None:
+            self.base = min(base, ground.z)
 
 
 def footing_after(capsule: Capsule, move: Move, base: float | None) -> Footing | None:
-    ground = move.ground
-    if ground is None:
-        if not move.wedged:
-            return None
-        return Footing(move.walls[-1] if move.walls else None, move.position[2], _LEVEL, UP)
-    normal = ground.face if ground.face[2] >= capsule.walkable else UP
-    if ground.nz >= capsule.walkable:
-        return Footing(ground, ground.z, (-ground.nx / ground.nz, -ground.ny / ground.nz), normal)
-    return Footing(
-        ground, move.position[2] if base is None else min(base, ground.z), _LEVEL, normal
-    )
+    return Footing(capsule, move, base) if move.ground is not None or move.wedged else None
 
 
 def _gains(capsule: Capsule, start: Vec3, move: Move, dx: float, dy: float) -> bool:
@@ -49,11 +51,22 @@ def stride(
     capsule: Capsule, start: Vec3, footing: Footing, dx: float, dy: float
 ) -> tuple[Move | None, list[Contact]]:
     """Walks at most `capsule.stride`. Returns the move, None if it is blocked, and the walls."""
+    edge = footing.contact if footing.on_edge else None
+    move = travel(capsule, start, (dx, dy, 0.0), footing.base, footing.slope, True, edge)
+    if move is not None and move.ground is not None and not move.walls:
+        return move, move.walls  # nearly always
+    whole = move
     walls: list[Contact] = []
+    retried = False
     for share in _SHARES:
+        if retried and share == _SHARES[1]:
+            continue
         wanted = (dx * share, dy * share, 0.0)
         for may_climb in (True, False):
-            move = travel(capsule, start, wanted, footing.base, footing.slope, may_climb)
+            if share == 1 and may_climb:
+                move = whole
+            else:
+                move = travel(capsule, start, wanted, footing.base, footing.slope, may_climb)
             if move is None:
                 continue
             walls = move.walls
@@ -64,8 +77,11 @@ def stride(
             if (supported or not climbed) and _gains(capsule, start, move, dx * share, dy * share):
                 return move, walls
             if not climbed:
-                if math.dist(move.position, start) < 4 * capsule.touch:
-                    return None, walls  # squarely blocked: a shorter move would end here too
+                # Only round an edge might a shorter move get further, and one try tells.
+                squarely = math.dist(move.position, start) < 4 * capsule.touch
+                if retried or squarely or all(wall.on_face for wall in move.walls):
+                    return None, walls
+                retried = True
                 break
     return None, walls
 

@@ -138,7 +138,7 @@ class Mover:
             self._footing, self._rise = None, jump_speed
         if self._footing is None:
             self._fly(capsule, tuning, (vx + mx) * dt, (vy + my) * dt, dt)
-        elif self.ground_body in rider.crushing:
+        elif rider.crushing and self.ground_body in rider.crushing:
             # The ground is not solid for now, but that must not drop the capsule through it.
             self.position = push(capsule, self.position, (vx * dt, vy * dt, 0.0)).position
         elif vx or vy or disturbed:
@@ -157,7 +157,7 @@ class Mover:
             (end[1] - start[1]) / dt,
             (end[2] - start[2]) / dt,
         )
-        self._lookahead.tick(end)
+        self._lookahead.tick(end, self.velocity, capsule.radius)
 
     def _shaped(self, tuning: Tuning, radius: float, height: float) -> Capsule:
         if not (0 < radius < math.inf and 0 < height < math.inf):
@@ -187,9 +187,12 @@ class Mover:
         return capsule
 
     def _walk(self, capsule: Capsule, dx: float, dy: float) -> None:
-        count = math.ceil(math.hypot(dx, dy) / capsule.stride) or 1
-        dx, dy = dx / count, dy / count
-        for _ in range(min(count, _MOST_STRIDES)):
+        count = 1
+        if dx * dx + dy * dy > capsule.stride * capsule.stride:
+            count = math.ceil(math.hypot(dx, dy) / capsule.stride)
+            dx, dy, count = dx / count, dy / count, min(count, _MOST_STRIDES)
+        while count:
+            count -= 1
             start, before = self.position, self._footing
             if before is None:
                 self.position = drift(capsule, start, dx, dy).position
@@ -206,7 +209,7 @@ class Mover:
                 low, high = -(a * x + b * y) / c, -(d * x + e * y) / f
                 if low > high:
                     low, high = high, low
-                if not low - capsule.slack / 10 <= rise <= high + capsule.slack / 10:
+                if not low - 10 * capsule.touch <= rise <= high + 10 * capsule.touch:
                     self.stepped += rise - (low if rise < low else high)
 
     def _fly(self, capsule: Capsule, tuning: Tuning, dx: float, dy: float, dt: float) -> None:

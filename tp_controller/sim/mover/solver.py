@@ -60,16 +60,17 @@ def travel(
     base: float | None,
     slope: tuple[float, float] | None,
     may_climb: bool = True,
+    edge: Contact | None = None,
 ) -> Move | None:
     """Moves so that ground only ever lifts the capsule, and walls turn it along the ground.
 
     `base` is the height from which steps are measured, or None in the air. `slope` is the rise
     for each unit of x and y to expect, or None for a fall, which slides until it finds ground.
+    `edge` is the edge that the capsule rests on, if any; it predicts the height better.
     """
     radius, touch, walkable = capsule.radius, capsule.touch, capsule.walkable
     sx, sy, sz = start
     wx, wy, wz = wanted
-    length = math.hypot(wx, wy, wz)
     falling = slope is None
     sticky = falling or base is not None  # ends on the ground, not merely clear of it
     # The floor is the plane z = level + gx x + gy y, like all else here relative to the start.
@@ -81,6 +82,9 @@ def travel(
     walls: list[Contact] = []
     climbed = False
     crest: Contact | None = None
+    if edge is not None and (rolled := height_over(capsule, sx + x, sy + y, edge) - sz) > -radius:
+        level, z = rolled - z, rolled
+        climbed = edge.nz < walkable and z > 10 * touch
     for _ in range(_ROUNDS):
         px, py, pz = sx + x, sy + y, sz + z
         contact = capsule.foot(px, py, pz, _SETTLE * radius if sticky and on_floor else touch)
@@ -88,7 +92,7 @@ def travel(
         if contact is not None and contact.distance >= radius - touch:
             # Not in the way; but it may be the ground, or ground to settle on.
             below = sticky and (
-                contact.on_face or height_over(capsule, px, py, contact) > -math.inf
+                contact.on_face or math.hypot(px - contact.x, py - contact.y) < radius
             )
             if below and contact.nz >= walkable:
                 ground = contact
@@ -128,7 +132,7 @@ def travel(
             found = flat and (*flat, level + gx * flat[0] + gy * flat[1])
         else:
             found = nearest_3d(wx, wy, wz, planes, touch / 4)
-        if not found or math.hypot(found[0], found[1]) > length + 2 * capsule.slack:
+        if not found or math.hypot(found[0], found[1]) > math.hypot(*wanted) + 2 * capsule.slack:
             return None
         x, y, z = found
     return None
@@ -164,7 +168,11 @@ def _stair(
     if base is None:
         base = tread_below(capsule, *position, contact) if contact.nz > 0.01 else None
         return None if base is None else find_crest(capsule, contact, base)
-    if known is not None and math.dist(known.report()[0], contact.report()[0]) < capsule.slack:
+    if (
+        known is not None
+        and math.hypot(known.x - contact.x, known.y - contact.y, known.z - contact.z)
+        < capsule.slack
+    ):
         return known
     crest = find_crest(capsule, contact, min(base, contact.z))
     if crest and needs_tread and tread_below(capsule, *position, contact) is None:

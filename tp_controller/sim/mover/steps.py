@@ -42,5 +42,6 @@ def tread_below(capsule: Capsule, x: float, y: float, z: float, contact: Contact
 
 def height_over(capsule: Capsule, x: float, y: float, point: Contact) -> float:
     """Where the lowest point is when the bottom sphere lies on `point`; -inf if it misses."""
-    square = capsule.radius**2 - (x - point.x) ** 2 - (y - point.y) ** 2
-    return point.z + math.sqrt(square) - capsule.radius if square > 0 else -math.inf
+    radius, dx, dy = capsule.radius, x - point.x, y - point.y
+    square = radius * radius - dx * dx - dy * dy
+    return point.z + math.sqrt(square) - radius if square > 0 else -math.inf
