@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 TAB = "Controller"
+SKY = (0.22, 0.36, 0.58)
 
 
 def viewport() -> dict[str, Any]:
@@ -25,6 +26,8 @@ def add_playground() -> None:
     with context.temp_override(**viewport()):
         operators.tp_controller.add_playground()
         context.space_data.show_region_ui = True
+        context.space_data.shading.background_type = "VIEWPORT"
+        context.space_data.shading.background_color = SKY
     bpy.app.timers.register(show_tab)
 
 

@@ -35,8 +35,8 @@ def test_the_tour_does_what_its_captions_say(scene, speeds):
 
 
 def test_a_tour_that_cannot_go_on_ends_with_a_message(scene):
-    into_the_wall = [Leg("Through the deck", (11.75, -15.0), 0)]
-    with api.Play(api.add_playground()) as play, pytest.raises(api.Error, match="Through the deck"):
+    into_the_wall = [Leg("Through the wall", (0.0, 20.0), 0)]
+    with api.Play(api.add_playground()) as play, pytest.raises(api.Error, match="Through the wall"):
         list(tour(play.step, into_the_wall))
 
 
