@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..sim.errors import Error
 from .properties import FORMAT_VERSION, is_set_up, stored_on
 
 
@@ -38,7 +39,7 @@ def why_not_playable(part: Object | None) -> str | None:
     if rig.library is not None or _instances_a_rig(rig):
         fix = (
             "Object > Library Override > Make"
-            if rig.library or rig.instance_collection.library
+            if rig.library or (rig.instance_collection and rig.instance_collection.library)
             else "Object > Apply > Make Instances Real"
         )
         return f'"{rig.name}" is linked or instanced, so it cannot be posed. Use {fix} on it.'
@@ -55,9 +56,26 @@ def why_not_playable(part: Object | None) -> str | None:
     return None
 
 
+def checked_character(part: object) -> Object:
+    """The character for whatever a script passed, or an Error that says why there is none."""
+    if not hasattr(Object, "tp_controller"):
+        raise Error("The add-on is not enabled. Enable it, or call tp_controller.register().")
+    if part is not None and not isinstance(part, Object):
+        raise Error(f"{part!r} is not an object. Give one such as bpy.data.objects['Armature'].")
+    try:
+        reason = why_not_playable(part)
+    except ReferenceError:
+        reason = "That object has been deleted, or its file closed. Look it up again."
+    if reason is not None or part is None:
+        raise Error(reason)
+    return find_character(part)
+
+
 def ancestors(part: Object) -> Iterator[Object]:
-    while (part := part.parent) is not None:
-        yield part
+    above = part.parent
+    while above is not None:
+        yield above
+        above = above.parent
 
 
 def attachments(rig: Object) -> list[Object]:

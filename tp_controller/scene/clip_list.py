@@ -1,15 +1,85 @@
 """Reads and writes the rows of a character's clip list."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
 from typing import Any
 
-from ..sim.roles import Role
+import bpy
+
+from ..sim.clip import Strike
+from ..sim.errors import Error
+from ..sim.roles import EXTRAS, ROLES, Role
 from .clips.prepare import Options
 from .clips.sources import Source, Sources
+from .properties import TP_CONTROLLER_PG_clip
+from .roster import roles_for
+from .settings import claim, store_measured
+
+_WORDS = ("loop", "root_motion", "trigger")
+_OPTIONS = (
+    *("action", "slot", "frame_start", "frame_end", "rate", "fade", "upper_body", *_WORDS),
+    *(each.name for each in fields(Strike)),
+)
 
 
-def ensure_rows(stored: Any, roles: Mapping[str, Role]) -> None:
+def configure(stored: Any, role: str, changes: Mapping[str, Any]) -> None:
+    """All of the changes or, if one is wrong, none."""
+    known = [*roles_for(stored), *EXTRAS]
+    if role not in known:
+        raise Error(
+            f'There is no clip role "{role}". Use one of: {", ".join(dict.fromkeys(known))}.'
+        )
+    accepted = {name: _checked(name, value) for name, value in changes.items()}
+    ensure_rows(stored, [*ROLES, role])
+    row = stored.clips[role]
+    if accepted.keys() & {"frame_start", "frame_end"} and not row.use_range:
+        if action := accepted.get("action", row.action):
+            row.frame_start, row.frame_end = action.frame_range
+        row.use_range = True
+    for name, value in accepted.items():
+        setattr(row, name, value)
+    claim(row, accepted)
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in _OPTIONS:
+        raise Error(f'A clip has no option "{name}". Use one of: {", ".join(_OPTIONS)}.')
+    about: Any = TP_CONTROLLER_PG_clip.bl_rna.properties[name]
+    if name == "action":
+        action = bpy.data.actions.get(value) if isinstance(value, str) else value
+        if value is None or isinstance(action, bpy.types.Action):
+            return action
+        raise Error(f"There is no action {value!r}. Give an action or its name, or None.")
+    if name in _WORDS:
+        word = (
+            {True: "LOOP", False: "ONCE"}[value] if isinstance(value, bool) else str(value).upper()
+        )
+        if word in about.enum_items:
+            return word
+        wanted = "one of: " + ", ".join(each.identifier.lower() for each in about.enum_items)
+    elif about.type == "FLOAT":
+        if isinstance(value, int | float) and about.hard_min <= value <= about.hard_max:
+            return value
+        wanted = f"a number from {about.hard_min:g} to {about.hard_max:g}"
+    elif isinstance(value, str if about.type == "STRING" else bool):
+        return value
+    else:
+        wanted = "a name" if about.type == "STRING" else "True or False"
+    raise Error(f'The clip option "{name}" is {value!r}. Give {wanted}.')
+
+
+def strike_of(row: Any, impact: float | None, size: float) -> Strike:
+    """The row's swing, after filling in what the user has not set."""
+    window = (Strike.hit_start, Strike.hit_end)
+    if impact is not None:
+        window = (max(impact - 0.08, 0.0), min(impact + 0.15, 1.0))
+    store_measured(
+        row, {"hit_start": window[0], "hit_end": window[1], "reach": Strike.reach * size}
+    )
+    return Strike(**{each.name: round(getattr(row, each.name), 6) for each in fields(Strike)})
+
+
+def ensure_rows(stored: Any, roles: Iterable[str]) -> None:
     for role in roles:
         if role not in stored.clips:
             stored.clips.add().name = role

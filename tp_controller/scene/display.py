@@ -1,18 +1,19 @@
 """Shows the mixer's playheads through NLA strips that play the in-place working copies."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..sim.snapshot import Playhead
+from ..sim.appearance import Appearance
+from ..sim.machine import UPPER
 from . import compat
 from .clips.seams import WorkingCopy
 from .clips.sources import GENERATED_MARK
-from .figure import Figure, Floats
+from .figure import Figure
 from .handles import Handle
+from .placing import sample_at
 from .takeover import Takeover
 
 TRACK_PREFIX = "tp_controller: "
@@ -29,6 +30,10 @@ class _Lane:
     source: str
     name: str
     rest: int = REST_BEFORE_MUTING
+
+    @property
+    def is_upper(self) -> bool:
+        return self.source.startswith(f"{UPPER}:")
 
 
 class Display:
@@ -60,9 +65,12 @@ class Display:
         if not self._lanes:
             # With every track muted, Blender 4.5 would not notice one being unmuted later.
             lane.rest = 0
-        self._lanes.append(lane)
+        # A second strip of a clip goes just above its first, and so stays within its layer.
+        twin = next((each for each in self._lanes if each.source == source), None)
+        self._lanes.insert(self._lanes.index(twin) + 1 if twin else len(self._lanes), lane)
         for owner, action in zip(self._owners, self._actions[source], strict=True):
-            track = owner.get().animation_data.nla_tracks.new()
+            tracks = owner.get().animation_data.nla_tracks
+            track = tracks.new(prev=tracks.get(twin.name) if twin else None)
             track.name, track.mute = lane.name, lane.rest >= REST_BEFORE_MUTING
             strip = track.strips.new(source, 0, action.get())
             compat.assign(strip, strip.action)
@@ -73,9 +81,9 @@ class Display:
                 curve.keyframe_points.clear()
         return lane
 
-    def show(self, playheads: Sequence[Playhead]) -> None:
+    def show(self, looks: Appearance) -> None:
         wanted: dict[str, dict[float, float]] = {}
-        for head in playheads:
+        for head in (*looks.playheads, *looks.upper):
             if head.weight > 0.0 and (copy := self._copies.get(head.clip.source)) is not None:
                 frames, frame = wanted.setdefault(head.clip.source, {}), sample_at(copy, head)
                 frames[frame] = frames.get(frame, 0.0) + head.weight
@@ -85,40 +93,21 @@ class Display:
                 self._add_lane(source)
 
         owners = [owner for handle in self._owners if (owner := handle.get()) is not None]
-        below = 0.0
+        # What is under the upper-body strips counts for as much as that layer lets it show.
+        below = [0.0, sum(head.weight for head in looks.upper if not head.clip.source)]
         for lane in self._lanes:
             if frames := wanted.get(lane.source, {}):
                 frame, weight = frames.popitem()
-                below += weight
+                below[lane.is_upper] += weight
                 lane.rest = 0
                 # Influences stack: each strip replaces its share of all that is under it.
-                _set_strips(owners, lane, frame, weight / below)
+                _set_strips(owners, lane, frame, weight / below[lane.is_upper])
             elif lane.rest < REST_BEFORE_MUTING:
                 lane.rest += 1
                 if lane.rest in (1, REST_BEFORE_MUTING):
                     _set_strips(owners, lane, 0.0, 0.0)
         for owner in owners:
             owner.update_tag(refresh={"TIME"} if owner.id_type == "OBJECT" else set())
-
-    def placement(self, playheads: Sequence[Playhead], unmoved: Floats) -> Floats:
-        """The character's object in the character's own space."""
-        tracks = [(self._copies.get(head.clip.source), head) for head in playheads]
-        if all(copy is None or copy.placement is None for copy, _ in tracks):
-            return unmoved
-        blend = np.zeros((4, 4))
-        for copy, head in tracks:
-            if copy is None or copy.placement is None:
-                blend += head.weight * unmoved
-                continue
-            sample = sample_at(copy, head)
-            index = min(int(sample), copy.count - 2)
-            before, after = copy.placement[index : index + 2]
-            blend += head.weight * (before + (after - before) * (sample - index))
-        # Averaging rotations shrinks them; this is the nearest true one, at the object's own scale.
-        left, _, right = np.linalg.svd(blend[:3, :3] @ np.linalg.inv(unmoved[:3, :3]))
-        left[:, 2] *= np.sign(np.linalg.det(left @ right))
-        blend[:3, :3] = left @ right @ unmoved[:3, :3]
-        return blend
 
     def close(self) -> None:
         for handle in self._owners:
@@ -127,14 +116,6 @@ class Display:
         actions = [each.get() for handles in self._actions.values() for each in handles]
         bpy.data.batch_remove([action for action in actions if action is not None])
         self._owners, self._actions, self._lanes, self._copies = [], {}, [], {}
-
-
-def sample_at(copy: WorkingCopy, head: Playhead) -> float:
-    """A working copy has one frame a sample."""
-    if copy.duration <= 0.0:
-        return 0.0
-    share = (head.clip.start + head.clip.local_time(head.time)) / copy.duration
-    return min(share, 1.0) * (copy.count - 1)
 
 
 def remove_tracks(owner: Any) -> None:

@@ -4,6 +4,8 @@ from typing import Any
 
 import bpy
 
+from ..sim.errors import Error
+
 _COLLECTIONS = {
     "ACTION": "actions",
     "ARMATURE": "armatures",
@@ -28,3 +30,9 @@ class Handle:
             if block is not None:
                 self.name = block.name
         return block
+
+    def view_layer(self, name: str) -> Any:
+        """For the handle of a scene."""
+        if (scene := self.get()) is None:
+            raise Error(f'The scene "{self.name}" was deleted during play. Undo brings it back.')
+        return scene.view_layers.get(name) or scene.view_layers[0]

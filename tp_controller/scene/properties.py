@@ -66,6 +66,11 @@ def _clip_option(kind: Any, name: str, description: str, **options: Any) -> Any:
     return _stored(kind, name=name, description=description, update=_clip_edited, **options)
 
 
+def _moment(name: str, description: str, default: float) -> Any:
+    limits = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
+    return _clip_option(FloatProperty, name, description, default=default, **limits)
+
+
 def _tuning_property(about: Setting, default: bool | float | str) -> Any:
     common = {
         "name": about.label,
@@ -75,10 +80,14 @@ def _tuning_property(about: Setting, default: bool | float | str) -> Any:
     }
     if isinstance(default, bool):
         return _stored(BoolProperty, **common)
+    if about.choices:
+        return _stored(EnumProperty, **common, items=about.choices)
     if isinstance(default, str):
         return _stored(StringProperty, **common)
     (low, high), (soft_low, soft_high) = about.limits, about.slider
     limits = {"min": low, "max": high, "soft_min": soft_low, "soft_max": soft_high}
+    if isinstance(default, int):
+        return _stored(IntProperty, **common, **{key: int(each) for key, each in limits.items()})
     return _stored(FloatProperty, **common, **limits, **_UNITS[about.unit])
 
 
@@ -154,6 +163,38 @@ class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
                 ("KEEP", "Leave in Pose", "Play the clip as it is; the model leaves its capsule"),
             ],
         ),
+        # For attacks.
+        "hit_start": _moment("Hit From", "How far into the swing it begins to hurt", 0.3),
+        "hit_end": _moment("Hit Until", "How far into the swing it stops hurting", 0.55),
+        "combo_start": _moment("Combo From", "A press after this point chains the next swing", 0.0),
+        "chain_at": _moment("Chain At", "Where the next swing takes over, if it is chained", 0.9),
+        "cancel_start": _moment("Cancel From", "After this point a dodge can cut the swing", 0.0),
+        "reach": _clip_option(
+            FloatProperty,
+            "Reach",
+            "How far from the character's middle the swing hits",
+            default=1.2,
+            min=0.0,
+            subtype="DISTANCE",
+        ),
+        "damage": _clip_option(
+            FloatProperty, "Damage", "The health that a hit takes", default=10.0, min=0.0
+        ),
+        # For extra actions.
+        "trigger": _clip_option(
+            EnumProperty,
+            "Play",
+            "How the button plays the clip",
+            items=[
+                ("ONCE", "Once", "A press plays it to its end"),
+                ("LOOP", "Loop", "A press starts it repeating, and the next one stops it"),
+                ("HOLD", "Hold", "It plays while the button is down"),
+            ],
+        ),
+        "upper_body": _clip_option(
+            BoolProperty, "Upper Body", "Play it on the arms and chest while the legs carry on"
+        ),
+        "measured": _stored(StringProperty, options={"HIDDEN"}),
     }
 
 
@@ -171,7 +212,8 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             name: _tuning_property(about, getattr(Tuning, name))
             for name, about in settings_of(Tuning).items()
         },
-        "jump_height": FloatProperty(
+        "jump_height": _stored(
+            FloatProperty,
             name="Jump Height",
             description="How high a jump rises",
             subtype="DISTANCE",
@@ -179,7 +221,7 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             soft_max=5.0,
             get=_jump_height,
             set=_set_jump_height,
-            options=set(),
+            override=set(),
         ),
         "clips": _list_of(TP_CONTROLLER_PG_clip),
         "active_clip": _stored(IntProperty, name="Clip", min=0),
@@ -224,15 +266,42 @@ def is_set_up(rig: bpy.types.Object) -> bool:
     return rig.is_property_set("tp_controller") and stored_on(rig).format_version > 0
 
 
+def _object_properties() -> dict[str, Any]:
+    zones = [
+        ("NONE", "None", "Harmless"),
+        ("DAMAGE", "Damage", "Hurts whoever is in it, again and again"),
+        ("KILL", "Kill", "Kills whoever touches it"),
+    ]
+    return {
+        "tp_controller": _stored(
+            PointerProperty, type=TP_CONTROLLER_PG_character, name="Third Person Controller"
+        ),
+        "tp_controller_zone": _stored(
+            EnumProperty,
+            name="Zone",
+            description="Make this object's bounding box a hazard. It can be walked into, unless "
+            "its Collision is set to Solid",
+            items=zones,
+        ),
+        "tp_controller_zone_damage": _stored(
+            FloatProperty,
+            name="Damage",
+            description="The health that the zone takes each time",
+            default=10.0,
+            min=0.0,
+        ),
+    }
+
+
 def register() -> None:
     for each in _CLASSES:
         bpy.utils.register_class(each)
-    bpy.types.Object.tp_controller = _stored(  # type: ignore[attr-defined]
-        PointerProperty, type=TP_CONTROLLER_PG_character, name="Third Person Controller"
-    )
+    for name, definition in _object_properties().items():
+        setattr(bpy.types.Object, name, definition)
 
 
 def unregister() -> None:
-    del bpy.types.Object.tp_controller  # type: ignore[attr-defined]
+    for name in _object_properties():
+        delattr(bpy.types.Object, name)
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

@@ -1,23 +1,22 @@
 """One character of the file while it is being played: its clips, its pose and its place."""
 
-from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
-from mathutils import Matrix
 
+from ..sim.appearance import Appearance
+from ..sim.character import Character
 from ..sim.errors import Error
-from ..sim.roles import Role
-from ..sim.snapshot import Playhead
 from ..sim.tuning import Tuning
-from ..sim.vectors import Vec3, rotate
+from ..sim.vectors import Vec3
 from .character import ancestors
 from .clips.studio import Poser
-from .clips.transforms import as_matrix, planar
+from .clips.transforms import as_matrix
 from .display import Display
 from .figure import Figure, Floats
 from .handles import Handle
+from .placing import capsule_offset, frame_of, placement_of
 from .set_up import survey
 from .settings import tuning_of
 from .takeover import Takeover
@@ -29,25 +28,22 @@ class Puppet:
         rig: Object,
         scene: Scene,
         view_layer: ViewLayer,
-        roles: Mapping[str, Role],
         holder: Object | None = None,
     ) -> None:
         """`holder` is an ancestor of the rig that is to be moved in its place."""
-        self._rig, self._holder = Handle(rig), holder and Handle(holder)
+        self._rig, self._holder = Handle(rig), Handle(holder) if holder else None
         self._cleanup = ExitStack()
         self._takeover = Takeover(scene, view_layer)
         self._cleanup.callback(self._takeover.release)
         try:
-            self._take(Figure(rig), scene, roles, holder)
+            self._take(Figure(rig), scene, holder)
         except BaseException:
             self.close()
             raise
 
-    def _take(
-        self, figure: Figure, scene: Scene, roles: Mapping[str, Role], holder: Object | None
-    ) -> None:
+    def _take(self, figure: Figure, scene: Scene, holder: Object | None) -> None:
         rig = figure.root
-        self.repertoire, self.report = survey(figure, scene, self._takeover, roles, recast=False)
+        self.repertoire, self.report = survey(figure, scene, self._takeover, recast=False)
         self.tuning: Tuning = tuning_of(rig)
         self.has_model = not figure.is_bare
         self._parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
@@ -72,34 +68,37 @@ class Puppet:
         return rig
 
     @property
+    def holder(self) -> Object | None:
+        return self._holder.get() if self._holder else None
+
+    def objects(self) -> set[Object]:
+        top = self.holder or self.rig
+        return {top, *top.children_recursive}
+
+    @property
     def start(self) -> tuple[Vec3, float]:
         """Where the capsule stands at first, and its heading."""
         stance = self.repertoire.stance
         x, y, z = stance.body.origin.tolist()
-        dx, dy, dz = self._capsule_offset(stance.heading)
+        dx, dy, dz = capsule_offset(self.tuning, stance.heading)
         return (x + dx, y + dy, z + dz), stance.heading
 
-    def _capsule_offset(self, heading: float) -> Vec3:
-        tuning = self.tuning
-        return (*rotate((-tuning.offset_right, -tuning.offset_forward), heading), tuning.offset_up)
+    def place_feet(self, character: Character, looks: Appearance) -> Floats | None:
+        """Called once a tick. The result becomes `looks.legs`."""
+        return None
 
-    def frame_at(self, feet: Vec3, heading: float) -> Floats:
-        """From the character's own space to the world."""
-        dx, dy, dz = self._capsule_offset(heading)
-        return planar(feet[0] - dx, feet[1] - dy, feet[2] - dz, heading)
-
-    def show(self, feet: Vec3, heading: float, playheads: Sequence[Playhead]) -> None:
+    def show(self, looks: Appearance) -> None:
         rig = self.rig
-        frame = self.frame_at(feet, heading)
-        placement = self._display.placement(playheads, self.repertoire.placement)
-        if self._holder is not None and (holder := self._holder.get()) is not None:
+        frame = frame_of(looks, self.tuning)
+        placement = placement_of(looks, self.repertoire.copies, self.repertoire.placement)
+        if (holder := self.holder) is not None:
             holder.matrix_world = as_matrix(frame @ self._holder_placement)
             rig.matrix_basis = as_matrix(self._to_basis @ placement)
         else:
             if self._parent_moves:
                 self._takeover.view_layer.update()
-            rig.matrix_world = Matrix((frame @ placement).tolist())
-        self._display.show(playheads)
+            rig.matrix_world = as_matrix(frame @ placement)
+        self._display.show(looks)
 
     def set_hidden(self, hidden: bool) -> None:
         """For when the camera is inside the model."""

@@ -1,5 +1,7 @@
 """Adds the stored properties to Blender, and takes them away again."""
 
+import bpy
+
 from . import guards, properties, scenery
 
 
@@ -15,4 +17,4 @@ def unregister() -> None:
 
 
 def is_registered() -> bool:
-    return bool(properties.TP_CONTROLLER_PG_character.is_registered)
+    return hasattr(bpy.types.Object, "tp_controller")

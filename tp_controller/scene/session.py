@@ -9,26 +9,28 @@ from bpy.types import Object, Scene, ViewLayer
 from ..sim.camera import CameraPose
 from ..sim.collision import World
 from ..sim.command import Command
-from ..sim.game import Game
+from ..sim.game import Entrant, Game, Start
 from ..sim.mover import Mover
-from ..sim.roles import ROLES
 from ..sim.snapshot import Snapshot
-from ..sim.states import BUILT_IN
 from ..sim.tuning import Tuning
 from ..sim.vectors import Vec3
-from .character import ancestors, find_character
-from .figure import Figure
+from . import roster
+from .character import ancestors, find_character, why_not_playable
 from .handles import Handle
 from .modes import object_mode
-from .properties import Edits
+from .properties import Edits, stored_on
 from .puppet import Puppet
 from .scenery import Scenery
 from .set_up import check_playable
 from .settings import tuning_of
+from .zones import Zones
 
 Progress = Callable[[float], None]
 
-_REMEASURED = ("facing_offset", "look_bone")
+_PREPARED_WITH = (
+    *("facing_offset", "look_bone", "foot_ik", "combo_length"),
+    *("upper_body_attacks", "upper_body_bone", "upper_body_collection"),
+)
 """Settings that the clips are prepared with."""
 
 
@@ -43,9 +45,11 @@ class Session:
     ) -> None:
         self._scene, self._layer_name = Handle(scene), view_layer.name
         self._cleanup = ExitStack()
+        self.seed = seed
         self.warnings: list[str] = []
         self.virtual_floor: float | None = None
-        self.buttons = {"walk", "sprint", "jump", "respawn"}
+        self.puppets: list[Puppet] = []
+        """The player, then each opponent. An edit to its clips replaces one during play."""
         try:
             self._open(part, scene, view_layer, progress or (lambda _: None))
         except BaseException:
@@ -56,49 +60,76 @@ class Session:
         rig = find_character(part)
         check_playable(rig, view_layer)
         self._cleanup.enter_context(object_mode(view_layer))
-        holder = part if part in ancestors(rig) else None
-        self._holder = holder and Handle(holder)
-        self._puppet = Puppet(rig, scene, view_layer, ROLES, holder)
-        self._cleanup.callback(lambda: self._puppet.close())
-        own = {*Figure(rig).objects, *(holder.children_recursive if holder else ())}
+        self._add_puppet(rig, part if part in ancestors(rig) else None)
+        for opponent in _opponents(view_layer):
+            if not any(opponent in puppet.objects() for puppet in self.puppets):
+                self._add_puppet(opponent, None)
+        self.warnings += self.puppets[0].report.warnings
+        self.buttons = roster.buttons_for(stored_on(rig))
+
+        self._zones = Zones(view_layer)
+        left_out = self._zones.passable.union(*(puppet.objects() for puppet in self.puppets))
         self._scenery = Scenery(
-            scene, view_layer, own, self.tuning.size, lambda share: progress(share / 2)
+            scene, view_layer, left_out, self.tuning.size, lambda share: progress(share / 2)
         )
         self._cleanup.callback(self._scenery.close)
-
         world = self._scenery.world
-        starts = self._scenery.starts(*self._puppet.start)
+        starts = self._scenery.starts(*self.puppets[0].start)
         world.warm(starts[0][0], lambda share: progress(0.5 + share / 2))
         if _needs_floor(world, self.tuning, starts[0][0]):
             self.virtual_floor = starts[0][0][2]
             world.add_floor(self.virtual_floor)
-            self.warnings.append(
-                "There is nothing under the character, so it plays on a virtual floor."
-            )
-        self.game = Game(world, self.tuning, self._puppet.repertoire.clips, BUILT_IN, starts)
-        self.warnings += self._puppet.report.warnings
+            self.warnings.insert(0, "There is nothing under the character: this floor is virtual.")
+
+        entrants = [
+            self._entrant(index, [puppet.start] if index else starts)
+            for index, puppet in enumerate(self.puppets)
+        ]
+        self.game = Game(world, entrants, self.seed)
+        self._cleanup.callback(self.game.finish)
+        self.game.zones = self._zones.zones
         self._edits = (Edits.settings, Edits.clips)
         self._note_warnings()
 
+    def _add_puppet(self, rig: Object, holder: Object | None) -> None:
+        index = len(self.puppets)
+        self.puppets.append(Puppet(rig, self._scene.get(), self.view_layer, holder))
+        self._cleanup.callback(lambda: self.puppets[index].close())
+
+    def _entrant(self, index: int, starts: list[Start]) -> Entrant:
+        puppet = self.puppets[index]
+        return Entrant(
+            puppet.rig.name,
+            puppet.tuning,
+            puppet.repertoire.clips,
+            roster.states_for(stored_on(puppet.rig)),
+            starts,
+            lambda character, looks: self.puppets[index].place_feet(character, looks),
+        )
+
     @property
     def tuning(self) -> Tuning:
-        return self._puppet.tuning
+        return self.puppets[0].tuning
 
     @property
     def has_model(self) -> bool:
-        return self._puppet.has_model
+        return self.puppets[0].has_model
 
     @property
-    def _view_layer(self) -> ViewLayer:
-        scene = self._scene.get()
-        layer: ViewLayer = scene.view_layers.get(self._layer_name) or scene.view_layers[0]
+    def view_layer(self) -> ViewLayer:
+        layer: ViewLayer = self._scene.view_layer(self._layer_name)
         return layer
 
     def step(self, command: Command) -> Snapshot:
         if self._edits != (Edits.settings, Edits.clips):
             self._follow_edits()
         self._scenery.advance()
-        return self.game.step(command)
+        if self._zones.any_move:
+            self.view_layer.update()
+            self._zones.follow()
+        snapshot = self.game.step(command)
+        roster.announce(lambda: self.game.events)
+        return snapshot
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera without a tick, as while paused."""
@@ -108,22 +139,29 @@ class Session:
         snapshot = self.game.between(share)
         shown = snapshot._presentation
         self._scenery.show(share)
-        self._puppet.show(shown.feet, snapshot.heading, shown.playheads)
-        self._puppet.set_hidden(shown.camera.hides_character)
-        self._view_layer.update()
+        for puppet, looks in zip(self.puppets, shown.actors, strict=True):
+            puppet.show(looks)
+        self.puppets[0].set_hidden(shown.camera.hides_character)
+        self.view_layer.update()
+        for character in self.game.characters:
+            character.redraw()
         self._note_warnings()
         return snapshot
 
     def _follow_edits(self) -> None:
-        rig, old = self._puppet.rig, self.tuning
-        new = self._puppet.tuning = tuning_of(rig)
-        is_changed = any(getattr(old, name) != getattr(new, name) for name in _REMEASURED)
-        if is_changed or self._edits[1] != Edits.clips:
-            self._puppet.close()
-            holder = self._holder and self._holder.get()
-            self._puppet = Puppet(rig, self._scene.get(), self._view_layer, ROLES, holder)
-            self.game.player.change_clips(self._puppet.repertoire.clips)
-        self.game.player.tuning = self.tuning
+        for index, character in enumerate(self.game.characters):
+            puppet = self.puppets[index]
+            rig, old = puppet.rig, puppet.tuning
+            new = puppet.tuning = tuning_of(rig)
+            is_changed = any(getattr(old, name) != getattr(new, name) for name in _PREPARED_WITH)
+            if is_changed or self._edits[1] != Edits.clips:
+                puppet.close()
+                puppet = Puppet(rig, self._scene.get(), self.view_layer, puppet.holder)
+                self.puppets[index] = puppet
+                character.add_states(roster.states_for(stored_on(rig)))
+                character.change_clips(puppet.repertoire.clips)
+            character.tuning = puppet.tuning
+        self.buttons = roster.buttons_for(stored_on(self.puppets[0].rig))
         self._edits = (Edits.settings, Edits.clips)
 
     def _note_warnings(self) -> None:
@@ -131,6 +169,18 @@ class Session:
 
     def close(self) -> None:
         self._cleanup.close()
+
+
+def _opponents(view_layer: ViewLayer) -> list[Object]:
+    marked = (each for each in view_layer.objects if each.is_property_set("tp_controller"))
+    found = [
+        each
+        for each in marked
+        if stored_on(each).opponent != "none"
+        and why_not_playable(each) is None
+        and any(part.visible_get(view_layer=view_layer) for part in (each, *each.children))
+    ]
+    return sorted(found, key=lambda each: each.name)
 
 
 def _needs_floor(world: World, tuning: Tuning, feet: Vec3) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -13,17 +13,18 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ..sim.errors import Error
 from ..sim.pace import GAITS
-from ..sim.roles import ROLES, Role
+from ..sim.roles import EXTRAS, is_attack
 from ..sim.tuning import STANDARD_HEIGHT, scaled_defaults
 from ..sim.vectors import rotate
-from . import clip_list, settings
+from . import clip_list, roster, settings
 from .character import why_not_playable
 from .clips.body import Body, measure_body
 from .clips.casting import Casting, Traits, traits_of
-from .clips.repertoire import Repertoire, build_repertoire
+from .clips.repertoire import Repertoire, build_repertoire, with_upper_body
 from .clips.sources import Source, Sources, is_generated
 from .clips.stance import Stance, bare_stance, heading_of_figure, staged, standing_motion
 from .clips.studio import Motion, Studio
+from .clips.upper_body import moment_of_impact, upper_body
 from .figure import Figure
 from .properties import FORMAT_VERSION, stored_on
 from .takeover import Takeover
@@ -55,7 +56,7 @@ def set_up(rig: Object, scene: Scene, view_layer: ViewLayer) -> Report:
     with ExitStack() as cleanup:
         takeover = Takeover(scene, view_layer)
         cleanup.callback(takeover.release)
-        return survey(Figure(rig), scene, takeover, ROLES, recast=True)[1]
+        return survey(Figure(rig), scene, takeover, recast=True)[1]
 
 
 def forget_overrides(rig: Object) -> None:
@@ -65,7 +66,7 @@ def forget_overrides(rig: Object) -> None:
 
 
 def survey(
-    figure: Figure, scene: Scene, takeover: Takeover, roles: Mapping[str, Role], recast: bool
+    figure: Figure, scene: Scene, takeover: Takeover, recast: bool
 ) -> tuple[Repertoire, Report]:
     """Leaves the figure taken over, in no particular pose."""
     takeover.view_layer.update()
@@ -79,7 +80,7 @@ def survey(
     with ExitStack() as cleanup:
         cleanup.callback(studio.close)
         takeover.take(figure, studio.playing)
-        return _Survey(studio, sources, takeover, scene, roles).run(recast)
+        return _Survey(studio, sources, takeover, scene).run(recast)
 
 
 class _Survey:
@@ -89,11 +90,11 @@ class _Survey:
         sources: Sources,
         takeover: Takeover,
         scene: Scene,
-        roles: Mapping[str, Role],
     ) -> None:
-        self._studio, self._sources, self._takeover, self._roles = studio, sources, takeover, roles
+        self._studio, self._sources, self._takeover = studio, sources, takeover
         self._figure = studio.figure
         self._stored = stored_on(studio.figure.root)
+        self._roles = roster.roles_for(self._stored)
         units = scene.unit_settings
         self._metre = 1.0 if units.system == "NONE" else 1.0 / units.scale_length
         self._doubts: list[str] = []
@@ -123,10 +124,27 @@ class _Survey:
             for name, role in self._roles.items()
             if name in cast
         }
-        repertoire = build_repertoire(self._studio, stance, standing, parts, size, self._aim_node())
+        repertoire = build_repertoire(
+            self._studio, stance, standing, parts, self._roles, self._aim_node()
+        )
+        repertoire = self._armed(repertoire, size)
         speeds = {f"{gait}_speed": speed for gait, speed in repertoire.speeds.items()}
-        settings.store_measured(self._figure.root, scaled_defaults(size) | speeds)
+        settings.store_measured(stored, scaled_defaults(size) | speeds)
         return repertoire, self._report(cast, stance)
+
+    def _armed(self, repertoire: Repertoire, size: float) -> Repertoire:
+        """With each attack's windows, and the upper-body layer's clips."""
+        clips, body = repertoire.clips, repertoire.stance.body
+        for role in filter(is_attack, self._roles):
+            motion = None if clips[role].posture else repertoire.motions[clips[role].source]
+            impact = None if motion is None else moment_of_impact(body, motion)
+            strike = clip_list.strike_of(self._stored.clips[role], impact, size)
+            clips[role] = replace(clips[role], strike=strike)
+        if not (roles := roster.upper_roles_for(self._stored)):
+            return repertoire
+        standing = repertoire.motions[clips["idle"].source]
+        mask = upper_body(self._figure, body, standing, self._stored, self._doubts)
+        return with_upper_body(self._figure, repertoire, sorted(roles), mask)
 
     def _digest_of_offer(self) -> str:
         """Changes when there is something new to cast from."""
@@ -149,10 +167,10 @@ class _Survey:
                 bodies.append(self._body(standing_motion(self._studio, first)))
             return traits_of(bodies[0], motion)
 
-        casting.complete(measure)
-        for role in ROLES:
-            if role not in manual:
-                clip_list.store_choice(rows[role], casting.cast.get(role))
+        open_roles = [role for role in self._roles if role not in manual and role not in EXTRAS]
+        casting.complete(open_roles, measure)
+        for role in open_roles:
+            clip_list.store_choice(rows[role], casting.cast.get(role))
         self._stored.cast_doubts = "\n".join(casting.doubts)
 
     def _film(self, source: Source) -> Motion | None:

@@ -1,7 +1,7 @@
 """A character's settings in force: the user's own where there are any, else the measured ones."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from bpy.types import Object
@@ -29,15 +29,20 @@ def configure(rig: Object, changes: Mapping[str, object]) -> None:
     stored = stored_on(rig)
     for name, value in accepted.items():
         setattr(stored, name, value)
-    _note(stored, "measured", {k: v for k, v in notes_of(stored).items() if k not in accepted})
+    claim(stored, accepted)
+
+
+def claim(stored: Any, names: Container[str]) -> None:
+    """Make these the user's own, even where they equal what was measured."""
+    _note(stored, {name: value for name, value in notes_of(stored).items() if name not in names})
 
 
 def is_users(stored: Any, name: str, notes: Mapping[str, Any]) -> bool:
     return bool(stored.is_property_set(name)) and getattr(stored, name) != notes.get(name)
 
 
-def store_measured(rig: Object, measured: Mapping[str, float]) -> None:
-    stored = stored_on(rig)
+def store_measured(stored: Any, measured: Mapping[str, float]) -> None:
+    """`stored` is a character's settings, or a row of its clip list."""
     notes = notes_of(stored)
     for name, value in measured.items():
         if not is_users(stored, name, notes):
@@ -45,7 +50,7 @@ def store_measured(rig: Object, measured: Mapping[str, float]) -> None:
             if name not in notes or abs(value - notes[name]) > 1e-4 * abs(value):
                 setattr(stored, name, value)
             notes[name] = getattr(stored, name)
-    _note(stored, "measured", notes)
+    _note(stored, notes)
 
 
 def forget_settings(rig: Object) -> None:
@@ -54,14 +59,14 @@ def forget_settings(rig: Object) -> None:
         stored.property_unset(name)
 
 
-def notes_of(stored: Any, name: str = "measured") -> dict[str, Any]:
+def notes_of(stored: Any) -> dict[str, Any]:
     try:
-        notes = json.loads(getattr(stored, name) or "{}")
+        notes = json.loads(stored.measured or "{}")
     except ValueError:
         return {}
     return notes if isinstance(notes, dict) else {}
 
 
-def _note(stored: Any, name: str, notes: Mapping[str, Any]) -> None:
-    if (text := json.dumps(notes, sort_keys=True)) != getattr(stored, name):
-        setattr(stored, name, text)
+def _note(stored: Any, notes: Mapping[str, Any]) -> None:
+    if (text := json.dumps(notes, sort_keys=True)) != stored.measured:
+        stored.measured = text

@@ -29,11 +29,11 @@ class Takeover:
 
     @property
     def view_layer(self) -> Any:
-        scene = self._scene.get()
-        return scene and (scene.view_layers.get(self._layer_name) or scene.view_layers[0])
+        return self._scene.get() and self._scene.view_layer(self._layer_name)
 
     def take(self, figure: Figure, playing: Iterable[Channel]) -> None:
         """Free the character's own object, so that it can be posed and placed."""
+        part: Any
         for part in figure.objects:
             self.remember_transform(part)
             if part.type == "ARMATURE":

@@ -24,6 +24,19 @@ def chain(first: Travel, then: Travel) -> Travel:
     return (first[0] + x, first[1] + y, first[2] + then[2])
 
 
+@dataclass(frozen=True)
+class Strike:
+    """One swing of a combo. Moments are shares of the swing, from 0 to 1."""
+
+    hit_start: float = 0.3
+    hit_end: float = 0.55
+    reach: float = 1.2
+    damage: float = 10.0
+    combo_start: float = 0.0
+    chain_at: float = 0.9
+    cancel_start: float = 0.0
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     source: str = ""
@@ -39,7 +52,7 @@ class Clip:
     speed: float = 0.0
     """A gait's speed over the ground at rate 1, from its root or from its planted feet."""
     direction: Vec2 = (0.0, -1.0)
-    """The way a gait goes."""
+    """The way a gait or a dodge goes."""
     cycles: int = 1
     """Strides in one loop of a gait."""
     phase: float = 0.0
@@ -49,6 +62,11 @@ class Clip:
     """Times at which the display respells a rotation. Fading out across one would pop."""
     aim: Sequence[Vec3] = ()
     """Where the bone that the camera looks at is, evenly sampled."""
+    strike: Strike | None = None
+    posture: Sequence[Vec3] = ()
+    """For a stand-in: the whole model's (lean forward, lift, squash), evenly sampled."""
+    is_reversed: bool = False
+    """A gait shown backwards, for want of a backward one."""
 
     @property
     def stride(self) -> float:
@@ -58,6 +76,11 @@ class Clip:
         if self.loop and self.duration > 0.0:
             return time % self.duration
         return clamp(time, 0.0, self.duration)
+
+    def shown_time(self, time: float) -> float:
+        """Seconds into the working copy."""
+        local = self.local_time(time)
+        return self.start + (self.duration - local if self.is_reversed else local)
 
     def share_at(self, time: float) -> float:
         return self.local_time(time) / self.duration if self.duration > 0.0 else 0.0

@@ -36,7 +36,7 @@ class Command:
         zoom: float = 0.0,
     ) -> None:
         right, forward = _pair("move", move)
-        # The slack keeps a vector that was already cut unchanged, so stored commands replay exactly.
+        # The slack leaves a vector that was already cut as it is, so stored ones replay exactly.
         if (length := math.hypot(right, forward)) > 1.0 + 1e-12:
             right, forward = right / length, forward / length
         self.__dict__.update(

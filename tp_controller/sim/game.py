@@ -1,148 +1,222 @@
-"""The player's character, its camera and its starting points, a tick at a time."""
+"""The player, the opponents, the hazards and the camera, a tick at a time."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from types import MappingProxyType
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
 
+from .appearance import Appearance, Playhead
+from .brain import Brain
 from .camera import Camera, CameraPose
 from .character import Character
 from .clip import Clip, sample
 from .collision import World
 from .command import TICK, Command
+from .damping import damp_share
 from .errors import Error
 from .machine import State
-from .snapshot import Playhead, Presentation, Snapshot
+from .snapshot import Event, Presentation, Snapshot, Standing
+from .states.attack import swing_of
 from .tuning import Tuning
-from .vectors import Vec3, lerp3, lerp_angle, rotate
+from .vectors import Vec3, heading_of, lerp3, lerp_angle, rotate, wrap_angle
+from .zone import Zone
 
 Start = tuple[Vec3, float]
+Footing = Callable[[Character, Appearance], Any]
+"""Given how a character looks on this tick, the corrections that put its feet on the ground."""
 
 OUT_OF_WORLD = 6.0
 """Character heights below the lowest geometry at which a fall ends in a respawn."""
+TEST_DAMAGE = 0.1
+"""The share of full health that the `hurt` button takes."""
+LOCK_ON_TIME = 0.8
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    tuning: Tuning
+    clips: Mapping[str, Clip]
+    states: Sequence[type[State]]
+    starts: Sequence[Start]
+    footing: Footing | None = None
 
 
 class Game:
-    def __init__(
-        self,
-        world: World,
-        tuning: Tuning,
-        clips: Mapping[str, Clip],
-        states: Iterable[type[State]],
-        starts: Sequence[Start],
-    ) -> None:
+    def __init__(self, world: World, entrants: Sequence[Entrant], seed: int = 0) -> None:
+        """The first entrant is the player."""
         self._world = world
-        self._starts = starts
+        self._entrants = entrants
         self._start_index = 0
-        self.player = Character(world, tuning, clips, states)
+        self.zones: list[Zone] = []
+        self.characters = [Character(e.name, world, e.tuning, e.clips, e.states) for e in entrants]
+        self.player, *self._opponents = self.characters
+        self._brains = [Brain(Random(f"{seed} {each.name}")) for each in self._opponents]
         self.camera = Camera(world)
-        self.latest = self.previous = self._spawn()
+        self._placed: set[Character] = set()
+        for each in self.characters:
+            each.neighbours = [other for other in self.characters if other is not each]
+            each.foes = self._opponents if each is self.player else [self.player]
+            self._spawn(each)
+        self.latest = self.previous = self._snapshot()
+
+    @property
+    def events(self) -> list[Event]:
+        """Every character's events of the latest tick."""
+        return [event for each in self.characters for event in each.events]
 
     def step(self, command: Command) -> Snapshot:
         player = self.player
-        self.previous = self.latest
-        if "respawn" in command.pressed:
-            self._start_index = (self._start_index + 1) % len(self._starts)
-            return self._respawn()
-        if player.mover.position[2] < self._world.lowest - OUT_OF_WORLD * player.tuning.height:
-            return self._respawn()
-        self.camera.turn(player.tuning, command.look, command.zoom)
-        player.step(command, self.camera.heading)
-        playheads = player.mixer.playheads()
-        is_moving = player.wanted_level > 0.0
-        pose = self.camera.follow(
-            player.tuning, player.feet, player.heading, is_moving, TICK, self._aim(playheads)
-        )
-        self.latest = self._snapshot(playheads, pose)
+        if "respawn" in command.pressed or self._is_lost(player):
+            # The dead start again where they last did; the living go on to the next place.
+            self._start_index += "respawn" in command.pressed and player.is_alive
+            self._respawn(player)
+        else:
+            if "hurt" in command.pressed:
+                player.damage(TEST_DAMAGE * player.health.maximum)
+            self.camera.turn(player.tuning, self._look(command), command.zoom)
+            player.step(command, self.camera.heading)
+        for opponent, brain in zip(self._opponents, self._brains, strict=True):
+            has_lain = (
+                opponent.state == "death" and opponent.state_time >= opponent.tuning.revive_time > 0
+            )
+            if has_lain or self._is_lost(opponent):
+                self._respawn(opponent)
+            else:
+                opponent.step(*brain.think(opponent, player))
+        for zone in self.zones:
+            for each in self.characters:
+                zone.tick(each)
+        self.previous, self.latest = self.latest, self._snapshot()
         return self.latest
 
     def look(self, command: Command) -> CameraPose:
-        """Turn the camera and nothing else."""
-        player = self.player
-        self.camera.turn(player.tuning, command.look, command.zoom)
-        aim = self._aim(self.latest._presentation.playheads)
-        return self.camera.follow(player.tuning, player.feet, player.heading, False, TICK, aim)
+        """Turn the camera and nothing else, as while paused."""
+        self.camera.turn(self.player.tuning, command.look, command.zoom)
+        pose = self._follow(self.latest._presentation.player)
+        self.previous, self.latest = (
+            replace(each, _presentation=replace(each._presentation, camera=pose))
+            for each in (self.previous, self.latest)
+        )
+        return pose
 
     def between(self, share: float) -> Snapshot:
         """The moment `share` of the way from the previous tick to the latest."""
         before, after = self.previous, self.latest
-        a, b = before._presentation, after._presentation
-        if share >= 1.0 or b.cut:
+        if share >= 1.0:
             return after
-        presentation = replace(
-            b,
-            feet=lerp3(a.feet, b.feet, share),
-            playheads=playheads_between(a.playheads, b.playheads, share),
-            camera=self.camera.between(a.camera, b.camera, share),
-        )
+        a, b = before._presentation, after._presentation
+        actors = tuple(was.towards(now, share) for was, now in zip(a.actors, b.actors, strict=True))
+        if b.cut:
+            return replace(after, _presentation=replace(b, actors=actors))
+        camera = self.camera.between(a.camera, b.camera, share)
         return replace(
             after,
             position=lerp3(before.position, after.position, share),
             heading=lerp_angle(before.heading, after.heading, share),
-            _presentation=presentation,
+            _presentation=replace(b, actors=actors, camera=camera),
         )
 
-    def _respawn(self) -> Snapshot:
-        self.latest = self._spawn("respawn")
-        return self.latest
+    def finish(self) -> None:
+        for each in self.characters:
+            each.finish()
 
-    def _spawn(self, event: str | None = None) -> Snapshot:
-        player = self.player
-        position, heading = self._starts[self._start_index]
+    def _look(self, command: Command) -> tuple[float, float]:
+        """While locked on, the view swings round to keep the target ahead."""
+        if self.player.target is None:
+            return command.look
+        gap = wrap_angle(self.camera.heading - heading_of(self.player.aim))
+        return (command.look[0] + gap * damp_share(LOCK_ON_TIME, TICK), command.look[1])
+
+    def _is_lost(self, character: Character) -> bool:
+        floor = self._world.lowest - OUT_OF_WORLD * character.tuning.height
+        return character.position[2] < floor and math.isfinite(floor)
+
+    def _respawn(self, character: Character) -> None:
+        self._spawn(character)
+        character.emit("respawn")
+
+    def _spawn(self, character: Character) -> None:
+        starts = self._entrants[self.characters.index(character)].starts
+        position, heading = starts[self._start_index % len(starts)]
         self._world.warm(position)
-        if not player.place(position, heading):
+        character.events = []
+        if not character.place(position, heading):
             x, y, z = position
             raise Error(
-                f"The character starts inside something solid, at ({x:.2f}, {y:.2f}, {z:.2f}), "
+                f'"{character.name}" starts inside something solid, at ({x:.2f}, {y:.2f}, {z:.2f}), '
                 "and cannot get out. Move it into the open, or set that object's Collision to "
                 "Ignore."
             )
-        player.events = []
-        if event:
-            player.emit(event)
-        pose = self.camera.reset(player.tuning, player.feet, player.heading)
-        return self._snapshot(player.mixer.playheads(), pose, cut=True)
+        self._placed.add(character)
 
-    def _aim(self, playheads: Sequence[Playhead]) -> Vec3 | None:
-        """Where the bone that the camera looks at is now, if there is one."""
-        if not all(head.clip.aim for head in playheads):
-            return None
-        points = [(sample(h.clip.aim, h.clip.share_at(h.time)), h.weight) for h in playheads]
-        x, y, z = (sum(point[axis] * weight for point, weight in points) for axis in range(3))
-        x, y = rotate((x, y), self.player.heading)
-        feet = self.player.feet
-        return (feet[0] + x, feet[1] + y, feet[2] + z)
+    def _follow(self, looks: Appearance) -> CameraPose:
+        player = self.player
+        is_moving = player.wanted_level > 0.0 and not player.is_strafing
+        return self.camera.follow(
+            player.tuning, looks.feet, looks.heading, is_moving, TICK, _aim(looks), player.height
+        )
 
-    def _snapshot(
-        self, playheads: tuple[Playhead, ...], pose: CameraPose, cut: bool = False
-    ) -> Snapshot:
+    def _appearance(self, character: Character, entrant: Entrant) -> Appearance:
+        looks = Appearance(
+            character.feet,
+            character.heading,
+            character.base.mixer.playheads(),
+            character.upper.mixer.playheads(),
+            cut=character in self._placed,
+        )
+        if entrant.footing is None:
+            return looks
+        return looks._replace(legs=entrant.footing(character, looks))
+
+    def _snapshot(self) -> Snapshot:
         player, mover = self.player, self.player.mover
-        weights: dict[str, float] = {}
-        for head in playheads:
-            weights[head.role] = weights.get(head.role, 0.0) + head.weight
+        actors = tuple(map(self._appearance, self.characters, self._entrants))
+        self._placed.clear()
+        looks = actors[0]
+        if looks.cut:
+            pose = self.camera.reset(player.tuning, looks.feet, looks.heading)
+        else:
+            pose = self._follow(looks)
         return Snapshot(
             position=mover.position,
             velocity=mover.velocity,
             heading=player.heading,
             grounded=mover.grounded,
-            state=player.machine.state.name,
-            weights=MappingProxyType(weights),
+            state=player.state,
+            weights=_weights(looks.playheads),
             events=tuple(player.events),
-            health=100.0,
+            health=player.health.value,
+            opponents={
+                each.name: Standing(each.position, each.heading, each.state, each.health.value)
+                for each in self._opponents
+            },
             _presentation=Presentation(
-                player.feet, playheads, pose, mover.ground_normal, mover.contacts, cut
+                actors=actors,
+                camera=pose,
+                ground_normal=mover.ground_normal,
+                contacts=mover.contacts,
+                height=player.height,
+                cooldown=player.cooldowns.get("dodge", 0.0),
+                swing=swing_of(player),
+                target=player.target.name if player.target else None,
             ),
         )
 
 
-def playheads_between(
-    before: Sequence[Playhead], after: Sequence[Playhead], share: float
-) -> tuple[Playhead, ...]:
-    earlier = {(head.voice, head.role): head for head in before}
-    blended = []
-    for head in after:
-        was = earlier.pop((head.voice, head.role), None)
-        time = head.time if was is None else was.time + (head.time - was.time) * share
-        weight = head.weight * share + (0.0 if was is None else was.weight * (1.0 - share))
-        blended.append(head._replace(time=time, weight=weight))
-    blended += [head._replace(weight=head.weight * (1.0 - share)) for head in earlier.values()]
-    return tuple(head for head in blended if head.weight > 0.0)
+def _weights(playheads: Sequence[Playhead]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for head in playheads:
+        weights[head.role] = weights.get(head.role, 0.0) + head.weight
+    return weights
+
+
+def _aim(looks: Appearance) -> Vec3 | None:
+    """Where the bone that the camera looks at is now, if there is one."""
+    if not all(head.clip.aim for head in looks.playheads):
+        return None
+    points = [(sample(h.clip.aim, h.clip.share_at(h.time)), h.weight) for h in looks.playheads]
+    x, y, z = (sum(point[axis] * weight for point, weight in points) for axis in range(3))
+    x, y = rotate((x, y), looks.heading)
+    return (looks.feet[0] + x, looks.feet[1] + y, looks.feet[2] + z)

@@ -2,17 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .errors import Error
+from .mixer import Mixer
 
 if TYPE_CHECKING:
     from .character import Character
 
+BASE, UPPER = "base", "upper"
+
 
 class State:
+    """Subclass it, give it a `name`, and override the hooks that you need.
+
+    Each character gets an instance of its own, which lasts for the whole play.
+    """
+
     name: ClassVar[str] = ""
+    layer: ClassVar[str] = BASE
+    """`base` moves the character. `upper` runs beside it and poses the upper body."""
+    buttons: ClassVar[Mapping[str, str]] = {}
+    """New buttons that it reads, each with its default key, such as {"glide": "G"}."""
+    roles: ClassVar[Sequence[str]] = ()
+    """New clip roles that it plays. Set Up fills them from actions of the same name."""
+    priority: ClassVar[int] = 0
+    """The order in which `interrupts` is asked: death has 300, hit 200, dodge 100."""
+    is_final: ClassVar[bool] = False
+    """Nothing interrupts it."""
+
+    def interrupts(self, character: Character) -> bool:
+        """Asked on every tick, in any state. True switches to this one."""
+        return False
 
     def enter(self, character: Character) -> None:
         """Called once, before the first `tick`."""
@@ -27,36 +49,85 @@ class State:
     def tick(self, character: Character) -> None:
         """Say how to move and what to play on this tick."""
 
+    def redraw(self, character: Character) -> None:
+        """Called when the character is shown. It must not change the game."""
 
-class Machine:
+
+class Layer:
+    """One state machine with the mixer that its states play into."""
+
     def __init__(self, states: Iterable[type[State]], first: str) -> None:
-        self._states = {each.name: each() for each in states}
+        self._states: dict[str, State] = {}
+        self.add(states)
         self._first = first
+        self._is_entered = False
         self.state = self._states[first]
         self.elapsed = 0.0
+        self.mixer = Mixer()
+
+    def add(self, states: Iterable[type[State]]) -> None:
+        """A state that is replaced while it runs still runs to its end."""
+        for kind in states:
+            if type(self._states.get(kind.name)) is not kind:
+                self._states[kind.name] = _created(kind)
+        eager = [s for s in self._states.values() if type(s).interrupts is not State.interrupts]
+        self._interrupters = sorted(eager, key=lambda state: -state.priority)
 
     def start(self, character: Character) -> None:
-        self.state = self._states[self._first]
-        self.elapsed = 0.0
-        self.state.enter(character)
+        self.stop(character)
+        self.mixer.silence()
+        self._enter(character, self._first)
 
     def stop(self, character: Character) -> None:
-        self.state.exit(character)
+        if self._is_entered:
+            self._is_entered = False
+            _call(self.state, "exit", character)
 
-    def tick(self, character: Character, dt: float) -> None:
-        successor = self.state.input(character)
+    def tick(self, character: Character, dt: float) -> bool:
+        """Makes one transition at most, and says whether it did."""
+        successor = self._successor(character)
         if successor is not None:
-            self._switch(character, successor)
-        self.state.tick(character)
+            if not isinstance(successor, str) or successor not in self._states:
+                raise Error(
+                    f'The state "{self.state.name}" asked for {successor!r}, which is no state of '
+                    f"its layer. Use one of: {', '.join(self._states)}."
+                )
+            self.stop(character)
+            self._enter(character, successor)
+        _call(self.state, "tick", character)
         self.elapsed += dt
+        return successor is not None
 
-    def _switch(self, character: Character, name: str) -> None:
-        if name not in self._states:
-            raise Error(
-                f'The state "{self.state.name}" asked for "{name}", which does not exist. '
-                f"Use one of: {', '.join(self._states)}."
-            )
-        self.state.exit(character)
+    def redraw(self, character: Character) -> None:
+        _call(self.state, "redraw", character)
+
+    def _successor(self, character: Character) -> Any:
+        if not self.state.is_final:
+            for state in self._interrupters:
+                if _call(state, "interrupts", character):
+                    return state.name
+        return _call(self.state, "input", character)
+
+    def _enter(self, character: Character, name: str) -> None:
         self.state = self._states[name]
         self.elapsed = 0.0
-        self.state.enter(character)
+        self._is_entered = True
+        _call(self.state, "enter", character)
+
+
+def _created(kind: type[State]) -> State:
+    try:
+        return kind()
+    except Exception as error:
+        raise _blame(kind.name, "__init__", error) from error
+
+
+def _call(state: State, hook: str, character: Character) -> Any:
+    try:
+        return getattr(state, hook)(character)
+    except Exception as error:
+        raise _blame(state.name, hook, error) from error
+
+
+def _blame(name: str, hook: str, error: Exception) -> Error:
+    return Error(f'The state "{name}" failed in {hook}(): {type(error).__name__}: {error}')

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from .appearance import Playhead
 from .clip import Travel
-from .snapshot import Playhead
 from .vectors import ZERO
 from .voices import Voice
 

@@ -21,6 +21,10 @@ class Pace:
         self._vector: Vec2 = (0.0, 0.0)
         self._change: Vec2 = (0.0, 0.0)
         self._allowed = 1.0
+        self.coasting = 0.0
+        """Seconds since there was any input."""
+        self.recent_level = 0.0
+        """Sinks slowly, so it still tells of a run while the keys' ramp is dying away."""
 
     @property
     def level(self) -> float:
@@ -33,6 +37,8 @@ class Pace:
 
     def steer(self, tuning: Tuning, goal: Vec2, dt: float) -> None:
         wanted = math.hypot(*goal)
+        self.coasting = 0.0 if wanted > 0.0 else self.coasting + dt
+        self.recent_level = max(self.level, self.recent_level - 2.0 * dt)
         climb = dt / tuning.walk_to_run_time if tuning.walk_to_run_time > 0.0 else math.inf
         # The allowance falls no further than the pace has, so one tick's lapse costs nothing.
         self._allowed = min(self._allowed + climb, max(wanted, self.level, 1.0))
@@ -51,7 +57,7 @@ class Pace:
         level = level_of(speed, speeds)
         scale = level / speed if speed > 0.0 else 0.0
         self._vector, self._change = (velocity[0] * scale, velocity[1] * scale), (0.0, 0.0)
-        self._allowed = max(level, 1.0)
+        self._allowed, self.recent_level = max(level, 1.0), 0.0
 
 
 def weights_at(level: float) -> dict[str, float]:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from .vectors import Vec2
 
-Kind = Literal["stand", "gait", "air", "move", "react"]
-"""`move` plays once and may travel. `react` plays once, and moving hips are only a pose."""
+Kind = Literal["stand", "gait", "air", "move", "react", "extra"]
+"""`move` plays once and may travel. `react` plays once, and moving hips are only a pose.
+An `extra` may be anything: it travels and turns if it clearly does."""
 
 _DIAGONAL = math.sqrt(0.5)
 DIRECTIONS: dict[str, Vec2] = {
@@ -38,4 +39,33 @@ ROLES: dict[str, Role] = {
     "jump": Role("air"),
     "fall": Role("air", loop=True),
     "land": Role("air"),
+    "brake": Role("move"),
+    "crouch": Role("stand", loop=True),
+    "crouch_walk": Role("gait", loop=True),
+    **{
+        f"{gait}_{way}": Role("gait", loop=True, direction=direction)
+        for gait in ("walk", "run")
+        for way, direction in DIRECTIONS.items()
+        if way
+    },
+    "dodge": Role("move"),
+    **{
+        f"dodge_{way}": Role("move", direction=DIRECTIONS[way]) for way in ("back", "left", "right")
+    },
+    "attack": Role("move"),
+    "attack_2": Role("move"),
+    "attack_3": Role("move"),
+    "hit": Role("react"),
+    "death": Role("react"),
 }
+
+EXTRAS = tuple(f"extra_{number}" for number in range(1, 10))
+"""Roles, and buttons of the same names, for any clip that the user wants to trigger."""
+
+
+def attack_role(stage: int) -> str:
+    return "attack" if stage == 1 else f"attack_{stage}"
+
+
+def is_attack(role: str) -> bool:
+    return role.rstrip("0123456789") in ("attack", "attack_")

@@ -23,6 +23,8 @@ class Setting:
     """The panel's soft range."""
     limits: tuple[float, float]
     """Values outside these make no sense and are refused."""
+    choices: tuple[tuple[str, str, str], ...] = ()
+    """(value, label, tooltip). Files store the position, so new ones go at the end."""
 
     @property
     def scales(self) -> bool:
@@ -43,6 +45,13 @@ def setting(
     return field(default=default, metadata={"setting": about})
 
 
+def choice(label: str, tooltip: str, **choices: tuple[str, str]) -> str:
+    """A setting that is one of a few words. The first is the default."""
+    items = tuple((value, *texts) for value, texts in choices.items())
+    about = Setting(label, tooltip, "NONE", (0.0, 1.0), (0.0, 1.0), items)
+    return field(default=items[0][0], metadata={"setting": about})
+
+
 def settings_of(group: Any) -> dict[str, Setting]:
     return {each.name: each.metadata["setting"] for each in fields(group)}
 
@@ -59,16 +68,24 @@ def checked(group: Any, name: str, value: object) -> bool | float | str:
         if isinstance(value, int) and value in (0, 1):
             return bool(value)
         raise Error(f'The setting "{name}" is {value!r}. Give True or False.')
+    about = known[name]
+    if words := [word for word, _, _ in about.choices]:
+        if isinstance(value, str) and value.lower() in words:
+            return value.lower()
+        raise Error(f'The setting "{name}" is {value!r}. Give one of: {", ".join(words)}.')
     if isinstance(default, str):
         if isinstance(value, str):
             return value
         raise Error(f'The setting "{name}" is {value!r}. Give a name, as text.')
-    about = known[name]
     low, high = about.limits
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     number: Any = value
     # Blender stores float32, so a limit that was read back may lie a hair outside itself.
     if is_number and low - abs(low) * 1e-6 <= number <= high + abs(high) * 1e-6:
-        return float(number)
+        if isinstance(default, float):
+            return float(number)
+        if number == int(number):
+            return int(number)
+    kind = "number" if isinstance(default, float) else "whole number"
     hint = f" (radians: {math.degrees(high):.0f} degrees at most)" if about.unit == "ANGLE" else ""
-    raise Error(f'The setting "{name}" is {value!r}. Give a number from {low:g} to {high:g}{hint}.')
+    raise Error(f'The setting "{name}" is {value!r}. Give a {kind} from {low:g} to {high:g}{hint}.')

@@ -6,45 +6,73 @@ from typing import NamedTuple
 
 from mathutils import Matrix
 
+from .appearance import Appearance
 from .camera import CameraPose
-from .clip import Clip
+from .clip import Strike
 from .vectors import Vec3
 
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened during a tick, such as a `footstep`, a `jump` or a `land`."""
+    """Something that happened during a tick, such as a `footstep`, a `land` or a `hit`."""
 
     name: str
     position: Vec3
     strength: float = 0.0
-    """For `land`, the speed of the impact."""
+    """The speed of a `land`, or the damage of a `hit`."""
+    character: str = ""
+    """The name of the object that it happened to."""
+    state: str = ""
+    """That character's state at the time; for a `state` event, the new one."""
 
 
-class Playhead(NamedTuple):
-    """One clip's part in the pose."""
+@dataclass(frozen=True)
+class Standing:
+    """An opponent, after a tick."""
 
-    voice: int
-    """Stays the same from tick to tick while this run of the clip lasts."""
+    position: Vec3
+    heading: float
+    state: str
+    health: float
+
+
+class Swing(NamedTuple):
+    """An attack under way."""
+
     role: str
-    clip: Clip
-    time: float
-    """Seconds into the clip. A loop counts on past its end, so that it can be interpolated."""
-    weight: float
+    progress: float
+    strike: Strike
+    is_chained: bool
 
 
 @dataclass(frozen=True)
 class Presentation:
     """What drawing a tick takes. Not public."""
 
-    feet: Vec3
-    """The capsule's lowest point with steps smoothed away."""
-    playheads: tuple[Playhead, ...]
+    actors: tuple[Appearance, ...]
+    """The player, then each opponent."""
     camera: CameraPose
     ground_normal: Vec3
     contacts: tuple[tuple[Vec3, Vec3], ...]
-    cut: bool = False
-    """The character was moved at a stroke, so this tick must not be blended with the last."""
+    height: float
+    """Of the player's capsule, which crouching lowers."""
+    cooldown: float
+    """Seconds until the next dodge."""
+    swing: Swing | None
+    target: str | None
+    """The opponent that is locked on to."""
+
+    @property
+    def player(self) -> Appearance:
+        return self.actors[0]
+
+    @property
+    def feet(self) -> Vec3:
+        return self.actors[0].feet
+
+    @property
+    def cut(self) -> bool:
+        return self.actors[0].cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +87,7 @@ class Snapshot:
     weights: Mapping[str, float]
     events: tuple[Event, ...]
     health: float
+    opponents: Mapping[str, Standing]
     _presentation: Presentation = field(repr=False)
 
     @property
@@ -71,5 +100,5 @@ class Snapshot:
         return isinstance(other, Snapshot) and self._public() == other._public()
 
     def _public(self) -> tuple[object, ...]:
-        motion = self.position, self.velocity, self.heading, self.grounded
-        return *motion, self.state, self.weights, self.events, self.health, self.camera
+        motion = self.position, self.velocity, self.heading, self.grounded, self.camera
+        return *motion, self.state, self.weights, self.events, self.health, self.opponents

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from .camera_tuning import CameraTuning
+from .fight_tuning import FightTuning
 from .setting import LARGEST, setting, settings_of
 
 STANDARD_HEIGHT = 1.8
@@ -28,6 +29,14 @@ class CapsuleTuning:
         "too wide and doors block the way",
         "LENGTH",
         (0.02, 2.0),
+        _POSITIVE,
+    )
+    crouch_height: float = setting(
+        1.25,
+        "Crouch Height",
+        "Height of the capsule while crouching",
+        "LENGTH",
+        (0.1, 10),
         _POSITIVE,
     )
     offset_forward: float = setting(
@@ -98,6 +107,13 @@ class MovementTuning:
         "VELOCITY",
         (0.1, 20.0),
     )
+    crouch_speed: float = setting(
+        1.2,
+        "Crouch Speed",
+        "Measured from the crouched walk. Change it and the clip plays faster or slower to match",
+        "VELOCITY",
+        (0.1, 6.0),
+    )
     walk_by_default: bool = setting(
         False, "Walk by Default", "Walk when moving, and run while the sprint button is held"
     )
@@ -144,10 +160,15 @@ class MovementTuning:
     press_buffer: float = setting(
         0.15, "Press Buffer", "A button pressed this much too early still counts", "TIME"
     )
+    foot_ik: bool = setting(
+        True,
+        "Foot Placement",
+        "Keep planted feet from sliding, and fit them to stairs and slopes. Needs legs with knees",
+    )
 
 
 @dataclass(frozen=True)
-class Tuning(CameraTuning, MovementTuning, CapsuleTuning):
+class Tuning(FightTuning, CameraTuning, MovementTuning, CapsuleTuning):
     """All settings under one flat set of names, in world units, seconds and radians."""
 
     @property

@@ -1,6 +1,7 @@
 """The things a mixer fades between: one clip, or gaits blended in step."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class GaitBlend:
 
         shares = self.gaits.values()
         # This cadence makes the blended stride cover the blended speed, so feet stay planted.
-        stride = sum(share.weight * share.clip.stride for share in shares)
+        stride = _blended_stride(shares)
         since = self.phase
         self.phase += dt * sum(share.weight * share.speed for share in shares) / stride
 
@@ -89,6 +90,15 @@ class GaitBlend:
     def _standing_weight(self) -> float:
         left = 1.0 - sum(share.weight for share in self.gaits.values())
         return left if left > 1e-12 else 0.0
+
+
+def _blended_stride(shares: Iterable[GaitShare]) -> float:
+    """Strides in different directions partly cancel, but legs are not to blur for it."""
+    x = y = length = 0.0
+    for clip, weight, _ in shares:
+        part = weight * clip.stride
+        x, y, length = x + clip.direction[0] * part, y + clip.direction[1] * part, length + part
+    return max(math.hypot(x, y), 0.7 * length)
 
 
 def _time_at(clip: Clip, phase: float) -> float:

@@ -67,13 +67,12 @@ def measure_body(figure: Figure, standing: Motion, depsgraph: Any) -> Body:
     points = np.concatenate([surface.points for surface in surfaces])
     low, high = points.min(axis=0), points.max(axis=0)
     height = max(high[2] - low[2], 0.1 * float((high - low).max()))
-    feet = _feet(figure, surfaces, nodes, low[2], height)
-    hips = _hips(figure, feet, nodes[:, 2, 3] - low[2], height)
-
     own = nodes[ROOT, :3, 3]
     # The maker's floor is the object's origin, when the feet agree. Bones end above the soles.
-    is_on_floor = -0.01 * height < low[2] - own[2] < (0.01 if has_surface else 0.08) * height
+    is_on_floor = -0.025 * height < low[2] - own[2] < (0.01 if has_surface else 0.08) * height
     ground = own[2] if is_on_floor else low[2]
+    feet = _feet(figure, surfaces, nodes, max(low[2], ground), height)
+    hips = _hips(figure, feet, nodes[:, 2, 3] - ground, height)
     middle = nodes[hips, :2, 3] if hips != ROOT else (low[:2] + high[:2]) / 2
     reach = max(0.15 * height, 0.3 * float((high - low)[:2].max()) if len(feet) > 2 else 0.0)
     centre = own[:2] if np.linalg.norm(own[:2] - middle) < reach else middle
@@ -122,7 +121,7 @@ def _surfaces(figure: Figure, depsgraph: Any, to_standing: Floats) -> list[_Surf
         part = figure.objects[node.owner]
         if node.bone is not None or part in shapes or (index != ROOT and not part.visible_get()):
             continue
-        evaluated = part.evaluated_get(depsgraph)
+        evaluated: Any = part.evaluated_get(depsgraph)
         if part.type == "MESH":
             points = values.read_rows(evaluated.data.vertices, "co", 3)
         elif part.type in ("CURVE", "SURFACE", "FONT", "META"):

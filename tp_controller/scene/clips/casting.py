@@ -1,4 +1,4 @@
-"""Chooses a clip for each role: by name, checked by measuring, and by measuring alone if need be."""
+"""Chooses a clip for each role: by name, checked by measuring; or else by measuring alone."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...sim.pace import GAITS
-from ...sim.roles import ROLES
+from ...sim.roles import ROLES, is_attack
 from ...sim.tuning import STANDARD_HEIGHT
 from ...sim.vectors import rotate
-from ..figure import Figure
+from ..figure import Figure, Floats
 from .body import Body, heading_by_sides
 from .names import Name, misfit, read_names
 from .sources import Source
@@ -64,7 +64,7 @@ def traits_of(body: Body, motion: Motion) -> Traits:
     )
 
 
-def _closes(path: np.ndarray, height: float) -> bool:  # type: ignore[type-arg]
+def _closes(path: Floats, height: float) -> bool:
     """The end meets the start, give or take the one frame that animators often leave out."""
     stride = float(np.linalg.norm(np.diff(path, axis=0), axis=1).max())
     return float(np.linalg.norm(path[-1] - path[0])) < 0.04 * height + 3.0 * stride
@@ -84,16 +84,19 @@ class Casting:
 
     def _ranked(self, role: str) -> list[tuple[float, Source, Name]]:
         taken = {source.action for source in self.cast.values() if source}
+        # Twins that differ only in having root motion are one clip.
+        twins = {name.words - {"rm"} for source, name in self._offers if source.action in taken}
         ranked = [
             (score + (0.25, 0.05, 0.0)[source.closeness], source, name)
             for source, name in self._offers
             if source.action not in taken and (score := misfit(role, name)) is not None
+            if not (is_attack(role) and name.words - {"rm"} in twins)
         ]
         return sorted(ranked, key=lambda each: (each[0], each[2].serial, each[1].action.name))
 
-    def complete(self, measure: Callable[[Source], Traits | None]) -> None:
+    def complete(self, roles: Iterable[str], measure: Callable[[Source], Traits | None]) -> None:
         self._prefer_jog_to_run()
-        for role in ROLES:
+        for role in roles:
             if role not in self.cast:
                 self._cast_by_name(role, measure)
         if self._has_limbs and not all(role in self.cast for role in ("idle", "walk", "run")):
@@ -152,7 +155,11 @@ class Casting:
 def _flaw(role: str, traits: Traits) -> str | None:
     if role == "idle":
         return "travels" if traits.speed > 0.7 and traits.steps else None
-    if traits.is_still and role != "fall" and ROLES[role].kind != "stand":
+    if role == "crouch":
+        return "travels" if traits.speed > 0.3 and traits.steps else None
+    if role == "crouch_walk" and not traits.speed:
+        return "stays in place"
+    if traits.is_still and role in ROLES and role != "fall":
         return "is a still pose"
     if role in GAITS and not traits.goes_forward:
         return "does not go forwards"

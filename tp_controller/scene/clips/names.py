@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ...sim.roles import DIRECTIONS, is_attack
 from .words import unglued, words_of
 
 _SYNONYMS = {
@@ -47,8 +48,8 @@ _SYNONYMS = {
     # These say nothing about what a clip shows.
     "": (
         "mixamo com layer armature take anim animation action clip base baselayer unreal mm mf "
-        "rig root motion in place inplace ip normal basic standard neutral unarmed third person "
-        "thirdperson scene fbx bvh glb a m"
+        "rig root motion in place inplace ip normal basic standard neutral third person "
+        "thirdperson scene fbx bvh glb a m melee"
     ),
 }
 _MEANINGS = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split()}
@@ -62,6 +63,7 @@ class Name:
     meanings: frozenset[str]
     strange: int
     """Words that mean nothing to us, such as `Torch`: a variant, so not the first choice."""
+    words: frozenset[str]
     serial: tuple[int, ...]
     """Numbers and letters that count variants, for putting them in order."""
 
@@ -100,7 +102,7 @@ def _name(words: list[str]) -> Name:
             meanings.add(_MEANINGS[word])
         else:
             strange += 1
-    return Name(frozenset(meanings - {""}), strange, tuple(serial))
+    return Name(frozenset(meanings - {""}), strange, frozenset(words), tuple(serial))
 
 
 _PATTERNS: dict[str, str] = {
@@ -111,15 +113,46 @@ _PATTERNS: dict[str, str] = {
     "jump": "jump start; jump up; jump; jump idle; jump run",
     "fall": "fall; fall idle; jump fall; jump loop; jump idle; jump down",
     "land": "land; jump land; jump end; fall land; land idle; drop idle; drop; jump down",
+    "brake": "run stop; sprint stop; jog stop; stop; run end; sprint end",
+    "crouch": "crouch idle; crouch",
+    "crouch_walk": "crouch walk; crouch forward; crouch run; crouch",
+    "dodge": "dodge; dodge run; dodge sprint; dodge idle",
+    "attack": "attack; attack idle",
+    "hit": "hit; hit idle; hit back; hit left; hit right",
+    "death": "death; death back; death idle; death fall; death fall back; death left; death right",
 }
 """For each role, the meanings that a name may have, best first."""
+for _way in filter(None, DIRECTIONS):
+    _words = _way.replace("_", " ")
+    _PATTERNS[f"walk_{_way}"] = f"walk {_words}; walk strafe {_words}"
+    _PATTERNS[f"run_{_way}"] = "; ".join(
+        f"{gait} {_words}" for gait in ("run", "run strafe", "jog", "jog strafe", "strafe")
+    )
+    _PATTERNS[f"dodge_{_way}"] = f"dodge {_words}; dodge idle {_words}"
+
+
+def _rarity(name: Name) -> float:
+    """Of the synonyms for an attack, the word itself is the likeliest to mean the main one."""
+    return 1.1 if name.words & {"punch", "jab", "kick"} else 0.0
 
 
 def misfit(role: str, name: Name) -> float | None:
     """0 for a name that says just this role, more for a worse one, None for another's."""
-    for rank, pattern in enumerate(_PATTERNS.get(role, "").split(";")):
+    role = "attack" if is_attack(role) else role
+    if role not in _PATTERNS:
+        own = _split(role)
+        return name.strange * 0.1 if set(own) <= name.words else None
+    # Straight ahead is understood, except beside left or right, where it makes a diagonal.
+    harmless = _HARMLESS - {"forward"} if role.endswith(("left", "right")) else _HARMLESS
+    for rank, pattern in enumerate(_PATTERNS[role].split(";")):
         wanted = set(pattern.split())
-        if wanted and wanted <= name.meanings and name.meanings - wanted <= _HARMLESS:
+        if wanted <= name.meanings and name.meanings - wanted <= harmless:
             pace = len((name.meanings - wanted) & {"fast", "slow"})
-            return rank * 0.3 + name.strange + pace * 0.8 - 0.1 * ("rm" in name.meanings)
+            return (
+                rank * 0.3
+                + name.strange
+                + pace * 0.8
+                - 0.1 * ("rm" in name.meanings)
+                + _rarity(name)
+            )
     return None

@@ -65,6 +65,11 @@ def prepare(
     )
     if path is not None and options.root_motion != "REMOVE" and role.kind != "air":
         clip = replace(clip, path=tuple(map(tuple, travel.tolist())))
+    if role.kind == "move":
+        x, y, _ = travel[-1].tolist()
+        length = math.hypot(x, y)
+        goes = length > 0.05 * body.height
+        clip = replace(clip, direction=(x / length, y / length) if goes else role.direction)
     footfalls: tuple[float, ...] = ()
     if role.kind == "gait" and duration > 0.0:
         clip = _as_gait(clip, body, role, motion, travel)
@@ -84,7 +89,7 @@ def _path(figure: Figure, body: Body, role: Role, motion: Motion, mode: str) -> 
     eager = mode == "ALWAYS"
     path = root_path(figure, body, motion, eager)
     if path is None and (eager or role.kind != "react"):
-        path = hip_path(body, motion, role.kind in ("gait", "stand"), eager)
+        path = hip_path(body, motion, role.kind in ("gait", "stand", "extra"), eager)
     return path
 
 
@@ -106,7 +111,8 @@ def _entry(body: Body, role: Role, on_spot: Motion, moves: Floats) -> Floats:
         if math.hypot(x, y) > 0.1 * body.height and (abs(veer) < math.radians(10) or is_turned_too):
             yaw = -veer if abs(veer) > 1e-4 else 0.0
     pivot = place if is_astray or yaw else body.hip_place
-    return planar(*(body.hip_place if is_astray else pivot), 0.0, yaw) @ planar(*-pivot, 0.0, 0.0)
+    goal = body.hip_place if is_astray else pivot
+    return planar(goal[0], goal[1], 0.0, yaw) @ planar(-pivot[0], -pivot[1], 0.0, 0.0)
 
 
 def _as_gait(clip: Clip, body: Body, role: Role, motion: Motion, travel: Floats) -> Clip:

@@ -1,12 +1,14 @@
 """All that a character can play, measured and ready for the game and for the display."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...sim.clip import Clip
+from ...sim.machine import UPPER
 from ...sim.roles import Role
+from ...sim.tuning import STANDARD_HEIGHT
 from ...sim.vectors import Vec3
 from ..figure import Figure, Floats
 from .prepare import Options, Prepared, prepare
@@ -25,11 +27,13 @@ class Repertoire:
     clips: dict[str, Clip]
     speeds: dict[str, float]
     copies: dict[str, WorkingCopy]
-    """Each has the same channels: those in which the clips differ."""
+    """Those of a layer have the same channels: the ones in which the clips differ."""
     still: Pose
     """The channels in which they do not."""
     placement: Floats
     """The character's object in the character's own space, where no clip moves it."""
+    motions: dict[str, Motion]
+    """Where the nodes are in each working copy, in the character's own space."""
 
 
 def build_repertoire(
@@ -37,7 +41,7 @@ def build_repertoire(
     stance: Stance,
     standing: Motion,
     cast: Mapping[str, tuple[Role, Motion, Options]],
-    size: float,
+    roles: Iterable[str],
     aim_node: int | None,
 ) -> Repertoire:
     figure = studio.figure
@@ -70,16 +74,33 @@ def build_repertoire(
         clip = replace(each.clip, seams=tuple(sorted(seams)), aim=_aim(each.motion, aim_node))
         prepared[name] = replace(each, clip=clip)
 
+    motions = {name: each.motion for name, each in prepared.items()}
     standing_clip = (prepared.pop(STANDING, None) or prepared["idle"]).clip
-    clips, speeds = with_stand_ins(prepared, standing_clip, size)
+    clips, speeds = with_stand_ins(prepared, roles, standing_clip, body.height / STANDARD_HEIGHT)
     still = _shared(figure, list(copies.values()))
     copies = {
         name: replace(copy, rows={c: row for c, row in copy.rows.items() if c not in still})
         for name, copy in copies.items()
     }
     return Repertoire(
-        replace(stance, body=body), clips, speeds, copies, still, to_own @ studio.home
+        replace(stance, body=body), clips, speeds, copies, still, to_own @ studio.home, motions
     )
+
+
+def with_upper_body(
+    figure: Figure, repertoire: Repertoire, roles: Iterable[str], mask: frozenset[int]
+) -> Repertoire:
+    """Adds `upper:` clips and copies for these roles, which move only the nodes in `mask`."""
+    clips, copies = dict(repertoire.clips), dict(repertoire.copies)
+    for role in roles:
+        if (clip := clips.get(role)) is not None:
+            whole, name = copies[clip.source], f"{UPPER}:{clip.source}"
+            rows = {
+                c: r for c, r in whole.rows.items() if figure.transforms.get(c, (0,))[0] in mask
+            }
+            copies[name] = replace(whole, rows=rows, placement=None)
+            clips[f"{UPPER}:{role}"] = replace(clip, source=name, path=())
+    return replace(repertoire, clips=clips, copies=copies)
 
 
 def _completed(motion: Motion, base: Pose, unkeyed: Pose) -> Tracks:
@@ -97,9 +118,10 @@ def _shared(figure: Figure, copies: list[WorkingCopy]) -> Pose:
     still = {}
     for channel, row in copies[0].rows.items():
         rows = [copy.rows[channel] for copy in copies]
-        if channel in figure.transforms and all(len(each) == 1 for each in rows):
-            if np.ptp(np.concatenate(rows), axis=0).max() < 1e-5 * (1.0 + np.abs(row).max()):
-                still[channel] = row
+        if channel not in figure.transforms or any(len(each) > 1 for each in rows):
+            continue
+        if np.abs(np.concatenate(rows) - row).max() < 1e-5 * (1.0 + np.abs(row).max()):
+            still[channel] = row
     return still
 
 

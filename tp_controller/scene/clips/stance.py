@@ -25,7 +25,8 @@ class Stance:
     @property
     def frame(self) -> Floats:
         """From the character's own space, where it stands on the origin facing -Y, to the world."""
-        return planar(*self.body.origin, self.heading)
+        x, y, z = self.body.origin
+        return planar(x, y, z, self.heading)
 
 
 def staged(studio: Studio, motions: Mapping[str, Motion]) -> dict[str, Motion]:
@@ -41,7 +42,8 @@ def staged(studio: Studio, motions: Mapping[str, Motion]) -> dict[str, Motion]:
         turns = yaw_from(studio.home, level.outer)
         is_straight = abs(turns[-1] - turns[0]) < math.radians(15)
         yaw = _squared(-float(turns.mean() if is_straight else turns[0]), [0.0], 8)
-    change = planar(*studio.home[:3, 3], yaw) @ planar(*-first.outer[0, :3, 3], 0.0)
+    (x, y, z), (from_x, from_y, from_z) = studio.home[:3, 3], first.outer[0, :3, 3]
+    change = planar(x, y, z, yaw) @ planar(-from_x, -from_y, -from_z, 0.0)
     return {r: m.seen_through(change) if r in movers else m for r, m in motions.items()}
 
 

@@ -1,60 +1,149 @@
 """What plays for a role that has no clip of its own, and which part of a clip a role plays."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...sim.clip import Clip
 from ...sim.pace import GAITS
+from ...sim.roles import DIRECTIONS, is_attack
 from ...sim.tuning import Tuning
 from ...sim.vectors import clamp
 from .prepare import Prepared
 
 SLOWEST_RATE, FASTEST_RATE = 0.5, 1.5
+_SQUAT = 1.0 - Tuning.crouch_height / Tuning.height
+
+_POSTURES = {
+    "dodge": ((0, 0, 0), (25, 0.02, 0.2), (30, 0.02, 0.25), (20, 0.01, 0.15), (0, 0, 0)),
+    "attack": ((0, 0, 0), (-8, 0, 0), (20, 0, 0), (14, 0, 0), (5, 0, 0), (0, 0, 0)),
+    "hit": ((0, 0, 0), (-14, 0, 0.03), (-9, 0, 0.02), (-3, 0, 0), (0, 0, 0)),
+    "death": (
+        (0, 0, 0),
+        (-6, 0, 0),
+        (-22, 0.01, 0),
+        (-50, 0.04, 0),
+        (-90, 0.08, 0),
+        (-88, 0.08, 0),
+    ),
+    "crouch": ((0, 0, _SQUAT),),
+}
+"""With no clip, the whole model acts: (degrees of lean forward, lift in heights, squash)."""
 
 
 def usual_speed(role: str) -> float:
     """Metres a second for a figure 1.8 m tall."""
-    gait = next((gait for gait in GAITS if role.startswith(gait)), "walk")
-    speed: float = getattr(Tuning, f"{gait}_speed")
+    speed: float = getattr(Tuning, f"{role.partition('_')[0]}_speed", Tuning.walk_speed)
     return speed
 
 
 def with_stand_ins(
-    prepared: Mapping[str, Prepared], standing: Clip, size: float
+    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, size: float
 ) -> tuple[dict[str, Clip], dict[str, float]]:
-    """A clip for every role, and the speed that each gait has unless the user sets one."""
-    clips = {role: each.clip for role, each in prepared.items()}
-    clips.setdefault("idle", standing)
+    """A clip for every state, and the speed that each gait has unless the user sets one.
+
+    The clip under the empty name is for any role that has none.
+    """
+    clips = {role: each.clip for role, each in prepared.items() if not _is_still_gait(each)}
+    clips[""] = replace(clips.setdefault("idle", standing), path=(), events=())
     for role, each in prepared.items():
-        if each.is_gait and each.clip.speed <= 0.0:
+        if role in clips and each.is_gait and each.clip.speed <= 0.0:
             clips[role] = replace(each.clip, speed=usual_speed(role) * size)
     speeds = _fill_gaits(clips, size)
+    _fill_directions(clips)
+    speeds["crouch"] = _fill_crouch(clips, speeds["walk"], size)
     _fill_air(clips, prepared)
+    _fill_fighting(clips, roles, size)
     return clips, speeds
 
 
+def _is_still_gait(each: Prepared) -> bool:
+    return each.is_gait and each.clip.duration <= 0.0
+
+
+def _sliding(pose: Clip, speed: float) -> Clip:
+    """A gait that only slides a pose about: its stride is whatever plays it at its own rate."""
+    return replace(pose, duration=pose.duration or 1.0, loop=True, speed=speed, path=(), events=())
+
+
 def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
-    own = {role: clips[role] for role in GAITS if role in clips and clips[role].duration > 0.0}
+    own = {role: clips[role] for role in GAITS if role in clips}
     speeds = {}
     for role in GAITS:
         if not own:
-            speeds[role] = usual_speed(role) * size
-            idle = clips["idle"]
-            # Sliding about in the idle pose: the stride is whatever plays it at its own rate.
-            clips[role] = replace(
-                idle,
-                duration=idle.duration or 1.0,
-                loop=True,
-                speed=speeds[role],
-                path=(),
-                events=(),
-            )
-            continue
-        nearest = min(own, key=lambda other: abs(GAITS.index(other) - GAITS.index(role) - 0.1))
-        rate = clamp(usual_speed(role) / usual_speed(nearest), SLOWEST_RATE, FASTEST_RATE)
-        clips[role] = own[nearest]
-        speeds[role] = own[nearest].speed * own[nearest].rate * rate
+            clips[role] = replace(_sliding(clips["idle"], usual_speed(role) * size), rate=1.0)
+        elif role not in own:
+            nearest = min(own, key=lambda other: abs(GAITS.index(other) - GAITS.index(role) - 0.1))
+            clips[role] = _hurried(own[nearest], usual_speed(role) / usual_speed(nearest))
+        speeds[role] = clips[role].speed * clips[role].rate
     return speeds
+
+
+def _hurried(clip: Clip, rate: float) -> Clip:
+    return replace(clip, rate=clip.rate * clamp(rate, SLOWEST_RATE, FASTEST_RATE))
+
+
+def _fill_directions(clips: dict[str, Clip]) -> None:
+    """A walk and a run lend each other their directions. Going back can be forward reversed."""
+    for way in filter(None, DIRECTIONS):
+        walk, run = f"walk_{way}", f"run_{way}"
+        if walk in clips and run not in clips:
+            clips[run] = _hurried(clips[walk], FASTEST_RATE)
+        elif run in clips and walk not in clips:
+            clips[walk] = _hurried(clips[run], SLOWEST_RATE)
+    for gait in ("walk", "run"):
+        clip = clips[gait]
+        clips.setdefault(
+            f"{gait}_back",
+            replace(
+                clip,
+                is_reversed=True,
+                path=(),
+                direction=DIRECTIONS["back"],
+                phase=(0.5 - clip.phase) % 1.0,
+                events=tuple((-time % clip.duration, name) for time, name in clip.events),
+            ),
+        )
+
+
+def _fill_crouch(clips: dict[str, Clip], walk_speed: float, size: float) -> float:
+    if "crouch_walk" in clips:
+        walk = clips["crouch_walk"]
+        clips.setdefault("crouch", _held(walk, walk.phase + 0.25))
+    elif "crouch" in clips:
+        clips["crouch_walk"] = _sliding(clips["crouch"], Tuning.crouch_speed * size)
+    else:
+        squat = _posture("crouch", size)
+        clips["crouch"] = replace(clips[""], posture=squat)
+        slower = _hurried(clips["walk"], min(Tuning.crouch_speed * size / walk_speed, 1.0))
+        clips["crouch_walk"] = replace(slower, posture=squat)
+    return clips["crouch_walk"].speed * clips["crouch_walk"].rate
+
+
+def _held(gait: Clip, phase: float) -> Clip:
+    start = phase % 1.0 * gait.duration / gait.cycles
+    return Clip(gait.source, start, fade=0.2, aim=gait.aim[:1])
+
+
+def _posture(role: str, size: float) -> tuple[tuple[float, float, float], ...]:
+    height = Tuning.height * size
+    return tuple(
+        (math.radians(lean), lift * height, squash) for lean, lift, squash in _POSTURES[role]
+    )
+
+
+def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], size: float) -> None:
+    def acted(role: str) -> Clip:
+        idle = clips[""]
+        length = min(idle.duration, 0.6) or 0.6
+        return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, size))
+
+    for role in ("dodge", "hit", "death"):
+        clips.setdefault(role, acted(role))
+    stages = [role for role in roles if is_attack(role)]
+    own = [clips[role] for role in stages if role in clips] or [acted("attack")]
+    for index, role in enumerate(stages):
+        clips.setdefault(role, own[index % len(own)])
 
 
 def _fill_air(clips: dict[str, Clip], prepared: Mapping[str, Prepared]) -> None:
@@ -71,11 +160,8 @@ def _fill_air(clips: dict[str, Clip], prepared: Mapping[str, Prepared]) -> None:
             clips["jump"] = _part(jump, flight.take_off, flight.apex)
             clips.setdefault("fall", _part(jump, flight.apex, _last_in_air(jump)))
             clips.setdefault("land", _part(jump, flight.touchdown, None))
-    if "fall" not in clips:
-        # A run held at its longest stride passes for a leap.
-        run = clips["run"]
-        start = run.phase * run.duration / run.cycles
-        clips["fall"] = Clip(run.source, start, fade=0.2, aim=run.aim[:1])
+    # A run held at its longest stride passes for a leap.
+    clips.setdefault("fall", _held(clips["run"], clips["run"].phase))
     clips.setdefault("jump", clips["fall"])
 
 

@@ -94,7 +94,7 @@ class Studio:
                 rest = (
                     target.matrix_parent_inverse if node.bone is None else target.bone.matrix_local
                 )
-                digest.update(np.array(rest))
+                digest.update(np.array(rest).tobytes())
                 live = [(c.type, c.enabled, c.influence) for c in target.constraints]
                 digest.update(repr(live).encode())
             switches = [item for item in target.items() if isinstance(item[1], int | float)]
@@ -105,7 +105,7 @@ class Studio:
         return read_tracks(self.figure, source, self.fps)
 
     def base(self, keyed: Iterable[Channel]) -> Pose:
-        """The pose under a clip: rest for bones that anything animates, else as the user left it."""
+        """The pose under a clip: bones that anything animates rest, and others stay as found."""
         pose = dict(self.found)
         for channel in self.playing.union(keyed):
             node, name = self.figure.transforms.get(channel, (None, ""))

@@ -1,5 +1,7 @@
 """Matrices to and from the location and rotation rows of a node."""
 
+from typing import Any
+
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
@@ -12,14 +14,14 @@ def quaternion_of(numbers: Floats, mode: str) -> Quaternion:
         return Quaternion(row).normalized() if any(row) else Quaternion()
     if mode == "AXIS_ANGLE":
         return Quaternion(row[1:], row[0])
-    return Euler(row, mode).to_quaternion()  # type: ignore[arg-type]
+    return Euler(row, mode).to_quaternion()
 
 
-def rotation_rows(turns: list[Quaternion], mode: str, near: Floats) -> Floats:
+def rotation_rows(turns: list[Any], mode: str, near: Floats) -> Floats:
     """The rotations in the node's own mode, without jumps, starting close to `near`."""
     rows = []
     if mode in ("QUATERNION", "AXIS_ANGLE"):
-        last = quaternion_of(near, mode)
+        last: Any = quaternion_of(near, mode)
         for turn in turns:
             last = turn if turn.dot(last) >= 0.0 else -turn
             if mode == "QUATERNION":
@@ -29,9 +31,9 @@ def rotation_rows(turns: list[Quaternion], mode: str, near: Floats) -> Floats:
             along = np.dot(axis, rows[-1][1:] if rows else near[1:]) >= 0.0
             rows.append((angle, *axis) if along else (-angle, *-axis))
     else:
-        euler = Euler(near.tolist(), mode)  # type: ignore[arg-type]
+        euler: Any = Euler(near.tolist(), mode)
         for turn in turns:
-            euler = turn.to_euler(mode, euler)  # type: ignore[arg-type]
+            euler = turn.to_euler(mode, euler)
             rows.append(tuple(euler))
     return np.array(rows, dtype=np.float32)
 

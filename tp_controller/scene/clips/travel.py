@@ -7,6 +7,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from mathutils import Matrix
 
 from ..figure import ROOT, Figure, Floats
 from .body import Body
@@ -25,7 +26,7 @@ def root_path(figure: Figure, body: Body, motion: Motion, eager: bool = False) -
     """(x, y, yaw) a sample, of a node at ground level that carries the body, if one moves."""
     least = 1e-4 if eager else LEAST_ROOT_TRAVEL
     hips = motion.point(body.hips)
-    for index in reversed(figure.lineage(body.hips)):
+    for index in figure.lineage(body.hips):
         matrices = motion.node(index)
         is_low = abs(matrices[0, 2, 3]) < 0.1 * body.height
         if not is_low:
@@ -36,7 +37,8 @@ def root_path(figure: Figure, body: Body, motion: Motion, eager: bool = False) -
         if reach[-1] > least or reach.max() > 8 * least or abs(yaw[-1]) > LEAST_ROOT_TURN:
             astray = np.linalg.norm((hips[-1, :2] - place[-1]) - (hips[0, :2] - place[0]))
             if astray < 0.5 * body.height + reach[-1] * body.height * 0.25:
-                return np.column_stack([place, yaw])
+                # Likewise a twist that comes to nothing.
+                return np.column_stack([place, yaw * (abs(yaw[-1]) > LEAST_ROOT_TURN)])
     return None
 
 
@@ -111,7 +113,7 @@ def _carriers(figure: Figure, body: Body, motion: Motion) -> list[int]:
     return [index for index in tops if figure.nodes[index].bone is not None]
 
 
-def _bases(figure: Figure, motion: Motion, index: int, wanted: Floats) -> list:  # type: ignore[type-arg]
+def _bases(figure: Figure, motion: Motion, index: int, wanted: Floats) -> list[Matrix]:
     """The node's local matrices that put it at `wanted`, which is relative to the character."""
     node, target = figure.nodes[index], figure.target(index)
     assert node.parent is not None
@@ -122,7 +124,7 @@ def _bases(figure: Figure, motion: Motion, index: int, wanted: Floats) -> list: 
         return [as_matrix(mount @ matrix) for matrix in wanted]
     bone = target.bone
     to_armature = np.linalg.pinv(motion.inner[0, index - node.bone - 1])
-    options = {"invert": True}
+    options: dict[str, object] = {"invert": True}
     if bone.parent is not None:
         options["parent_matrix"] = as_matrix(to_armature @ motion.inner[0, node.parent])
         options["parent_matrix_local"] = bone.parent.matrix_local

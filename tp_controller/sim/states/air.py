@@ -15,7 +15,7 @@ def steer_in_air(character: Character) -> None:
     share = damp_share(FULL_CONTROL_TIME / control**2, TICK) if control > 1e-3 else 0.0
     (x, y), (wanted_x, wanted_y) = character.momentum, character.wanted_velocity
     character.move((x + (wanted_x - x) * share, y + (wanted_y - y) * share))
-    character.face(character.wish)
+    character.face(character.aim if character.is_strafing else character.wish)
 
 
 class Jump(State):

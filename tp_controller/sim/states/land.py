@@ -2,7 +2,6 @@
 
 from ..character import Character
 from ..machine import State
-from ..pace import speed_at
 from .ground import gait_for, leaves_ground
 
 RUNNING_DIP = 0.06
@@ -27,10 +26,7 @@ class Land(State):
         return leaves_ground(character) or (gait if is_over else None)
 
     def tick(self, character: Character) -> None:
-        character.steer_pace()
-        character.face(character.wish)
+        character.steer()
         if not character.clip_length("land"):
             character.play_gaits()
-        x, y = character.pace.direction or (0.0, 0.0)
-        speed = speed_at(character.pace.level, character.gait_speeds)
-        character.move((x * speed, y * speed))
+        character.move(character.pace_velocity)

@@ -1,0 +1,58 @@
+"""Where a character's own object goes for an Appearance. No Blender data: baking uses it too."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..sim.appearance import Appearance, Playhead
+from ..sim.tuning import Tuning
+from ..sim.vectors import ZERO, Vec3, rotate
+from .clips.seams import WorkingCopy
+from .clips.transforms import planar
+from .figure import Floats
+
+
+def capsule_offset(tuning: Tuning, heading: float) -> Vec3:
+    """From the model's feet to the capsule's lowest point."""
+    return (*rotate((-tuning.offset_right, -tuning.offset_forward), heading), tuning.offset_up)
+
+
+def frame_of(looks: Appearance, tuning: Tuning) -> Floats:
+    """From the character's own space to the world."""
+    (x, y, z), (dx, dy, dz) = looks.feet, capsule_offset(tuning, looks.heading)
+    frame = planar(x - dx, y - dy, z - dz, looks.heading)
+    if (posture := looks.posture) == ZERO:
+        return frame
+    lean, lift, squash = posture
+    cos, sin, tall = math.cos(lean), math.sin(lean), 1.0 - squash
+    acted = [[1, 0, 0, 0], [0, cos, -sin * tall, 0], [0, sin, cos * tall, lift], [0, 0, 0, 1]]
+    return frame @ np.array(acted)
+
+
+def sample_at(copy: WorkingCopy, head: Playhead) -> float:
+    """A working copy has one frame a sample."""
+    if copy.duration <= 0.0:
+        return 0.0
+    return min(head.clip.shown_time(head.time) / copy.duration, 1.0) * (copy.count - 1)
+
+
+def placement_of(looks: Appearance, copies: Mapping[str, WorkingCopy], unmoved: Floats) -> Floats:
+    """The character's object in the character's own space."""
+    tracks = [(copies.get(head.clip.source), head) for head in looks.playheads]
+    if all(copy is None or copy.placement is None for copy, _ in tracks):
+        return unmoved
+    blend = np.zeros((4, 4))
+    for copy, head in tracks:
+        if copy is None or copy.placement is None:
+            blend += head.weight * unmoved
+            continue
+        sample = sample_at(copy, head)
+        index = min(int(sample), copy.count - 2)
+        before, after = copy.placement[index : index + 2]
+        blend += head.weight * (before + (after - before) * (sample - index))
+    # Averaging rotations shrinks them; this is the nearest true one, at the object's own scale.
+    left, _, right = np.linalg.svd(blend[:3, :3] @ np.linalg.inv(unmoved[:3, :3]))
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))
+    blend[:3, :3] = left @ right @ unmoved[:3, :3]
+    return blend

@@ -1,0 +1,130 @@
+"""The states in play and the clip roles that they need: ours, the scripts' and the clip list's."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..sim.errors import Error
+from ..sim.machine import BASE, UPPER, State
+from ..sim.roles import EXTRAS, ROLES, Role, attack_role, is_attack
+from ..sim.snapshot import Event
+from ..sim.states import BUILT_IN, BUTTONS
+from ..sim.states.extra import extra_state
+
+Listener = Callable[[Event], object]
+
+_registered: dict[tuple[str, str], type[State]] = {}
+_listeners: list[tuple[str, Listener]] = []
+
+
+def register_state(state: type[State]) -> None:
+    if not (isinstance(state, type) and issubclass(state, State)):
+        raise Error(f"{state!r} is not a state. Give a subclass of api.State, not an instance.")
+    if not isinstance(state.name, str) or not state.name:
+        raise Error(f'{state.__name__} has no name. Give the class one, such as name = "glide".')
+    if state.layer not in (BASE, UPPER):
+        raise Error(
+            f'The state "{state.name}" has the layer {state.layer!r}. Use "base" or "upper".'
+        )
+    buttons, roles = state.buttons, state.roles
+    if not isinstance(buttons, dict) or not _is_text([*buttons, *buttons.values()]):
+        raise Error(
+            f'The buttons of "{state.name}" must map names to keys, as {{"glide": "G"}} does.'
+        )
+    if not isinstance(roles, tuple | list) or not _is_text(roles):
+        raise Error(f'The roles of "{state.name}" must be a list of names, such as ["glide"].')
+    _registered[state.layer, state.name] = state
+
+
+def _is_text(items: Any) -> bool:
+    return all(isinstance(each, str) for each in items)
+
+
+def unregister_state(state: type[State] | str) -> None:
+    name = state if isinstance(state, str) else getattr(state, "name", None)
+    keys = [key for key in _registered if key[1] == name]
+    if not keys:
+        raise Error(f"No state {name or state!r} was registered, so there is none to take away.")
+    for key in keys:
+        del _registered[key]
+
+
+def scripted_buttons() -> dict[str, str]:
+    """Buttons that registered states add, with their default keys."""
+    return {name: key for each in _registered.values() for name, key in each.buttons.items()}
+
+
+def _extra_rows(stored: Any) -> list[Any]:
+    return [row for row in stored.clips if row.name in EXTRAS and row.action is not None]
+
+
+def states_for(stored: Any) -> list[type[State]]:
+    extras = [extra_state(row.name, row.trigger, row.upper_body) for row in _extra_rows(stored)]
+    states = {(each.layer, each.name): each for each in (*BUILT_IN, *extras)}
+    return list((states | _registered).values())
+
+
+def buttons_for(stored: Any) -> set[str]:
+    return {*BUTTONS, *scripted_buttons(), *(row.name for row in _extra_rows(stored))}
+
+
+def roles_for(stored: Any) -> dict[str, Role]:
+    roles = dict(ROLES)
+    for stage in range(1, stored.combo_length + 1):
+        roles.setdefault(attack_role(stage), ROLES["attack"])
+    for state in _registered.values():
+        for role in state.roles:
+            roles.setdefault(role, Role("move"))
+    for row in _extra_rows(stored):
+        roles[row.name] = Role("extra", loop=row.trigger != "ONCE")
+    return roles
+
+
+def upper_roles_for(stored: Any) -> set[str]:
+    """The roles that need a second working copy, of the upper body alone."""
+    roles = {row.name for row in _extra_rows(stored) if row.upper_body}
+    roles.update(
+        role for each in _registered.values() if each.layer == UPPER for role in each.roles
+    )
+    return roles | {
+        role for role in roles_for(stored) if is_attack(role) and stored.upper_body_attacks
+    }
+
+
+def subscribe(name: str, listener: Listener) -> None:
+    if not isinstance(name, str) or not callable(listener):
+        raise Error('Give an event\'s name and a function, as in subscribe("footstep", print).')
+    # Running a script again in the Text Editor makes a new function, which replaces its old self.
+    _listeners[:] = [
+        each for each in _listeners if not (each[0] == name and _is_rerun(each[1], listener))
+    ]
+    _listeners.append((name, listener))
+
+
+def _is_rerun(old: Any, new: Any) -> bool:
+    if old == new:
+        return True
+    scopes = [getattr(each, "__globals__", None) for each in (old, new)]
+    if None in scopes or scopes[0] is scopes[1]:
+        return False
+    return bool(
+        old.__qualname__ == new.__qualname__
+        and old.__code__.co_filename == new.__code__.co_filename
+    )
+
+
+def unsubscribe(name: str, listener: Listener) -> None:
+    _listeners[:] = [each for each in _listeners if each != (name, listener)]
+
+
+def announce(events: Callable[[], list[Event]]) -> None:
+    for event in events() if _listeners else ():
+        for name, listener in _listeners.copy():
+            if name == event.name:
+                try:
+                    listener(event)
+                except Exception as error:
+                    who = getattr(listener, "__name__", repr(listener))
+                    raise Error(
+                        f'"{who}", which listens for {name}, failed in the state "{event.state}": '
+                        f"{type(error).__name__}: {error}"
+                    ) from error

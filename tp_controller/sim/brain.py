@@ -1,0 +1,67 @@
+"""An opponent's source of Commands."""
+
+import math
+from random import Random
+
+from . import crowd
+from .character import Character
+from .command import TICK, Command
+from .states.attack import strike_of
+from .vectors import heading_of
+
+_WAIT = Command()
+_FACE = Command(held={"strafe"})
+_ATTACK = Command(held={"strafe"}, pressed={"attack"})
+_WALK = Command(move=(0, 1), held={"walk"})
+_RUN = Command(move=(0, 1))
+
+LEDGE = 1.0
+"""Of its height: an opponent does not walk off a deeper drop than this."""
+
+
+class Brain:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._pause = 0.0
+        self._combo_time = 0.0
+        self._is_closing = False
+
+    def think(self, me: Character, player: Character) -> tuple[Command, float]:
+        """A command, and the heading that its move is relative to."""
+        tuning = me.tuning
+        offset = crowd.offset_to(me, player)
+        distance = math.dist(me.position, player.position)
+        if tuning.opponent not in ("follow", "chase") or not player.is_alive:
+            return _WAIT, me.heading
+        if distance > tuning.sight_range * (1.5 if self._is_closing else 1.0):
+            self._is_closing = False
+            return _WAIT, me.heading
+        heading = heading_of(offset)
+        touching = tuning.radius + player.tuning.radius
+        fights = tuning.opponent == "chase"
+        reach = strike_of(me, "attack").reach + player.tuning.radius
+        near = max(0.8 * reach, 1.1 * touching) if fights else touching + tuning.height * 0.7
+        self._pause -= TICK
+        self._combo_time -= TICK
+        # Setting off takes a wider gap than stopping, or it would stutter at the edge.
+        self._is_closing = distance > near * (1.0 if self._is_closing else 1.2)
+        if self._is_closing and me.state != "attack":
+            if not _has_ground_ahead(me, offset):
+                return _FACE, heading
+            return (_RUN if distance > near + tuning.height else _WALK), heading
+        if fights and self._pause <= 0.0:
+            self._combo_time = self._random.uniform(0.0, 1.0)
+            self._pause = (
+                self._combo_time + 0.5 + tuning.attack_pause * self._random.uniform(0.7, 1.3)
+            )
+            return _ATTACK, heading
+        return (_ATTACK if self._combo_time > 0.0 else _FACE), heading
+
+
+def _has_ground_ahead(me: Character, offset: tuple[float, float]) -> bool:
+    x, y, z = me.position
+    scale = me.tuning.height * 0.5 / max(math.hypot(*offset), 1e-9)
+    ground = me.world.ground_below(
+        (x + offset[0] * scale, y + offset[1] * scale, z + me.height * 0.6)
+    )
+    return not me.grounded or (ground is not None and z - ground < LEDGE * me.tuning.height)
