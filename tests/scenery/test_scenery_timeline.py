@@ -174,6 +174,18 @@ def test_a_tick_evaluates_only_the_moving_colliders_and_tells_no_handler(read, w
     assert scenery.top() == (1.5 if with_lift else None)
 
 
+def test_keys_that_never_change_cost_nothing_unless_an_unkeyed_edit_will_be_lost(read):
+    for name, x in (("Still", 0), ("Edited", 5)):
+        key(block(name), "location", {1: (x, 0, 0), 9: (x, 0, 0)})
+        block(f"On {name}", parent=bpy.data.objects[name], location=(0, 5, 0))
+    bpy.context.view_layer.update()
+    bpy.data.objects["Edited"].location.z = 3
+    scenery = read().run(1)
+    assert sorted(body.name for body in scenery.world.bodies) == ["Edited", "On Edited"]
+    assert [scenery.top(x, y) for x in (0, 5) for y in (0, 5)] == [1] * 4
+    assert bpy.data.scenes[0] == bpy.context.scene
+
+
 def test_one_lift_in_an_instanced_level_leaves_the_rest_static(read):
     level = collection("Level")
     level.instance_offset = (0, 0, -1)

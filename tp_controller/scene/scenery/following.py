@@ -18,7 +18,7 @@ from .motion import (
 from .stage import Stage
 from .survey import Survey
 
-MOST_MOVING_PIECES = 500
+MOST_MOVING_PIECES = 300
 MOST_DEFORMING_TRIANGLES = 5_000
 
 

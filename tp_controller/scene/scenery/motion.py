@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from .unkeyed import animated_blocks, animated_paths
+from .unkeyed import animated_blocks, animated_paths, curves_of
 
 
 @dataclass
 class Motion:
-    """Session ids. It errs towards moving: a single key is enough."""
+    """Session ids. It errs towards moving."""
 
     moving: set[int] = field(default_factory=set)
     deforming: set[int] = field(default_factory=set)
@@ -46,6 +47,32 @@ def _can_deform(obj: Any) -> bool:
     if obj.type != "MESH":
         return obj.type not in ("ARMATURE", "LIGHT", "CAMERA")
     return bool(obj.modifiers or data.shape_keys or data.animation_data or obj.parent)
+
+
+def holds_still(obj: Any, matrices: dict[int, Any]) -> bool:
+    """Whether keys that never change, as importers leave, are all that could move the object.
+
+    `matrices` are those of animated objects before the frame changed and wiped unkeyed edits.
+    """
+    if obj.constraints or obj.rigid_body:
+        return False
+    if animation := obj.animation_data:
+        if animation.drivers or animation.nla_tracks:
+            return False
+        curves = curves_of(animation.action) if animation.action else ()
+        if obj.matrix_world != matrices.get(obj.session_uid) or not all(map(_is_flat, curves)):
+            return False
+    parent = obj.parent
+    on_plain_parent = parent and obj.parent_type == "OBJECT" and parent.type != "CURVE"
+    return parent is None or bool(on_plain_parent and holds_still(parent, matrices))
+
+
+def _is_flat(curve: Any) -> bool:
+    points = np.empty((3, 2 * len(curve.keyframe_points)), np.float32)
+    for row, part in zip(points, ("co", "handle_left", "handle_right"), strict=True):
+        curve.keyframe_points.foreach_get(part, row)
+    values = points[:, 1::2]
+    return bool(values.size and values.min() == values.max() and not curve.modifiers)
 
 
 def blinks(obj: Any) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
-_NAME = ".tp_controller colliders"
+_NAME = "~tp_controller colliders"  # sorts last, so that `bpy.data.scenes[0]` stays the user's
 _MARK = "tp_controller_stage"
 _RENDER_SETTINGS = (
     "fps",

@@ -9,7 +9,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import Mesh
 from .geometry import Census, Role, list_pieces, read_mesh
-from .motion import Motion, members_of
+from .motion import Motion, holds_still, members_of
 from .rules import Rules
 from .stage import Stage
 from .timeline import Timeline
@@ -59,10 +59,14 @@ class Survey:
     def find_motion(self, timeline: Timeline) -> Motion:
         """Nudges the frame; the caller puts it back."""
         motion = Motion()
+        animated = (item for item in self.objects.items() if item[1].animation_data)
+        before = {uid: obj.matrix_world.copy() for uid, obj in animated}
         frame = self.scene.frame_float + _NUDGE
         motion.watch(lambda: timeline.evaluate(frame), lambda obj: obj.session_uid)
         if stage := self._stage:
             motion.watch(lambda: stage.evaluate(frame), stage.real_uid)
+        plain = (uid for uid in motion.moving if not self.objects[uid].is_instancer)
+        motion.moving -= {uid for uid in plain if holds_still(self.objects[uid], before)}
         return motion
 
     def _cast_visible(self, owner: Object, source: Object) -> Role | None:

@@ -24,7 +24,7 @@ def _strip_actions(strips: Any) -> Iterator[Any]:
         yield from _strip_actions(strip.strips)
 
 
-def _curves(action: Any) -> Iterator[Any]:
+def curves_of(action: Any) -> Iterator[Any]:
     if not getattr(action, "layers", None):
         yield from getattr(action, "fcurves", ())
         return
@@ -43,7 +43,7 @@ def animated_paths(block: Any) -> set[str]:
     for track in animation.nla_tracks:
         if track.is_solo or not track.mute:
             actions.update(_strip_actions(track.strips))
-    return {curve.data_path for action in actions if action for curve in _curves(action)}
+    return {curve.data_path for action in actions if action for curve in curves_of(action)}
 
 
 def _read(block: Any, path: str) -> Any:
