@@ -19,6 +19,13 @@ def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
                 yield bag.slot, bag.fcurves
 
 
+def groups_of(action: Any) -> list[Any]:
+    if not HAS_SLOTS:
+        return list(action.groups)
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    return [group for strip in strips for bag in strip.channelbags for group in bag.groups]
+
+
 def id_type_of(action: Any, slot: Any) -> str | None:
     """The kind of data-block that the curves were made for, if they say."""
     kind = slot.target_id_type if HAS_SLOTS else action.id_root

@@ -3,7 +3,8 @@
 It holds Blender data, so it lives for one set-up or one start of play and no longer.
 """
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ ROOT = 0
 class Node:
     """An object or a bone."""
 
-    name: str
+    name: str = field(repr=False)
     owner: int
     bone: int | None
     """Index among the owner's pose bones."""
@@ -77,6 +78,9 @@ class Figure:
             for name in TRANSFORMS
         }
         """The node and the property behind each transform channel."""
+        self.digest = hashlib.blake2b(repr(self.nodes[1:]).encode(), digest_size=16).digest()
+        self.digest += root.rotation_mode.encode()
+        """The same for copies of one rig, which then share their measurements."""
 
     def _add(self, part: Object, parent: int | None) -> None:
         owner, own_node = len(self.objects), len(self.nodes)

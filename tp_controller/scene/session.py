@@ -138,10 +138,10 @@ class Session:
     def show(self, share: float) -> Snapshot:
         snapshot = self.game.between(share)
         shown = snapshot._presentation
-        self._scenery.show(share)
         for puppet, looks in zip(self.puppets, shown.actors, strict=True):
             puppet.show(looks)
         self.puppets[0].set_hidden(shown.camera.hides_character)
+        self._scenery.show(share)
         self.view_layer.update()
         for character in self.game.characters:
             character.redraw()

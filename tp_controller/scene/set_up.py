@@ -52,11 +52,18 @@ def check_playable(rig: Object, view_layer: ViewLayer) -> None:
 
 
 def set_up(rig: Object, scene: Scene, view_layer: ViewLayer) -> Report:
+    return examine(rig, scene, view_layer, recast=True)[1]
+
+
+def examine(
+    rig: Object, scene: Scene, view_layer: ViewLayer, recast: bool
+) -> tuple[Repertoire, Report]:
+    """A survey that gives the character back afterwards."""
     check_playable(rig, view_layer)
     with ExitStack() as cleanup:
         takeover = Takeover(scene, view_layer)
         cleanup.callback(takeover.release)
-        return survey(Figure(rig), scene, takeover, recast=True)[1]
+        return survey(Figure(rig), scene, takeover, recast)
 
 
 def forget_overrides(rig: Object) -> None:

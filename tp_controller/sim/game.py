@@ -145,9 +145,9 @@ class Game:
         if not character.place(position, heading):
             x, y, z = position
             raise Error(
-                f'"{character.name}" starts inside something solid, at ({x:.2f}, {y:.2f}, {z:.2f}), '
-                "and cannot get out. Move it into the open, or set that object's Collision to "
-                "Ignore."
+                f'"{character.name}" starts inside something solid, at '
+                f"({x:.2f}, {y:.2f}, {z:.2f}), and cannot get out. Move it into the open, or set "
+                "that object's Collision to Ignore."
             )
         self._placed.add(character)
 

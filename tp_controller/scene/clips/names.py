@@ -49,7 +49,7 @@ _SYNONYMS = {
     "": (
         "mixamo com layer armature take anim animation action clip base baselayer unreal mm mf "
         "rig root motion in place inplace ip normal basic standard neutral third person "
-        "thirdperson scene fbx bvh glb a m melee"
+        "thirdperson scene fbx bvh glb a m melee h chop slice stab"
     ),
 }
 _MEANINGS = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split()}
@@ -133,7 +133,7 @@ for _way in filter(None, DIRECTIONS):
 
 def _rarity(name: Name) -> float:
     """Of the synonyms for an attack, the word itself is the likeliest to mean the main one."""
-    return 1.1 if name.words & {"punch", "jab", "kick"} else 0.0
+    return 1.1 if name.words & {"punch", "jab", "kick", "dualwield"} else 0.0
 
 
 def misfit(role: str, name: Name) -> float | None:

@@ -1,5 +1,6 @@
 """All that a character can play, measured and ready for the game and for the display."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from ...sim.roles import Role
 from ...sim.tuning import STANDARD_HEIGHT
 from ...sim.vectors import Vec3
 from ..figure import Figure, Floats
+from .cache import remembered
 from .prepare import Options, Prepared, prepare
 from .seams import WorkingCopy, blendable, closed
 from .stance import Stance
@@ -37,6 +39,45 @@ class Repertoire:
 
 
 def build_repertoire(
+    studio: Studio,
+    stance: Stance,
+    standing: Motion,
+    cast: Mapping[str, tuple[Role, Motion, Options]],
+    roles: Iterable[str],
+    aim_node: int | None,
+) -> Repertoire:
+    """Comes from the cache while only the character's place and heading have changed."""
+    to_own = np.linalg.inv(stance.frame)
+    body = stance.body
+    spots = [(s.node, *s.offset) for foot in body.feet for s in (foot.anchor, *foot.sole)]
+    digest = hashlib.blake2b(repr((list(roles), aim_node, body.hips)).encode(), digest_size=16)
+    measures = [np.array(spots), np.array([body.height, body.hip_height]), to_own @ studio.home]
+    for name, (role, motion, options) in {"": (None, standing, None), **cast}.items():
+        digest.update(repr((name, role, options)).encode() + motion.digest)
+        measures.append(to_own @ (motion.outer if motion.moves_object else motion.outer[0]))
+    for each in measures:
+        # Adding zero makes -0.0 the same as 0.0.
+        digest.update((np.round(each / min(body.height, 1.0), 5) + 0.0).tobytes())
+    built = remembered(
+        digest.digest(), lambda: _build(studio, stance, standing, cast, roles, aim_node), _size
+    )
+    body = replace(built.stance.body, origin=body.origin)
+    return replace(
+        built,
+        stance=Stance(body, stance.heading),
+        clips=dict(built.clips),
+        placement=to_own @ studio.home,
+    )
+
+
+def _size(repertoire: Repertoire) -> int:
+    rows = (row for copy in repertoire.copies.values() for row in copy.rows.values())
+    return sum(row.nbytes for row in rows) + sum(
+        m.inner.nbytes for m in repertoire.motions.values()
+    )
+
+
+def _build(
     studio: Studio,
     stance: Stance,
     standing: Motion,

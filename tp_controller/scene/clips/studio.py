@@ -17,7 +17,8 @@ from .sources import Source, uses_of
 from .tracks import Pose, Tracks, read_tracks
 from .transforms import apply, quaternion_of
 
-STAGE_NAME = "tp_controller stage"
+STAGE_NAME = "~tp_controller stage"
+_REST = {name: np.array([rest], dtype=np.float32) for name, rest in TRANSFORMS.items()}
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Motion:
     outer: Floats
     """(samples, 4, 4): that object."""
     moves_object: bool
+    digest: bytes
+    """The same for two motions with the same `inner`."""
 
     def node(self, index: int) -> Floats:
         return self.outer @ self.inner[:, index]
@@ -87,7 +90,7 @@ class Studio:
 
     def _digest_of_build(self) -> bytes:
         """Everything besides the clip that decides where the nodes end up."""
-        digest = hashlib.blake2b(repr(self.figure.nodes).encode(), digest_size=16)
+        digest = hashlib.blake2b(self.figure.digest, digest_size=16)
         for index, node in enumerate(self.figure.nodes):
             target = self.figure.target(index)
             if index != ROOT:
@@ -110,7 +113,7 @@ class Studio:
         for channel in self.playing.union(keyed):
             node, name = self.figure.transforms.get(channel, (None, ""))
             if channel in pose and node is not None and self.figure.nodes[node].bone is not None:
-                pose[channel] = np.array([TRANSFORMS[name]], dtype=np.float32)
+                pose[channel] = _REST[name]
         for channel in keyed:
             if channel not in pose:
                 numbers = values.read(self.figure.owners[channel[0]], channel[1])
@@ -130,7 +133,7 @@ class Studio:
         key = hashlib.blake2b(self._build + tracks.digest + stills, digest_size=16).digest()
         inner = remembered(key, lambda: self._evaluate(tracks), lambda made: made.nbytes)
         outer = np.broadcast_to(outer, (tracks.count, 4, 4))
-        return Motion(tracks, keyed, inner, outer, moves_object)
+        return Motion(tracks, keyed, inner, outer, moves_object, key)
 
     def _object_path(self, tracks: Tracks) -> Floats:
         """The keyed path of the character's own object, at the size that it has in the scene."""

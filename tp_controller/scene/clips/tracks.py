@@ -3,12 +3,13 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...sim.errors import Error
-from .. import values
+from .. import compat, values
 from ..figure import TRANSFORMS, Channel, Figure, Floats
 from .cache import remembered
 from .sources import Source
@@ -40,12 +41,15 @@ class Tracks:
     def is_still(self) -> bool:
         return all(len(row) == 1 for row in self.rows.values())
 
+    @cached_property
+    def _with_gaps(self) -> list[Channel]:
+        return [channel for channel, row in self.rows.items() if np.isnan(row[0]).any()]
+
     def over(self, base: Pose) -> "Tracks":
         """With everything that is not keyed taken from `base`."""
-        rows = dict(base)
-        for channel, row in self.rows.items():
-            has_gaps = channel in base and math.isnan(row[0].sum())
-            rows[channel] = np.where(np.isnan(row), base[channel], row) if has_gaps else row
+        rows = base | self.rows
+        for channel in self._with_gaps:
+            rows[channel] = np.where(np.isnan(rows[channel]), base[channel], rows[channel])
         return replace(self, rows=rows)
 
 
@@ -56,18 +60,49 @@ def read_tracks(figure: Figure, source: Source, fps: float) -> Tracks:
             f'The action "{source.action.name}" lasts {(end - start) / fps:.0f} s, and a clip may '
             f"last {LONGEST_CLIP:.0f} s at most. Trim it in the clip list."
         )
-    digest = hashlib.blake2b(repr((start, end, fps)).encode(), digest_size=16)
-    curves = []
-    for owner, owner_curves in source.bindings:
-        for curve in owner_curves:
-            channel = (owner, curve.data_path)
-            width = _width(figure, channel)
-            if curve.array_index < width and not _is_off(curve):
-                keys, is_plain = _read_keys(curve, digest)
-                digest.update(f"{channel}{curve.array_index}/{width}".encode())
-                curves.append((channel, width, curve, keys, is_plain))
+    digest = hashlib.blake2b(repr((start, end, fps)).encode() + figure.digest, digest_size=16)
+    for owner, curves in source.bindings:
+        paths = _digest_curves(curves, digest)
+        others = [path for path in paths if (owner, path) not in figure.transforms]
+        digest.update(repr((owner, [_width(figure, (owner, path)) for path in others])).encode())
+    digest.update(repr([group.mute for group in compat.groups_of(source.action)]).encode())
     key = digest.digest()
-    return remembered(b"tracks" + key, lambda: _sampled(key, curves, start, end, fps), _size)
+    return remembered(b"tracks" + key, lambda: _sampled(key, figure, source, fps), _size)
+
+
+def _digest_curves(curves: Any, digest: Any) -> list[str]:
+    """This runs over thousands of curves at every Play, so it asks Blender as little as it can."""
+    listed = list(curves)
+    paths = [curve.data_path for curve in listed]
+    points = [curve.keyframe_points for curve in listed]
+    counts = list(map(len, points))
+    keys = np.empty(2 * sum(counts), dtype=np.float32)
+    modes = np.empty(sum(counts), dtype=np.int32)
+    at = 0
+    for each, count in zip(points, counts, strict=True):
+        each.foreach_get("co", keys[2 * at : 2 * (at + count)])
+        if count > 1:
+            each.foreach_get("interpolation", modes[at : at + count])
+        else:
+            modes[at : at + count] = _LINEAR
+        at += count
+    digest.update(repr((paths, counts)).encode() + keys.tobytes() + modes.tobytes())
+    for name in ("array_index", "mute", "extrapolation"):
+        flags = [0] * len(listed)
+        curves.foreach_get(name, flags)
+        digest.update(repr(flags).encode())
+    curved = np.unique(np.repeat(np.arange(len(listed)), counts)[modes > _LINEAR])
+    for index in curved.tolist():
+        for name in ("handle_left", "handle_right"):
+            points[index].foreach_get(name, keys[: 2 * counts[index]])
+            digest.update(keys[: 2 * counts[index]])
+    for curve, count in zip(listed, counts, strict=True):
+        if curve.modifiers or not count:
+            first, last = curve.range()
+            # Modifiers have too many options to list, so a few values stand for them.
+            probes = [curve.evaluate(first + (last - first + 1) * (n / 4.3 - 1)) for n in range(13)]
+            digest.update(repr(probes).encode())
+    return paths
 
 
 def _is_off(curve: Any) -> bool:
@@ -91,45 +126,35 @@ def _width(figure: Figure, channel: Channel) -> int:
     return 0 if numbers is None else len(numbers)
 
 
-def _read_keys(curve: Any, digest: Any) -> tuple[Floats, bool]:
-    """The keys as (frame, value) rows, and whether straight lines between them are the curve."""
-    points = curve.keyframe_points
-    keys = np.empty(len(points) * 2, dtype=np.float32)
-    points.foreach_get("co", keys)
-    digest.update(keys)
-    modes = np.empty(len(points), dtype=np.int32)
-    points.foreach_get("interpolation", modes)
-    is_plain = len(points) > 0 and modes.tobytes() == np.int32(_LINEAR).tobytes() * len(points)
-    if not is_plain:
-        digest.update(modes)
-        handles = np.empty_like(keys)
-        for name in ("handle_left", "handle_right"):
-            points.foreach_get(name, handles)
-            digest.update(handles)
-    if len(curve.modifiers) or curve.extrapolation != "CONSTANT" or not len(points):
-        is_plain = False
-        first, last = curve.range()
-        # Modifiers have too many options to list, so a few values stand for them.
-        probes = [curve.evaluate(first + (last - first + 1) * (n / 4.3 - 1)) for n in range(13)]
-        digest.update(np.array(probes))
-    return keys.reshape(-1, 2), is_plain
+def _samples(curve: Any, keys: Floats, frames: Floats) -> Floats:
+    if len(keys) and not curve.modifiers and curve.extrapolation == "CONSTANT":
+        modes = np.empty(len(keys), dtype=np.int32)
+        curve.keyframe_points.foreach_get("interpolation", modes)
+        if len(keys) == 1 or (modes == _LINEAR).all():
+            return np.interp(frames, keys[:, 0], keys[:, 1])
+        handles = values.read_rows(curve.keyframe_points, "handle_right", 2)
+        if (keys[:, 1] == keys[0, 1]).all() and (handles[:, 1] == keys[0, 1]).all():
+            return keys[:1, 1]
+    return np.array(list(map(curve.evaluate, frames.tolist())))
 
 
-def _sampled(digest: bytes, curves: list[Any], start: float, end: float, fps: float) -> Tracks:
-    densest = max((curve[3] for curve in curves), key=len, default=np.zeros((0, 2)))
+def _sampled(digest: bytes, figure: Figure, source: Source, fps: float) -> Tracks:
+    start, end = source.frames
+    curves = [
+        ((owner, curve.data_path), curve, values.read_rows(curve.keyframe_points, "co", 2))
+        for owner, owner_curves in source.bindings
+        for curve in owner_curves
+        if not _is_off(curve)
+    ]
+    densest = max((keys for _, _, keys in curves), key=len, default=np.zeros((0, 2)))
     frames = _sample_frames(densest[:, 0], start, end, fps)
     rows: Pose = {}
-    for channel, width, curve, keys, is_plain in curves:
-        if channel not in rows:
-            rows[channel] = np.full((len(frames), width), np.nan, dtype=np.float32)
-        if is_plain:
-            samples = np.interp(frames, keys[:, 0], keys[:, 1])
-        elif len(keys) and not len(curve.modifiers) and not np.ptp(keys[:, 1]):
-            samples = keys[:1, 1]
-        else:
-            samples = np.array(list(map(curve.evaluate, frames.tolist())))
-        if np.isfinite(samples).all():
-            rows[channel][:, curve.array_index] = samples
+    for channel, curve, keys in curves:
+        if curve.array_index < (width := _width(figure, channel)):
+            if channel not in rows:
+                rows[channel] = np.full((len(frames), width), np.nan, dtype=np.float32)
+            if np.isfinite(samples := _samples(curve, keys, frames)).all():
+                rows[channel][:, curve.array_index] = samples
     return Tracks(digest, (end - start) / fps, len(frames), {c: folded(r) for c, r in rows.items()})
 
 
