@@ -182,3 +182,12 @@ def test_pause_step_and_slow_motion(window):
     window.tap("m", "p")
     wait_ticks(window, 20)
     assert window.run("len(ticks)") - count - 2 <= (time.monotonic() - began) * 15 + 2
+
+
+def test_a_flick_out_of_the_window_does_not_spin_the_view(window):
+    window.point_at(900, 100)
+    play(window)
+    for move in ((250, 0), (0, -150), (0, 150)):  # Wrap round, leave by the top, and come back.
+        window.move_mouse(*move)
+        wait_ticks(window, 20)
+        assert window.run("running.live.camera.heading") == pytest.approx(-250 * 0.0025, abs=0.01)

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from window.playing import STAGE, free_cursor, play, prepare, stop, wait_ticks
+from window.playing import STAGE, free_cursor, open_panels, play, prepare, stop, wait_ticks
 
 PLAYGROUND = "bpy.ops.tp_controller.add_playground()"
 RIG_STATE = """(lambda rig: [
@@ -210,9 +210,53 @@ def test_disabling_the_extension_ends_play(window):
         window.wait_until("ticks[-1].state == 'run'")
         window.run("bpy.ops.preferences.addon_disable(module=EXTENSION)")
     window.move_mouse(5, 5)
-    window.settle()
+    window.wait_until("not hasattr(bpy.types, 'TP_CONTROLLER_OT_grab_cursor')")
+    window.point_at(1270, 710)
+    assert window.xdotool("getmouselocation").startswith("x:1270 y:710 "), "the grab has ended"
     assert window.run(state) == before
     window.run("bpy.ops.preferences.addon_enable(module=EXTENSION)")
     play(window)
     stop(window)
     assert window.run(state) == before
+
+
+def test_every_panel_and_overlay_draws(window):
+    prepare(window, PLAYGROUND)
+    window.run("bpy.ops.tp_controller.set_up(); display = module('ui.display')")
+    panels = window.run("[n[17:] for n in dir(bpy.types) if n.startswith('TP_CONTROLLER_PT_')]")
+    open_panels(window, *(name for name in panels if "presets" not in name))
+    window.run("area().spaces.active.show_region_ui = False")
+
+    def changes_the_picture(switch):
+        box = (300, 230, 740, 570)  # Clear of the HUD, whose frame time keeps changing.
+        before = window.screenshot().crop(box)
+        window.run(f"display.options().show_{switch} = True")
+        after = window.screenshot().crop(box)
+        window.run(f"display.options().show_{switch} = False")
+        return after.tobytes() != before.tobytes()
+
+    assert all(map(changes_the_picture, ("capsule", "rings", "arc")))
+    assert not changes_the_picture("trail")
+    play(window)
+    with window.holding("d"):
+        window.wait_until("events('footstep') > 1")
+    window.wait_until("at_rest()")
+    wait_ticks(window, 60)
+    window.tap("p")
+    window.wait_until("running.live.is_paused")
+    assert all(map(changes_the_picture, ("capsule", "rings", "arc", "trail", "contacts")))
+    assert not changes_the_picture("help"), "the picture is otherwise still"
+    window.run("display.options().show_help = True")
+
+
+def test_capsule_size_and_clip_choice_change_during_play(window):
+    prepare(window, PLAYGROUND)
+    play(window)
+    window.run("""
+        idle = pose_rotations(rig)
+        rig.tp_controller.clips["idle"].action = rig.tp_controller.clips["sprint"].action
+        rig.tp_controller.radius = 0.5
+    """)
+    window.wait_until("largest_turn(rig, idle) > 0.8 and running.live.tuning.radius == 0.5", 30)
+    stop(window)
+    assert window.run("rig.tp_controller.clips['idle'].action.name") == "Sprint"

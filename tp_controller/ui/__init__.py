@@ -8,6 +8,7 @@ import bpy
 
 from . import (
     clip_panel,
+    cursor,
     display,
     operators,
     panels,
@@ -37,11 +38,13 @@ _CLASSES = (
 def register() -> None:
     for each in _CLASSES:
         bpy.utils.register_class(each)
+    cursor.register()
     display.register()
 
 
 def unregister() -> None:
     play_operator.abandon()
+    cursor.unregister()
     display.unregister()
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

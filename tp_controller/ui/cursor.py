@@ -20,16 +20,22 @@ class Grab:
     is_held = False
     came_from: tuple[int, int] | None = None
     last_seen = (0, 0)
+    _spans = (range(0), range(0))
+    """The pixels across and up the viewport, at whose edges Blender wraps the cursor round."""
 
     @classmethod
     def take(cls, window: Any, area: Any) -> None:
-        cls.is_wanted = True
+        cls.is_wanted, region = True, main_region(area)
+        cls._spans = (
+            range(region.x, region.x + region.width),
+            range(region.y, region.y + region.height),
+        )
         inputs = current_context().preferences.inputs
         was_continuous = inputs.use_mouse_continuous
         # Without Continuous Grab, looking would stop at the edge of the screen.
         set_preference(inputs, "use_mouse_continuous", True)
         try:
-            with bpy.context.temp_override(window=window, area=area, region=main_region(area)):
+            with bpy.context.temp_override(window=window, area=area, region=region):
                 bpy.ops.tp_controller.grab_cursor("INVOKE_DEFAULT")  # type: ignore[attr-defined]
         finally:
             set_preference(inputs, "use_mouse_continuous", was_continuous)
@@ -37,8 +43,13 @@ class Grab:
     @classmethod
     def movement(cls, event: bpy.types.Event) -> tuple[int, int]:
         """Since the last call. An event's own previous position skips or repeats some."""
-        (x, y), cls.last_seen = cls.last_seen, (event.mouse_x, event.mouse_y)
-        return event.mouse_x - x, event.mouse_y - y
+        before, cls.last_seen = cls.last_seen, (event.mouse_x, event.mouse_y)
+        # On X11 a flick can leave the window. That is reported without the wraps so far added
+        # in, which looks like a leap by whole viewports and would spin the view.
+        for old, new, span in zip(before, cls.last_seen, cls._spans, strict=True):
+            if abs(new - old) > len(span) / 2 and not (old in span and new in span):
+                return (0, 0)
+        return event.mouse_x - before[0], event.mouse_y - before[1]
 
     @classmethod
     def put_back(cls, window: Any) -> None:
@@ -75,3 +86,21 @@ class TP_CONTROLLER_OT_grab_cursor(bpy.types.Operator):
         Grab.is_held = False
         if context.window:
             context.window.cursor_modal_restore()
+
+
+def register() -> None:
+    if bpy.app.timers.is_registered(unregister):
+        bpy.app.timers.unregister(unregister)
+    else:
+        bpy.utils.register_class(TP_CONTROLLER_OT_grab_cursor)
+
+
+def unregister() -> float | None:
+    """Waits until the operator has finished: taken away sooner, it would never let go."""
+    if Grab.is_held:
+        if not bpy.app.timers.is_registered(unregister):
+            bpy.app.timers.register(unregister, persistent=True)
+        return 0.05
+    if TP_CONTROLLER_OT_grab_cursor.is_registered:
+        bpy.utils.unregister_class(TP_CONTROLLER_OT_grab_cursor)
+    return None

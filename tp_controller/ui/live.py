@@ -13,6 +13,7 @@ from ..devices.clock import LONGEST_FRAME, Clock
 from ..devices.controls import Controls
 from ..devices.gamepads import Gamepads
 from ..devices.rumble import rumble_for
+from ..scene.handles import Handle
 from ..scene.properties import Edits, is_set_up, stored_on
 from ..sim.camera import CameraPose
 from ..sim.snapshot import Snapshot
@@ -27,12 +28,13 @@ from .viewport import Viewport
 class LivePlay:
     def __init__(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
         """Starts playing. If that fails, everything is back as it was."""
-        self.rig_key: Any = (rig.name, rig.library and rig.library.filepath)
+        self.rig = Handle(rig)
         self.has_ended = False
         self.is_captured = True
         self.is_paused = False
         self.is_slow = False
         self.needs_undo_step = not is_set_up(rig)
+        self.was_clicked_outside = False
         self.frame_time = 0.0
         self.warnings: dict[str, float] = {}
         """Each with the time at which it first came."""
@@ -95,6 +97,7 @@ class LivePlay:
         if running.live is self:
             running.live = None
             self.needs_undo_step |= self._edits != (Edits.settings, Edits.clips)
+            self.needs_undo_step |= self.was_clicked_outside and bpy.data.is_dirty
         self.has_ended, self.is_captured = True, False
         self._cleanup.close()
 

@@ -15,7 +15,7 @@ GREY: Colour = (0.76, 0.78, 0.82, 1.0)
 AMBER: Colour = (1.0, 0.78, 0.25, 1.0)
 GREEN: Colour = (0.35, 0.95, 0.5, 1.0)
 BLUE: Colour = (0.35, 0.75, 1.0, 1.0)
-RED: Colour = (1.0, 0.35, 0.35, 1.0)
+RED: Colour = (1.0, 0.48, 0.45, 1.0)
 PINK: Colour = (1.0, 0.5, 0.95, 1.0)
 PLATE: Colour = (0.04, 0.045, 0.06, 0.92)
 

@@ -7,7 +7,7 @@ import bpy
 
 from ..sim.errors import Error
 from . import running
-from .cursor import Grab, TP_CONTROLLER_OT_grab_cursor
+from .cursor import Grab
 from .untyped import current_context, props
 
 if TYPE_CHECKING:
@@ -25,9 +25,6 @@ def abandon() -> None:
     """End play at once, for when the operators are about to be unregistered."""
     for live in list(_timers):
         _release(live)
-        if window := live.viewport.window:
-            window.cursor_modal_restore()
-    Grab.is_wanted = Grab.is_held = False
 
 
 def _release(live: "LivePlay") -> None:
@@ -156,7 +153,7 @@ def _handle_free_pointer(live: "LivePlay", event: Any) -> bool:
     if not event.type.startswith(("WHEEL", "TRACKPAD")):
         # A slider or a menu takes all events while it is in use, key releases too.
         live.controls.release_keys()
-        live.needs_undo_step = True
+        live.was_clicked_outside = True
     return False
 
 
@@ -189,4 +186,4 @@ class TP_CONTROLLER_OT_steer(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (TP_CONTROLLER_OT_play, TP_CONTROLLER_OT_grab_cursor, TP_CONTROLLER_OT_steer)
+CLASSES = (TP_CONTROLLER_OT_play, TP_CONTROLLER_OT_steer)

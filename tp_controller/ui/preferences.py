@@ -64,7 +64,7 @@ class TP_CONTROLLER_preferences(bpy.types.AddonPreferences):
         ),
         "move_dead_zone": _feel(
             "move_dead_zone",
-            "Move Dead Zone",
+            "Move Deadzone",
             "How far the stick must go before it counts. Raise it if the character creeps",
             0.0,
             0.9,
@@ -72,7 +72,7 @@ class TP_CONTROLLER_preferences(bpy.types.AddonPreferences):
         ),
         "look_dead_zone": _feel(
             "look_dead_zone",
-            "Look Dead Zone",
+            "Look Deadzone",
             "How far the stick must go before it counts. Raise it if the view drifts",
             0.0,
             0.9,

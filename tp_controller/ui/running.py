@@ -18,7 +18,7 @@ def character(context: bpy.types.Context) -> bpy.types.Object | None:
     from ..scene.character import find_character
 
     if live:
-        return bpy.data.objects.get(live.rig_key)
+        return live.rig.get()
     return find_character(context.active_object) if context.active_object else None
 
 

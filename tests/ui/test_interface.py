@@ -1,0 +1,88 @@
+import math
+import re
+from pathlib import Path
+
+import bpy
+import pytest
+
+from support.processes import run_in_new_blender
+from tp_controller import api, ui
+from tp_controller.sim.setting import settings_of
+from tp_controller.sim.tuning import Tuning
+from tp_controller.ui import setting_panels, shapes, wording
+
+
+def test_enabling_loads_nothing_heavy_and_leaves_nothing_running(tmp_path):
+    script = f"""
+import sys
+import bpy
+
+def handlers():
+    return [len(h) for h in bpy.app.handlers if isinstance(h, list)]
+
+modules, before = set(sys.modules), handlers()
+sys.path.insert(0, {str(Path(api.__file__).parents[1])!r})
+import tp_controller
+for _ in range(2):
+    tp_controller.register()
+    assert handlers() == before
+    tp_controller.unregister()
+assert not [name for name in dir(bpy.types) if name.startswith("TP_CONTROLLER")]
+result = list(set(sys.modules) - modules)
+"""
+    loaded = set(run_in_new_blender(script, tmp_path))
+    assert "tp_controller.ui.panels" in loaded
+    assert not loaded & {"numpy", "sdl2", "tp_controller.api", "tp_controller.sim.collision"}
+
+
+def test_play_says_what_it_needs(scene):
+    with pytest.raises(RuntimeError, match="Select a character, or use Add Playground"):
+        bpy.ops.tp_controller.play()
+    bpy.ops.object.empty_add()
+    with pytest.raises(RuntimeError, match=r"needs Blender's window.*api\.Play"):
+        bpy.ops.tp_controller.play()
+
+
+def test_set_up_keeps_a_change_and_reset_forgets_it(scene):
+    bpy.ops.object.empty_add()
+    api.configure(rig := bpy.context.object, run_speed=3.0)
+    bpy.ops.tp_controller.set_up()
+    assert api.settings(rig).run_speed == 3.0
+    bpy.ops.tp_controller.reset_settings()
+    assert api.settings(rig).run_speed == Tuning.run_speed
+
+
+def test_every_setting_is_in_exactly_one_panel():
+    panels = (*setting_panels.CHARACTER, *setting_panels.FEEL)
+    shown = [name for panel in panels for block in panel.blocks for name in block.split()]
+    assert sorted(shown) == sorted([*settings_of(Tuning), "jump_height"])
+
+
+def test_every_icon_exists_in_this_blender():
+    known = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items.keys()
+    source = "".join(path.read_text("utf-8") for path in Path(ui.__file__).parent.glob("*.py"))
+    used = set(re.findall(r'icon ?= ?"(\w+)"', source))
+    assert "PLAY" in used and used <= set(known)
+
+
+def test_the_jump_arc_is_the_jump_that_is_played(scene):
+    bpy.ops.object.empty_add(rotation=(0, 0, 0.7))
+    api.configure(rig := bpy.context.object, jump_speed=7.0, gravity=15.0)
+    tuning, forward = api.settings(rig), api.Command(move=(0, 1))
+    with api.Play(rig) as play:
+        start = [play.step(forward) for _ in range(120)][-1]
+        flight = [play.step(api.Command(move=(0, 1), pressed={"jump"}))]
+        while not flight[-1].grounded:
+            flight.append(play.step(forward))
+    arc = shapes.jump_arc(tuning, tuning.run_speed, start.position, start.heading)
+    assert arc[len(arc) // 2][2] == pytest.approx(max(s.position[2] for s in flight), abs=0.005)
+    assert math.dist(arc[-1], flight[-1].position) <= 1.01 * tuning.run_speed / 60
+
+
+@pytest.mark.parametrize(
+    ("system", "scale", "text"),
+    [("METRIC", 1, "3.00 m"), ("METRIC", 0.01, "0.03 m"), ("IMPERIAL", 1, "9.8 ft")],
+)
+def test_lengths_are_in_the_scenes_units(scene, system, scale, text):
+    scene.unit_settings.system, scene.unit_settings.scale_length = system, scale
+    assert wording.length(3.0) == text
