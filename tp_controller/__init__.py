@@ -1,6 +1,7 @@
 """Third Person Controller: select a character, press Play, walk it through the scene."""
 
 import atexit
+import sys
 
 
 # Imports wait until they are needed, so that `sim` and the command line load without Blender.
@@ -15,15 +16,24 @@ def register() -> None:
     registration.register()
     ui.register()
     if not bpy.app.binary_path:
-        # Blender as a Python module hangs at exit while classes are still registered.
-        atexit.register(unregister)
+        atexit.unregister(_let_bpy_exit)
+        atexit.register(_let_bpy_exit)
 
 
 def unregister() -> None:
     from . import ui
     from .scene import registration
 
-    atexit.unregister(unregister)
     if registration.is_registered():
         ui.unregister()
         registration.unregister()
+
+
+def _let_bpy_exit() -> None:
+    """Blender as a Python module hangs or crashes at exit while anything still refers to it."""
+    unregister()
+    # 4.2 never lets go of property callbacks, and through their globals they refer to bpy.
+    # Python empties the globals of a module that is still alive, so each is made to hold itself.
+    for name, module in list(sys.modules.items()):
+        if name.startswith(f"{__name__}."):
+            vars(module)["_kept_until_exit"] = module
