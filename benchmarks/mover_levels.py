@@ -2,7 +2,8 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import bpy
@@ -11,13 +12,13 @@ from numpy.typing import NDArray
 
 from support import corpus, levels, shapes
 from tp_controller.sim.camera import Camera
-from tp_controller.sim.collision import World
 from tp_controller.sim.mover import Mover
-from tp_controller.sim.vectors import Vec2
+from tp_controller.sim.vectors import Vec2, Vec3
 
 from .mover_timing import DT, TUNING, circle, clutter, scan, started, terrain, timed, world_with
 
 Input = tuple[Vec2, Vec2, bool]  # velocity, look, jump
+_RUNS = 3
 
 
 def _wandering(ticks: int) -> Iterator[Input]:
@@ -34,7 +35,7 @@ def _wandering(ticks: int) -> Iterator[Input]:
         ticks -= length
 
 
-def _play(mover: Mover, inputs: Iterator[Input]) -> NDArray[Any]:
+def _play(mover: Mover, inputs: list[Input]) -> NDArray[Any]:
     start = mover.position
     camera = Camera(mover.world)
     camera.reset(TUNING, start, 0.0)
@@ -55,31 +56,34 @@ def _play(mover: Mover, inputs: Iterator[Input]) -> NDArray[Any]:
     return timed(tick, respawning())
 
 
-def _report(name: str, times: NDArray[Any]) -> None:
+def _report(name: str, start: Callable[[], Mover], inputs: list[Input]) -> None:
+    """Every run does the same work in the same tick, so a tick's best time is its own cost."""
+    times = np.min([_play(start(), inputs) for _ in range(_RUNS)], axis=0)
     median, p99, worst = np.percentile(times * 1e3, (50, 99, 100))
     print(f"| {name} | {median:.3f} | {p99:.2f} | {worst:.1f} |", flush=True)
 
 
-def _orbiting(route: list[Vec2]) -> Iterator[Input]:
-    return ((wanted, (0.02, 0.0), False) for wanted in route)
+def _orbiting(route: list[Vec2]) -> list[Input]:
+    return [(wanted, (0.02, 0.0), False) for wanted in route]
+
+
+def _spawned(shape: NDArray[Any], spawn: Vec3) -> Mover:
+    mover = Mover(shapes.world_of(shape), spawn)
+    mover.world.warm(spawn)
+    mover.place(TUNING, spawn)
+    return mover
 
 
 def main() -> None:
-    print("| Milliseconds a tick, mover and camera | Median | p99 | Worst |\n|---|---|---|---|")
-    for name in corpus.LEVELS if corpus.CORPUS.is_dir() else ():
-        shape, spawn = levels.corpus_level(name)
-        world = shapes.world_of(shape)
-        world.warm(spawn)
-        mover = Mover(world, spawn)
-        mover.place(TUNING, spawn)
-        _report(name, _play(mover, _wandering(10_000)))
+    real = {name: levels.corpus_level(name) for name in corpus.LEVELS if corpus.CORPUS.is_dir()}
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    sprint = _orbiting(circle(300, 8, 6000))
-    _report("Terrain, 1M, new ground", _play(started(world_with(terrain(10**6)), 300, 0), sprint))
-    lap = _orbiting(circle(2, 5, 300))
-    _report("1 cm scan, new ground", _play(started(world_with(scan()), 2, 0), lap))
-    world = World()
-    clutter(world)
-    _report("10,000 rocks, 10M triangles", _play(started(world, 0, 0), _wandering(3000)))
-    if not corpus.CORPUS.is_dir():
-        print(f"\nThe real levels were skipped: they are not at {corpus.CORPUS}.")
+    if not real:
+        print(f"The real levels are skipped: they are not at {corpus.CORPUS}.\n")
+    print("| Milliseconds a tick, mover and camera | Median | p99 | Worst |\n|---|---|---|---|")
+    for name, level in real.items():
+        _report(name, partial(_spawned, *level), list(_wandering(10_000)))
+    land, ground = terrain(10**6), scan()
+    sprint, lap = _orbiting(circle(300, 8, 6000)), _orbiting(circle(2, 5, 300))
+    _report("Terrain, 1M, sprinting", lambda: started(world_with(land), 300, 0), sprint)
+    _report("1 cm scan, running", lambda: started(world_with(ground), 2, 0), lap)
+    _report("10,000 rocks, 10M triangles", lambda: started(clutter(), 0, 0), list(_wandering(3000)))

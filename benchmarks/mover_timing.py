@@ -97,6 +97,8 @@ def scattered(count: int = 10_000) -> NDArray[Any]:
     )
 
 
-def clutter(world: World) -> None:
+def clutter() -> World:
+    world = World()
     world.add(shapes.mesh_of(shapes.floor(500)), np.eye(4)[None])
     world.add(rock(), scattered())
+    return world

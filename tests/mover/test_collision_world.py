@@ -51,6 +51,20 @@ def test_instances_of_any_scale_and_shear_are_exact(away, moving):
     assert world.warnings == []
 
 
+def test_rounding_never_loses_a_face_that_lies_in_the_bounding_box():
+    rng = np.random.default_rng(8)
+    for _ in range(60):
+        offset, place = (
+            rng.uniform(-9, 9, 3),
+            matrix(rng.uniform(-99, 99, 3), scale=rng.uniform(1, 9)),
+        )
+        world = World()
+        world.add(mesh_of(CUBE + offset), place[None])
+        for side in (*np.eye(3), *-np.eye(3)):
+            point = shapes.moved(offset + 0.6 * side, place)
+            assert world.camera_clearance(tuple(point), 9) == approx(0.1 * place[0, 0], abs=1e-4)
+
+
 def test_a_large_shuffled_mesh_is_exact():
     rng = np.random.default_rng(2)
     mesh = shapes.grid_mesh(100, 0.4, shapes.hills)

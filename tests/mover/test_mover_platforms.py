@@ -73,6 +73,16 @@ def test_the_timelines_wrap_flings_nobody(stage):
     assert track.end[2] == approx(-1, abs=1e-3)
 
 
+def test_a_block_that_wraps_on_to_the_character_lets_it_walk_out(stage):
+    s = stage(floor())
+    block = s.world.add_moving(s.mesh(box((4, -1, -1), (6, 1, 3))), s.matrix)
+    block.move(s.matrix @ matrix((-5, 0, 0)), teleport=True)
+    track = s.run((-2, 0), 60)
+    assert track.crushed[0]
+    assert not track.crushed[-1]
+    assert track.end[0] < -1.99
+
+
 def test_a_wall_scrapes_the_rider_off(stage):
     s = on_deck(stage, lambda t: matrix((3 * t, 0, 0)), wall((3, -5), (3, 5), 4, 0.1), floor(z=-1))
     track = s.run((0, 0), 180)

@@ -12,6 +12,7 @@ from .mesh import FARTHEST, Array, Mesh
 from .pool import Pool, Warn, unusable_transform
 from .view import Hit, View
 
+_HEAVY = 10_000  # triangles
 _RESCALE = 2e-5  # times the size: a change of scale that moves no vertex further is rounding
 
 
@@ -63,6 +64,9 @@ class Body:
         self._stretch: Array | None = None  # what the trees were built for
         self._checked: Pose | None = None
         self._scale = 0.0
+        self.centre: Vec3 = (0.0, 0.0, 0.0)  # of a ball of radius `reach` around the body
+        self.reach = 0.0
+        self.swept = 0.0  # how far the centre went in the last move
         self.reshape(mesh)
         self.move(matrix, teleport=True)
         self.first_pose = self.pose
@@ -78,27 +82,43 @@ class Body:
             return
         appearing = not self.solid
         (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
-        scale = math.hypot(a, b, c, d, e, f, g, h, i)
-        valid = scale + math.hypot(x, y, z) < FARTHEST
-        self.solid = valid and scale > 0  # keying the scale to zero is a way to hide things
+        valid = math.hypot(a, b, c, d, e, f, g, h, i, x, y, z) < FARTHEST
+        longest = max(math.hypot(a, d, g), math.hypot(b, e, h), math.hypot(c, f, i))
+        self.solid = valid and longest > 0  # keying the scale to zero is a way to hide things
         if not valid:
             self._warn(unusable_transform(self.name))
         if self.solid:
-            self._scale = scale
+            shear = (
+                abs(a * b + d * e + g * h) + abs(a * c + d * f + g * i) + abs(b * c + e * f + h * i)
+            )
+            self._scale = math.sqrt(longest * longest + shear)  # nothing is stretched more
             self.pose = Pose(matrix, self.pose.teleports + (teleport or appearing))
+            before = self.centre
+            self._bound()
+            self.swept = 0.0 if appearing else math.dist(before, self.centre)
+
+    def _bound(self) -> None:
+        x, y, z, _ = (self.pose.matrix @ self._middle).tolist()
+        self.centre, self.reach = (x, y, z), self._half * self._scale * 1.0001
 
     def reshape(self, mesh: Mesh) -> None:
         self._mesh = mesh
-        lengths = np.linalg.norm(mesh.vertices.reshape(-1, 3).astype(float), axis=1)
-        self._radius = float(lengths[lengths < FARTHEST].max(initial=0))
+        columns = mesh.vertices.reshape(-1, 3).T.astype(float, order="C")
+        sound = (np.abs(columns) < FARTHEST).all(axis=0)
+        columns = columns.compress(sound, axis=1) if sound.any() else np.zeros((3, 1))
+        low, high = columns.min(axis=1), columns.max(axis=1)
+        self._middle = np.append((low + high) / 2, 1.0)
+        self._half = math.dist(low, high) / 2
+        self._radius = math.hypot(*self._middle[:3]) + self._half
+        self._bound()
         self.release()
-        if not (lengths < FARTHEST).all():
+        if not sound.all():
             self._prepare()  # for its warning, which should not wait until somebody comes near
 
-    @property
-    def reach(self) -> float:
-        """No part of the body is further than this from its origin."""
-        return self._radius * self._scale
+    def warm(self) -> None:
+        """Indexes a heavy mesh now, and not in the tick in which somebody comes near."""
+        if self.solid and len(self._mesh.triangles) > _HEAVY:
+            self._prepare()
 
     def lowest(self) -> float:
         row = self.pose.matrix[2]
@@ -115,7 +135,7 @@ class Body:
         self._stretch = self._checked = None
 
     def _is_stretched(self, by: Array | None) -> bool:
-        tolerance = max(_RESCALE * self._budget.size, 1e-6 * self.reach)
+        tolerance = max(_RESCALE * self._budget.size, 1e-6 * self._radius * self._scale)
         return by is not None and abs(self.pose.parts()[1] - by).max() * self._radius <= tolerance
 
     def _prepare(self) -> None:
@@ -153,7 +173,7 @@ class Body:
     def _offset_within(self, x: float, y: float, z: float, limit: float) -> Vec3 | None:
         """The point in the body's space, if anything of the body may be within `limit` of it."""
         ox, oy, oz = self.pose.origin
-        if not self.solid or math.hypot(x - ox, y - oy, z - oz) > self.reach + limit:
+        if not self.solid or math.dist((x, y, z), self.centre) > self.reach + limit:
             return None
         if self._checked is not self.pose:
             self._prepare()

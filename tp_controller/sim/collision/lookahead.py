@@ -12,8 +12,8 @@ _REACH = 9.0  # times the size: beyond the camera's orbit
 _REPLAN = 2.0
 _EVERY = 3  # ticks
 _ALERT = 12  # ticks for which the path is prepared after any cell on it had to be opened
-_AHEAD = (0.7, 1.6)  # radii
-_WORK_A_TICK = 1100
+_AHEAD = (0.5, 1.1, 1.8)  # radii
+_WORK_A_TICK = (1000, 1900)  # the more, the more recent ticks needed
 
 
 class Lookahead:
@@ -25,7 +25,8 @@ class Lookahead:
         self._wait = 0
         self._view = View(roots, budget)
         self._work = budget.work
-        self._alert = 0
+        self._alert = _ALERT
+        self._usual = 0.0
 
     def tick(self, feet: Vec3, velocity: Vec3, radius: float) -> None:
         """Tops this tick's work up to an even amount, first on the path and then all around."""
@@ -36,7 +37,9 @@ class Lookahead:
         if self._alert:
             self._alert -= 1
             before = budget.work
-            self._prepare_path(feet, velocity, radius, self._work + _WORK_A_TICK)
+            allowed = min(max(1.5 * self._usual, _WORK_A_TICK[0]), _WORK_A_TICK[1])
+            self._prepare_path(feet, velocity, radius, self._work + int(allowed))
+            self._usual += (budget.work - self._work - self._usual) / 4
             if budget.work != before:
                 self._alert = _ALERT
         if self._wait <= 0 and self._alert < _ALERT - _EVERY:

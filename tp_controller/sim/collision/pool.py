@@ -86,7 +86,13 @@ class Pool:
         self._linear = matrices[usable, :3, :3]
         self._shift = matrices[usable, :3, 3]
         self._mirrored = np.linalg.det(self._linear) < 0
-        self.roots = self._items(np.arange(len(self._shift)), top[owners[usable]])
+        groups = top[owners[usable]]
+        # Boxes and triangles round differently, and a face must never fall outside its own box.
+        farthest = (np.abs(self._centres[groups]) + self._halves[groups]).sum(axis=1)
+        self._pads = 1e-13 * (
+            farthest * np.abs(self._linear).sum(axis=(1, 2)) + np.abs(self._shift).sum(axis=1)
+        )
+        self.roots = self._items(np.arange(len(groups)), groups)
 
     def _join(self, meshes: list[Mesh], uses: Array, warn: Warn, report: Progress) -> Array:
         """Fills the vertex and triangle arrays. Returns how many triangles each mesh kept."""
@@ -162,6 +168,7 @@ class Pool:
         linear = self._linear.take(instances, axis=0)
         centres = np.einsum("nij,nj->in", linear, self._centres[groups]) + self._shift[instances].T
         halves = np.einsum("nij,nj->in", np.abs(linear), self._halves[groups])
+        halves += self._pads[instances]
         boxes = np.empty((6, len(groups)))
         boxes[:3], boxes[3:] = centres - halves, -centres - halves
         return Items(instances, groups, boxes)

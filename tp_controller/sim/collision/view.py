@@ -124,13 +124,8 @@ class View:
 
     def nearest(self, x: float, y: float, z: float, limit: float) -> Hit | None:
         """The closest point of any surface within `limit`."""
-        x0, y0, z0, x1, y1, z1 = self._box
-        if not (
-            x0 + limit <= x <= x1 - limit
-            and y0 + limit <= y <= y1 - limit
-            and z0 + limit <= z <= z1 - limit
-        ):
-            self._gather(x, y, z, limit)
+        if self._box is not _EVERYWHERE:
+            self._cover(x, y, z, limit)
         best = None
         rank: tuple[Any, ...] = ()
         for obstacle in self.obstacles:

@@ -67,6 +67,8 @@ class World:
     def warm(self, point: Vec3, progress: Progress | None = None) -> None:
         """Does the slow work before the first frame. `progress` is told the share done."""
         self._index(progress)
+        for body in self.bodies:
+            body.warm()
         # What indexing a small level saves is spent on building most of it.
         work = max(_WARM_WORK - self._triangles // 6, _WARM_WORK // 4)
         self.lookahead().open_nearest(point, work, _WARM_REACH)
@@ -98,7 +100,7 @@ class World:
         return [
             body
             for body in self.bodies
-            if body.solid and math.dist(point, body.pose.origin) <= body.reach + distance
+            if body.solid and math.dist(point, body.centre) <= body.reach + distance
         ]
 
     def ground_below(self, point: Vec3) -> float | None:

@@ -124,6 +124,8 @@ def drop(capsule: Capsule, start: Vec3, depth: float, base: float | None = None)
     while depth > 0:
         length = min(depth, longest)
         move = travel(capsule, position, (0.0, 0.0, -length), base, None)
+        if move is None or (move.climbed and move.ground is None):
+            move = travel(capsule, position, (0.0, 0.0, -length), base, None, False)
         if move is not None and move.ground is not None:
             return move
         fallen = position[2] - move.position[2] if move else 0.0

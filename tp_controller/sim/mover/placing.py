@@ -9,7 +9,10 @@ from .capsule import DOWN, UP, Capsule
 from .motions import free
 from .solver import travel
 
-_AROUND = [(math.cos(a), math.sin(a), 0.0) for a in (k * math.tau / 24 for k in range(24))]
+_SIDEWAYS = [(math.cos(a), math.sin(a)) for a in (k * math.tau / 8 for k in range(8))]
+# Askew, because a ray exactly through an edge of a box can slip between its faces.
+_AROUND = [(math.cos(a), math.sin(a), 0.0) for a in (0.05 + k * math.tau / 24 for k in range(24))]
+_SKYWARDS = (0.012, 0.016, math.sqrt(1 - 0.02**2))
 _SEARCH = 4.0  # heights
 _CRAMPED = 2.5  # heights across: a closed shape that is wider may be a room
 _SIGHT = 50.0  # heights
@@ -38,7 +41,7 @@ def _candidates(capsule: Capsule, start: Vec3) -> Iterator[Vec3]:
     while distance < _SEARCH * capsule.height:
         distance += max(capsule.stride, 0.15 * distance)
         yield x, y, z + distance
-        for dx, dy, _ in _AROUND[::3]:
+        for dx, dy in _SIDEWAYS:
             beside = (x + dx * distance, y + dy * distance, z)
             # Being put beside a floor, over the void, is no rescue.
             if capsule.view.ray((*beside[:2], z + capsule.radius), DOWN, 2 * capsule.height):
@@ -57,7 +60,7 @@ def spans_inside(view: View, position: Vec3, height: float) -> list[float]:
     """The widths of the closed shape around a position; none unless it is back faces all round."""
     middle = (position[0], position[1], position[2] + height / 2)
     lengths = []
-    for direction in (UP, *_AROUND):
+    for direction in (_SKYWARDS, *_AROUND):
         hit = view.ray(middle, direction, _SIGHT * height)
         if hit is None or sum(hit[4][k] * direction[k] for k in range(3)) <= 0:
             return []

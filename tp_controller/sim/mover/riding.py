@@ -44,8 +44,7 @@ class Rider:
         for body in world.bodies:
             pose = body.pose
             before = self._seen.get(body, body.first_pose)
-            swept = math.dist(pose.origin, before.origin)
-            if body.solid and math.dist(start, pose.origin) <= body.reach + reach + swept:
+            if body.solid and math.dist(start, body.centre) <= body.reach + body.swept + reach:
                 near.append(body)
                 if before is not pose:
                     moved[body] = before
@@ -66,7 +65,8 @@ class Rider:
             if before.teleports == body.pose.teleports and body in near_solid:
                 still = [other for other in near_solid if other not in moved]
                 position = self._shove(capsule, position, body, before, still)
-        position = self._release(capsule, position, near)
+        jumped = [body for body in moved if moved[body].teleports != body.pose.teleports]
+        position = self._release(capsule, position, near, jumped)
         return position, bool(near)
 
     def _carry(
@@ -110,7 +110,9 @@ class Rider:
             self._overrun.append(body)  # too fast to be caught overlapping
         return end
 
-    def _release(self, capsule: Capsule, position: Vec3, near: list[Body]) -> Vec3:
+    def _release(
+        self, capsule: Capsule, position: Vec3, near: list[Body], jumped: list[Body]
+    ) -> Vec3:
         """Undoes overlaps. A body that leaves no room is crushing, and is not solid meanwhile."""
         fixtures, view = self._world.fixtures, capsule.view
 
@@ -119,7 +121,7 @@ class Rider:
 
         self.crushing = self._overrun + [
             body
-            for body in self.crushing
+            for body in dict.fromkeys(self.crushing + jumped)
             if body in near and is_buried(view.of_obstacles([body]), position, capsule.height)
         ]
         view.obstacles = [*fixtures, *(body for body in near if body not in self.crushing)]

@@ -23,7 +23,8 @@ class Move:
     def __init__(
         self, position: Vec3, ground: Contact | None, walls: list[Contact], climbed: bool = False
     ) -> None:
-        self.position, self.ground, self.walls, self.climbed = position, ground, walls, climbed
+        self.position, self.ground, self.walls = position, ground, walls
+        self.climbed = climbed  # took something for a step, which only `ground` confirms
         self.wedged = False  # held by steep surfaces alone
 
 
@@ -73,6 +74,7 @@ def travel(
     wx, wy, wz = wanted
     falling = slope is None
     sticky = falling or base is not None  # ends on the ground, not merely clear of it
+    stairs = sticky and (may_climb or not falling)
     # The floor is the plane z = level + gx x + gy y, like all else here relative to the start.
     gx, gy = slope or (0.0, 0.0)
     level = 0.0
@@ -96,7 +98,7 @@ def travel(
             )
             if below and contact.nz >= walkable:
                 ground = contact
-            elif below and contact.nz > 0.01:
+            elif below and stairs and contact.nz > 0.01:
                 crest = _stair(capsule, (px, py, pz), wanted, contact, base, crest)
                 ground = crest and contact
             if ground is not None and ground.distance > radius + touch:
@@ -110,12 +112,14 @@ def travel(
         if rest is None:
             if contact.nz >= walkable and not _too_high(capsule, pz, contact, base):
                 rest = _rest(capsule, px, py, pz, contact)
-            elif sticky and (crest := _stair(capsule, (px, py, pz), wanted, contact, base, crest)):
+            elif stairs and (crest := _stair(capsule, (px, py, pz), wanted, contact, base, crest)):
                 rest = max(_rest(capsule, px, py, pz, contact), height_over(capsule, px, py, crest))
                 rest = min(rest, max(crest.z, pz + touch))
-                if rest > sz + 10 * touch:
-                    climbed = may_climb and not falling
-                    rest = rest if climbed else None
+                rising = rest > sz + 10 * touch
+                if rising and (falling or not may_climb):
+                    rest = None
+                elif rising or falling:
+                    climbed = True
         if rest is None:
             walls.append(contact)
             planes.append(_plane(capsule, contact, x, y, z))
