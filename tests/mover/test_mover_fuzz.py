@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from support import corpus, levels, shapes, walks
+from support import corpus, levels, walks
 from support.oracle import Oracle
 from tp_controller.sim.mover import Mover
 from tp_controller.sim.mover.capsule import Capsule
-from tp_controller.sim.tuning import Tuning
 
 
 @pytest.mark.parametrize("seed", [*range(10), 57])
@@ -18,10 +17,7 @@ def test_walks_through_rubble(seed):
 
 @pytest.mark.parametrize("name", corpus.LEVELS)
 def test_walks_through_real_levels(name):
-    shape, spawn = levels.corpus_level(name)
-    walk = walks.checked_walk(
-        lambda: shapes.world_of(shape), Oracle(shape), Tuning(), spawn, 8, 700
-    )
+    walk = walks.level_walks(*levels.corpus_level(name))(seed=8, ticks=700)
     assert walk.faults == []
     assert np.ptp(walk.path, axis=0).max() > 5
 

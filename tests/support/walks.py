@@ -51,6 +51,16 @@ def seeded_walk(seed: int, ticks: int = 1000) -> Walk:
     return checked_walk(build, Oracle(shapes.moved(shape, place)), tuning, (x, y, z), seed, ticks)
 
 
+def level_walks(shape: Array, spawn: Vec3) -> Callable[..., Walk]:
+    """Walks through a given level, by seed."""
+    oracle = Oracle(shape)
+
+    def walk(seed: int, ticks: int = 3000) -> Walk:
+        return checked_walk(lambda: shapes.world_of(shape), oracle, Tuning(), spawn, seed, ticks)
+
+    return walk
+
+
 def machinery_walk(seed: int, ticks: int = 1000) -> Walk:
     """Through rubble in which blocks swing and spin. They may crush, but never unreported."""
     rng = np.random.default_rng(seed)

@@ -36,8 +36,16 @@ def tread_below(capsule: Capsule, x: float, y: float, z: float, contact: Contact
     """
     centre = z + capsule.radius
     depth = centre - contact.z + 1.5 * capsule.step_height
-    hit = capsule.view.ray((x, y, centre), DOWN, depth) if depth > 0 else None
-    return hit[3] if hit and abs(hit[4][2]) >= capsule.walkable else None
+    if depth <= 0:
+        return None
+    # One ray may fall through a crack between boards, so two more go beside it.
+    for away, across in ((0.0, 0.0), (0.3, 0.2), (0.15, -0.35)):
+        dx, dy = contact.nx * away - contact.ny * across, contact.ny * away + contact.nx * across
+        start = (x + dx * capsule.radius, y + dy * capsule.radius, centre)
+        hit = capsule.view.ray(start, DOWN, depth)
+        if hit is not None:
+            return hit[3] if abs(hit[4][2]) >= capsule.walkable else None
+    return None
 
 
 def height_over(capsule: Capsule, x: float, y: float, point: Contact) -> float:
