@@ -1,7 +1,7 @@
 import bpy
 import pytest
 
-from tp_controller.devices.actions import ACTIONS
+from tp_controller.devices.actions import ACTIONS, set_scripted_buttons
 from tp_controller.devices.bindings import LAYOUTS, Bindings
 from tp_controller.devices.controls import Controls
 from tp_controller.devices.feel import Feel
@@ -36,18 +36,18 @@ def test_every_action_can_be_rebound_to_a_key_a_mouse_button_and_the_pad(action)
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts_use_real_keys_without_conflict_and_leave_the_pad(layout):
-    bindings = Bindings().changed("jump", "pad", "y").changed("jump", "key", "W")
+    bindings = Bindings().changed("jump", "pad", "guide").changed("jump", "key", "W")
     bindings = bindings.with_layout(layout)
     events = {item.identifier for item in bpy.types.Event.bl_rna.properties["type"].enum_items}
     assert {key for action in ACTIONS for key in bindings.keys(action)} <= events
-    assert bindings.conflicts() == {}
-    assert bindings.get("jump", "pad") == "y"
+    assert bindings.conflicts == {}
+    assert bindings.get("jump", "pad") == "guide"
 
 
 def test_conflicts_name_the_input_and_its_actions():
     bindings = Bindings().changed("jump", "other_key", "W").changed("walk", "pad", "a")
-    assert bindings.conflicts() == {"W": ["forward", "jump"], "a": ["jump", "walk"]}
-    assert Bindings().changed("jump", "other_key", "SPACE").conflicts() == {}
+    assert bindings.conflicts == {"W": ["forward", "jump"], "a": ["jump", "walk"]}
+    assert Bindings().changed("jump", "other_key", "SPACE").conflicts == {}
 
 
 def test_text_keeps_changes_only_also_of_actions_that_are_not_registered_now():
@@ -92,3 +92,15 @@ def test_only_hits_and_hard_landings_rumble(size):
     assert shake("land", 5.1) is None and shake("footstep") is None
     assert 0 < shake("land", 8).strength < shake("land", 50).strength == 1
     assert shake("hit").strength > 0
+
+
+def test_a_scripts_buttons_are_bound_whatever_they_are_called():
+    before = dict(ACTIONS)
+    try:
+        set_scripted_buttons({"glide": "g", "pause": "K", "jump": "J"})
+        for key, pressed in {"G": {"glide"}, "K": {"pause"}, "J": set()}.items():
+            (command,), requests = effect(Bindings(), lambda c, key=key: c.key(key, True))
+            assert (command.pressed, requests) == (pressed, [])
+    finally:
+        set_scripted_buttons({})
+    assert before == ACTIONS

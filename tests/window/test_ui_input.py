@@ -100,7 +100,7 @@ def test_rebound_inputs_work_and_the_old_ones_do_not(window):
     wait_for_binding(window)
     plug_in(window)
     rebind(window, "jump", "pad")
-    window.run("pad.tap('y')")
+    window.run("pad.tap('guide')")
     wait_for_binding(window)
     rebind(window, "left", "key")
     window.tap("Escape")
@@ -115,7 +115,7 @@ def test_rebound_inputs_work_and_the_old_ones_do_not(window):
         window.wait_until("rig.location.y < -1")
     window.xdotool("click", 2)
     window.wait_until("events('land') == 1 and at_rest()")
-    window.run("pad.tap('y')")
+    window.run("pad.tap('guide')")
     window.wait_until("events('jump') == 2")
 
 

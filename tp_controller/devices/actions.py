@@ -1,7 +1,10 @@
 """The one table of what a player can do. Devices are bound to these, never to a state."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
+
+from ..sim.roles import EXTRAS
 
 Group = Literal["Move", "Look", "Buttons", "Session"]
 
@@ -19,6 +22,10 @@ class Action:
     toggles: bool | None = None
     """Whether a press switches it on until the next. None where the user has no such choice."""
 
+
+_DIGITS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+_SPARE_BUTTONS = {"extra_1": "y", "extra_2": "leftshoulder", "extra_3": "rightshoulder"}
+_SCRIPTED = "script:"  # Keeps a script's "left" or "pause" apart from ours.
 
 ACTIONS: dict[str, Action] = {
     "forward": Action("Forward", "Move", ("W", "UP_ARROW"), "lefty-"),
@@ -39,12 +46,35 @@ ACTIONS: dict[str, Action] = {
     "dodge": Action("Dodge", "Buttons", ("F",), "b"),
     "attack": Action("Attack", "Buttons", ("LEFTMOUSE",), "x"),
     "respawn": Action("Respawn", "Buttons", ("R",), "back"),
+    "hurt": Action("Hurt (a Test)", "Buttons", ("H",)),
     "pause": Action("Pause", "Session", ("P",), "start"),
     "step": Action("Single Step", "Session", ("N",), "dpright"),
     "slow_motion": Action("Slow Motion", "Session", ("M",), "dpleft"),
     "cursor": Action("Free Cursor", "Session", ("TAB",)),
     "stop": Action("Stop", "Session", ("ESC",)),
+    **{
+        name: Action(
+            name.replace("_", " ").title(), "Buttons", (key,), _SPARE_BUTTONS.get(name, "")
+        )
+        for name, key in zip(EXTRAS, _DIGITS, strict=True)
+    },
 }
+
+
+def set_scripted_buttons(default_keys: Mapping[str, str]) -> None:
+    """Make the table end with these buttons, which scripts' states read, and no others."""
+    for name in [name for name in ACTIONS if name.startswith(_SCRIPTED)]:
+        del ACTIONS[name]
+    ours = actions_in("Buttons")
+    for button, key in default_keys.items():
+        if button not in ours:
+            label = button.replace("_", " ").title()
+            ACTIONS[_SCRIPTED + button] = Action(label, "Buttons", (key.upper(),), toggles=False)
+
+
+def button_of(action: str) -> str:
+    """Its name in a Command."""
+    return action.removeprefix(_SCRIPTED)
 
 
 def actions_in(group: Group) -> list[str]:

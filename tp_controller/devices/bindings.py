@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from .actions import ACTIONS
@@ -46,6 +47,7 @@ class Bindings:
                     found.setdefault(name, []).append(action)
         return found
 
+    @cached_property
     def conflicts(self) -> dict[str, list[str]]:
         """The inputs that are bound to several actions."""
         return {name: bound for name, bound in self.actions_by_input().items() if len(bound) > 1}

@@ -8,7 +8,7 @@ from typing import Literal
 from ..sim.camera_tuning import CameraTuning
 from ..sim.command import TICK, Command
 from ..sim.vectors import Vec2
-from .actions import ACTIONS, actions_in
+from .actions import ACTIONS, actions_in, button_of
 from .bindings import Bindings
 from .feel import Feel, KeyRamp, shaped_stick
 
@@ -117,7 +117,7 @@ class Controls:
         self._presses.clear()
 
     def _press(self, name: str) -> None:
-        for action in self._actions_of.get(name, ()):
+        for action in filter(ACTIONS.__contains__, self._actions_of.get(name, ())):
             if ACTIONS[action].group == "Session":
                 self._requests.append(action)
             elif action in _ZOOM:
@@ -161,9 +161,9 @@ class Controls:
             else:
                 is_held = is_pressed or self._is_down(action)
             if is_held:
-                held.add(action)
+                held.add(button_of(action))
                 if is_pressed:
-                    pressed.add(action)
+                    pressed.add(button_of(action))
         zoom, self._zoom = self._zoom, 0.0
         return Command((keys[0] + stick[0], keys[1] + stick[1]), look, held, pressed, zoom)
 

@@ -20,6 +20,7 @@ KINDS = {"movement": MovementTuning, "camera": CameraTuning}
 
 _SHIPPED = Path(__file__).parents[1] / "presets"
 _TOP_KEYS = ("format", "version", "height", "settings")
+_OF_THE_RIG = ("look_bone", "foot_ik")  # These would mean nothing on another character.
 _LARGEST_FILE = 1 << 20
 _NOT_A_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|^(con|prn|aux|nul|com\d|lpt\d)$', re.I)
 
@@ -49,13 +50,12 @@ def read(path: Path) -> Preset:
 
 
 def write(path: Path, kind: str, tuning: Tuning) -> None:
-    values = {name: getattr(tuning, name) for name in settings_of(KINDS[kind])}
+    names = [name for name in settings_of(KINDS[kind]) if name not in _OF_THE_RIG]
     document = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "height": _tidy(tuning.height),
-        # A bone's name means nothing on another character.
-        "settings": {name: _tidy(v) for name, v in values.items() if not isinstance(v, str)},
+        "settings": {name: _tidy(getattr(tuning, name)) for name in names},
     }
     if path.is_dir():
         raise Error(f"{path} is a folder. Give the preset a file name.")
@@ -107,9 +107,9 @@ def _presets_in(folder: Path) -> list[Path]:
     return sorted(visible, key=lambda path: path.stem.casefold())
 
 
-def _tidy(value: float) -> float:
+def _tidy(value: object) -> object:
     """Without the digits that come from Blender's 32-bit floats."""
-    return value if isinstance(value, bool) else float(f"{value:.7g}")
+    return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
 def _parse(data: bytes) -> Preset:

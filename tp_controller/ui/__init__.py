@@ -7,6 +7,7 @@ SDL are imported where they are first used.
 import bpy
 
 from . import (
+    clip_operators,
     clip_panel,
     cursor,
     display,
@@ -16,6 +17,7 @@ from . import (
     preferences,
     preset_menu,
     rebind,
+    running,
     session_panels,
     setting_panels,
 )
@@ -24,6 +26,7 @@ _CLASSES = (
     *preferences.CLASSES,
     *rebind.CLASSES,
     *operators.CLASSES,
+    *clip_operators.CLASSES,
     *play_operator.CLASSES,
     *preset_menu.CLASSES,
     # Panels appear in this order.
@@ -43,7 +46,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    play_operator.abandon()
+    running.release_all()
     cursor.unregister()
     display.unregister()
     for each in reversed(_CLASSES):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..devices.actions import ACTIONS
-from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings
+from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
 from ..devices.names import input_label
 from . import preferences
 from .rebind import Listening
@@ -18,7 +18,7 @@ def conflict_lines(bindings: Bindings) -> list[str]:
     return [
         f"{input_label(name, Listening.family)}{'' if name.isupper() else ' on the pad'} is bound "
         f"to {' and '.join(ACTIONS[action].label for action in actions)}"
-        for name, actions in bindings.conflicts().items()
+        for name, actions in bindings.conflicts.items()
     ]
 
 
@@ -50,17 +50,19 @@ def _cells(table: Any) -> list[Any]:
 def _draw_row(table: Any, bindings: Bindings, action: str) -> None:
     title, *cells, mode = _cells(table)
     title.label(text=ACTIONS[action].label)
-    conflicts = bindings.conflicts()
     for cell, slot in zip(cells, INPUT_SLOTS, strict=True):
-        name, is_listening = bindings.get(action, slot), Listening.slot == (action, slot)
-        cell.alert = name in conflicts
-        text = input_label(name, Listening.family) or " "
-        button = cell.operator(
-            "tp_controller.rebind", text="Press it…" if is_listening else text, depress=is_listening
-        )
-        button.action, button.slot = action, slot
+        draw_slot(cell, bindings, action, slot)
     if ACTIONS[action].toggles is None:
         mode.label()
     else:
         text = "Toggle" if bindings.toggles(action) else "Hold"
         mode.operator("tp_controller.switch_mode", text=text).action = action
+
+
+def draw_slot(layout: Any, bindings: Bindings, action: str, slot: Slot) -> None:
+    name, is_listening = bindings.get(action, slot), Listening.slot == (action, slot)
+    cell = layout.row(align=True)
+    cell.alert = name in bindings.conflicts
+    text = "Press it…" if is_listening else input_label(name, Listening.family) or " "
+    button = cell.operator("tp_controller.rebind", text=text, depress=is_listening)
+    button.action, button.slot = action, slot

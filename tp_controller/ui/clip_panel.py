@@ -1,19 +1,30 @@
 """The Clips panel: which action plays in which role, and how."""
 
+import importlib.util
+import os
 from typing import Any
 
 import bpy
 
 from ..scene.properties import stored_on
-from . import running, wording
-from .panels import CharacterPanel
+from ..sim.roles import EXTRAS, is_attack
+from . import display, preferences, running, wording
+from .bindings_table import draw_slot
+from .panels import CharacterPanel, paragraph
+
+_ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)
+_STRIKE = (
+    ("hit_start", "hit_end"),
+    ("combo_start", "chain_at", "cancel_start"),
+    ("reach", "damage"),
+)
 
 
 class TP_CONTROLLER_UL_clips(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, clip: Any, icon: Any, active: Any, name: Any
     ) -> None:
-        row = layout.split(factor=0.42)
+        row = layout.split(factor=0.48)
         row.label(text=wording.title(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
@@ -22,6 +33,16 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
             missing = row.row()
             missing.active = False
             missing.label(text="Missing", icon="X")
+
+    def filter_items(self: Any, context: Any, data: Any, name: Any) -> Any:
+        wanted, shows_all = self.filter_name.lower(), display.options().all_clips
+        flags = []
+        for index, clip in enumerate(data.clips):
+            is_used = clip.action or clip.name in _ALWAYS_LISTED or index == data.active_clip
+            words = f"{wording.title(clip.name)} {clip.action.name if clip.action else ''}"
+            is_listed = wanted in words.lower() if wanted else shows_all or is_used
+            flags.append(self.bitflag_filter_item if is_listed else 0)
+        return flags, []
 
 
 class TP_CONTROLLER_PT_clips(CharacterPanel, bpy.types.Panel):
@@ -33,13 +54,48 @@ class TP_CONTROLLER_PT_clips(CharacterPanel, bpy.types.Panel):
         self.layout.template_list(
             "TP_CONTROLLER_UL_clips", "", stored, "clips", stored, "active_clip", rows=7
         )
+        row = self.layout.row()
+        row.prop(display.options(), "all_clips", text="All Roles")
+        row.operator("tp_controller.add_extra", text="Extra", icon="ADD")
         if stored.active_clip < len(stored.clips):
-            _draw_clip(self.form(), stored.clips[stored.active_clip])
+            clip = stored.clips[stored.active_clip]
+            row = self.layout.row(align=True)
+            row.enabled = bool(clip.action or running.preview)
+            row.operator("tp_controller.preview_clip", depress=running.preview is not None)
+            row.operator("tp_controller.mark_footsteps")
+            _draw_clip(self.form(), clip)
+
+
+class TP_CONTROLLER_PT_footsteps(CharacterPanel, bpy.types.Panel):
+    bl_label = "Footsteps"
+    bl_parent_id = "TP_CONTROLLER_PT_clips"
+
+    def draw(self, context: Any) -> None:
+        rig: Any = running.character(context)
+        layout, stored = self.layout, stored_on(rig)
+        layout.prop(stored, "footstep_volume", text="Volume")
+        if not importlib.util.find_spec("aud"):
+            paragraph(layout, context, "This Blender was built without sound.", "INFO")
+        elif not stored.footstep_sounds:
+            paragraph(layout, context, "With none added, built-in sounds play.", "INFO")
+        for index, sound in enumerate(stored.footstep_sounds):
+            row = layout.row(align=True)
+            row.alert = bool(sound.path) and not os.path.isfile(bpy.path.abspath(sound.path))
+            row.prop(sound, "path", text="")
+            row.operator("tp_controller.remove_sound", text="", icon="X").index = index
+        layout.operator("tp_controller.add_sound", icon="ADD")
 
 
 def _draw_clip(layout: Any, clip: Any) -> None:
     layout.prop(clip, "action")
-    layout.prop(clip, "is_manual")
+    if clip.name in EXTRAS:
+        _draw_extra(layout, clip)
+    else:
+        layout.prop(clip, "is_manual")
+    for names in _STRIKE if is_attack(clip.name) else ():
+        column = layout.column(align=True)
+        for name in names:
+            column.prop(clip, name)
     options = layout.column()
     options.active = clip.action is not None
     if len(getattr(clip.action, "slots", ())) > 1:
@@ -47,7 +103,8 @@ def _draw_clip(layout: Any, clip: Any) -> None:
     timing = options.column(align=True)
     timing.prop(clip, "rate")
     timing.prop(clip, "fade")
-    options.prop(clip, "loop")
+    if clip.name not in EXTRAS:
+        options.prop(clip, "loop")
     options.prop(clip, "root_motion")
     options.prop(clip, "use_range")
     if clip.use_range:
@@ -56,4 +113,16 @@ def _draw_clip(layout: Any, clip: Any) -> None:
         frames.prop(clip, "frame_end")
 
 
-CLASSES = (TP_CONTROLLER_UL_clips, TP_CONTROLLER_PT_clips)
+def _draw_extra(layout: Any, clip: Any) -> None:
+    row = layout.split(factor=0.4)
+    label = row.row()
+    label.alignment = "RIGHT"
+    label.label(text="Key")
+    row = row.row(align=True)
+    draw_slot(row, preferences.bindings(), clip.name, "key")
+    row.operator("tp_controller.remove_extra", text="", icon="TRASH")
+    layout.prop(clip, "trigger")
+    layout.prop(clip, "upper_body")
+
+
+CLASSES = (TP_CONTROLLER_UL_clips, TP_CONTROLLER_PT_clips, TP_CONTROLLER_PT_footsteps)

@@ -97,6 +97,7 @@ def register() -> None:
 
 def unregister() -> float | None:
     """Waits until the operator has finished: taken away sooner, it would never let go."""
+    Grab.is_wanted = False
     if Grab.is_held:
         if not bpy.app.timers.is_registered(unregister):
             bpy.app.timers.register(unregister, persistent=True)

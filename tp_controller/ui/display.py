@@ -9,7 +9,7 @@ from .untyped import current_context, props
 
 SWITCHES = {
     "help": ("Controls", "Show the controls of the device in hand while playing"),
-    "status": ("Status", "Show state, speed, clip weights, health, device and frame time"),
+    "status": ("Status", "Show state, speed, clip weights, health, frame time and attack timing"),
     "capsule": ("Capsule", "Show the shape that collides, and the step height on it"),
     "contacts": (
         "Contacts",
@@ -52,6 +52,9 @@ def _draw_outside_play(is_wanted: bool) -> None:
 class TP_CONTROLLER_PG_display(bpy.types.PropertyGroup):
     __annotations__ = {
         **{f"show_{name}": _switch(name) for name in SWITCHES},
+        "all_clips": props.BoolProperty(
+            name="Show All Roles", description="Also list the optional roles that have no clip"
+        ),
         "preset_name": props.StringProperty(
             name="Name", description="What to call the new preset", default="New Preset"
         ),

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 
-from ..devices.actions import actions_in
+from ..devices.actions import actions_in, button_of
 from ..devices.help import help_items
-from . import display, paint, wording
+from ..scene.properties import stored_on
+from ..sim.roles import EXTRAS
+from . import display, fight_hud, paint, wording
 from .untyped import current_context
 from .viewport import uncovered_box
 
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
     from .live import LivePlay
 
 _WARNING_SECONDS = 10.0
-_FULL_HEALTH = 100.0
 
 
 class Row(NamedTuple):
@@ -31,8 +32,11 @@ def draw(live: "LivePlay") -> None:
     left, bottom, right, top = uncovered_box(bpy.context.area, current_context().region)
     margin = round(10 * paint.scale())
     left, bottom, right, top = left + margin, bottom + margin, right - margin, top - margin
+    fight_hud.draw_opponents(live)
     if "status" in display.switched_on:
         _draw_status(status_rows(live), left, top)
+        if swing := live.shown._presentation.swing:
+            fight_hud.draw_swing(swing, live.tuning.attack_end, right, top)
     if "help" in display.switched_on:
         bottom = _draw_help(controls_help(live), left, right, bottom) + margin
     for notice, colour in notices(live):
@@ -50,9 +54,14 @@ def controls_help(live: "LivePlay") -> list[tuple[str, str]]:
     elif live.shown.state == "death":
         actions = ["Look", "respawn"]
     else:
-        actions = ["Move", "Look", *filter(live.has_button, actions_in("Buttons")), "pause"]
+        buttons = live.play._session.buttons - {"hurt"}
+        in_use = [action for action in actions_in("Buttons") if button_of(action) in buttons]
+        actions = ["Move", "Look", *in_use, "pause"]
     items = help_items(controls.bindings, pad, [*actions, "cursor", "stop"])
     renamed = {"Pause": "Resume"} if live.is_paused else {}
+    for row in stored_on(rig).clips if (rig := live.rig.get()) else ():
+        if row.name in EXTRAS and row.action:
+            renamed[wording.title(row.name)] = row.action.name
     if not live.is_captured:
         renamed["Free Cursor"] = "Grab Cursor"
         items = [item for item in items if item != ("Mouse", "Look")]
@@ -62,11 +71,13 @@ def controls_help(live: "LivePlay") -> list[tuple[str, str]]:
 def status_rows(live: "LivePlay") -> list[Row]:
     snapshot = live.shown
     speed = math.hypot(*snapshot.velocity[:2])
-    health = snapshot.health
+    health, cooldown = snapshot.health, snapshot._presentation.cooldown
+    recovered = 1.0 - cooldown / max(live.tuning.dodge_cooldown, cooldown, 1e-6)
     return [
         Row("State", wording.title(snapshot.state)),
         Row("Speed", f"{wording.length(speed)}/s"),
-        Row("Health", f"{health:.0f}", health / _FULL_HEALTH, paint.GREEN),
+        Row("Health", f"{math.ceil(health)}", health / live.tuning.max_health, paint.GREEN),
+        Row("Dodge", f"{cooldown:.1f} s" if cooldown else "Ready", recovered, paint.AMBER),
         Row("Device", live.pads.name if _uses_pad(live) else "Keyboard"),
         Row("Frame", f"{live.frame_time * 1000:.1f} ms"),
         *(
@@ -84,6 +95,9 @@ def notices(live: "LivePlay") -> list[tuple[str, paint.Colour]]:
         for warning, since in live.warnings.items()
         if now - since < _WARNING_SECONDS
     ]
+    if live.shown.state == "death":
+        keys = {what: key for key, what in controls_help(live)}
+        found.append((f"Dead. {keys.get('Respawn', 'The Respawn action')} respawns", paint.RED))
     if live.is_paused:
         found.append(("Paused", paint.WHITE))
     elif live.is_slow:

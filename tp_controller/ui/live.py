@@ -20,6 +20,7 @@ from ..sim.snapshot import Snapshot
 from ..sim.tuning import Tuning
 from . import display, hud, overlays, preferences, running
 from .editing import ModeAndSelection, no_undo_steps
+from .sound import Footsteps
 from .trail import Trail
 from .untyped import current_context
 from .viewport import Viewport
@@ -51,8 +52,7 @@ class LivePlay:
         try:
             self._start(window, area, rig)
         except BaseException:
-            self.end()
-            self.remove_handlers()
+            self.close()
             raise
 
     @property
@@ -73,12 +73,14 @@ class LivePlay:
         manager = current_context().window_manager
         manager.progress_begin(0, 100)
         try:
-            self.play = api.Play(rig, progress=lambda done: manager.progress_update(done * 100))
+            self.play = self._new_play(rig, lambda done: manager.progress_update(done * 100))
             on_end(self.play.stop)
             self.play.start()
         finally:
             manager.progress_end()
         self._edits = Edits.settings, Edits.clips
+        self.footsteps = Footsteps(self.play._session.seed)
+        on_end(self.footsteps.close)
 
         handlers = bpy.app.handlers
         self._listen(handlers.save_pre, lambda *_: self.end())
@@ -92,6 +94,9 @@ class LivePlay:
         running.live = self
         running.redraw_viewports()
 
+    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> api.Play:
+        return api.Play(rig, progress=progress)
+
     def end(self) -> None:
         """Put everything back. Each part is tried, even if one before it fails."""
         if running.live is self:
@@ -101,9 +106,10 @@ class LivePlay:
         self.has_ended, self.is_captured = True, False
         self._cleanup.close()
 
-    def remove_handlers(self) -> None:
-        """The last step after `end`. Never call it from inside a handler."""
-        self._handlers.close()
+    def close(self) -> None:
+        """End, and stop listening too. Never call it from inside a handler."""
+        with self._handlers:
+            self.end()
 
     def advance(self) -> None:
         """Catch up with real time and show the result."""
@@ -150,10 +156,6 @@ class LivePlay:
             self.controls.forget_presses()
         return running.redraw_viewports()
 
-    def has_button(self, button: str) -> bool:
-        """Whether the game does anything with it."""
-        return button in self.play._session.buttons
-
     def count_frame(self) -> None:
         now = time.perf_counter()
         seconds, self._last_draw = now - self._last_draw, now
@@ -183,6 +185,13 @@ class LivePlay:
         for event in snapshot.events:
             if self.controls.last_used == "pad" and (shake := rumble_for(event, self.tuning)):
                 self.pads.rumble(shake.strength * preferences.current().rumble, shake.seconds)
+        session = self.play._session
+        for event in session.game.events:
+            if event.name == "footstep":
+                distance = math.dist(event.position, snapshot.position) / self.tuning.height
+                for puppet in session.puppets:
+                    if puppet.rig.name == event.character:
+                        self.footsteps.play(puppet.rig, distance)
 
     def _show(self, camera: CameraPose | None = None) -> None:
         self.shown: Snapshot = self.play.show(self._clock.share)
@@ -207,7 +216,7 @@ class LivePlay:
 
     def _listen(self, handlers: list[Any], handler: Callable[..., None]) -> None:
         # Blender walks the list by index, so taking a handler out during the walk would make it
-        # skip the next one, which is somebody else's. Hence `remove_handlers`.
+        # skip the next one, which is somebody else's. Hence `close`.
         def guarded(*_: object) -> None:
             if not self.has_ended:
                 handler()

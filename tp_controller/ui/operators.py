@@ -29,6 +29,8 @@ class OnCharacter(Reporting):
         return not reason
 
     def rig(self, context: Any) -> bpy.types.Object:
+        if not self.works_in_play:
+            running.end_preview()
         rig = running.character(context)
         assert rig is not None  # by `poll`
         return rig
@@ -48,6 +50,7 @@ class TP_CONTROLLER_OT_add_playground(Reporting, bpy.types.Operator):
     def run(self, context: Any) -> None:
         from .. import api
 
+        running.end_preview()
         mannequin = api.add_playground()
         if context.area and context.area.type == "VIEW_3D":
             _frame(context.area.spaces.active, mannequin)

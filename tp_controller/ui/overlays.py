@@ -5,7 +5,6 @@ import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from .. import api
 from ..scene.properties import is_set_up
@@ -15,7 +14,7 @@ from ..sim.tuning import Tuning
 from ..sim.vectors import Vec3
 from . import paint, running, shapes, wording
 from .display import switched_on
-from .untyped import current_context, gpu
+from .untyped import gpu
 
 if TYPE_CHECKING:
     from .live import LivePlay
@@ -52,7 +51,11 @@ def draw_in_play(live: "LivePlay") -> None:
     if session.virtual_floor is not None:
         _draw_floor(figure, session.virtual_floor)
     if "capsule" in switched_on or not session.has_model:
-        _draw_capsule(figure, tuning.height)
+        _draw_capsule(figure, snapshot._presentation.height)
+    for puppet, looks in zip(session.puppets[1:], snapshot._presentation.actors[1:], strict=True):
+        if "capsule" in switched_on or not puppet.has_model:
+            outline = shapes.capsule(puppet.tuning, puppet.tuning.height, looks.feet, looks.heading)
+            _stroke(outline, paint.RED)
     if "rings" in switched_on:
         camera = live.camera
         _draw_rings(Figure(tuning, snapshot._presentation.feet, camera.heading))
@@ -150,7 +153,7 @@ def _label_arcs(figure: Figure) -> None:
     taken: list[tuple[float, float]] = []
     for words, point, colour in labels:
         # From behind, all three lie over the character, so they stand to its side.
-        if spot := _on_screen(point):
+        if spot := paint.on_screen(point):
             x, y = spot[0] + paint.width_of(words) / 2 + 40 * paint.scale(), spot[1]
             while any(
                 abs(x - other_x) < 110 * paint.scale() and abs(y - other_y) < paint.row_height()
@@ -163,12 +166,8 @@ def _label_arcs(figure: Figure) -> None:
             paint.tag(words, x, y, colour)
 
 
-def _on_screen(point: Vec3) -> Any:
-    return location_3d_to_region_2d(current_context().region, current_context().region_data, point)
-
-
 def _label(words: str, point: Vec3, colour: paint.Colour, rows_up: float) -> None:
-    if spot := _on_screen(point):
+    if spot := paint.on_screen(point):
         paint.tag(words, spot[0], spot[1] + rows_up * paint.row_height(), colour)
 
 

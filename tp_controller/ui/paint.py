@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from .untyped import blf, current_context, gpu
@@ -61,6 +62,11 @@ def _draw(batch: Any, shader: Any, colour: Colour) -> None:
     shader.uniform_float("color", colour)
     batch.draw(shader)
     gpu.state.blend_set("NONE")
+
+
+def on_screen(point: Sequence[float]) -> Any:
+    """Where a point of the world is in the region being drawn; None if behind the view."""
+    return location_3d_to_region_2d(current_context().region, current_context().region_data, point)
 
 
 def row_height() -> int:

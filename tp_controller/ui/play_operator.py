@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..sim.errors import Error
 from . import running
 from .cursor import Grab
-from .untyped import current_context, props
+from .reporting import describe
+from .untyped import props
 
 if TYPE_CHECKING:
     from .live import LivePlay
@@ -17,42 +17,16 @@ _TIMER_STEP = 1 / 240  # Faster than any screen: drawing sets the pace.
 _PIXELS_A_NOTCH = 40.0
 _MOVES = ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE")
 
-_timers: dict["LivePlay", Any] = {}
-"""Each run's timer. It outlasts the run by an event or two, in which the operators finish."""
 
+class Playing:
+    """A mix-in for operators that run the game."""
 
-def abandon() -> None:
-    """End play at once, for when the operators are about to be unregistered."""
-    for live in list(_timers):
-        _release(live)
-
-
-def _release(live: "LivePlay") -> None:
-    try:
-        live.end()
-    finally:
-        live.remove_handlers()
-        Grab.is_wanted = False
-        if timer := _timers.pop(live, None):
-            current_context().window_manager.event_timer_remove(timer)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, Error):
-        return str(error)
-    traceback.print_exception(error)
-    return f"Play stopped: {type(error).__name__}: {error}. The console has the details."
-
-
-class TP_CONTROLLER_OT_play(bpy.types.Operator):
-    """Walk the selected character through the scene. Esc stops and puts everything back"""
-
-    bl_idname = "tp_controller.play"
-    bl_label = "Play"
     bl_options: Any = {"UNDO"}  # noqa: RUF012
 
+    _live: Any
+
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls: Any, context: Any) -> bool:
         from ..scene.character import why_not_playable
 
         reason = "Already playing" if running.live else why_not_playable(context.active_object)
@@ -60,25 +34,34 @@ class TP_CONTROLLER_OT_play(bpy.types.Operator):
             cls.poll_message_set(reason)
         return not reason
 
-    def execute(self, context: Any) -> set[Any]:
-        from ..scene.character import find_character
+    def _new_live(self, context: Any, area: Any, rig: bpy.types.Object) -> "LivePlay":
         from .live import LivePlay
+
+        return LivePlay(context.window, area, rig)
+
+    def _finish(self, live: "LivePlay") -> set[Any]:
+        # Finishing pushes an undo step and marks the file as changed; cancelling does neither.
+        return {"FINISHED" if live.needs_undo_step else "CANCELLED"}
+
+    def execute(self: Any, context: Any) -> set[Any]:
+        from ..scene.character import find_character
         from .viewport import choose_area
 
         self._failure = ""
         try:
             area = choose_area(context)
-            self._live = LivePlay(context.window, area, find_character(context.active_object))
+            running.end_preview()
+            self._live = self._new_live(context, area, find_character(context.active_object))
         except Exception as error:
-            self.report({"ERROR"}, _describe(error))
+            self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
         manager = context.window_manager
-        _timers[self._live] = manager.event_timer_add(_TIMER_STEP, window=context.window)
+        running.timers[self._live] = manager.event_timer_add(_TIMER_STEP, window=context.window)
         manager.modal_handler_add(self)
         self._follow_capture(context)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self: Any, context: Any, event: Any) -> set[Any]:
         live, is_ours = self._live, False
         try:
             if not live.has_ended:
@@ -88,17 +71,17 @@ class TP_CONTROLLER_OT_play(bpy.types.Operator):
             self._fail(error)
         if not live.has_ended or Grab.is_held:
             return {"RUNNING_MODAL" if is_ours else "PASS_THROUGH"}
-        _release(live)
+        running.release(live)
         if self._failure:
             self.report({"ERROR"}, self._failure)
-        # Finishing pushes an undo step and marks the file as changed; cancelling does neither.
-        return {"FINISHED" if live.needs_undo_step else "CANCELLED"}
+        return self._finish(live)
 
     def cancel(self, context: Any) -> None:
-        _release(self._live)
+        Grab.is_wanted = False
+        running.release(self._live)
 
     def _fail(self, error: Exception) -> None:
-        self._failure = _describe(error)
+        self._failure = describe(error)
         Grab.is_wanted = False
         try:
             self._live.end()
@@ -110,8 +93,17 @@ class TP_CONTROLLER_OT_play(bpy.types.Operator):
         if not live.is_captured:
             Grab.is_wanted = False
             Grab.put_back(context.window)
-        elif not Grab.is_held and len(_timers) == 1:  # An operator that finishes drops any grab.
+        elif (
+            not Grab.is_held and len(running.timers) == 1
+        ):  # An operator that finishes drops any grab.
             Grab.take(context.window, live.viewport.area)
+
+
+class TP_CONTROLLER_OT_play(Playing, bpy.types.Operator):
+    """Walk the selected character through the scene. Esc stops and puts everything back"""
+
+    bl_idname = "tp_controller.play"
+    bl_label = "Play"
 
 
 def _handle(live: "LivePlay", event: Any) -> bool:

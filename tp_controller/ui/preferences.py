@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 
+from ..devices.actions import set_scripted_buttons
 from ..devices.bindings import Bindings
 from ..devices.feel import Feel
 from .untyped import current_context, props
@@ -24,12 +25,17 @@ def current() -> Any:
     return addon.preferences if addon and addon.preferences else _unsaved
 
 
-_parsed = functools.lru_cache(maxsize=1)(Bindings.from_text)
+@functools.lru_cache(maxsize=1)
+def _parsed(text: str, scripted: tuple[tuple[str, str], ...]) -> Bindings:
+    set_scripted_buttons(dict(scripted))
+    return Bindings.from_text(text)
 
 
 def bindings() -> Bindings:
     """The same object for as long as they do not change."""
-    return _parsed(current().bindings)
+    from ..scene.roster import scripted_buttons
+
+    return _parsed(current().bindings, tuple(scripted_buttons().items()))
 
 
 def store_bindings(changed: Bindings) -> None:

@@ -1,10 +1,21 @@
 """Operators that turn an Error into a message."""
 
+import traceback
 from typing import Any
 
 import bpy
 
 from ..sim.errors import Error
+
+
+def describe(error: Exception) -> str:
+    """For the status bar. What is not the user's mistake is also printed in full."""
+    if isinstance(error, Error):
+        if error.__cause__:  # Such as a line of the user's own script.
+            traceback.print_exception(error.__cause__)
+        return str(error)
+    traceback.print_exception(error)
+    return f"Play stopped: {type(error).__name__}: {error}. The console has the details."
 
 
 class Reporting:

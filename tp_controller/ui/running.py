@@ -1,6 +1,6 @@
 """What is being played and which character the sidebar is about."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
@@ -8,9 +8,31 @@ from .untyped import current_context
 
 if TYPE_CHECKING:
     from .live import LivePlay
+    from .preview import ClipPreview
 
 live: "LivePlay | None" = None
 """Kept here and not in the file, so that no reopened file believes it is still playing."""
+preview: "ClipPreview | None" = None
+timers: dict[Any, Any] = {}
+"""Of each play or preview. One outlasts its run by an event or two, until its operator finishes."""
+
+
+def release(run: Any) -> None:
+    """End a play or a preview, and take away what its operator needed in order to notice."""
+    if timer := timers.pop(run, None):
+        current_context().window_manager.event_timer_remove(timer)
+    run.close()
+
+
+def release_all() -> None:
+    """For when the operators are about to be unregistered."""
+    for run in list(timers):
+        release(run)
+
+
+def end_preview() -> None:
+    if preview:
+        preview.end()
 
 
 def character(context: bpy.types.Context) -> bpy.types.Object | None:

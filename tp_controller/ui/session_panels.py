@@ -22,6 +22,9 @@ class TP_CONTROLLER_PT_scene(SubPanel, bpy.types.Panel):
             layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
             layout.prop(obj, "tp_controller_collision")
             layout.prop(obj, "tp_controller_spawn")
+            layout.prop(obj, "tp_controller_zone")
+            if obj.tp_controller_zone == "DAMAGE":
+                layout.prop(obj, "tp_controller_zone_damage")
         if (collection := context.collection) and collection != context.scene.collection:
             layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
             layout.prop(collection, "tp_controller_collision")

@@ -1,4 +1,4 @@
-"""The Character, Movement and Camera panels.
+"""The Character, Movement, Camera and Fighting panels.
 
 A setting that is added to one of the tuning groups shows up here on its own, in its group's top
 panel, until it is given a place in a section.
@@ -11,6 +11,7 @@ import bpy
 
 from ..scene.properties import stored_on
 from ..sim.camera_tuning import CameraTuning
+from ..sim.fight_tuning import FightTuning
 from ..sim.setting import settings_of
 from ..sim.tuning import CapsuleTuning, MovementTuning
 from . import running
@@ -21,14 +22,14 @@ Blocks = Sequence[str]
 """Each is the names of settings that are drawn close together, with spaces between."""
 
 _CHARACTER = (
-    "height radius",
+    "height radius crouch_height",
     "step_height slope_limit",
     "offset_forward offset_right offset_up",
     "facing_offset",
 )
 _MOVEMENT = (
-    "walk_speed run_speed sprint_speed",
-    "walk_by_default",
+    "walk_speed run_speed sprint_speed crouch_speed",
+    "walk_by_default foot_ik",
     "speed_damping walk_to_run_time turn_time",
 )
 _JUMP = ("jump_height jump_speed", "gravity terminal_speed", "air_control coyote_time press_buffer")
@@ -37,6 +38,20 @@ _LOOK = ("look_sensitivity zoom_step tilt_limit", "invert_x invert_y")
 _RINGS = ("top_height top_radius", "middle_height middle_radius", "bottom_height bottom_radius")
 _OBSTACLES = ("camera_return_time camera_hide_time",)
 _RECENTER = ("recenter", "recenter_wait recenter_time")
+_FIGHTING = ("max_health hit_time", "lock_on_range")
+_ATTACK = (
+    "combo_length",
+    "attack_time attack_end attack_movement",
+    "upper_body_attacks",
+    "upper_body_bone upper_body_collection",
+)
+_DODGE = ("dodge_time dodge_distance dodge_cooldown", "invulnerable_start invulnerable_end")
+_OPPONENT = ("opponent", "sight_range attack_pause revive_time")
+_NAMED_IN_ARMATURE = {
+    "look_bone": "bones",
+    "upper_body_bone": "bones",
+    "upper_body_collection": "collections_all",
+}
 
 
 def _with_the_rest(group: type, blocks: Blocks, *sections: Blocks) -> Blocks:
@@ -53,10 +68,10 @@ class SettingsPanel(CharacterPanel):
         for block in filter(None, self.blocks):
             column = layout.column(align=True)
             for name in block.split():
-                if name != "look_bone":
+                if name not in _NAMED_IN_ARMATURE:
                     column.prop(stored, name)
                 elif rig.type == "ARMATURE":
-                    column.prop_search(stored, name, rig.data, "bones")
+                    column.prop_search(stored, name, rig.data, _NAMED_IN_ARMATURE[name])
 
 
 class TP_CONTROLLER_PT_character(SettingsPanel, bpy.types.Panel):
@@ -84,6 +99,11 @@ class TP_CONTROLLER_PT_camera(SettingsPanel, bpy.types.Panel):
         draw_preset_button(self.layout, "camera")
 
 
+class TP_CONTROLLER_PT_fighting(SettingsPanel, bpy.types.Panel):
+    bl_label = "Fighting"
+    blocks = _with_the_rest(FightTuning, _FIGHTING, _ATTACK, _DODGE, _OPPONENT)
+
+
 def _section(parent: type, label: str, blocks: Blocks) -> type:
     name = f"{parent.__name__}_{label.lower()}"
     members = {"bl_label": label, "bl_parent_id": parent.__name__, "blocks": blocks}
@@ -99,4 +119,8 @@ FEEL = (
     _section(TP_CONTROLLER_PT_camera, "Rings", _RINGS),
     _section(TP_CONTROLLER_PT_camera, "Obstacles", _OBSTACLES),
     _section(TP_CONTROLLER_PT_camera, "Recenter", _RECENTER),
+    TP_CONTROLLER_PT_fighting,
+    _section(TP_CONTROLLER_PT_fighting, "Attack", _ATTACK),
+    _section(TP_CONTROLLER_PT_fighting, "Dodge", _DODGE),
+    _section(TP_CONTROLLER_PT_fighting, "Opponent", _OPPONENT),
 )

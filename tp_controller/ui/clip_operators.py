@@ -1,0 +1,186 @@
+"""The Clips panel's buttons."""
+
+import time
+from typing import Any
+
+import bpy
+
+from ..scene.properties import Edits, is_set_up, stored_on
+from ..sim.errors import Error
+from ..sim.roles import EXTRAS
+from . import running
+from .operators import OnCharacter
+from .reporting import describe
+from .untyped import props
+
+_ROLE = props.StringProperty(
+    name="Role", description="Empty for the clip list's active row", options={"SKIP_SAVE"}
+)
+_NAVIGATION = ("MOUSEMOVE", "INBETWEEN", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
+_MODIFIERS = ("_SHIFT", "_CTRL", "_ALT", "OSKEY")
+
+
+def _row_index(rig: bpy.types.Object, role: str) -> int:
+    if not is_set_up(rig):
+        raise Error(f'"{rig.name}" has no clip list yet. Press Set Up first.')
+    stored = stored_on(rig)
+    index: int = stored.clips.find(role) if role else stored.active_clip
+    if not 0 <= index < len(stored.clips):
+        raise Error(f'There is no clip role "{role}". Choose a row of the clip list.')
+    return index
+
+
+class TP_CONTROLLER_OT_preview_clip(OnCharacter, bpy.types.Operator):
+    """Loop the chosen row's clip on the spot. Pick other rows, or edit them, while it runs"""
+
+    bl_idname = "tp_controller.preview_clip"
+    bl_label = "Preview"
+    works_in_play = False
+    __annotations__ = {"role": _ROLE}
+
+    def execute(self: Any, context: Any) -> set[Any]:
+        from .preview import ClipPreview
+
+        if running.preview:
+            running.end_preview()
+            return {"CANCELLED"}
+        try:
+            if bpy.app.background:
+                raise Error("A preview needs Blender's window.")
+            rig = self.rig(context)
+            stored_on(rig).active_clip = _row_index(rig, self.role)
+            self._preview = ClipPreview(rig, context.scene, context.view_layer)
+        except Exception as error:
+            self.report({"ERROR"}, describe(error))
+            return {"CANCELLED"}
+        self._last = time.perf_counter()
+        manager = context.window_manager
+        running.timers[self._preview] = manager.event_timer_add(1 / 60, window=context.window)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self: Any, context: Any, event: Any) -> set[Any]:
+        preview = self._preview
+        if not preview.has_ended and not _is_other_work(context, event):
+            if event.type != "TIMER":
+                return {"PASS_THROUGH"}
+            last, self._last = self._last, time.perf_counter()
+            try:
+                preview.advance(self._last - last)
+                return {"PASS_THROUGH"}
+            except Exception as error:
+                self.report({"ERROR"}, describe(error))
+        running.release(preview)
+        result = {"FINISHED" if preview.needs_undo_step else "CANCELLED"}
+        return result if event.type == "ESC" else result | {"PASS_THROUGH"}
+
+    def cancel(self: Any, context: Any) -> None:
+        running.release(self._preview)
+
+
+def _is_other_work(context: Any, event: Any) -> bool:
+    """Anything but navigating or using a sidebar must find the file as it really is."""
+    kind = event.type
+    if event.value != "PRESS" or kind.startswith(_NAVIGATION) or kind.endswith(_MODIFIERS):
+        return False
+    if kind != "LEFTMOUSE":
+        return True
+    return not event.alt and not any(
+        0 <= event.mouse_x - region.x < region.width
+        and 0 <= event.mouse_y - region.y < region.height
+        for area in context.window.screen.areas
+        for region in area.regions
+        if (area.type, region.type) == ("VIEW_3D", "UI")
+    )
+
+
+class TP_CONTROLLER_OT_mark_footsteps(OnCharacter, bpy.types.Operator):
+    """Put a pose marker on the action for each footstep. Move or delete them to change the steps"""
+
+    bl_idname = "tp_controller.mark_footsteps"
+    bl_label = "Mark Steps"
+    works_in_play = False
+    __annotations__ = {"role": _ROLE}
+
+    def run(self: Any, context: Any) -> None:
+        from ..scene.footsteps import mark_footsteps
+
+        rig = self.rig(context)
+        role = stored_on(rig).clips[_row_index(rig, self.role)].name
+        if count := mark_footsteps(rig, role, context.scene, context.view_layer):
+            self.report({"INFO"}, f"{count} footsteps. See them with Marker > Show Pose Markers")
+        else:
+            self.report({"WARNING"}, 'None found. Add pose markers named "footstep" by hand')
+
+
+class ListEdit(OnCharacter):
+    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+
+class TP_CONTROLLER_OT_add_extra(ListEdit, bpy.types.Operator):
+    """Add an extra action: any clip on a button of its own"""
+
+    bl_idname = "tp_controller.add_extra"
+    bl_label = "Add Extra Action"
+
+    def run(self, context: Any) -> None:
+        stored = stored_on(self.rig(context))
+        free = [name for name in EXTRAS if name not in stored.clips]
+        if not free:
+            raise Error(f"All {len(EXTRAS)} extra actions are in use. Remove one first.")
+        stored.clips.add().name = free[0]
+        stored.active_clip = len(stored.clips) - 1
+
+
+class TP_CONTROLLER_OT_remove_extra(ListEdit, bpy.types.Operator):
+    """Remove this extra action. Its clip stays in the file"""
+
+    bl_idname = "tp_controller.remove_extra"
+    bl_label = "Remove Extra Action"
+
+    def run(self, context: Any) -> None:
+        rig = self.rig(context)
+        stored, index = stored_on(rig), _row_index(rig, "")
+        if stored.clips[index].name not in EXTRAS:
+            raise Error("Only extra actions can be removed. Clear this row's action instead.")
+        _remove(stored.clips, index)
+        stored.active_clip = 0
+        Edits.clips += 1
+
+
+class TP_CONTROLLER_OT_add_sound(ListEdit, bpy.types.Operator):
+    """Add a sound file for footsteps to be picked from"""
+
+    bl_idname = "tp_controller.add_sound"
+    bl_label = "Add Sound"
+
+    def run(self, context: Any) -> None:
+        stored_on(self.rig(context)).footstep_sounds.add()
+
+
+class TP_CONTROLLER_OT_remove_sound(ListEdit, bpy.types.Operator):
+    """Take this sound off the list"""
+
+    bl_idname = "tp_controller.remove_sound"
+    bl_label = "Remove Sound"
+    __annotations__ = {"index": props.IntProperty()}
+
+    def run(self: Any, context: Any) -> None:
+        _remove(stored_on(self.rig(context)).footstep_sounds, self.index)
+
+
+def _remove(rows: Any, index: int) -> None:
+    try:
+        rows.remove(index)
+    except (TypeError, KeyError, IndexError):
+        raise Error("This row comes from a library and cannot go. Clear it instead.") from None
+
+
+CLASSES = (
+    TP_CONTROLLER_OT_preview_clip,
+    TP_CONTROLLER_OT_mark_footsteps,
+    TP_CONTROLLER_OT_add_extra,
+    TP_CONTROLLER_OT_remove_extra,
+    TP_CONTROLLER_OT_add_sound,
+    TP_CONTROLLER_OT_remove_sound,
+)

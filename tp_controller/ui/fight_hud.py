@@ -1,0 +1,62 @@
+"""The HUD's part in a fight: opponents' health, the lock-on and the timing of a swing."""
+
+import math
+from typing import TYPE_CHECKING
+
+from ..sim.snapshot import Swing
+from . import paint, shapes, wording
+
+if TYPE_CHECKING:
+    from .live import LivePlay
+
+
+def draw_opponents(live: "LivePlay") -> None:
+    snapshot, unit = live.shown, paint.scale()
+    shown = snapshot._presentation
+    others = zip(
+        snapshot.opponents.items(), live.play._session.puppets[1:], shown.actors[1:], strict=True
+    )
+    for (name, standing), puppet, looks in others:
+        (x, y, z), tuning = looks.feet, puppet.tuning
+        is_near = math.dist(looks.feet, snapshot.position) < tuning.sight_range
+        is_alive = standing.health > 0.0
+        if is_near and is_alive and (spot := paint.on_screen((x, y, z + 1.1 * tuning.height))):
+            left, width = spot[0] - 25 * unit, 50 * unit
+            paint.plate(left - unit, spot[1] - unit, width + 2 * unit, 7 * unit)
+            share = min(standing.health / tuning.max_health, 1.0)
+            paint.plate(left, spot[1], width * share, 5 * unit, paint.RED)
+        if name == shown.target and (spot := paint.on_screen((x, y, z + 0.65 * tuning.height))):
+            circle = shapes.circle(9 * unit, 0.0)
+            ring = paint.Lines([[(spot[0] + a, spot[1] + b, 0.0) for a, b, _ in circle]])
+            ring.draw(paint.PLATE, 5.0)
+            ring.draw(paint.WHITE, 2.0)
+
+
+def swing_windows(swing: Swing, end: float) -> list[tuple[str, float, float, paint.Colour]]:
+    """Each window's name, start and end, as shares of the swing."""
+    strike = swing.strike
+    end = strike.chain_at if swing.is_chained else end
+    return [
+        ("Hit", strike.hit_start, strike.hit_end, paint.RED),
+        ("Combo", strike.combo_start, end, paint.GREEN if swing.is_chained else paint.GREY),
+        ("Cancel", strike.cancel_start, end, paint.BLUE),
+    ]
+
+
+def draw_swing(swing: Swing, end: float, right: float, top: float) -> None:
+    unit, height, windows = paint.scale(), paint.row_height(), swing_windows(swing, end)
+    pad, labels, track = 6 * unit, 52 * unit, 120 * unit
+    wide, tall = labels + track + 2 * pad, (len(windows) + 1) * height + 2 * pad
+    left, start = right - wide + pad, right - pad - track
+    paint.plate(right - wide, top - tall, wide, tall)
+    title = wording.title(swing.role) + (", next is chained" if swing.is_chained else "")
+    paint.text(title, left, top - pad - height)
+    for index, (name, opens, closes, colour) in enumerate(windows, 2):
+        bottom = top - pad - index * height
+        paint.text(name, left, bottom, paint.GREY)
+        y, thick = bottom + 4 * unit, height - 8 * unit
+        paint.plate(start, y, track, thick, paint.faded(paint.WHITE, 0.03))
+        length = max(track * (closes - opens), unit)
+        paint.plate(start + track * opens, y, length, thick, paint.faded(colour, 0.6))
+    now = start + track * min(swing.progress, 1.0)
+    paint.plate(now - unit, top - tall + pad, 2 * unit, len(windows) * height, paint.WHITE)

@@ -1,0 +1,70 @@
+"""Loops the clip list's active row on the character, on the spot, as Play would show it."""
+
+import contextlib
+
+import bpy
+
+from ..scene import guards
+from ..scene.handles import Handle
+from ..scene.modes import object_mode
+from ..scene.properties import Edits, stored_on
+from ..scene.puppet import Puppet
+from ..scene.set_up import check_playable
+from ..sim.appearance import Appearance, Playhead
+from . import running
+from .editing import no_undo_steps
+
+_REST = 0.4  # Seconds for which a clip that does not loop holds its last pose.
+
+
+class ClipPreview:
+    def __init__(
+        self, rig: bpy.types.Object, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer
+    ) -> None:
+        guards.require_stopped("preview a clip")
+        check_playable(rig, view_layer)
+        self.has_ended = self.needs_undo_step = False
+        self._scene, self._layer_name = Handle(scene), view_layer.name
+        with contextlib.ExitStack() as cleanup:
+            cleanup.enter_context(no_undo_steps())
+            cleanup.enter_context(object_mode(view_layer))
+            self._puppet = Puppet(rig, scene, view_layer)
+            cleanup.callback(lambda: self._puppet.close())
+            guards.watch(self._give_way)
+            cleanup.callback(guards.unwatch, self._give_way)
+            self._cleanup = cleanup.pop_all()
+        self._edits = (Edits.settings, Edits.clips)
+        self._role, self._time = "", 0.0
+        running.preview = self
+
+    def advance(self, seconds: float) -> None:
+        rig, layer = self._puppet.rig, self._scene.view_layer(self._layer_name)
+        if self._edits != (Edits.settings, Edits.clips):
+            self._puppet.close()
+            self._puppet = Puppet(rig, self._scene.get(), layer)
+            self._edits, self.needs_undo_step = (Edits.settings, Edits.clips), True
+        stored, clips = stored_on(rig), self._puppet.repertoire.clips
+        row = stored.clips[min(stored.active_clip, len(stored.clips) - 1)]
+        role = row.name if row.action and row.name in clips else "idle"
+        if role != self._role:
+            self._role, self._time = role, 0.0
+        if (clip := clips.get(role)) is not None:
+            self._time += seconds * clip.rate
+            time = self._time if clip.loop else self._time % (clip.duration + _REST * clip.rate)
+            playhead = Playhead(0, role, clip, time, 1.0)
+            self._puppet.show(Appearance(*self._puppet.start, (playhead,), ()))
+            layer.update()
+
+    def end(self) -> None:
+        self.has_ended = True
+        if running.preview is self:
+            running.preview = None
+        self._cleanup.close()
+        running.redraw_viewports()
+
+    close = end
+
+    def _give_way(self) -> None:
+        """To saving, loading or undoing, after which a step of ours would cut off redo."""
+        self.needs_undo_step = False
+        self.end()

@@ -1,0 +1,57 @@
+"""Footstep sounds. Without `aud`, an audio device or a readable file they are simply silent."""
+
+import random
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..scene.properties import stored_on
+
+_OUR_OWN = sorted((Path(__file__).parents[1] / "assets").glob("footstep_*.wav"))
+_FULL_VOLUME_WITHIN = 1.5  # character heights
+
+
+def sound_files(rig: bpy.types.Object) -> list[Path]:
+    paths = [each.path for each in stored_on(rig).footstep_sounds if each.path]
+    return [Path(bpy.path.abspath(path)) for path in paths] or _OUR_OWN
+
+
+class Footsteps:
+    def __init__(self, seed: int) -> None:
+        self._chance = random.Random(seed)
+        self._last: Path | None = None
+        self._sounds: dict[Path, Any] = {}
+        self._playing: list[Any] = []
+        try:
+            import aud
+
+            self._aud: Any = aud
+            self._device = self._aud.Device()
+        except Exception:  # `aud.error` cannot be named where there is no `aud`.
+            self._device = None
+
+    def play(self, rig: bpy.types.Object, distance: float = 0.0) -> Path | None:
+        """One step, `distance` character heights away. Returns the file that sounds, if any."""
+        volume = stored_on(rig).footstep_volume / max(distance / _FULL_VOLUME_WITHIN, 1.0)
+        files = sound_files(rig)
+        if self._device is None or volume <= 0.0 or not files:
+            return None
+        # The same sound twice running is what gives a recording away.
+        path = self._last = self._chance.choice([f for f in files if f != self._last] or files)
+        try:
+            if path not in self._sounds:
+                self._sounds[path] = None  # A bad file is tried once.
+                self._sounds[path] = self._aud.Sound(str(path)).cache()
+            if self._sounds[path] is None:
+                return None
+            handle = self._device.play(self._sounds[path].volume(volume))
+        except self._aud.error:
+            return None
+        self._playing = [*(each for each in self._playing if each.status), handle]
+        return path
+
+    def close(self) -> None:
+        for handle in self._playing:
+            handle.stop()
+        self._playing = []
