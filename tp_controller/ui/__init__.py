@@ -7,10 +7,12 @@ SDL are imported where they are first used.
 import bpy
 
 from . import (
+    borrow_operator,
     clip_operators,
     clip_panel,
     cursor,
     display,
+    import_operator,
     operators,
     panels,
     play_operator,
@@ -26,6 +28,7 @@ _CLASSES = (
     *preferences.CLASSES,
     *rebind.CLASSES,
     *operators.CLASSES,
+    *import_operator.CLASSES,
     *clip_operators.CLASSES,
     *play_operator.CLASSES,
     *preset_menu.CLASSES,
@@ -33,6 +36,7 @@ _CLASSES = (
     *panels.CLASSES,
     *setting_panels.CHARACTER,
     *clip_panel.CLASSES,
+    *borrow_operator.CLASSES,
     *setting_panels.FEEL,
     *session_panels.CLASSES,
 )

@@ -1,6 +1,5 @@
 """The Clips panel: which action plays in which role, and how."""
 
-import importlib.util
 import os
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..sim.roles import EXTRAS, is_attack
 from . import display, preferences, running, wording
 from .bindings_table import draw_slot
 from .panels import CharacterPanel, paragraph
+from .sound import audio_module
 
 _ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)
 _STRIKE = (
@@ -24,7 +24,7 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, clip: Any, icon: Any, active: Any, name: Any
     ) -> None:
-        row = layout.split(factor=0.48)
+        row = layout.split(factor=0.42)
         row.label(text=wording.title(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
@@ -74,7 +74,7 @@ class TP_CONTROLLER_PT_footsteps(CharacterPanel, bpy.types.Panel):
         rig: Any = running.character(context)
         layout, stored = self.layout, stored_on(rig)
         layout.prop(stored, "footstep_volume", text="Volume")
-        if not importlib.util.find_spec("aud"):
+        if audio_module() is None:
             paragraph(layout, context, "This Blender was built without sound.", "INFO")
         elif not stored.footstep_sounds:
             paragraph(layout, context, "With none added, built-in sounds play.", "INFO")

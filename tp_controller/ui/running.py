@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ..scene.properties import is_set_up, stored_on
 from .untyped import current_context
 
 if TYPE_CHECKING:
@@ -36,12 +37,12 @@ def end_preview() -> None:
 
 
 def character(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The character in play, or else the one that the active object is a part of."""
+    """The one that the active object is a part of. In play, the player or a chosen opponent."""
     from ..scene.character import find_character
 
-    if live:
-        return live.rig.get()
-    return find_character(context.active_object) if context.active_object else None
+    active = find_character(context.active_object) if context.active_object else None
+    is_opponent = active and is_set_up(active) and stored_on(active).opponent != "none"
+    return live.rig.get() if live and not is_opponent else active
 
 
 def redraw_viewports() -> None:

@@ -52,6 +52,15 @@ _NAMED_IN_ARMATURE = {
     "upper_body_bone": "bones",
     "upper_body_collection": "collections_all",
 }
+# Where the section's title says the rest, and the sidebar has no room for it.
+_SHORT_LABELS = {
+    "attack_movement": "Movement",
+    "upper_body_bone": "From Bone",
+    "upper_body_collection": "Or Collection",
+    "dodge_time": "Time",
+    "dodge_distance": "Distance",
+    "dodge_cooldown": "Cooldown",
+}
 
 
 def _with_the_rest(group: type, blocks: Blocks, *sections: Blocks) -> Blocks:
@@ -68,10 +77,11 @@ class SettingsPanel(CharacterPanel):
         for block in filter(None, self.blocks):
             column = layout.column(align=True)
             for name in block.split():
+                label = {"text": _SHORT_LABELS[name]} if name in _SHORT_LABELS else {}
                 if name not in _NAMED_IN_ARMATURE:
-                    column.prop(stored, name)
+                    column.prop(stored, name, **label)
                 elif rig.type == "ARMATURE":
-                    column.prop_search(stored, name, rig.data, _NAMED_IN_ARMATURE[name])
+                    column.prop_search(stored, name, rig.data, _NAMED_IN_ARMATURE[name], **label)
 
 
 class TP_CONTROLLER_PT_character(SettingsPanel, bpy.types.Panel):

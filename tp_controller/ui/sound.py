@@ -1,5 +1,6 @@
 """Footstep sounds. Without `aud`, an audio device or a readable file they are simply silent."""
 
+import contextlib
 import random
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,14 @@ from ..scene.properties import stored_on
 
 _OUR_OWN = sorted((Path(__file__).parents[1] / "assets").glob("footstep_*.wav"))
 _FULL_VOLUME_WITHIN = 1.5  # character heights
+
+
+def audio_module() -> Any:
+    try:
+        import aud
+    except ImportError:  # Debian's Blender has none.
+        return None
+    return aud
 
 
 def sound_files(rig: bpy.types.Object) -> list[Path]:
@@ -23,13 +32,10 @@ class Footsteps:
         self._last: Path | None = None
         self._sounds: dict[Path, Any] = {}
         self._playing: list[Any] = []
-        try:
-            import aud
-
-            self._aud: Any = aud
-            self._device = self._aud.Device()
-        except Exception:  # `aud.error` cannot be named where there is no `aud`.
-            self._device = None
+        self._aud, self._device = audio_module(), None
+        if self._aud:
+            with contextlib.suppress(self._aud.error):
+                self._device = self._aud.Device()
 
     def play(self, rig: bpy.types.Object, distance: float = 0.0) -> Path | None:
         """One step, `distance` character heights away. Returns the file that sounds, if any."""
