@@ -4,6 +4,7 @@ import math
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -37,12 +38,24 @@ def _rock(**properties: Any) -> Any:
     return blockout.add("Rock", blockout.mesh_data(mesh, quads=True), **properties)
 
 
+def _scattered_rocks(side: int) -> None:
+    blockout.scatter("Rocks", _rock(), side, 3.0)
+
+
 def _objects(own_meshes: bool) -> None:
     first = blockout.block()
     for number in range(1, 10_000):
         data = first.data.copy() if own_meshes else first.data
         place = (number % 100 * 3.0, number // 100 * 3.0, 0.0)
         blockout.add(f"Block {number}", data, location=place)
+
+
+def _collection_instances() -> None:
+    asset = blockout.collection("Asset")
+    _rock(into=asset)
+    for number in range(10_000):
+        place = (number % 100 * 3.0, number // 100 * 3.0, 0.0)
+        blockout.instance(asset, f"Rock {number}", location=place)
 
 
 def _scene_of(build: Callable[[], object]) -> Any:
@@ -129,11 +142,12 @@ def main() -> None:
         pass  # imports and caches, which would count against the first row only
     print("| Play to first frame | Seconds |\n|---|---|")
     for millions in (1, 3, 10):
-        _first_frame(f"{millions}M triangles, as quads", lambda n=millions: _terrain(n * 10**6))  # type: ignore[misc]
+        _first_frame(f"{millions}M triangles, as quads", partial(_terrain, millions * 10**6))
     _first_frame("1M triangles, as triangles", lambda: _terrain(10**6, quads=False))
     for side in (100, 1000):
         name = f"{side * side:,} Geometry Nodes instances of 968 triangles"
-        _first_frame(name, lambda n=side: blockout.scatter("Rocks", _rock(), n, 3.0))  # type: ignore[misc]
+        _first_frame(name, partial(_scattered_rocks, side))
+    _first_frame("10,000 collection instances", _collection_instances)
     _first_frame("10,000 objects that share a mesh", lambda: _objects(own_meshes=False))
     _first_frame("10,000 objects with a mesh each", lambda: _objects(own_meshes=True))
 

@@ -5,7 +5,6 @@ import pytest
 
 from support.blockout import add, block, collection, instance, key, mesh_data, scatter
 from support.shapes import grid_mesh, hills
-from tp_controller.scene.scenery import remove_leftovers
 
 RISE = {1: (0, 0, 0), 241: (0, 0, 10)}  # 1 m a second
 
@@ -310,7 +309,7 @@ def test_deleting_and_renaming_during_play_is_harmless(scene, read):
     assert (scene.frame_float, list(bpy.data.scenes)) == (1, [scene])
 
 
-def test_a_file_saved_during_play_can_be_cleaned_and_another_can_be_opened(read, tmp_path):
+def test_a_file_saved_during_play_is_cleaned_by_the_next_play(read, tmp_path):
     rising(block(hide_viewport=True, tp_controller_collision="SOLID"))
     before, path = census(), str(tmp_path / "saved.blend")
     scenery = read().run(3)
@@ -320,7 +319,7 @@ def test_a_file_saved_during_play_can_be_cleaned_and_another_can_be_opened(read,
     assert bpy.context.scene.frame_float == 1
     bpy.ops.wm.open_mainfile(filepath=path)
     assert census() != before
-    remove_leftovers()
+    read().close()
     assert census() == before
 
 

@@ -92,19 +92,24 @@ class Following:
         shown: dict[int, set[int]] = defaultdict(set)
         for role, _ in survey.placed:
             shown[role.owner].add(role.source)
+        changing_in: dict[Any, list[Object]] = {}  # by collection, which may be instanced often
         for obj in survey.in_scene if changing else ():
-            uid, members = obj.session_uid, members_of(obj)
+            uid = obj.session_uid
             if uid not in shown and not (uid in may_appear and _could_show(obj, survey)):
                 continue
-            if members and not is_self_moving(obj):
-                # A whole level may be one instance, with a single lift in it.
-                moving = [each for each in members if _changes(each, changing)]
-                if any(_may_instance(each) for each in moving):
+            if obj.instance_type != "COLLECTION" or is_self_moving(obj):
+                if _changes(obj, changing):
                     self.owners[uid] = None
-                elif sources := {each.session_uid for each in moving} & (shown[uid] | may_appear):
-                    self.owners[uid] = sources
-            elif _changes(obj, changing):
+                continue
+            # A whole level may be one instance, with a single lift in it.
+            asset = obj.instance_collection
+            if asset not in changing_in:
+                changing_in[asset] = [each for each in members_of(obj) if _changes(each, changing)]
+            moving = changing_in[asset]
+            if any(_may_instance(each) for each in moving):
                 self.owners[uid] = None
+            elif sources := {each.session_uid for each in moving} & (shown[uid] | may_appear):
+                self.owners[uid] = sources
 
     def _limit(self, survey: Survey) -> None:
         pieces: Counter[int] = Counter()

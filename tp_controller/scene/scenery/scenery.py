@@ -1,19 +1,20 @@
 """A scene's colliders for the length of one play."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
-from ...sim.collision import World
+from ...sim.collision import Mesh, World
 from ...sim.vectors import Vec3
 from .following import Following
 from .geometry import Piece, Role, as_array, list_pieces
 from .movers import Movers
 from .properties import runs_timeline, start_of
 from .rules import Rules
-from .stage import Stage, find
+from .stage import Stage, find, remove_leftovers
 from .starts import Start, spawn_points
 from .survey import Survey
 from .timeline import Timeline
@@ -30,6 +31,7 @@ class Scenery:
     ) -> None:
         """`excluded` are the characters; all that they wear or carry is left out with them."""
         report = progress or (lambda share: None)
+        remove_leftovers()
         self.world = World(size)
         self._rules = Rules(scene, excluded)
         self._start = start_of(scene)
@@ -94,9 +96,12 @@ class Scenery:
         finally:
             survey.close()
         following = self._following = Following(survey, motion)
+        still: dict[tuple[Mesh, bool], list[Any]] = defaultdict(list)
         for (role, mesh), matrices in survey.placed.items():
             if not following.includes(role.owner, role.source):
-                self.world.add(mesh, as_array(matrices), role.blocks_camera)
+                still[mesh, role.blocks_camera] += matrices
+        for (mesh, blocks_camera), matrices in still.items():
+            self.world.add(mesh, as_array(matrices), blocks_camera)
         if following.owners:
             self._stage = Stage(scene)
             following.fill(self._stage, survey)
