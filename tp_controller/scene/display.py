@@ -1,6 +1,7 @@
 """Shows the mixer's playheads through NLA strips that play the in-place working copies."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -11,7 +12,7 @@ from ..sim.machine import UPPER
 from . import compat
 from .clips.seams import WorkingCopy
 from .clips.sources import GENERATED_MARK
-from .figure import Figure
+from .figure import Channel, Figure, Floats
 from .handles import Handle
 from .placing import sample_at
 from .takeover import Takeover
@@ -36,9 +37,49 @@ class _Lane:
         return self.source.startswith(f"{UPPER}:")
 
 
+class _Legs:
+    """Writes foot placement's values straight on to the bones."""
+
+    def __init__(self, figure: Figure, channels: Sequence[tuple[Channel, int]]) -> None:
+        self._owners = {owner: Handle(figure.owners[owner]) for (owner, _), _ in channels}
+        self._cells: list[tuple[int, int | None, str, slice]] = []
+        self._width = 0
+        for channel, width in channels:
+            index, name = figure.transforms[channel]
+            span = slice(self._width, self._width + width)
+            self._cells.append((channel[0], figure.nodes[index].bone, name, span))
+            self._width += width
+
+    def show(self, legs: Floats | None) -> None:
+        if legs is None or len(legs) != self._width:
+            return
+        numbers = legs.tolist()
+        owners = {index: handle.get() for index, handle in self._owners.items()}
+        for index, bone, name, span in self._cells:
+            if (owner := owners[index]) is None:
+                continue
+            if bone is None:
+                setattr(owner, name, numbers[span])
+            elif bone < len(bones := owner.pose.bones):
+                setattr(bones[bone], name, numbers[span])
+
+
 class Display:
-    def __init__(self, figure: Figure, copies: dict[str, WorkingCopy], takeover: Takeover) -> None:
-        self._copies = copies
+    def __init__(
+        self,
+        figure: Figure,
+        copies: dict[str, WorkingCopy],
+        leg_channels: Sequence[tuple[Channel, int]],
+        takeover: Takeover,
+    ) -> None:
+        """The strips leave `leg_channels` alone: their values come with each Appearance."""
+        taken = dict(leg_channels)
+        takeover.claim(figure, taken)
+        self._legs = _Legs(figure, leg_channels)
+        self._copies = copies = {
+            source: replace(copy, rows={c: row for c, row in copy.rows.items() if c not in taken})
+            for source, copy in copies.items()
+        }
         self._lanes: list[_Lane] = []
         self._owners: list[Handle] = []
         self._actions: dict[str, list[Handle]] = {source: [] for source in copies}
@@ -82,6 +123,7 @@ class Display:
         return lane
 
     def show(self, looks: Appearance) -> None:
+        self._legs.show(looks.legs)
         wanted: dict[str, dict[float, float]] = {}
         for head in (*looks.playheads, *looks.upper):
             if head.weight > 0.0 and (copy := self._copies.get(head.clip.source)) is not None:

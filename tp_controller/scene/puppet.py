@@ -14,7 +14,8 @@ from .character import ancestors
 from .clips.studio import Poser
 from .clips.transforms import as_matrix
 from .display import Display
-from .figure import Figure, Floats
+from .figure import Channel, Figure, Floats
+from .footing import Placer, placer_for
 from .handles import Handle
 from .placing import capsule_offset, frame_of, placement_of
 from .set_up import survey
@@ -56,9 +57,22 @@ class Puppet:
             to_own = np.linalg.inv(self.repertoire.stance.frame)
             self._holder_placement = to_own @ np.array(holder.matrix_world)
             self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(self.repertoire.placement)
+        self._placer = self._find_feet(figure) if self.tuning.foot_ik else None
+        self.leg_channels: list[tuple[Channel, int]] = self._placer.channels if self._placer else []
+        """The channels that `place_feet` gives values for, in its order, each with its width."""
         Poser(figure, self.repertoire.still).write(0)
-        self._display = Display(figure, self.repertoire.copies, self._takeover)
+        self._display = Display(figure, self.repertoire.copies, self.leg_channels, self._takeover)
         self._cleanup.callback(self._display.close)
+
+    def _find_feet(self, figure: Figure) -> Placer | None:
+        idle = self.repertoire.copies.get(self.repertoire.clips["idle"].source)
+        if idle is None or len(self.repertoire.stance.body.feet) < 2:
+            return None
+        self._takeover.claim(figure, idle.rows)
+        Poser(figure, self.repertoire.still | idle.rows).write(0)
+        # Drivers, such as a switch between IK and FK, must have had their say.
+        self._takeover.view_layer.update()
+        return placer_for(figure, self.repertoire, self._takeover.view_layer.update)
 
     @property
     def rig(self) -> Object:
@@ -85,7 +99,7 @@ class Puppet:
 
     def place_feet(self, character: Character, looks: Appearance) -> Floats | None:
         """Called once a tick. The result becomes `looks.legs`."""
-        return None
+        return self._placer.place(character, looks) if self._placer else None
 
     def show(self, looks: Appearance) -> None:
         rig = self.rig

@@ -1,0 +1,277 @@
+"""Once a tick: blends the legs as the clips would, fits them to the ground, gives bone values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ...sim.appearance import Appearance, Playhead
+from ...sim.character import Character
+from ...sim.clip import Clip
+from ...sim.command import TICK
+from ...sim.footing import Feet, Fit, Pivot, Stride, bend_leg
+from ...sim.footing.stride import unit
+from ...sim.tuning import STANDARD_HEIGHT
+from ..clips.repertoire import Repertoire
+from ..clips.transforms import as_matrix
+from ..figure import Channel, Figure, Floats
+from ..placing import capsule_offset, placement_of, sample_at
+from . import contacts
+from .legs import Leg, Legs, find_legs
+from .skeleton import Link, Skeleton, inverses
+from .wiring import Wiring
+
+_KNEE_FOLLOWS = 0.6
+"""The share of a foot's twist that its knee goes along with."""
+
+
+class _Table(NamedTuple):
+    """One clip, sample by sample: the skeleton's numbers, and then each foot's marks."""
+
+    rows: Floats
+    slopes: Floats
+    waits: list[list[float]]
+    is_upright: bool
+    turns: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Limb:
+    """A leg by the skeleton's links."""
+
+    leg: Leg
+    hip: int
+    knee: int | None
+    control: int | None
+    ankle: tuple[int, Vector]
+    sole: tuple[tuple[int, Vector], ...]
+    hinge: Vector
+    """In the thigh's space."""
+
+
+def placer_for(
+    figure: Figure, repertoire: Repertoire, evaluate: Callable[[], object]
+) -> "Placer | None":
+    """None where there are no legs to bend. The figure must be held at the start of its idle."""
+    wiring = Wiring(figure)
+    legs = find_legs(figure, wiring, repertoire, evaluate)
+    if legs is None:
+        return None
+    placer = Placer(figure, wiring, repertoire, legs)
+    # An upper body that takes in the legs would pose them behind the placer's back.
+    layered = (c for name, c in repertoire.copies.items() if name not in repertoire.motions)
+    return None if any(c.rows.keys() & dict(placer.channels) for c in layered) else placer
+
+
+class Placer:
+    def __init__(self, figure: Figure, wiring: Wiring, repertoire: Repertoire, legs: Legs) -> None:
+        self._repertoire, self._legs = repertoire, legs
+        self._size = repertoire.stance.body.height / STANDARD_HEIGHT
+        moved, turned = [legs.pelvis], []
+        for leg in legs.legs:
+            if leg.knee is not None:
+                turned += [leg.hip, leg.knee]
+            if leg.control is not None:
+                moved += [leg.control] if leg.knee is None else []
+                turned += [leg.control] if leg.build.tilts else []
+        self._skeleton = skeleton = Skeleton(repertoire, {*moved, *turned})
+        self._pelvis = skeleton.add(figure, wiring, legs.pelvis)
+        self._limbs = [self._limb(figure, wiring, leg) for leg in legs.legs]
+        taken = [figure.nodes[i].location for i in moved]
+        taken += [figure.nodes[i].rotation for i in turned]
+        spans = [range(skeleton.width)[skeleton.channels[channel]] for channel in taken]
+        self.channels: list[tuple[Channel, int]] = [
+            (channel, len(span)) for channel, span in zip(taken, spans, strict=True)
+        ]
+        """What `place` gives values for, in order, each with how many."""
+        self._columns = [column for span in spans for column in span]
+        self._turned = [skeleton.links[skeleton.add(figure, wiring, index)] for index in turned]
+        self._unmoved = as_matrix(repertoire.placement)
+        self._tables: dict[tuple[object, ...], _Table] = {}
+        self._times: dict[tuple[int, str], float] = {}
+        self._last: list[float] | None = None
+        self.feet: Feet | None = None
+
+    def _limb(self, figure: Figure, wiring: Wiring, leg: Leg) -> _Limb:
+        def link(node: int, under: int | None = None) -> int:
+            return self._skeleton.add(figure, wiring, node, under)
+
+        def follows(node: int) -> int | None:
+            lineage = figure.lineage(node)
+            return None if leg.control is None or leg.control in lineage else leg.control
+
+        spots = (leg.sole.ball, leg.sole.heel, leg.sole.tip)
+        is_chained = leg.knee is not None and leg.hip in figure.lineage(leg.sole.ball.node)
+        return _Limb(
+            leg,
+            link(leg.hip),
+            None if leg.knee is None else link(leg.knee),
+            None if leg.control is None else link(leg.control),
+            (link(leg.ankle.node), Vector(leg.ankle.offset.tolist())),
+            tuple(
+                (link(s.node, None if is_chained else follows(s.node)), Vector(s.offset.tolist()))
+                for s in spots
+            ),
+            self._hinge(leg),
+        )
+
+    def _hinge(self, leg: Leg) -> Vector:
+        """The axis that the clips bend the knee about; or, if they do not, it bends forwards."""
+        if leg.knee is None:
+            return Vector()
+        clips, motions = self._repertoire.clips, self._repertoire.motions
+        total = np.zeros(3)
+        for source in sorted({clips[role].source for role in ("idle", "walk", "run")}):
+            motion = motions[source]
+            thigh, knee = motion.node(leg.hip), motion.point(leg.knee)
+            axes = np.cross(knee - thigh[:, :3, 3], leg.ankle.path(motion) - knee)
+            axes = axes / leg.build.length**2 + (0.01, 0.0, 0.0)
+            total += (inverses(thigh[:, :3, :3]) @ axes[..., None]).mean(axis=0)[:, 0]
+        return Vector(total.tolist()).normalized()
+
+    def _table(self, clip: Clip) -> _Table:
+        """Made when a clip first plays, so that the others cost nothing."""
+        key = (clip.source, clip.speed, clip.direction, clip.loop, not clip.path, clip.is_reversed)
+        if (table := self._tables.get(key)) is None:
+            motions = self._repertoire.motions
+            motion, standing = motions[clip.source], motions[self._repertoire.clips["idle"].source]
+            rows, following = self._skeleton.rows_of(clip.source)
+            marked = [contacts.marks_of(e.sole, motion, clip, self._size) for e in self._legs.legs]
+            marks = np.hstack([each for each, _ in marked])
+            table = self._tables[key] = _Table(
+                np.hstack([rows, marks]),
+                np.hstack([following - rows, np.zeros_like(marks)]),
+                [waits for _, waits in marked],
+                contacts.stays_upright(motion, standing, self._repertoire.stance.body.hips),
+                any(abs(yaw) > 0.03 for _, _, yaw in clip.path),
+            )
+        return table
+
+    def place(self, character: Character, looks: Appearance) -> Floats | None:
+        copies = self._repertoire.copies
+        heads = [h for h in looks.playheads if h.weight > 0.0 and h.clip.source in copies]
+        if not heads:
+            return None
+        blend: Floats | float = 0.0
+        total = upright = striding = turning = 0.0
+        waits, loudest = [0.0] * len(self._limbs), [0.0] * len(self._limbs)
+        for head in heads:
+            clip, weight = head.clip, head.weight
+            table, sample = self._table(clip), sample_at(copies[clip.source], head)
+            index = int(sample)
+            blend = blend + (table.rows[index] + table.slopes[index] * (sample - index)) * weight
+            total += weight
+            upright += weight * (table.is_upright and not clip.posture)
+            striding += weight * (clip.speed > 0.0)
+            turning += weight * table.turns
+            for leg, left in enumerate(table.waits):
+                if left[index] and weight > max(loudest[leg], 0.1):
+                    waits[leg], loudest[leg] = left[index] / self._rate(head), weight
+        self._times = {(head.voice, head.role): head.time for head in heads}
+        row: list[float] = np.divide(blend, total).tolist()
+
+        placement = placement_of(looks, copies, self._repertoire.placement)
+        is_unmoved = placement is self._repertoire.placement
+        pose = self._skeleton.pose(self._unmoved if is_unmoved else as_matrix(placement), row)
+        strides = [self._stride(index, pose, row, wait) for index, wait in enumerate(waits)]
+        if self.feet is None:
+            self.feet = Feet([leg.build for leg in self._legs.legs], character)
+        x, y, _ = capsule_offset(character.tuning, looks.heading)
+        origin = complex(looks.feet[0] - x, looks.feet[1] - y)
+        found = self.feet.tick(
+            character, looks, origin, strides, upright > 0.7, striding > 0.1, turning > 0.5
+        )
+        if found is not None:
+            self._apply(pose, row, strides, *found)
+        self._respell(row)
+        return np.array([row[column] for column in self._columns])
+
+    def _rate(self, head: Playhead) -> float:
+        before = self._times.get((head.voice, head.role), head.time)
+        return (head.time - before) / TICK if head.time > before else head.clip.rate or 1.0
+
+    def _stride(self, index: int, pose: list[Matrix], row: list[float], wait: float) -> Stride:
+        limb, at = self._limbs[index], self._skeleton.width + index * contacts.WIDTH
+        contact, floor, landing_x, landing_y, facing_x, facing_y = row[at : at + contacts.WIDTH]
+        ball, heel, tip = [pose[link] @ offset for link, offset in limb.sole]
+        under_ball, lowest = ball.z - limb.leg.sole.ball_height, min(heel.z, tip.z)
+        pivot = Pivot.BALL
+        if lowest < under_ball - contacts.BALL_BIAS * self._size and limb.leg.build.tilts:
+            pivot = Pivot.HEEL if heel.z < tip.z else Pivot.TIP
+        place = complex(ball.x, ball.y)
+        return Stride(
+            pose[limb.hip].translation,
+            pose[limb.ankle[0]] @ limb.ankle[1],
+            (place, complex(heel.x, heel.y), complex(tip.x, tip.y)),
+            pivot,
+            min(under_ball, lowest) - floor,
+            contact,
+            complex(landing_x, landing_y) if wait else place,
+            unit(complex(facing_x, facing_y)),
+            wait,
+        )
+
+    def _apply(
+        self,
+        pose: list[Matrix],
+        row: list[float],
+        strides: list[Stride],
+        drop: float,
+        fits: list[Fit],
+    ) -> None:
+        down = Vector((0.0, 0.0, -drop))
+        self._move(pose, row, self._pelvis, down)
+        for limb, stride, (ankle, turn, twist) in zip(self._limbs, strides, fits, strict=True):
+            if limb.knee is not None:
+                knee = pose[limb.knee].translation
+                thigh = pose[limb.hip]
+                hinge = (thigh.to_3x3() @ limb.hinge).normalized()
+                swing, bend = bend_leg(
+                    knee - stride.hip,
+                    stride.ankle - knee,
+                    hinge,
+                    ankle - stride.hip - down,
+                    twist * _KNEE_FOLLOWS,
+                )
+                self._turn(pose, row, limb.hip, swing)
+                self._turn(pose, row, limb.knee, bend)
+                turn = (swing @ bend).conjugated() @ turn
+            elif limb.control is not None:
+                head = pose[limb.control].translation
+                move = ankle + turn @ (head - stride.ankle) - head
+                self._move(pose, row, limb.control, move - down if limb.leg.is_carried else move)
+            if limb.control is not None and limb.leg.build.tilts:
+                self._turn(pose, row, limb.control, turn)
+
+    def _move(self, pose: list[Matrix], row: list[float], index: int, move: Vector) -> None:
+        link = self._skeleton.links[index]
+        axes = pose[link.parent] if link.to_local is not None else pose[link.parent] @ link.rest
+        local = axes.to_3x3().inverted_safe() @ move
+        for axis in range(3):
+            row[link.at + axis] += local[axis]
+
+    def _turn(self, pose: list[Matrix], row: list[float], index: int, turn: Quaternion) -> None:
+        """Turn a link about its head, by a turn in the character's own space."""
+        link, posed = self._skeleton.links[index], pose[index].to_quaternion()
+        _store(link, row, link.turn(row) @ posed.conjugated() @ turn @ posed, row)
+
+    def _respell(self, row: list[float]) -> None:
+        """As on the last tick, for the values are interpolated number by number."""
+        if (last := self._last) is not None:
+            for link in self._turned:
+                _store(link, row, link.turn(row), last)
+        self._last = row
+
+
+def _store(link: Link, row: list[float], turn: Quaternion, near: list[float]) -> None:
+    span = link.rotation
+    if link.mode == "QUATERNION":
+        row[span] = turn[:] if turn.dot(Quaternion(near[span])) >= 0.0 else (-turn)[:]
+    elif link.mode == "AXIS_ANGLE":
+        axis, angle = (turn if turn.dot(link.turn(near)) >= 0.0 else -turn).to_axis_angle()
+        is_along = axis.dot(Vector(near[span][1:])) >= 0.0
+        row[span] = (angle, *axis) if is_along else (-angle, *-axis)
+    else:
+        row[span] = turn.to_euler(link.mode, Euler(near[span], link.mode))[:]  # type: ignore[arg-type]

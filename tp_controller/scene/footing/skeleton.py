@@ -1,0 +1,130 @@
+"""The part of a rig between its object and its soles, posed without asking Blender."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ..clips.repertoire import Repertoire
+from ..figure import ROOT, Channel, Figure, Floats
+from .wiring import Wiring
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A node under an earlier link. Its numbers start at `at` in a row of the skeleton's."""
+
+    parent: int
+    at: int
+    rest: Matrix
+    mode: str
+    """The rotation mode; empty where constraints rule, and the numbers are a filmed matrix."""
+    to_local: Matrix | None = None
+    """For a bone whose location is not along its own axes."""
+
+    @property
+    def location(self) -> slice:
+        return slice(self.at, self.at + 3)
+
+    @property
+    def rotation(self) -> slice:
+        return slice(self.at + 6, self.at + (9 if len(self.mode) == 3 else 10))
+
+    def turn(self, row: list[float]) -> Quaternion:
+        at = self.at + 6
+        if self.mode == "QUATERNION":
+            turn = Quaternion(row[at : at + 4])
+            turn.normalize()
+            return turn
+        if self.mode == "AXIS_ANGLE":
+            return Quaternion(row[at + 1 : at + 4], row[at])
+        return Euler(row[at : at + 3], self.mode).to_quaternion()  # type: ignore[arg-type]
+
+
+class Skeleton:
+    """Link 0 is the character's object."""
+
+    def __init__(self, repertoire: Repertoire, controls: set[int]) -> None:
+        self._repertoire, self._controls = repertoire, controls
+        self._numbers: dict[tuple[int, int | None], int] = {(ROOT, None): 0}
+        self.links = [Link(0, 0, Matrix(), "")]
+        self.width = 0
+        self.channels: dict[Channel, slice] = {}
+        self._filmed: list[tuple[int, int, int]] = []
+
+    def add(self, figure: Figure, wiring: Wiring, index: int, under: int | None = None) -> int:
+        """The node's link. `under` is a control that it follows without being its child."""
+        if (known := self._numbers.get((index, under))) is not None:
+            return known
+        node = figure.nodes[index]
+        if under is None and wiring.is_free(index):
+            parent = self.add(figure, wiring, node.parent or ROOT)
+            rest, to_local = _rest(figure, index)
+            link = Link(parent, self.width, rest, node.rotation_mode, to_local)
+            self.channels[node.location] = link.location
+            self.channels[node.channel("scale")] = slice(link.at + 3, link.at + 6)
+            self.channels[node.rotation] = link.rotation
+            self.width = link.rotation.stop
+        else:
+            above = [each for each in figure.lineage(index)[:-1] if each in self._controls]
+            anchor = under if under is not None else above[-1] if above else ROOT
+            parent = self.add(figure, wiring, anchor)
+            link = Link(parent, self.width, Matrix(), "")
+            self._filmed.append((link.at, anchor, index))
+            self.width += 12
+        self.links.append(link)
+        self._numbers[index, under] = len(self.links) - 1
+        return len(self.links) - 1
+
+    def rows_of(self, source: str) -> tuple[Floats, Floats]:
+        """A row for each sample of a working copy, and the row that each is heading for."""
+        repertoire = self._repertoire
+        copy, inner = repertoire.copies[source], repertoire.motions[source].inner
+        rows = np.empty((copy.count, self.width))
+        for channel, columns in self.channels.items():
+            rows[:, columns] = copy.rows.get(channel, repertoire.still.get(channel))
+        for at, anchor, index in self._filmed:
+            local = inverses(inner[:, anchor]) @ inner[:, index]
+            rows[:, at : at + 12] = local[:, :3].reshape(-1, 12)
+        following = np.concatenate([rows[1:], rows[-1:]])
+        for channel, (sample, old_spelling) in copy.respellings.items():
+            if channel in self.channels:
+                following[sample - 1, self.channels[channel]] = old_spelling
+        return rows, following
+
+    def pose(self, placement: Matrix, row: list[float]) -> list[Matrix]:
+        """Each link's matrix in the character's own space."""
+        matrices = [placement]
+        for link in self.links[1:]:
+            at = link.at
+            if link.mode:
+                location = Vector(row[at : at + 3])
+                if link.to_local is not None:
+                    location = link.to_local @ location
+                local = link.rest @ Matrix.LocRotScale(
+                    location, link.turn(row), row[at + 3 : at + 6]
+                )
+            else:
+                local = Matrix((*(row[i : i + 4] for i in (at, at + 4, at + 8)), (0, 0, 0, 1)))
+            matrices.append(matrices[link.parent] @ local)
+        return matrices
+
+
+def inverses(matrices: Floats) -> Floats:
+    try:
+        return np.linalg.inv(matrices)
+    except np.linalg.LinAlgError:  # A clip hides a bone by scaling it to nothing.
+        return np.linalg.pinv(matrices)
+
+
+def _rest(figure: Figure, index: int) -> tuple[Matrix, Matrix | None]:
+    target = figure.target(index)
+    if figure.nodes[index].bone is None:
+        return target.matrix_parent_inverse.copy(), None
+    bone = target.bone
+    rest = bone.matrix_local.copy()
+    if bone.parent is not None:
+        rest = bone.parent.matrix_local.inverted_safe() @ rest
+    if bone.use_connect:
+        return rest, Matrix.Scale(0.0, 3)
+    return rest, None if bone.use_local_location else rest.to_3x3().inverted_safe()

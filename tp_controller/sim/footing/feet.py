@@ -1,0 +1,192 @@
+"""All of a character's feet, and the pelvis that comes down to let them reach."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mathutils import Quaternion, Vector
+
+from ..appearance import Appearance
+from ..character import Character
+from ..command import TICK
+from ..damping import smooth_damp
+from ..vectors import clamp, wrap_angle
+from .foot import Foot
+from .ground import Ground
+from .stride import Bearing, Build, Stride
+
+# Of a leg's length:
+STRAIGHTEST = 0.99
+"""Near full stretch a knee snaps, so only a clip may straighten it further."""
+MOST_FOLDED = 0.4
+MOST_DROP = 0.55
+_DROP_SPEED = 4.0
+_EASE = 0.3
+"""The share of a bent leg's slack that is used up before the pelvis starts down."""
+_PELVIS_TIME = 0.07
+_FADE_TIME = 0.07
+_STEEPEST = 1.0
+_BUMP_TIME = 0.06
+"""The feet carry on through a shorter time off the ground."""
+_UP = Vector((0.0, 0.0, 1.0))
+
+
+class Fit(NamedTuple):
+    """One leg's result, in the character's own space."""
+
+    ankle: Vector
+    turn: Quaternion
+    """From the clips' foot to this one."""
+    twist: float
+
+
+class _Correction(NamedTuple):
+    offset: complex
+    rise: float
+    slope: complex
+    twist: float
+
+    def times(self, weight: float) -> "_Correction":
+        offset, rise, slope, twist = self
+        return _Correction(offset * weight, rise * weight, slope * weight, twist * weight)
+
+
+class Feet:
+    def __init__(self, builds: Sequence[Build], character: Character) -> None:
+        self._ground = Ground(character.world)
+        self.feet = [Foot(build, self._ground) for build in builds]
+        self._length = min(build.length for build in builds)
+        self._corrections = [_Correction(0j, 0.0, 0j, 0.0)] * len(builds)
+        self._heading = character.heading
+        self._drop = self._drop_speed = self._weight = self._weight_speed = 0.0
+        self._is_active = False
+
+    def tick(
+        self,
+        character: Character,
+        looks: Appearance,
+        origin: complex,
+        strides: Sequence[Stride],
+        is_upright: bool,
+        is_striding: bool,
+        clip_turns: bool,
+    ) -> tuple[float, list[Fit]] | None:
+        """How far the pelvis drops, and each leg's fit. None where the clips are left alone."""
+        yaw = wrap_angle(looks.heading - self._heading - character.mover.turned)
+        self._heading = looks.heading
+        if looks.cut:
+            self._is_active, self._weight, self._weight_speed = False, 0.0, 0.0
+        is_supported = character.grounded or (self._is_active and character.air_time < _BUMP_TIME)
+        if is_upright and is_supported and character.is_alive:
+            body = _bearing(character, looks, origin, 0.0 if clip_turns else yaw, is_striding)
+            self._ground.attend(character.tuning, looks.feet)
+            self._move_feet(character, body, strides, looks.cut)
+            corrections = self._corrections
+        else:
+            self._is_active = False
+            if self._weight < 1e-3:
+                self._drop = self._drop_speed = 0.0
+                return None
+            self._weight, self._weight_speed = smooth_damp(
+                self._weight, self._weight_speed, _FADE_TIME, TICK
+            )
+            corrections = [each.times(self._weight) for each in self._corrections]
+        fits = [_fit(*each) for each in zip(self.feet, strides, corrections, strict=True)]
+        if self._is_active:
+            self._lower_pelvis(strides, fits, looks.cut)
+        drop = self._drop * self._weight
+        for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
+            _keep_in_reach(fit.ankle, stride, drop, foot.build.length)
+        return drop, fits
+
+    def _move_feet(
+        self, character: Character, body: Bearing, strides: Sequence[Stride], is_cut: bool
+    ) -> None:
+        if not self._is_active:
+            for foot, stride, last in zip(self.feet, strides, self._corrections, strict=True):
+                offset, rise, slope, foot.twist = last.times(self._weight)
+                foot.slope = slope * body.turn
+                foot.resume(stride, body, offset * body.turn, rise)
+                if is_cut:
+                    foot.settle(stride, body)
+            self._drop *= self._weight
+            self._is_active, self._weight, self._weight_speed = True, 1.0, 0.0
+        carried, to_own = character.mover.carried, body.turn.conjugate()
+        self._corrections = []
+        for foot, stride in zip(self.feet, strides, strict=True):
+            stepping = sum(other.is_stepping for other in self.feet)
+            foot.tick(stride, body, carried, 2 * stepping < len(self.feet))
+            reach = foot.build.length
+            rise = clamp(foot.level - body.level, -reach, reach) + foot.hop
+            self._corrections.append(
+                _Correction(foot.offset * to_own, rise, foot.slope * to_own, foot.twist)
+            )
+
+    def _lower_pelvis(self, strides: Sequence[Stride], fits: Sequence[Fit], at_once: bool) -> None:
+        wanted = needed = 0.0
+        most = MOST_DROP * self._length
+        for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
+            posed = (stride.ankle - stride.hip).length
+            longest = max(posed, STRAIGHTEST * foot.build.length)
+            x, y, z = stride.hip - fit.ankle
+            sunk = stride.ankle.z - fit.ankle.z
+            eased = _drop_for(x, y, z, posed + _EASE * (longest - posed))
+            if foot.is_planted:
+                need = _drop_for(x, y, z, longest)
+                # A stride that is merely too long is no reason to squat.
+                allowed = min(max(sunk, 0.0) + 0.1 * self._length, most)
+                foot.is_overreaching = need > allowed
+                needed, wanted = max(needed, min(need, allowed)), max(wanted, min(eased, allowed))
+            else:
+                wanted = max(wanted, min(eased, sunk, most))
+        before = self._drop
+        gap, self._drop_speed = smooth_damp(before - wanted, self._drop_speed, _PELVIS_TIME, TICK)
+        self._drop = wanted if at_once else max(wanted + gap, 0.0)
+        if self._drop < needed:
+            self._drop = min(needed, max(self._drop, before + _DROP_SPEED * self._length * TICK))
+
+
+def _bearing(
+    character: Character, looks: Appearance, origin: complex, yaw: float, is_striding: bool
+) -> Bearing:
+    mover = character.mover
+    x, y, z = mover.ground_normal
+    velocity, asked = complex(*mover.own_velocity), complex(*character.momentum)
+    is_blocked = abs(asked) > 0.3 * character.tuning.size and abs(velocity) < 0.5 * abs(asked)
+    slope = complex(-x / z, -y / z) if z > 0.3 else 0j
+    turn = cmath.rect(1.0, looks.heading)
+    return Bearing(origin, looks.feet[2], slope, turn, yaw, velocity, is_striding, is_blocked)
+
+
+def _fit(foot: Foot, stride: Stride, correction: _Correction) -> Fit:
+    """The foot turns about the point of the floor that is under its ball."""
+    offset, rise, slope, twist = correction
+    move = Vector((offset.real, offset.imag, rise))
+    if not foot.build.tilts:
+        return Fit(stride.ankle + move, Quaternion(), 0.0)
+    turn = Quaternion(_UP, twist)
+    if steepness := abs(slope):
+        axis = (slope.imag / steepness, -slope.real / steepness, 0.0)
+        turn = Quaternion(axis, math.atan(min(steepness, _STEEPEST))) @ turn
+    pivot = Vector((stride.sole[0].real, stride.sole[0].imag, 0.0))
+    return Fit(pivot + move + turn @ (stride.ankle - pivot), turn, twist)
+
+
+def _drop_for(x: float, y: float, z: float, length: float) -> float:
+    """How far a hip at (x, y, z) from its ankle must sink to be `length` from it."""
+    return z - math.sqrt(max(length * length - x * x - y * y, 0.0)) if z > 0.0 else 0.0
+
+
+def _keep_in_reach(ankle: Vector, stride: Stride, drop: float, length: float) -> None:
+    posed = stride.ankle - stride.hip
+    leg = ankle - stride.hip
+    leg.z += drop
+    # An ankle that came up level with its hip would swing the whole leg round.
+    highest = max(posed.z, -0.25 * length)
+    leg.z = min(leg.z, highest)
+    shortest, longest = min(posed.length, MOST_FOLDED * length), STRAIGHTEST * length
+    if span := leg.length:
+        leg *= clamp(span, shortest, max(posed.length, longest)) / span
+    leg.z -= drop
+    ankle[:] = stride.hip + leg

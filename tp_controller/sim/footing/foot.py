@@ -1,0 +1,234 @@
+"""One foot: planted, it stays put; lifted, it makes for the place where it will come down."""
+
+import cmath
+import math
+
+from ..collision.body import Pose
+from ..command import TICK
+from ..damping import smooth_damp
+from ..vectors import Vec3, clamp
+from .ground import EVEN, Ground, Hurdle, Patch
+from .stride import Bearing, Build, Pivot, Stride, dot, unit
+
+MOST_TWIST = 0.6
+"""Radians between a planted foot and the clip's. Beyond that it swivels on its ball."""
+MOST_OFFSET = 0.42
+"""Of the leg's length: a foot that is left further from the clip's takes a step."""
+STEP_TIME = 0.28
+HURRIED_STEP_TIME = 0.18
+_RELEASE_TIME = 0.08
+_FOLLOW_TIME = 0.07
+"""How far ahead a sliding foot looks."""
+# Times the size:
+_CONTACT_LIFT = 0.022
+_UNTIDY = 0.06
+"""A character that has come to rest moves a foot that is this far out of place."""
+_STEP_LIFT = 0.07
+_SLIDING_SPEED = 0.8
+_CLIMB_SPEED = 3.0
+
+
+class Foot:
+    def __init__(self, build: Build, ground: Ground) -> None:
+        self.build, self._ground = build, ground
+        self.offset = self.slope = self._place = 0j
+        """`offset` leads from the clips' ball to this foot's, in the world."""
+        self.twist = self.level = 0.0
+        self.is_planted = False
+        self.is_overreaching = False
+        """Set by the body when it cannot get low enough for this foot."""
+        self._offset_speed, self._twist_speed = 0j, 0.0
+        self._step_left = self._step_time = self._step_height = 0.0
+        self._sole = (0j, 0j, 0j)
+        self._hold = Patch(0j, 0.0)
+        self._pose: Pose | None = None
+        self._planned: complex | None = None
+        self._goal = self._hold
+        self._hurdles: list[Hurdle] = []
+
+    @property
+    def is_stepping(self) -> bool:
+        """It is taking a step that is in no clip."""
+        return self._step_left > 0.0
+
+    @property
+    def hop(self) -> float:
+        if self._step_left <= 0.0:
+            return 0.0
+        return self._step_height * math.sin(math.pi * self._step_left / self._step_time)
+
+    def resume(self, stride: Stride, body: Bearing, offset: complex, rise: float) -> None:
+        """Take over from the clips, with what is left of an earlier correction."""
+        self.offset, self.level = offset, body.level + rise
+        self._place = body.origin + body.turn * stride.sole[0] + offset - body.velocity * TICK
+        self._offset_speed, self._twist_speed, self._step_left = 0j, 0.0, 0.0
+        self.is_planted = self.is_overreaching = False
+        self._hold, self._planned = Patch(self._place, body.level), None
+
+    def settle(self, stride: Stride, body: Bearing) -> None:
+        """Stand on the ground at once."""
+        self.resume(stride, body, 0j, 0.0)
+        goal = self._plan(stride, body, self._place, 0.0)
+        self.offset, self._place = goal.place - self._place, goal.place
+        self.level, self.slope, self.twist = goal.level, goal.slope, 0.0
+
+    def tick(self, stride: Stride, body: Bearing, carried: Vec3, may_step: bool) -> None:
+        shown = body.origin + body.turn * stride.sole[0]
+        is_down = stride.lift < _CONTACT_LIFT * self._ground.size and not body.is_blocked
+        if self.is_planted:
+            self._ride()
+            if is_down and stride.contact > 0.35:
+                self._stay(stride, body, shown, may_step)
+                return
+            self._lift()
+        elif carried[0] or carried[1] or carried[2]:
+            self._place += complex(carried[0], carried[1])
+            self.level += carried[2]
+            self._planned = None
+        before = self._place
+        self._swing(stride, body, shown)
+        if is_down and stride.contact >= 0.5 and not self.is_stepping:
+            slide = abs(self._place - before) / TICK
+            if body.is_striding or slide < _SLIDING_SPEED * self._ground.size:
+                self._plant(stride, body)
+
+    def _plant(self, stride: Stride, body: Bearing) -> None:
+        ground, place = self._ground, self._place
+        hold = self._goal.at(place)
+        if abs(place - self._goal.place) > 2 * EVEN * ground.size:
+            hold = ground.under(place, self.level) or hold
+        self.is_planted, self._hold = True, hold
+        self._pose = hold.body.pose if hold.body else None
+        self._sole = self._turned_sole(stride, body)
+
+    def _lift(self) -> None:
+        self.is_planted = self.is_overreaching = False
+        self._planned = None
+
+    def _turned_sole(self, stride: Stride, body: Bearing) -> tuple[complex, complex, complex]:
+        turn = body.turn * cmath.rect(1.0, self.twist)
+        ball, heel, tip = stride.sole
+        return (0j, (heel - ball) * turn, (tip - ball) * turn)
+
+    def _ride(self) -> None:
+        """Go with the platform under this foot, which need not be the one under the capsule."""
+        platform, before = self._hold.body, self._pose
+        if platform is None or before is None or platform.pose is before:
+            return
+        self._pose, self._planned = platform.pose, None
+        start = (self._place.real, self._place.imag, self._hold.level)
+        x, y, z = platform.pose.follow(before, start)
+        if math.dist(start, (x, y, z)) > self.build.length:
+            # It went at a stroke, with or without the character.
+            self._hold = self._hold._replace(body=None)
+            return
+        self._place, self.level = complex(x, y), self.level + z - start[2]
+        self._hold = self._ground.under(self._place, z) or Patch(self._place, z)
+        self._pose = self._hold.body.pose if self._hold.body else None
+        spin = cmath.rect(1.0, platform.pose.yaw_since(before))
+        self._sole = (0j, self._sole[1] * spin, self._sole[2] * spin)
+
+    def _stay(self, stride: Stride, body: Bearing, shown: complex, may_step: bool) -> None:
+        size = self._ground.size
+        twist = clamp(self.twist - body.yaw, -MOST_TWIST, MOST_TWIST) if self.build.tilts else 0.0
+        self._twist_speed, self.twist = (twist - self.twist) / TICK, twist
+        sole = self._turned_sole(stride, body)
+        if stride.pivot is not Pivot.BALL:
+            self._place += self._sole[stride.pivot] - sole[stride.pivot]
+        self._sole = sole
+        offset, most = self._place - shown, MOST_OFFSET * self.build.length
+        if abs(offset) > 1.3 * most:
+            # It has to wait for its turn to step, and is dragged meanwhile.
+            offset = unit(offset) * 1.3 * most
+            self._place = shown + offset
+        self._offset_speed, self.offset = (offset - self.offset) / TICK, offset
+        climb = _CLIMB_SPEED * size * TICK
+        self.level += clamp(self._hold.level_at(self._place) - self.level, -climb, climb)
+        self.slope += (self._hold.slope - self.slope) * 0.5
+        if not may_step:
+            return
+        if abs(offset) > most or self.is_overreaching:
+            self._step(HURRIED_STEP_TIME, abs(offset))
+        elif not body.is_striding and abs(self._offset_speed) < 0.3 * size:
+            goal = self._plan(stride, body, shown, 0.0)
+            astray = abs(goal.place - self._place)
+            is_sunk = abs(goal.level_at(self._place) - self.level) > 0.03 * size
+            is_on_edge = goal.place != self._planned and astray > 0.025 * size
+            if astray > _UNTIDY * size or abs(twist) > 0.5 * MOST_TWIST or is_sunk or is_on_edge:
+                self._step(STEP_TIME, astray)
+
+    def _step(self, seconds: float, distance: float) -> None:
+        size = self._ground.size
+        self._step_left = self._step_time = seconds
+        self._step_height = min(0.03 * size + 0.2 * distance, _STEP_LIFT * size)
+        self._lift()
+
+    def _swing(self, stride: Stride, body: Bearing, shown: complex) -> None:
+        self._step_left = max(self._step_left - TICK, 0.0)
+        time_left = stride.time_left or self._step_left
+        is_sliding = not time_left and stride.contact < 0.5
+        ahead = _FOLLOW_TIME if is_sliding else time_left
+        landing = body.origin + body.velocity * ahead + body.turn * stride.landing
+        goal = self._plan(stride, body, landing, time_left)
+        shift = 0j if goal.place == self._planned or is_sliding else goal.place - landing
+
+        soon = self._step_left / 2 if self.is_stepping else min(time_left / 3, _RELEASE_TIME)
+        soon = max(soon, 0.02) if time_left else _RELEASE_TIME
+        gap, speed = self.offset - shift, self._offset_speed
+        x, speed_x = smooth_damp(gap.real, speed.real, soon, TICK)
+        y, speed_y = smooth_damp(gap.imag, speed.imag, soon, TICK)
+        self.offset, self._offset_speed = shift + complex(x, y), complex(speed_x, speed_y)
+        self.twist, self._twist_speed = smooth_damp(self.twist, self._twist_speed, soon, TICK)
+        before, self._place = self._place, shown + self.offset
+        self._climb(stride, body, goal, self._place - before, landing + shift, ahead)
+
+    def _climb(
+        self, stride: Stride, body: Bearing, goal: Patch, moved: complex, end: complex, time: float
+    ) -> None:
+        """Rise or sink like a string pulled taut from here, over the hurdles, to the landing."""
+        place, build, pace = self._place, self.build, abs(moved)
+        share = pace / (pace + abs(end - place)) if pace else 0.0
+        if time < 0.1 or self.is_stepping:
+            share = max(share, TICK / (time + TICK))
+        along = dot(goal.slope, moved)
+        rise = along + (goal.level_at(place) - self.level - along) * share
+        fastest = (_CLIMB_SPEED * self._ground.size + 0.7 * abs(body.velocity)) * TICK
+        if self._hurdles:
+            way = unit(end - place)
+            leads = dot(way, body.turn * stride.facing) > 0.0
+            front, back = (build.front, build.back) if leads else (build.back, build.front)
+            clear = self.level + 0.6 * max(stride.lift, 0.0) + self.hop
+            for where, top, doubt in self._hurdles:
+                distance = dot(where - place, way)
+                if distance > -back - doubt:
+                    room = distance - front - doubt
+                    rise = max(rise, (top - clear) * (pace / (pace + room) if room > 0.0 else 1.0))
+            # No hurdle may keep it from being down in time.
+            rise = min(rise, goal.level_at(end) + 0.8 * fastest * time / TICK - self.level)
+        self.level += clamp(rise, -fastest, fastest)
+        self.slope += (goal.slope - self.slope) * min(1.5 * share, 0.5)
+
+    def _plan(self, stride: Stride, body: Bearing, landing: complex, time_left: float) -> Patch:
+        """The foothold for a landing. It is sought again only when that has moved enough."""
+        ground = self._ground
+        size = ground.size
+        if self._planned is not None:
+            if abs(landing - self._planned) < (0.015 + 0.3 * time_left) * size:
+                return self._goal
+            favoured = self._goal.place
+        else:
+            favoured = self._place
+        expected = body.level + dot(body.slope, landing - body.origin)
+        ball = ground.under(landing, expected)
+        self._hurdles = []
+        if (
+            ball is None
+            or abs(ball.level - expected) > (EVEN + 0.2 * abs(ball.slope)) * size
+            or abs(ball.level_at(self._place) - self.level) > 2 * EVEN * size
+        ):
+            level = clamp(self.level, body.level - ground.step, body.level + ground.step)
+            start = ground.under(self._place, level) or Patch(self._place, level)
+            ball, self._hurdles = ground.survey(start, landing)
+        self._planned = landing = ball.place
+        self._goal = ground.foothold(ball, body.turn * stride.facing, self.build, favoured)
+        return self._goal

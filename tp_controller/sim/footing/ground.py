@@ -1,0 +1,138 @@
+"""Feels the ground for a place that takes a whole sole, and for what is in the way to it."""
+
+import math
+from typing import NamedTuple
+
+from ..collision import Body, World
+from ..tuning import Tuning
+from .stride import Build, dot
+
+_DOWN = (0.0, 0.0, -1.0)
+# Lengths are times the size.
+EVEN = 0.006
+"""Surfaces that differ by less are one plane."""
+_EDGE = 0.035
+"""A sole lies across a smaller ledge, and steps clear of a larger one."""
+_EDGE_MARGIN = 0.008
+_SPACING = 0.1
+_MOST_SAMPLES = 12
+_HALVINGS = 4
+
+
+class Patch(NamedTuple):
+    """A point of the ground and the plane through it."""
+
+    place: complex
+    level: float
+    slope: complex = 0j
+    """The gradient."""
+    body: Body | None = None
+
+    def level_at(self, place: complex) -> float:
+        return self.level + dot(self.slope, place - self.place)
+
+    def at(self, place: complex) -> "Patch":
+        return Patch(place, self.level_at(place), self.slope, self.body)
+
+
+class Hurdle(NamedTuple):
+    place: complex
+    level: float
+    doubt: float
+    """How far from `place` the edge may be."""
+
+
+class Ground:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._revision = world.revision
+        self._view = world.view()
+        self.size = self.step = self._steepest = 1.0
+
+    def attend(self, tuning: Tuning, centre: tuple[float, float, float]) -> None:
+        """Call once a tick, before any question."""
+        world = self._world
+        if self._revision != world.revision:
+            self._revision, self._view = world.revision, world.view()
+        if world.bodies:
+            near = world.bodies_near(centre, 2.0 * tuning.height)
+            self._view.obstacles = [*world.fixtures, *near]
+        self.size, self.step = tuning.size, tuning.step_height + 0.02 * tuning.size
+        self._steepest = max(math.cos(tuning.slope_limit) - 0.02, 0.3)
+
+    def under(self, place: complex, level: float, leeway: float = 0.0) -> Patch | None:
+        """Ground that can be stood on, within a step of `level`."""
+        reach = self.step + leeway
+        hit = self._view.ray((place.real, place.imag, level + reach), _DOWN, 2.3 * reach)
+        if hit is None:
+            return None
+        x, y, z = hit[4]
+        return (
+            Patch(place, hit[3], complex(-x / z, -y / z), hit[5])
+            if abs(z) > self._steepest
+            else None
+        )
+
+    def survey(self, start: Patch, end: complex) -> tuple[Patch, list[Hurdle]]:
+        """Follow the ground a step at a time, so that no table or ceiling is taken for it."""
+        way = end - start.place
+        count = min(int(abs(way) / (_SPACING * self.size)) + 1, _MOST_SAMPLES)
+        spacing = abs(way) / count
+        leeway = 0.5 * max(spacing - _SPACING * self.size, 0.0)
+        last, hurdles = start, []
+        for index in range(1, count + 1):
+            place = start.place + way * (index / count)
+            if (patch := self.under(place, last.level, leeway)) is None:
+                continue
+            if abs(patch.level - last.level_at(place)) > 2 * EVEN * self.size:
+                top = max(patch.level, last.level)
+                hurdles.append(Hurdle(place - way * (0.5 / count), top, spacing / 2))
+            last = patch
+        return (last if last.place == place else Patch(end, last.level, 0j, last.body)), hurdles
+
+    def foothold(self, ball: Patch, facing: complex, build: Build, favoured: complex) -> Patch:
+        """Where the ball should go. Of two sides of an edge, that nearer `favoured` is likelier."""
+        ends = (ball.place - facing * build.back, ball.place + facing * build.front)
+        heel, tip = (self.under(end, ball.level) for end in ends)
+        even = EVEN * self.size
+        if heel is None or tip is None:
+            return ball
+        if (
+            abs(heel.level - ball.level_at(ends[0])) + abs(tip.level - ball.level_at(ends[1]))
+            < even
+        ):
+            return ball
+        low, high = self._narrowed(heel, tip)
+        if abs(high.level - low.level_at(high.place)) < _EDGE * self.size:
+            return _lying_across(heel, ball, tip, facing, build)
+
+        margin = _EDGE_MARGIN * self.size
+        sides = [
+            (low.at(low.place - facing * (build.front + margin)), -facing * build.back),
+            (high.at(high.place + facing * (build.back + margin)), facing * build.front),
+        ]
+        sides.sort(key=lambda s: abs(s[0].place - ball.place) + 0.3 * abs(s[0].place - favoured))
+        for side, outwards in sides:
+            far = self.under(side.place + outwards, side.level)
+            if far is not None and far.level < side.level_at(far.place) + 2 * even:
+                return side
+        # The foot is longer than the tread: its ball goes on the edge, and the rest hangs over.
+        return max(low, high, key=lambda side: side.level)
+
+    def _narrowed(self, low: Patch, high: Patch) -> tuple[Patch, Patch]:
+        """Two points close on either side of where one plane gives way to the other."""
+        for _ in range(_HALVINGS):
+            place = (low.place + high.place) / 2
+            if (middle := self.under(place, (low.level + high.level) / 2)) is None:
+                break
+            if abs(middle.level - low.level_at(place)) < abs(middle.level - high.level_at(place)):
+                low = middle
+            else:
+                high = middle
+        return low, high
+
+
+def _lying_across(heel: Patch, ball: Patch, tip: Patch, facing: complex, build: Build) -> Patch:
+    rise = (tip.level - heel.level) / (build.back + build.front)
+    slope = ball.slope + facing * (rise - dot(ball.slope, facing))
+    return Patch(ball.place, max(heel.level + rise * build.back, ball.level), slope, ball.body)
