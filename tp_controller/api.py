@@ -17,6 +17,9 @@ from .scene.play import Play
 from .scene.properties import is_set_up, stored_on
 from .scene.roster import register_state, subscribe, unregister_state, unsubscribe
 from .scene.set_up import Report
+from .scene.takes import bake as _bake
+from .scene.takes.shelf import lifted
+from .scene.takes.take import Take
 from .sim.command import Command
 from .sim.errors import Error
 from .sim.machine import State
@@ -35,6 +38,7 @@ __all__ = [
     "Snapshot",
     "State",
     "add_playground",
+    "bake",
     "borrow_clips",
     "configure",
     "configure_clip",
@@ -63,7 +67,7 @@ def set_up(rig: Object) -> Report:
     """Measure the character and choose its clips. The user's own choices are kept."""
     rig = checked_character(rig)
     guards.require_stopped("run Set Up")
-    with object_mode(_place()[1]):
+    with object_mode(_place()[1]), lifted(*_place(), rig):
         return _set_up.set_up(rig, *_place())
 
 
@@ -116,3 +120,25 @@ def settings(rig: Object) -> Tuning:
     if not is_set_up(rig):
         set_up(rig)
     return _settings.tuning_of(rig)
+
+
+def bake(
+    take: Take,
+    rig: Object,
+    frame_start: int = 1,
+    *,
+    root_bone: bool = False,
+    tolerance: float = 0.0,
+    markers: bool = False,
+    sounds: bool = False,
+) -> _bake.Baked:
+    """Turn a play's `take` into keyframes and a camera, which then play in the current scene.
+
+    `frame_start` is the moment before the first step. Earlier animation is set aside. The result
+    has the take's `name`, `action`, `camera`, `frame_start`, `frame_end` and `warnings`.
+    """
+    rig = checked_character(rig)
+    guards.require_stopped("bake")
+    options = _bake.Options(root_bone, tolerance, markers, sounds)
+    with object_mode(_place()[1]):
+        return _bake.bake(take, rig, frame_start, options, *_place())

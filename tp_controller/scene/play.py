@@ -13,7 +13,8 @@ from ..sim.errors import Error
 from ..sim.snapshot import Snapshot
 from . import guards
 from .character import checked_character
-from .session import Session
+from .takes.session import Plan, RecordedSession
+from .takes.take import Take
 
 _Result = TypeVar("_Result")
 
@@ -26,7 +27,9 @@ class Play:
     ) -> None:
         checked_character(rig)
         self._rig, self._seed, self._progress = rig, seed, progress
-        self._live: Session | None = None
+        self._live: RecordedSession | None = None
+        self._plan = Plan()
+        self._take: Take | None = None
         self.warnings: list[str] = []
         """What the user should know, such as that the floor is virtual. It may grow in play."""
 
@@ -44,13 +47,21 @@ class Play:
         """False once stopped. Saving, loading and undoing stop a play too."""
         return self._live is not None
 
+    @property
+    def take(self) -> Take:
+        """What has been played so far, for `api.bake`. It stays after a stop or an error."""
+        if self._take is None:
+            raise Error("This play has not started. Use it as `with api.Play(rig) as play:`.")
+        return self._take
+
     def start(self) -> None:
         checked_character(self._rig)
         guards.require_stopped("start another")
         context: Any = bpy.context
-        self._live = Session(
-            self._rig, context.scene, context.view_layer, self._seed, self._progress
+        self._live = RecordedSession(
+            self._rig, context.scene, context.view_layer, self._seed, self._progress, self._plan
         )
+        self._take = self._live.take
         self.warnings = self._live.warnings
         guards.watch(self.stop)
 
@@ -74,15 +85,15 @@ class Play:
         """Hurt the player on the next step. Each call is a hit of its own."""
         if not isinstance(amount, int | float) or math.isnan(amount) or amount < 0:
             raise Error(f"damage was given {amount!r}. Give a number that is 0 or more.")
-        self._session.game.player.damage(amount)
+        self._session.damage(amount)
 
     @property
-    def _session(self) -> Session:
+    def _session(self) -> RecordedSession:
         if self._live is None:
             raise Error("This play is not running. Use it as `with api.Play(rig) as play:`.")
         return self._live
 
-    def _guarded(self, work: Callable[[Session], _Result]) -> _Result:
+    def _guarded(self, work: Callable[[RecordedSession], _Result]) -> _Result:
         session = self._session
         try:
             return work(session)

@@ -3,15 +3,21 @@
 import bpy
 
 from . import guards, properties, scenery
+from .retarget import properties as bone_map
+from .takes import properties as takes
 
 
 def register() -> None:
     properties.register()
     scenery.register()
+    bone_map.register()
+    takes.register()
 
 
 def unregister() -> None:
     guards.stop_all()
+    takes.unregister()
+    bone_map.unregister()
     scenery.unregister()
     properties.unregister()
 

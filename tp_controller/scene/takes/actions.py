@@ -1,0 +1,44 @@
+"""Makes a take's actions: one a character where actions have slots, and else one a part."""
+
+from typing import Any
+
+from .. import compat
+from ..clips.sources import GENERATED_MARK
+
+TAKE = "take"
+
+
+class Actions:
+    def __init__(self, made: list[Any]) -> None:
+        """Each new action is added to `made`."""
+        self._made = made
+        self._action: Any = None
+
+    def add(self, owner: Any) -> tuple[Any, Any, "Curves"]:
+        """The action, the slot and the curves with which to animate `owner`."""
+        if compat.HAS_SLOTS and self._action is not None:
+            slot = self._action.slots.new(owner.id_type, owner.name)
+            bag = self._action.layers[0].strips[0].channelbag(slot, ensure=True)
+            return self._action, slot, Curves(bag)
+        action: Any = compat.new_action("Take", owner)[0]
+        self._made.append(action)
+        self._action = action
+        action[GENERATED_MARK], action.use_fake_user = TAKE, True
+        if not compat.HAS_SLOTS:
+            return action, None, Curves(action)
+        return action, action.slots[0], Curves(action.layers[0].strips[0].channelbags[0])
+
+
+class Curves:
+    def __init__(self, home: Any) -> None:
+        self._home = home
+        self._group: Any = None
+
+    def begin_group(self, name: str) -> None:
+        """Later curves are listed under this name in the Dope Sheet."""
+        self._group = self._home.groups.get(name) or self._home.groups.new(name)
+
+    def new(self, path: str, index: int) -> Any:
+        curve = self._home.fcurves.new(path, index=index)
+        curve.group = self._group
+        return curve

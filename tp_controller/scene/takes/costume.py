@@ -1,0 +1,95 @@
+"""What baking needs to know of a character, kept after its play has ended. No Blender data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ...sim.tuning import Tuning
+from ..character import ancestors, is_skin
+from ..clips.seams import WorkingCopy
+from ..clips.tracks import Pose
+from ..figure import ROOT, Channel, Figure, Floats, Node
+from ..handles import Handle
+from ..puppet import Puppet
+from .mounts import mount_of
+
+
+@dataclass(frozen=True)
+class Costume:
+    """The clips and settings in force. An edit during play begins a new one."""
+
+    tuning: Tuning
+    copies: dict[str, WorkingCopy]
+    still: Pose
+    placement: Floats
+    leg_channels: tuple[tuple[Channel, int], ...]
+
+    @classmethod
+    def of(cls, puppet: Puppet) -> "Costume":
+        clips, legs = puppet.repertoire, tuple(getattr(puppet, "leg_channels", ()))
+        return cls(puppet.tuning, clips.copies, clips.still, clips.placement, legs)
+
+    @property
+    def size_in_bytes(self) -> int:
+        return sum(row.nbytes for copy in self.copies.values() for row in copy.rows.values())
+
+
+class Build:
+    """A character's parts and how they hang together. Create it before the takeover."""
+
+    def __init__(self, rig: Object, holder: Object | None) -> None:
+        figure = Figure(rig)
+        self.owners = [Handle(each) for each in figure.owners]
+        self.nodes: list[Node] = figure.nodes
+        self.transforms = figure.transforms
+        self.holder = Handle(holder) if holder else None
+        self.holder_home: Floats = np.array((holder or rig).matrix_world)
+        is_free = rig.parent is None and not rig.constraints
+        self.home: Floats = np.array(rig.matrix_basis if is_free else rig.matrix_world)
+        to_rig = np.linalg.pinv(self.home)
+        loose = [e for e in figure.attachments if e.library is None and not e.constraints]
+        props = [e for e in rig.children if e.library is None and e.parent_type == "OBJECT"]
+        self.mounts: dict[int, Floats] = {
+            figure.objects.index(each): to_rig @ mount_of(each) for each in (*loose, *props)
+        }
+        """Where the parts that hang on the rig's object, or only travel with it, are mounted."""
+        self.loose = {figure.objects.index(e) for e in loose if holder not in ancestors(e)}
+        self.skins = {index for index, each in enumerate(figure.objects) if is_skin(each)}
+        self._bases = [each.matrix_basis.copy() for each in figure.objects]
+        self.posed = {ROOT} | {
+            index
+            for index, each in enumerate(figure.objects)
+            if each.library is None and (each.pose or _is_animated(each))
+        }
+        """The owners that play holds in a pose, whether or not a clip moves them."""
+        self.frame: Floats = np.eye(4)
+        self.reach: Floats = np.zeros(0)
+        """For each node, how far from it the furthest thing that it moves can be."""
+        self.units: Floats = np.zeros(0)
+        """For each node, the length in the world of one unit of its location."""
+
+    def measure(self, puppet: Puppet) -> None:
+        """Call it once the puppet has posed the character."""
+        for index, basis in enumerate(self._bases):
+            if self.owners[index].get().matrix_basis != basis:
+                self.posed.add(index)
+        clips = puppet.repertoire
+        self.frame = clips.stance.frame
+        motion = clips.motions[clips.clips["idle"].source]
+        matrices = motion.outer[0] @ motion.inner[0]
+        # A tip has no joint beyond it, but it has skin.
+        self.reach = np.full(len(self.nodes), 0.15 * clips.stance.body.height)
+        for index in range(len(self.nodes)):
+            length, node = self.reach[index], index
+            while (parent := self.nodes[node].parent) is not None:
+                length += np.linalg.norm(matrices[node, :3, 3] - matrices[parent, :3, 3])
+                self.reach[parent], node = max(self.reach[parent], length), parent
+        self.reach[ROOT] = max(self.reach[ROOT], clips.stance.body.height)
+        sizes = np.linalg.norm(matrices[:, :3, :3], axis=1).max(axis=1)
+        self.units = np.array([sizes[node.parent or ROOT] for node in self.nodes])
+
+
+def _is_animated(part: Object) -> bool:
+    data = part.animation_data
+    return data is not None and (data.action is not None or len(data.nla_tracks) > 0)

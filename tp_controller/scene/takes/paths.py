@@ -1,0 +1,128 @@
+"""Turns a character's way through the world into transform values of its objects or root bones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Scene, ViewLayer
+
+from .. import values
+from ..character import ancestors
+from ..clips.tracks import Pose
+from ..figure import ROOT, Floats, Node
+from ..scenery.timeline import Timeline
+from .costume import Build
+from .mounts import Transform, composed, decomposed, mount_of
+
+HOLDER = -1
+"""The holder's number among the owners."""
+_PARENTING = ("CHILD_OF", "ARMATURE")
+
+
+class Paths:
+    """`owners` are the character's data-blocks by number, and the holder where there is one."""
+
+    def __init__(
+        self, build: Build, owners: dict[int, Any], place: tuple[Scene, ViewLayer], frames: range
+    ) -> None:
+        self._build, self._owners, self._place, self._frames = build, owners, place, frames
+        self._worlds: dict[Any, Floats] = {}
+
+    def on_object(self, rows: Pose, frame: Floats, world: Floats) -> None:
+        """`frame` is the character's own space and `world` the rig's matrix, at each frame."""
+        build = self._build
+        if HOLDER in self._owners:
+            self._move(rows, HOLDER, frame @ np.linalg.inv(build.frame) @ build.holder_home)
+        self._move(rows, ROOT, world)
+        self._carry(rows, sorted(build.loose), world)
+
+    def on_root_bones(self, rows: Pose, world: Floats) -> None:
+        build, rig = self._build, self._owners[ROOT]
+        if HOLDER in self._owners:
+            self._move(rows, HOLDER, build.holder_home[None])
+        self._move(rows, ROOT, build.home[None])
+        # Skins stay where they are: their bones take them along.
+        self._carry(rows, sorted(build.mounts.keys() - build.skins), world)
+        travel = np.linalg.inv(build.home) @ world
+        for bone in root_bones(rig):
+            node = _node_of(bone, ROOT, bone.path_from_id() + ".")
+            location, rotation, scale = self._transform(rows, node)
+            rest = np.array(bone.bone.matrix_local)
+            axes = np.eye(3) if bone.bone.use_local_location else rest[:3, :3]
+            basis = composed(bone, (location @ axes, rotation, scale))
+            location, rotation, scale = decomposed(
+                bone, np.linalg.inv(rest) @ travel @ rest @ basis, rotation[0]
+            )
+            _store(rows, node, (location @ axes.T, rotation, scale))
+
+    def _carry(self, rows: Pose, parts: Sequence[int], world: Floats) -> None:
+        for index in parts:
+            if (part := self._owners.get(index)) is not None:
+                basis = composed(part, self._transform(rows, _node_of(part, index)))
+                self._move(rows, index, world @ self._build.mounts[index] @ basis)
+
+    def _move(self, rows: Pose, index: int, world: Floats) -> None:
+        part = self._owners[index]
+        node = _node_of(part, index)
+        near = self._transform(rows, node)[1][0]
+        _store(rows, node, decomposed(part, np.linalg.pinv(self._mounts(part)) @ world, near))
+        self._worlds[part] = world
+
+    def _transform(self, rows: Pose, node: Node) -> Transform:
+        location, rotation, scale = (
+            rows[channel]
+            if channel in rows
+            else np.atleast_2d(values.read(self._owners[node.owner], channel[1]))  # type: ignore[arg-type]
+            for channel in (node.location, node.rotation, node.channel("scale"))
+        )
+        return location, rotation, scale
+
+    def _mounts(self, part: Any) -> Floats:
+        for above in ancestors(part):
+            if above in self._worlds:
+                now = np.linalg.pinv(np.array(above.matrix_world))
+                carried: Floats = self._worlds[above] @ now @ mount_of(part)
+                return carried
+        if not any(above.animation_data or above.constraints for above in ancestors(part)):
+            return mount_of(part)
+        timeline, mounts = Timeline(*self._place), []
+        try:
+            for frame in self._frames:
+                timeline.evaluate(frame)
+                mounts.append(mount_of(part))
+        finally:
+            timeline.put_back()
+        return np.array(mounts)
+
+
+def root_bones(rig: Any) -> list[Any]:
+    """The bones that nothing else takes along. Control rigs parent some by a constraint."""
+    bones = rig.pose.bones if rig.pose else ()
+    return [bone for bone in bones if bone.parent is None and not _is_carried(bone)]
+
+
+def _is_carried(bone: Any) -> bool:
+    return any(
+        each.type in _PARENTING
+        and each.enabled
+        and each.influence > 0.5
+        and any(link.target == bone.id_data for link in getattr(each, "targets", [each]))
+        for each in bone.constraints
+    )
+
+
+def why_not_on_root_bones(rig: Any) -> str | None:
+    if not root_bones(rig):
+        return f'"{rig.name}" has no root bone'
+    for bone in rig.pose.bones:
+        if bone.parent is not None and not bone.bone.use_inherit_rotation and not bone.constraints:
+            return f'The bone "{bone.name}" does not inherit rotation'
+    return None
+
+
+def _node_of(target: Any, owner: int, prefix: str = "") -> Node:
+    return Node(target.name, owner, None, None, prefix, target.rotation_mode)
+
+
+def _store(rows: Pose, node: Node, transform: Transform) -> None:
+    rows[node.location], rows[node.rotation], rows[node.channel("scale")] = transform
