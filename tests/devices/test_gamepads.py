@@ -45,7 +45,7 @@ def test_sticks_triggers_and_buttons(bench):
     pad.set(leftx=0.6, lefty=-0.8, righty=-1, righttrigger=1, a=1)
     command = bench.tick()
     assert command.move == pytest.approx((0.6, 0.8), abs=1e-4)
-    assert command.look == pytest.approx((0, Feel.look_speed * TICK))
+    assert command.look == pytest.approx((0, Feel().look_speed * TICK))
     assert command.held == command.pressed == {"sprint", "jump"}
     assert not bench.tick().pressed
 

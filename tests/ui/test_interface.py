@@ -29,6 +29,10 @@ for _ in range(2):
     tp_controller.unregister()
 assert not [name for name in dir(bpy.types) if name.startswith("TP_CONTROLLER")]
 result = list(set(sys.modules) - modules)
+# Some builds of bpy load numpy themselves, so ask who uses it.
+for name in result.copy():
+    if sys.modules.get("numpy", sys) is vars(sys.modules[name]).get("np"):
+        result.append("numpy")
 """
     loaded = set(run_in_new_blender(script, tmp_path))
     assert "tp_controller.ui.panels" in loaded

@@ -1,16 +1,14 @@
 """The one table of what a player can do. Devices are bound to these, never to a state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..sim.roles import EXTRAS
 
 Group = Literal["Move", "Look", "Buttons", "Session"]
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(NamedTuple):
     """`Buttons` reach the game under their name; `Session` actions steer Play itself."""
 
     label: str

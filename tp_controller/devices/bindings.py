@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .actions import ACTIONS
 
@@ -93,8 +93,7 @@ class Bindings:
             return cls()
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     label: str
     description: str
     keys: Mapping[str, tuple[str, ...]]

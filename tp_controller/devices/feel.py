@@ -1,13 +1,12 @@
 """How raw input is shaped. These belong to the player and the hardware, not to a character."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..sim.vectors import Vec2, clamp
 
 
-@dataclass(frozen=True)
-class Feel:
+class Feel(NamedTuple):
     key_rise: float = 12.0
     """How much of full movement a held key gains a second."""
     key_decay: float = 20.0

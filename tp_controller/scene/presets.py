@@ -3,9 +3,8 @@
 import difflib
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -25,8 +24,7 @@ _LARGEST_FILE = 1 << 20
 _NOT_A_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|^(con|prn|aux|nul|com\d|lpt\d)$', re.I)
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(NamedTuple):
     height: float
     """Of the character that the values were chosen for."""
     settings: dict[str, Any]

@@ -7,7 +7,7 @@ import bpy
 
 from ..scene.properties import stored_on
 from ..sim.roles import EXTRAS, is_attack
-from . import display, preferences, running, wording
+from . import borrow_operator, display, preferences, running, wording
 from .bindings_table import draw_slot
 from .panels import CharacterPanel, paragraph
 from .sound import audio_module
@@ -51,6 +51,7 @@ class TP_CONTROLLER_PT_clips(CharacterPanel, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         rig: Any = running.character(context)
         stored = stored_on(rig)
+        borrow_operator.draw_buttons(self.layout, rig)
         self.layout.template_list(
             "TP_CONTROLLER_UL_clips", "", stored, "clips", stored, "active_clip", rows=7
         )

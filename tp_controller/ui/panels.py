@@ -53,6 +53,7 @@ class TP_CONTROLLER_PT_main(InSidebar, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         from ..scene.character import why_not_playable
+        from . import borrow_operator  # It builds on this module.
 
         layout: Any = self.layout
         big = layout.row()
@@ -79,6 +80,7 @@ class TP_CONTROLLER_PT_main(InSidebar, bpy.types.Panel):
             row.operator("tp_controller.set_up")
             for warning in stored_on(rig).warnings.splitlines() if is_set_up(rig) else ():
                 paragraph(layout, context, warning, "ERROR")
+            borrow_operator.draw_offer(layout, rig)
         layout.operator("tp_controller.add_playground", icon="SCENE_DATA")
 
 

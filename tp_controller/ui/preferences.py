@@ -2,7 +2,6 @@
 
 import functools
 import math
-from dataclasses import asdict, fields
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,7 +16,7 @@ PACKAGE = __name__.rsplit(".", 2)[0]
 _RUMBLE = 1.0
 
 # Where the package was registered by a script, Blender keeps no preferences for it.
-_unsaved = SimpleNamespace(**asdict(Feel()), rumble=_RUMBLE, bindings="")
+_unsaved = SimpleNamespace(**Feel()._asdict(), rumble=_RUMBLE, bindings="")
 
 
 def current() -> Any:
@@ -45,12 +44,12 @@ def store_bindings(changed: Bindings) -> None:
 
 def feel() -> Feel:
     stored = current()
-    return Feel(**{each.name: getattr(stored, each.name) for each in fields(Feel)})
+    return Feel(*(getattr(stored, name) for name in Feel._fields))
 
 
 def _feel(name: str, label: str, tooltip: str, low: float, high: float, **more: Any) -> Any:
     return props.FloatProperty(
-        name=label, description=tooltip, default=getattr(Feel, name), min=low, max=high, **more
+        name=label, description=tooltip, default=getattr(Feel(), name), min=low, max=high, **more
     )
 
 
