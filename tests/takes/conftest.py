@@ -1,5 +1,6 @@
 import bpy
 import pytest
+
 from support.takes import save_small_scene
 
 

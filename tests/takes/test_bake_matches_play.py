@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Euler, Quaternion
+
+import tp_controller
 from support import corpus
 from support.takes import (
     assert_plays_as_seen,
@@ -20,8 +22,6 @@ from support.takes import (
     set_rate,
     watch,
 )
-
-import tp_controller
 from tp_controller import api
 
 

@@ -1,14 +1,14 @@
-"""The playground's tour, filmed through the follow camera."""
+"""The playground's tour, baked as a take and filmed through its camera."""
 
-import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from .. import api, register
+from ..scene.takes.session import Plan
 from ..sim.command import TICK_RATE
+from .files import check_writable, save_blend
 from .tour import tour
 from .video import VideoWriter
 
@@ -16,43 +16,22 @@ FRAME_RATE = 30
 
 
 def film_demo(folder: Path) -> Path:
+    path = folder.absolute() / "tour.mp4"
+    check_writable(path)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     register()
     scene: Any = bpy.context.scene
+    scene.render.fps = FRAME_RATE
     rig = api.add_playground()
+    with api.Play(rig)._planned(Plan(runs_on=True)) as play:
+        captions = [leg.caption for leg, _ in tour(play.step)]
+    baked = api.bake(play.take, rig, markers=True)
+    save_blend(path.with_suffix(".blend"))
+
     # In software, the course's shadows would add half to the time.
     for each in scene.objects:
         each.display.show_shadows = each.parent == rig
-    path = folder.absolute() / "tour.mp4"
-    field_of_view = api.settings(rig).field_of_view
-    with VideoWriter(scene, path, field_of_view, rate=FRAME_RATE) as video:
-        # Playing takes little time beside rendering, and the same commands give the same ticks.
-        with api.Play(rig) as rehearsal:
-            progress = _Progress(sum(1 for _ in tour(rehearsal.step)))
-        with api.Play(rig) as play:
-            for tick, (leg, snapshot) in enumerate(tour(play.step)):
-                if tick % (TICK_RATE // FRAME_RATE) == 0:
-                    play.show()
-                    video.add_frame(snapshot.camera, leg.caption)
-                progress.show(tick + 1, leg.caption)
+    captions = captions[:: TICK_RATE // FRAME_RATE]
+    with VideoWriter(scene, path, api.settings(rig).field_of_view, rate=FRAME_RATE) as video:
+        video.add_take(baked, lambda frame: captions[min(frame, len(captions) - 1)])
     return path
-
-
-class _Progress:
-    """One line that updates itself on a terminal, or a line every tenth in a log."""
-
-    def __init__(self, ticks: int) -> None:
-        self._ticks = ticks
-        self._started = time.monotonic()
-        self._step = 1 if sys.stdout.isatty() else 10
-        self._next = self._step
-        print(f"Filming {ticks / TICK_RATE:.0f} s of play ...", flush=True)
-
-    def show(self, done: int, caption: str) -> None:
-        percent = 100 * done // self._ticks
-        if percent < self._next:
-            return
-        self._next = percent + self._step
-        left = (time.monotonic() - self._started) * (self._ticks - done) / done
-        end = "\r" if self._step == 1 and percent < 100 else "\n"
-        print(f"{percent:3}%  {left:4.0f} s left  {caption:<30}", end=end, flush=True)

@@ -1,12 +1,10 @@
 """Film a scene frame by frame into an .mp4, with Blender's own renderer and FFmpeg."""
 
-import contextlib
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +12,7 @@ import bpy
 from mathutils import Matrix
 
 from ..sim.errors import Error
+from .console import Progress, blender_silenced
 
 _SKY = (0.25, 0.36, 0.52)
 _EXPOSURE = 0.7  # Workbench's lights are dim.
@@ -36,7 +35,7 @@ class VideoWriter:
         path: Path,
         field_of_view: float,
         size: tuple[int, int] = (768, 432),
-        rate: int = 30,
+        rate: float = 30,
     ) -> None:
         self._scene: Any = scene
         self._path = path.absolute()
@@ -74,11 +73,22 @@ class VideoWriter:
         self._scene.render.use_stamp = bool(caption)
         self._scene.render.stamp_note_text = caption
         name = f"{len(self._frames):06}.png"
-        with _blender_silenced():
+        with blender_silenced():
             bpy.ops.render.render(scene=self._scene.name)
             result: Any = bpy.data.images["Render Result"]
             result.save_render(str(self._folder / name), scene=self._scene)
         self._frames.append(name)
+
+    def add_take(self, baked: Any, caption_at: Callable[[int], str] = lambda _: "") -> None:
+        """Every frame of what `api.bake` made, through its camera."""
+        lens, own = self._scene.camera.data, baked.camera.data
+        lens.clip_start, lens.clip_end = own.clip_start, own.clip_end
+        count = baked.frame_end + 1 - baked.frame_start
+        progress = Progress(f"Filming {count / self._rate:.0f} s of play", count)
+        for index in range(count):
+            self._scene.frame_set(baked.frame_start + index)
+            self.add_frame(baked.camera.matrix_world, caption_at(index))
+            progress.show(index + 1, caption_at(index))
 
     def _set_up_scene(self) -> None:
         scene, render = self._scene, self._scene.render
@@ -90,7 +100,14 @@ class VideoWriter:
         scene.world = bpy.data.worlds.new("Sky")
         scene.world.color = _SKY
         self._set_picture(scene)
-        render.image_settings.compression = 0
+        for marker in scene.timeline_markers:
+            marker.camera = None
+        render.use_sequencer = render.use_compositing = render.use_border = False
+        render.film_transparent = render.use_multiview = False
+        render.pixel_aspect_x = render.pixel_aspect_y = 1.0
+        if bpy.app.version >= (5, 0):
+            render.image_settings.media_type = "IMAGE"
+        render.image_settings.file_format, render.image_settings.compression = "PNG", 0
         for name in dir(render):
             if name.startswith("use_stamp_"):
                 setattr(render, name, name == "use_stamp_note")
@@ -127,14 +144,15 @@ class VideoWriter:
             for name in self._frames[1:]:
                 strip.elements.append(name)
             render = editing.render
-            render.fps = self._rate
+            render.fps = max(round(self._rate), 1)
+            render.fps_base = render.fps / self._rate
             if bpy.app.version >= (5, 0):
                 render.image_settings.media_type = "VIDEO"
             render.image_settings.file_format = "FFMPEG"
             render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
             render.ffmpeg.constant_rate_factor = "HIGH"
             # Blender reads # and { in an output path as patterns, and the user's may hold them.
-            with tempfile.TemporaryDirectory() as folder, _blender_silenced():
+            with tempfile.TemporaryDirectory() as folder, blender_silenced():
                 render.filepath = str(Path(folder, "video.mp4"))
                 bpy.ops.render.render(animation=True, scene=editing.name)
                 shutil.move(render.filepath, self._folder)
@@ -178,19 +196,3 @@ def _use_cycles(scene: Any) -> None:
     sun = bpy.data.objects.new(light.name, light)
     sun.rotation_euler = (-0.6, 0.4, 0.0)
     scene.collection.objects.link(sun)
-
-
-@contextlib.contextmanager
-def _blender_silenced() -> Iterator[None]:
-    """Blender prints several lines a frame from C, which would bury our progress."""
-    sys.stdout.flush()
-    kept = {stream: os.dup(stream) for stream in (1, 2)}
-    try:
-        with open(os.devnull, "w") as nowhere:
-            for stream in kept:
-                os.dup2(nowhere.fileno(), stream)
-        yield
-    finally:
-        for stream, copy in kept.items():
-            os.dup2(copy, stream)
-            os.close(copy)

@@ -33,6 +33,10 @@ class Play:
         self.warnings: list[str] = []
         """What the user should know, such as that the floor is virtual. It may grow in play."""
 
+    def _planned(self, plan: Plan) -> "Play":
+        self._plan = plan
+        return self
+
     def __enter__(self) -> "Play":
         self.start()
         return self

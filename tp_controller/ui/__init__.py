@@ -22,6 +22,8 @@ from . import (
     running,
     session_panels,
     setting_panels,
+    take_operators,
+    take_panel,
 )
 
 _CLASSES = (
@@ -31,9 +33,11 @@ _CLASSES = (
     *import_operator.CLASSES,
     *clip_operators.CLASSES,
     *play_operator.CLASSES,
+    *take_operators.CLASSES,
     *preset_menu.CLASSES,
     # Panels appear in this order.
     *panels.CLASSES,
+    *take_panel.CLASSES,
     *setting_panels.CHARACTER,
     *clip_panel.CLASSES,
     *borrow_operator.CLASSES,

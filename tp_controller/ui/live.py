@@ -91,7 +91,7 @@ class LivePlay:
         self._draw_with(hud.draw, "POST_PIXEL")
         self._show()
         self._last_advance = self._last_draw = time.perf_counter()
-        running.live = self
+        running.live, running.last_take = self, self.play.take
         running.redraw_viewports()
 
     def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> api.Play:

@@ -71,6 +71,7 @@ class TP_CONTROLLER_PT_main(InSidebar, bpy.types.Panel):
                 paragraph(layout, context, warning, "INFO")
             return
         big.operator("tp_controller.play", icon="PLAY")
+        big.operator("tp_controller.record", icon="REC")
         rig = running.character(context)
         if reason := why_not_playable(context.active_object):
             paragraph(layout, context, reason, "INFO")

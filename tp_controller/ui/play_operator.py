@@ -34,6 +34,11 @@ class Playing:
             cls.poll_message_set(reason)
         return not reason
 
+    def _player(self, context: Any) -> bpy.types.Object:
+        from ..scene.character import find_character
+
+        return find_character(context.active_object)
+
     def _new_live(self, context: Any, area: Any, rig: bpy.types.Object) -> "LivePlay":
         from .live import LivePlay
 
@@ -44,14 +49,13 @@ class Playing:
         return {"FINISHED" if live.needs_undo_step else "CANCELLED"}
 
     def execute(self: Any, context: Any) -> set[Any]:
-        from ..scene.character import find_character
         from .viewport import choose_area
 
         self._failure = ""
         try:
             area = choose_area(context)
             running.end_preview()
-            self._live = self._new_live(context, area, find_character(context.active_object))
+            self._live = self._new_live(context, area, self._player(context))
         except Exception as error:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}

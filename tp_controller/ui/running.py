@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 live: "LivePlay | None" = None
 """Kept here and not in the file, so that no reopened file believes it is still playing."""
 preview: "ClipPreview | None" = None
+last_take: Any = None
+"""Of the latest play, for Keep Last Play."""
 timers: dict[Any, Any] = {}
 """Of each play or preview. One outlasts its run by an event or two, until its operator finishes."""
 

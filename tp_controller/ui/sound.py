@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 
 from ..scene.properties import stored_on
+from ..scene.takes.sounds import sound_files
 
-_OUR_OWN = sorted((Path(__file__).parents[1] / "assets").glob("footstep_*.wav"))
 _FULL_VOLUME_WITHIN = 1.5  # character heights
 
 
@@ -19,11 +19,6 @@ def audio_module() -> Any:
     except ImportError:  # Debian's Blender has none.
         return None
     return aud
-
-
-def sound_files(rig: bpy.types.Object) -> list[Path]:
-    paths = [each.path for each in stored_on(rig).footstep_sounds if each.path]
-    return [Path(bpy.path.abspath(path)) for path in paths] or _OUR_OWN
 
 
 class Footsteps:

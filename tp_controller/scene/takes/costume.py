@@ -27,7 +27,7 @@ class Costume:
 
     @classmethod
     def of(cls, puppet: Puppet) -> "Costume":
-        clips, legs = puppet.repertoire, tuple(getattr(puppet, "leg_channels", ()))
+        clips, legs = puppet.repertoire, tuple(puppet.leg_channels)
         return cls(puppet.tuning, clips.copies, clips.still, clips.placement, legs)
 
     @property

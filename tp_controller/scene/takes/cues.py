@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 
 from ..properties import stored_on
+from .sounds import sound_files
 
-_OWN_SOUNDS = Path(__file__).resolve().parents[2] / "assets"
 _MARK = "tp_controller_take"
 """On a strip: the numbers of its take and of its performer."""
 _LAST_CHANNEL = 128
@@ -43,11 +43,9 @@ def add_sounds(take: Any, performer: int, frames: Sequence[int], seed: int) -> l
     scene, stored = take.id_data, stored_on(take.performers[performer].rig)
     if not frames or stored.footstep_volume <= 0.0:
         return []
-    chosen = [Path(bpy.path.abspath(each.path)) for each in stored.footstep_sounds if each.path]
+    chosen = sound_files(take.performers[performer].rig)
     warnings = [f"The footstep sound {path} is missing." for path in chosen if not path.is_file()]
-    files = [
-        path for path in chosen or sorted(_OWN_SOUNDS.glob("footstep_*.wav")) if path.is_file()
-    ]
+    files = [path for path in chosen if path.is_file()]
     if not bpy.app.build_options.audaspace:
         return ["This build of Blender has no audio, so there are no footstep strips."]
     if not files:
@@ -80,26 +78,26 @@ def add_sounds(take: Any, performer: int, frames: Sequence[int], seed: int) -> l
     return list(dict.fromkeys(warnings))
 
 
-def _sounds(take: Any) -> list[Any]:
+def sounds_of(take: Any) -> list[Any]:
     return [e for e in strips_of(take.id_data) if _MARK in e.keys() and e[_MARK][0] == take.number]  # noqa: SIM118
 
 
 def mute_sounds(take: Any, performer: int, is_muted: bool) -> None:
-    for strip in _sounds(take):
+    for strip in sounds_of(take):
         if strip[_MARK][1] == performer:
             strip.mute = is_muted
 
 
 def remove_sounds(take: Any, strips: Iterable[Any] | None = None) -> None:
     sounds = set()
-    for strip in _sounds(take) if strips is None else strips:
+    for strip in sounds_of(take) if strips is None else strips:
         sounds.add(strip.sound)
         strips_of(take.id_data).remove(strip)
     bpy.data.batch_remove([each for each in sounds if each is not None and not each.users])
 
 
 def trim(take: Any, first: int, last: int, is_shown: bool) -> None:
-    remove_sounds(take, [e for e in _sounds(take) if not first <= e.frame_final_start <= last])
+    remove_sounds(take, [e for e in sounds_of(take) if not first <= e.frame_final_start <= last])
     if is_shown:
         remove_markers(take)
     take.markers = json.dumps([e for e in json.loads(take.markers) if first <= e[0] <= last])

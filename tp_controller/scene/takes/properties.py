@@ -88,7 +88,7 @@ class TP_CONTROLLER_PG_takes(bpy.types.PropertyGroup):
         "tolerance": _field(
             _props.FloatProperty,
             name="Reduce Keys",
-            description="Leave keys out while no joint strays further than this. 0 keys every frame",
+            description="Leave keys out while no joint strays further than this. 0 keeps all",
             min=0.0,
             soft_max=0.05,
             step=0.1,

@@ -109,11 +109,19 @@ class RecordedSession(Session):
         self._steering = Command(look=command.look, zoom=command.zoom)
 
     def look(self, command: Command) -> CameraPose:
-        before = self.game.latest._presentation.camera
-        pose = super().look(command)
-        if pose != before and not self.take._is_full:
+        if not self._filming:
+            self.turn(command)
+        return self.game.latest._presentation.camera
+
+    def turn(self, command: Command) -> None:
+        """Turn the game's own camera without a tick. It changes where `move` leads."""
+        game = self.game
+        before = game.previous, game.latest
+        is_moved = super().look(command) != before[1]._presentation.camera
+        if is_moved and not self.take._is_full:
             self.inputs.add(inputs.LOOK, command)
-        return pose
+        if self._filming:
+            game.previous, game.latest = before
 
     def damage(self, amount: float) -> None:
         self.game.player.damage(amount)

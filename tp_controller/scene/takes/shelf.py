@@ -40,7 +40,7 @@ def switch_on(take: Any, view_layer: ViewLayer) -> None:
                 if index == 0:
                     switch_off(other, view_layer)
                 else:
-                    _release(performer)
+                    _release(other, index)
     view_layer.update()
     for index, performer in enumerate(take.performers):
         for part in _living(performer):
@@ -62,9 +62,9 @@ def switch_off(take: Any, view_layer: ViewLayer) -> None:
     check_version(take)
     if not is_on(take):
         return
-    for performer in take.performers:
+    for index, performer in enumerate(take.performers):
         if performer.is_on:
-            _release(performer)
+            _release(take, index)
     cues.remove_markers(take)
     scene = take.id_data
     if take.camera is not None:
@@ -84,7 +84,8 @@ def _hide_camera(take: Any, is_hidden: bool) -> None:
             take.camera.hide_set(is_hidden, view_layer=layer)
 
 
-def _release(performer: Any) -> None:
+def _release(take: Any, index: int) -> None:
+    performer = take.performers[index]
     for part in performer.parts:
         if part.owner is not None and part.earlier_notes:
             earlier, data = _earlier(part), part.owner.animation_data
@@ -97,10 +98,7 @@ def _release(performer: Any) -> None:
                 aside.apply_values(part.owner, earlier)
         part.earlier_action, part.earlier_notes = None, ""
     performer.is_on = False
-    for take in takes_of(performer.id_data).all:
-        for index, each in enumerate(take.performers):
-            if each == performer:
-                cues.mute_sounds(take, index, True)
+    cues.mute_sounds(take, index, True)
 
 
 def _with_present_action(part: Any, earlier: aside.State) -> aside.State:
@@ -183,9 +181,9 @@ def _playing(scene: Scene, rig: Object) -> tuple[Any, Any]:
     action = rig.animation_data and rig.animation_data.action
     for take in takes_of(scene).all if action else ():
         for performer in take.performers:
-            if performer.is_on and performer.rig == rig:
-                if any(part.owner == rig and part.action == action for part in performer.parts):
-                    return take, performer
+            parts = performer.parts if performer.is_on and performer.rig == rig else ()
+            if any(part.owner == rig and part.action == action for part in parts):
+                return take, performer
     return None, None
 
 

@@ -48,6 +48,11 @@ class Take:
         return self._ticks * TICK
 
     @property
+    def _player(self) -> Any:
+        """None once it is deleted, or its file closed."""
+        return self._actors[0].build.owners[0].get()
+
+    @property
     def _is_full(self) -> bool:
         return (
             self._ticks >= MOST_TICKS

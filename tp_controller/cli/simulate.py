@@ -1,0 +1,142 @@
+"""Plays a character of a .blend file by a script, and writes a take, a trace and a video."""
+
+import difflib
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .. import api, register
+from ..devices.script import Script, read_script
+from ..scene import roster
+from ..scene.character import checked_character
+from ..scene.modes import object_mode
+from ..scene.properties import stored_on
+from ..scene.takes.bake import Options, bake
+from ..scene.takes.session import Plan
+from ..scene.takes.take import rate_of
+from ..sim.command import TICK_RATE
+from ..sim.errors import Error
+from .console import Progress
+from .files import check_writable, open_blend, save_blend
+from .video import VideoWriter
+
+TRACE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Outputs:
+    save: Path | None
+    trace: Path | None
+    video: Path | None
+    may_overwrite: bool
+
+
+def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> None:
+    _check_apart(file, script_path, outputs)
+    register()
+    open_blend(file)
+    context: Any = bpy.context
+    scene, rig = context.scene, _find_rig(rig_name, file)
+    script = read_script(script_path, roster.buttons_for(stored_on(rig)))
+    for path in filter(None, (outputs.save, outputs.trace, outputs.video)):
+        check_writable(path)
+
+    play = api.Play(rig, script.seed)._planned(Plan(runs_on=True))
+    play.start()
+    try:
+        with _tracing(outputs.trace) as trace:
+            _run(play, script, trace)
+    finally:
+        # What was played before an error or an interruption is kept.
+        play.stop()
+        baked, warnings = None, play.warnings
+        if play.take.seconds and (outputs.save or outputs.video):
+            options, layer = Options.of(scene), context.view_layer
+            with object_mode(layer):
+                baked = bake(play.take, rig, scene.frame_current, options, scene, layer)
+            warnings += baked.warnings
+            if outputs.save:
+                save_blend(outputs.save)
+        for warning in warnings:
+            print(f"Warning: {warning}", flush=True)
+    if outputs.video:
+        field_of_view = api.settings(rig).field_of_view
+        with VideoWriter(scene, outputs.video, field_of_view, rate=rate_of(scene)) as video:
+            video.add_take(baked)
+        print(f"Wrote {outputs.video}", flush=True)
+
+
+def _run(play: api.Play, script: Script, trace: Callable[[int, api.Snapshot], None]) -> None:
+    progress = Progress(f"Playing {script.ticks / TICK_RATE:g} s", script.ticks)
+    for tick, (command, damage) in enumerate(script, 1):
+        if damage:
+            play.damage(damage)
+        snapshot = play.step(command)
+        trace(tick, snapshot)
+        progress.show(tick, snapshot.state)
+    place = ", ".join(f"{each:z.3f}" for each in snapshot.position)
+    print(f"Ended at ({place}), {snapshot.state}, with {snapshot.health:g} health", flush=True)
+
+
+def _check_apart(file: Path, script: Path, outputs: Outputs) -> None:
+    inputs = {"FILE.blend": file, "--script": script}
+    named = inputs | {"--save": outputs.save, "--trace": outputs.trace, "--video": outputs.video}
+    given = [(name, path) for name, path in named.items() if path is not None]
+    for (one, first), (other, second) in combinations(given, 2):
+        if other in inputs or not _is_same(first, second):
+            continue
+        if (one, other) != ("FILE.blend", "--save"):
+            raise Error(f"{other} would overwrite {first}, which is {one}. Choose another name.")
+        if not outputs.may_overwrite:
+            raise Error(f"--save would overwrite {file}. Choose another name, or add --overwrite.")
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return one.resolve() == other.resolve()
+
+
+def _find_rig(name: str, file: Path) -> Any:
+    context: Any = bpy.context
+    objects = context.scene.objects
+    alike = [each for each in objects if each.name.casefold() == name.casefold()]
+    if found := objects.get(name) or (len(alike) == 1 and alike[0]):
+        return checked_character(found)
+    rigs = [each.name for each in objects if each.type == "ARMATURE"]
+    near = dict.fromkeys([*difflib.get_close_matches(name, objects.keys()), *rigs[:5]])
+    hint = " Try " + " or ".join(f'"{each}"' for each in near) + "." if near else ""
+    raise Error(f'{file} has no object "{name}" in its scene "{context.scene.name}".{hint}')
+
+
+@contextmanager
+def _tracing(path: Path | None) -> Iterator[Callable[[int, api.Snapshot], None]]:
+    if path is None:
+        yield lambda *_: None
+        return
+    try:
+        with path.open("w", encoding="utf-8", newline="\n") as lines:
+            yield lambda tick, snapshot: print(json.dumps(_row(tick, snapshot)), file=lines)
+    except OSError as error:
+        raise Error(f"Cannot write {path}: {error.strerror}.") from None
+    print(f"Wrote {path}", flush=True)
+
+
+def _row(tick: int, snapshot: api.Snapshot) -> dict[str, Any]:
+    plain = ("position", "velocity", "heading", "grounded", "state", "weights", "health")
+    return {
+        "version": TRACE_VERSION,
+        "tick": tick,
+        "time": tick / TICK_RATE,
+        **{name: getattr(snapshot, name) for name in plain},
+        "events": [asdict(event) for event in snapshot.events],
+        "opponents": {name: asdict(each) for name, each in snapshot.opponents.items()},
+        "camera": [list(row) for row in snapshot.camera.row],
+    }

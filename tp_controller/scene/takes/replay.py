@@ -1,0 +1,110 @@
+"""Plays a take's input again: with other settings or clips, or after a crash."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from bpy.types import Object, Scene, ViewLayer
+
+from ...sim.command import Command
+from ...sim.errors import Error
+from ...sim.snapshot import Snapshot
+from .. import settings
+from ..character import checked_character
+from ..modes import object_mode
+from ..play import Play
+from . import inputs, shelf
+from .bake import Baked, Options, bake
+from .inputs import Inputs
+from .properties import takes_of
+from .session import Plan
+
+Progress = Callable[[float], None]
+
+
+class Replay:
+    def __init__(self, recorded: Inputs, rigs: Mapping[str, Any], frame_start: int) -> None:
+        """`rigs` are the characters by the names that they had then."""
+        header = self._header = recorded.header
+        if rigs.get(header.names[0]) is None:
+            raise Error(f'"{header.names[0]}", who played this, is not in the scene.')
+        self.rig: Object = checked_character(rigs[header.names[0]])
+        self.ticks, self.done = recorded.ticks, 0
+        self._rigs = [rigs.get(name) for name in header.names]
+        self._entries, self._is_steered = iter(recorded), recorded.is_steered
+        self._frame_start = frame_start
+        self._kept: tuple[int, int] | None = None
+        self._repeats_edits = False
+
+    @classmethod
+    def of_take(cls, take: Any) -> "Replay":
+        """With the settings and clips of today."""
+        shelf.check_version(take)
+        recorded, scene = Inputs.from_text(take.inputs), take.id_data
+        rigs = {e.name: e.rig for e in take.performers if e.rig and e.rig.name in scene.objects}
+        replay = cls(recorded, rigs, take.frame_start)
+        replay._kept = (take.first, take.last) if take.is_trimmed else None
+        return replay
+
+    @classmethod
+    def of_lost(cls, recorded: Inputs, scene: Scene) -> "Replay":
+        """With the settings of then, since the crash may have lost those as well."""
+        rigs = {name: scene.objects.get(name) for name in recorded.header.names}
+        replay = cls(recorded, rigs, round(recorded.header.frame))
+        replay._repeats_edits = True
+        return replay
+
+    def new_play(self, scene: Scene, progress: Progress | None, steers: bool = False) -> Play:
+        """Not yet started. The playhead goes to where the input began."""
+        header = self._header
+        scene.frame_set(int(header.frame // 1), subframe=header.frame % 1)
+        self._edit(header.settings)
+        pairs = zip(self._rigs, header.starts, strict=True)
+        starts = {rig.name: start for rig, start in pairs if rig is not None}
+        plan = Plan(header.runs_on, starts, steers or self._is_steered)
+        return Play(self.rig, header.seed, progress=progress)._planned(plan)
+
+    def step(self, play: Play, steering: Command | None = None) -> Snapshot:
+        """The next tick. `steering` turns the filming camera in place of what was recorded."""
+        session = play._session
+        for kind, command, amount, changes in self._entries:
+            if kind == inputs.TICK:
+                if steering is not None:
+                    session.steer(steering)
+                self.done += 1
+                return play.step(command)
+            if kind == inputs.DAMAGE:
+                play.damage(amount)
+            elif kind == inputs.LOOK:
+                session.turn(command)
+            elif kind == inputs.STEER:
+                session.steer(command)
+            else:
+                self._edit(changes)
+        raise Error("The recorded input has ended.")
+
+    def _edit(self, changes: list[dict[str, Any]]) -> None:
+        for rig, wanted in zip(self._rigs, changes if self._repeats_edits else (), strict=False):
+            if rig is not None:
+                now = vars(settings.tuning_of(rig))
+                settings.configure(rig, {n: v for n, v in wanted.items() if now.get(n, v) != v})
+
+    def run(self, scene: Scene, view_layer: ViewLayer, progress: Progress) -> Baked:
+        """Replay it all, and bake that as a new take."""
+        frame, subframe = scene.frame_current, scene.frame_subframe
+        try:
+            with self.new_play(scene, None) as play:
+                while self.done < self.ticks:
+                    self.step(play)
+                    progress(self.done / self.ticks)
+        finally:
+            scene.frame_set(frame, subframe=subframe)
+        return self.bake(play, self.rig, scene, view_layer)
+
+    def bake(self, play: Play, rig: Object, scene: Any, view_layer: ViewLayer) -> Baked:
+        with object_mode(view_layer):
+            baked = bake(play.take, rig, self._frame_start, Options.of(scene), scene, view_layer)
+        if self._kept is not None:
+            first, last = self._kept[0], min(self._kept[1], baked.frame_end)
+            if first < last:
+                shelf.trim(takes_of(scene).all[-1], first, last)
+        return baked

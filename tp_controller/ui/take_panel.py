@@ -1,0 +1,86 @@
+"""The list of takes, the options for new ones, and the offer to recover one."""
+
+import time
+from typing import Any
+
+import bpy
+
+from ..scene.takes import spool
+from ..scene.takes.properties import takes_of
+from . import running
+from .panels import InSidebar, SubPanel, paragraph
+from .take_operators import selected_take
+
+
+class TP_CONTROLLER_UL_takes(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        take: Any,
+        icon: int,
+        active_data: Any,
+        active_property: str,
+        index: int,
+    ) -> None:
+        player = take.performers[0] if take.performers else None
+        row = layout.row(align=True)
+        state = "RADIOBUT_ON" if player and player.is_on else "RADIOBUT_OFF"
+        row.operator("tp_controller.switch_take", text="", icon=state, emboss=False).index = index
+        row.prop(take, "name", text="", emboss=False)
+        who = row.row()
+        who.active = False
+        who.label(text=player.rig.name if player and player.rig else "", translate=False)
+
+
+class TP_CONTROLLER_PT_lost(InSidebar, bpy.types.Panel):
+    bl_label = "Unfinished Recording"
+    bl_parent_id = "TP_CONTROLLER_PT_main"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not running.timers and bool(spool.lost_in(context.scene))
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for lost in spool.lost_in(context.scene)[:1]:
+            when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(lost.time))
+            paragraph(
+                layout, context, f'A recording of "{lost.rig}" was cut off on {when}.', "INFO"
+            )
+        row = layout.row(align=True)
+        row.operator("tp_controller.recover_recording", text="Recover")
+        row.operator("tp_controller.recover_recording", text="Discard").discard = True
+
+
+class TP_CONTROLLER_PT_takes(SubPanel, bpy.types.Panel):
+    bl_label = "Takes"
+
+    def draw(self, context: Any) -> None:
+        layout, takes = self.layout, takes_of(context.scene)
+        layout.enabled = running.live is None
+        layout.operator("tp_controller.keep_last_play", icon="RECOVER_LAST")
+        if takes.all:
+            layout.template_list(
+                "TP_CONTROLLER_UL_takes", "", takes, "all", takes, "selected", rows=3
+            )
+        if take := selected_take(context.scene):
+            layout.label(text=f"Frames {take.first} to {take.last}")
+            buttons = layout.column(align=True)
+            row = buttons.row(align=True)
+            row.operator("tp_controller.trim_take", text="Trim…")
+            row.operator("tp_controller.delete_take", text="Delete")
+            row = buttons.row(align=True)
+            row.operator("tp_controller.replay_take")
+            row.operator("tp_controller.record_camera")
+        form = layout.column()
+        form.use_property_split, form.use_property_decorate = True, False
+        for name in ("countdown", "path", "tolerance"):
+            form.prop(takes, name)
+        switches = layout.column(align=True)
+        for name in ("markers", "sounds", "use_camera"):
+            switches.prop(takes, name)
+
+
+CLASSES = (TP_CONTROLLER_UL_takes, TP_CONTROLLER_PT_lost, TP_CONTROLLER_PT_takes)

@@ -1,0 +1,80 @@
+"""Plays the scene's sound strips in step with a recording, which moves the timeline by itself."""
+
+import contextlib
+import time
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any
+
+from ..scene.takes.cues import strips_of
+from ..scene.takes.take import rate_of
+from .sound import audio_module
+
+_DRIFT = 0.15
+"""Seconds that the sound may be off before it is moved, which can be heard."""
+
+
+@dataclass(eq=False)
+class _Cue:
+    sound: Any
+    begins: float
+    """When the file's own beginning would be, in seconds from frame 0."""
+    start: float
+    end: float
+    volume: float
+
+
+class TimelineSound:
+    def __init__(self, scene: Any, left_out: Container[str]) -> None:
+        self._aud, self._device = audio_module(), None
+        self._playing: dict[_Cue, Any] = {}
+        self._last = (0.0, 0.0, 0.0)
+        self._cues: list[_Cue] = []
+        if self._aud is None or not scene.use_audio:
+            return
+        rate = rate_of(scene)
+        for strip in strips_of(scene, nested=True):
+            is_sound = strip.type == "SOUND" and strip.sound and strip.name not in left_out
+            if is_sound and _is_heard(strip, scene) and (sound := strip.sound.factory):
+                begins = (strip.frame_start - strip.animation_offset_start) / rate
+                span = strip.frame_final_start / rate, strip.frame_final_end / rate
+                self._cues.append(_Cue(sound, begins, *span, strip.volume * scene.audio_volume))
+        if self._cues:
+            with contextlib.suppress(self._aud.error):
+                self._device = self._aud.Device()
+
+    def follow(self, seconds: float, pace: float) -> None:
+        """The timeline is at `seconds` from frame 0, and runs at `pace`; 0 is paused."""
+        if self._device is None:
+            return
+        (was_at, since, old_pace), now = self._last, time.perf_counter()
+        if pace != old_pace or abs(was_at + (now - since) * pace - seconds) > _DRIFT:
+            self.close()
+            self._last = (seconds, now, pace)
+        for cue in self._cues if pace else ():
+            if not cue.start <= seconds < cue.end:
+                if handle := self._playing.pop(cue, None):
+                    handle.stop()
+            elif cue not in self._playing:
+                self._playing[cue] = self._start(cue, seconds, pace)
+
+    def _start(self, cue: _Cue, seconds: float, pace: float) -> Any:
+        try:
+            rest = cue.sound.limit(max(seconds - cue.begins, 0.0), cue.end - cue.begins)
+            handle = self._device.play(rest.volume(cue.volume))
+            handle.pitch = pace
+        except self._aud.error:
+            return None
+        return handle
+
+    def close(self) -> None:
+        for handle in filter(None, self._playing.values()):
+            handle.stop()
+        self._playing = {}
+
+
+def _is_heard(strip: Any, scene: Any) -> bool:
+    meta = strip.parent_meta()
+    channels = (meta or scene.sequence_editor).channels
+    is_muted = strip.mute or (strip.channel < len(channels) and channels[strip.channel].mute)
+    return not is_muted and (meta is None or _is_heard(meta, scene))
