@@ -2,8 +2,11 @@ import pytest
 
 from support.stage import VARIANTS, Stage
 
+# The two sizes repeat the plain scenario's arithmetic, so one Blender version is enough for them.
+_SLOW = {"tiny": [pytest.mark.slow], "huge": [pytest.mark.slow]}
 
-@pytest.fixture(params=VARIANTS)
+
+@pytest.fixture(params=[pytest.param(name, marks=_SLOW.get(name, [])) for name in VARIANTS])
 def stage(request):
     """Builds a scenario: plain, mirrored 10 km out, from slivers, and at both extreme sizes."""
     variant = VARIANTS[request.param]

@@ -15,6 +15,7 @@ def test_walks_through_rubble(seed):
     assert walks.seeded_walk(seed).faults == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", corpus.LEVELS)
 def test_walks_through_real_levels(name):
     walk = walks.level_walks(*levels.corpus_level(name))(seed=8, ticks=700)
