@@ -52,3 +52,14 @@ def load_level(name):
     file, spawn = LEVELS[name]
     load(corpus_file("levels", name, file))
     return spawn
+
+
+def load_character(name):
+    """The rig, with the clips imported that come as files of their own beside it."""
+    from tp_controller import api
+
+    rig = load_rig(name)
+    files = corpus_file("rigs", name).glob("*.fbx")
+    if clips := sorted(path for path in files if path.name != RIGS[name]):
+        api.import_clips(rig, clips)
+    return rig

@@ -138,6 +138,9 @@ class Session:
     def show(self, share: float) -> Snapshot:
         snapshot = self.game.between(share)
         shown = snapshot._presentation
+        if any(puppet._parent_moves for puppet in self.puppets):
+            # Placing an object under a parent takes the parent's place at the new frame.
+            self._scenery.show(share)
         for puppet, looks in zip(self.puppets, shown.actors, strict=True):
             puppet.show(looks)
         self.puppets[0].set_hidden(shown.camera.hides_character)

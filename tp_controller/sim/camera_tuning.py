@@ -1,9 +1,8 @@
 """The follow camera's settings."""
 
 import math
-from dataclasses import dataclass
 
-from .setting import LARGEST, setting
+from .setting import LARGEST, group, setting
 
 ZOOM_LIMITS = (0.25, 8.0)
 
@@ -18,7 +17,7 @@ def _ring_radius(default: float, ring: str, when: str) -> float:
     return setting(default, f"{ring} Radius", tooltip, "LENGTH", (0.1, 15.0), (1e-4, LARGEST))
 
 
-@dataclass(frozen=True)
+@group
 class CameraTuning:
     look_height: float = setting(
         1.5, "Look At Height", "How far above the feet the camera aims", "LENGTH", (0.0, 3.0)

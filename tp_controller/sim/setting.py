@@ -1,10 +1,9 @@
 """How a setting is declared once, for the simulation, the panel, the API and presets alike."""
 
-import difflib
 import math
 import numbers
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from .errors import Error
 
@@ -52,18 +51,26 @@ def choice(label: str, tooltip: str, **choices: tuple[str, str]) -> str:
     return field(default=items[0][0], metadata={"setting": about})
 
 
-def settings_of(group: Any) -> dict[str, Setting]:
-    return {each.name: each.metadata["setting"] for each in fields(group)}
+@dataclass_transform(frozen_default=True)
+def group(settings: type[Value]) -> type[Value]:
+    """A part of `Tuning`. Generating no methods for it makes the add-on quicker to enable."""
+    return dataclass(frozen=True, init=False, repr=False, eq=False)(settings)
 
 
-def checked(group: Any, name: str, value: object) -> bool | float | str:
+def settings_of(tuning: Any) -> dict[str, Setting]:
+    return {each.name: each.metadata["setting"] for each in fields(tuning)}
+
+
+def checked(tuning: Any, name: str, value: object) -> bool | float | str:
     """`value` as the type of the setting `name`, or an Error that says what is wrong with it."""
-    known = settings_of(group)
+    known = settings_of(tuning)
     if name not in known:
+        import difflib
+
         close = difflib.get_close_matches(name.lower(), known, n=1)
         fix = f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(known)}."
         raise Error(f'There is no setting "{name}". {fix}')
-    default = getattr(group, name)
+    default = getattr(tuning, name)
     if isinstance(default, bool):
         if isinstance(value, int) and value in (0, 1):
             return bool(value)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from .camera_tuning import CameraTuning
 from .fight_tuning import FightTuning
-from .setting import LARGEST, setting, settings_of
+from .setting import LARGEST, group, setting, settings_of
 
 STANDARD_HEIGHT = 1.8
 _POSITIVE = (1e-4, LARGEST)
 _SIGNED = (-LARGEST, LARGEST)
 
 
-@dataclass(frozen=True)
+@group
 class CapsuleTuning:
     height: float = setting(
         STANDARD_HEIGHT,
@@ -84,7 +84,7 @@ class CapsuleTuning:
     )
 
 
-@dataclass(frozen=True)
+@group
 class MovementTuning:
     walk_speed: float = setting(
         2.0,

@@ -53,6 +53,8 @@ class Body:
     feet: tuple[Foot, ...]
     sides: Floats
     """For each node: positive on the left, negative on the right, by its name."""
+    thickness: float = 0.0
+    """Across its narrower side."""
     hip_place: Floats = field(default_factory=lambda: np.zeros(2))
     """Where the hips are over the ground, in the character's own space."""
 
@@ -83,6 +85,7 @@ def measure_body(figure: Figure, standing: Motion, depsgraph: Any) -> Body:
         hip_height=float(nodes[hips, 2, 3] - ground),
         feet=feet,
         sides=np.array([side_of(node.name) for node in figure.nodes], dtype=np.float64),
+        thickness=float((high - low)[:2].min()) * 0.7,
     )
 
 
@@ -98,10 +101,13 @@ def heading_by_sides(body: Body, motion: Motion) -> float | None:
 
 def heading_by_toes(figure: Figure, body: Body, motion: Motion) -> float | None:
     """Soles reach further in front of the ankles than behind them."""
+    if len(body.feet) < 2:
+        return None
     reach = np.zeros(2)
     for foot in body.feet:
         ankle = min((spot.node for spot in foot.sole), key=lambda n: len(figure.lineage(n)))
-        middle = np.mean([spot.path(motion)[0] for spot in foot.sole], axis=0)
+        outline = np.array([spot.path(motion)[0] for spot in foot.sole])
+        middle = (outline.min(axis=0) + outline.max(axis=0)) / 2
         reach += (middle - motion.point(ankle)[0])[:2] / len(body.feet)
     return heading_of((reach[0], reach[1])) if math.hypot(*reach) > 0.015 * body.height else None
 
@@ -219,7 +225,7 @@ def _foot(
     for node in limb:
         points = np.array(soles[node])
         # Leaning the axes downwards picks the corners of the sole, not of the upper.
-        for lean in ((1, 0, -2), (-1, 0, -2), (0, 1, -2), (0, -1, -2)):
+        for lean in ((1, 0.01, -2), (-1, -0.01, -2), (-0.01, 1, -2), (0.01, -1, -2)):
             outline.append(spot(node, points[np.argmax(points @ lean)]))
     joint = min(limb, key=lambda node: nodes[node, 2, 3])
     if nodes[joint, 2, 3] - lowest < SOLE_BAND * height:

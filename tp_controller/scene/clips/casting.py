@@ -13,7 +13,7 @@ from ...sim.vectors import rotate
 from ..figure import Figure, Floats
 from .body import Body, heading_by_sides
 from .names import Name, misfit, read_names
-from .sources import Source
+from .sources import BORROWED_MARK, Source
 from .strides import pacing_of, stepping_feet
 from .studio import Motion
 from .travel import hip_path
@@ -87,7 +87,7 @@ class Casting:
         # Twins that differ only in having root motion are one clip.
         twins = {name.words - {"rm"} for source, name in self._offers if source.action in taken}
         ranked = [
-            (score + (0.25, 0.05, 0.0)[source.closeness], source, name)
+            (score + _handicap(source), source, name)
             for source, name in self._offers
             if source.action not in taken and (score := misfit(role, name)) is not None
             if not (is_attack(role) and name.words - {"rm"} in twins)
@@ -136,8 +136,8 @@ class Casting:
         gaits.sort(key=lambda each: each[0].speed)
         walks = [s for t, s in gaits if t.speed < FASTEST_WALK and t.flight < 0.2]
         runs = [(t, s) for t, s in gaits if s not in walks]
-        stands = [(t, s) for t, s in loops if not t.steps and not t.speed and t.rise < 0.03]
-        stands.sort(key=lambda each: -each[0].duration)
+        stands = [(t, s) for t, s in loops if not t.speed and t.rise < 0.03]
+        stands.sort(key=lambda each: (each[0].steps, -each[0].duration))
         self._guess("idle", (source for _, source in stands))
         self._guess("walk", walks)
         if self._guess("run", (source for _, source in runs)):
@@ -150,6 +150,11 @@ class Casting:
         self.cast[role] = source
         self.doubts.append(f'"{source.action.name}" is used for {role} because it moves like one.')
         return True
+
+
+def _handicap(source: Source) -> float:
+    """The rig's own clips come first, and one that is imported later replaces a borrowed one."""
+    return (0.25, 0.05, 0.0)[source.closeness] + 3.0 * (BORROWED_MARK in source.action)
 
 
 def _flaw(role: str, traits: Traits) -> str | None:

@@ -31,6 +31,7 @@ _SYNONYMS = {
     "strafe": "strafe strafing side sideways 侧移",
     "start": "start begin enter takeoff 开始",
     "end": "end exit finish 结束",
+    "to": "to",
     "up": "up rise",
     "down": "down",
     "loop": "loop looping cycle cyclic 循环",
@@ -43,18 +44,19 @@ _SYNONYMS = {
         "swim swimming sit sitting seated lie lying laying sleep sleeping crawl crawling prone "
         "climb climbing ladder hang hanging fly flying drive driving ride riding kneel kneeling "
         "push pull wall stairs slide sliding dance dancing block blocking aim aiming reload shoot "
-        "shooting door getup standup to 游泳 坐 躺 爬 飞 舞"
+        "shooting door getup standup 游泳 坐 躺 爬 飞 舞"
     ),
     # These say nothing about what a clip shows.
     "": (
         "mixamo com layer armature take anim animation action clip base baselayer unreal mm mf "
         "rig root motion in place inplace ip normal basic standard neutral third person "
-        "thirdperson scene fbx bvh glb a m melee h chop slice stab"
+        "thirdperson scene fbx bvh glb a m melee h chop slice stab diagonal horizontal vertical"
     ),
 }
 _MEANINGS = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split()}
 _IDEOGRAPHS = sorted((word for word in _MEANINGS if not word.isascii()), key=len, reverse=True)
 _IDEOGRAPH_WORD = re.compile("(" + "|".join(_IDEOGRAPHS) + ")")
+_DIAGONALS = {"fl": ["f", "l"], "fr": ["f", "r"], "bl": ["bw", "l"], "br": ["bw", "r"]}
 _HARMLESS = frozenset({"loop", "forward", "rm", "fast", "slow"})
 
 
@@ -84,7 +86,9 @@ def read_names(labels: Sequence[str], known: Iterable[str] = ()) -> list[Name]:
 def _split(label: str) -> list[str]:
     words = []
     for word in words_of(label):
-        if word.isascii():
+        if word in _DIAGONALS:
+            words += _DIAGONALS[word]
+        elif word.isascii():
             words += unglued(word, _MEANINGS) or [word]
         else:
             words += filter(None, _IDEOGRAPH_WORD.split(word))
@@ -112,11 +116,11 @@ _PATTERNS: dict[str, str] = {
     "sprint": "sprint; run fast; sprint run",
     "jump": "jump start; jump up; jump; jump idle; jump run",
     "fall": "fall; fall idle; jump fall; jump loop; jump idle; jump down",
-    "land": "land; jump land; jump end; fall land; land idle; drop idle; drop; jump down",
-    "brake": "run stop; sprint stop; jog stop; stop; run end; sprint end",
+    "land": "land; jump land; jump end; fall land; fall to land; land idle; drop idle; drop",
+    "brake": "run stop; run to stop; sprint stop; jog stop; stop; run end; sprint end",
     "crouch": "crouch idle; crouch",
     "crouch_walk": "crouch walk; crouch forward; crouch run; crouch",
-    "dodge": "dodge; dodge run; dodge sprint; dodge idle",
+    "dodge": "dodge; dodge run; dodge sprint; dodge idle; idle to dodge; run to dodge",
     "attack": "attack; attack idle",
     "hit": "hit; hit idle; hit back; hit left; hit right",
     "death": "death; death back; death idle; death fall; death fall back; death left; death right",

@@ -9,7 +9,6 @@ import numpy as np
 from ...sim.clip import Clip
 from ...sim.machine import UPPER
 from ...sim.roles import Role
-from ...sim.tuning import STANDARD_HEIGHT
 from ...sim.vectors import Vec3
 from ..figure import Figure, Floats
 from .cache import remembered
@@ -104,12 +103,11 @@ def _build(
     for name, each in prepared.items():
         is_partial = len(each.motion.keyed) < 0.5 * len(idle.motion.keyed)
         tracks = _completed(each.motion, base, reference if is_partial else base)
-        copy = blendable(figure, tracks, reference, each.clip.loop)
+        closes = each.clip.loop and (name not in cast or cast[name][2].root_motion != "KEEP")
+        copy = blendable(figure, tracks, reference, closes)
         if each.motion.moves_object:
             outer = np.array(each.motion.outer)
-            copy = replace(
-                copy, placement=closed(outer, copy.duration) if each.clip.loop else outer
-            )
+            copy = replace(copy, placement=closed(outer, copy.duration) if closes else outer)
         copies[name] = copy
         seams = {(sample - 1) * each.motion.step for sample, _ in copy.respellings.values()}
         clip = replace(each.clip, seams=tuple(sorted(seams)), aim=_aim(each.motion, aim_node))
@@ -117,7 +115,7 @@ def _build(
 
     motions = {name: each.motion for name, each in prepared.items()}
     standing_clip = (prepared.pop(STANDING, None) or prepared["idle"]).clip
-    clips, speeds = with_stand_ins(prepared, roles, standing_clip, body.height / STANDARD_HEIGHT)
+    clips, speeds = with_stand_ins(prepared, roles, standing_clip, body)
     still = _shared(figure, list(copies.values()))
     copies = {
         name: replace(copy, rows={c: row for c, row in copy.rows.items() if c not in still})

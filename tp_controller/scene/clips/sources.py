@@ -141,6 +141,7 @@ def uses_of(owner: Any, playing_only: bool = False) -> Iterator[tuple[Any, Any]]
 
 
 GENERATED_MARK = "tp_controller_generated"
+BORROWED_MARK = "tp_controller_borrowed"
 
 
 def is_generated(action: Any) -> bool:

@@ -7,28 +7,24 @@ from dataclasses import replace
 from ...sim.clip import Clip
 from ...sim.pace import GAITS
 from ...sim.roles import DIRECTIONS, is_attack
-from ...sim.tuning import Tuning
-from ...sim.vectors import clamp
+from ...sim.tuning import STANDARD_HEIGHT, Tuning
+from ...sim.vectors import Vec3, clamp
+from .body import Body
 from .prepare import Prepared
 
 SLOWEST_RATE, FASTEST_RATE = 0.5, 1.5
 _SQUAT = 1.0 - Tuning.crouch_height / Tuning.height
 
 _POSTURES = {
-    "dodge": ((0, 0, 0), (25, 0.02, 0.2), (30, 0.02, 0.25), (20, 0.01, 0.15), (0, 0, 0)),
-    "attack": ((0, 0, 0), (-8, 0, 0), (20, 0, 0), (14, 0, 0), (5, 0, 0), (0, 0, 0)),
-    "hit": ((0, 0, 0), (-14, 0, 0.03), (-9, 0, 0.02), (-3, 0, 0), (0, 0, 0)),
-    "death": (
-        (0, 0, 0),
-        (-6, 0, 0),
-        (-22, 0.01, 0),
-        (-50, 0.04, 0),
-        (-90, 0.08, 0),
-        (-88, 0.08, 0),
-    ),
-    "crouch": ((0, 0, _SQUAT),),
+    "dodge": ((0, 0), (25, 0.2), (30, 0.25), (20, 0.15), (0, 0)),
+    "attack": ((0, 0), (-8, 0), (20, 0), (14, 0), (5, 0), (0, 0)),
+    "hit": ((0, 0), (-14, 0.03), (-9, 0.02), (-3, 0), (0, 0)),
+    "death": ((0, 0), (-6, 0), (-22, 0), (-50, 0), (-90, 0), (-88, 0)),
+    "crouch": ((0, _SQUAT),),
 }
-"""With no clip, the whole model acts: (degrees of lean forward, lift in heights, squash)."""
+"""With no clip, the whole model acts: (degrees of lean forward, squash)."""
+_COLLAPSE = ((0, 0), (0, 0.05), (0, 0.25), (0, 0.6), (0, 0.55))
+"""Death for what stands on more than two legs, and so does not topple."""
 
 
 def usual_speed(role: str) -> float:
@@ -38,12 +34,13 @@ def usual_speed(role: str) -> float:
 
 
 def with_stand_ins(
-    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, size: float
+    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, body: Body
 ) -> tuple[dict[str, Clip], dict[str, float]]:
     """A clip for every state, and the speed that each gait has unless the user sets one.
 
     The clip under the empty name is for any role that has none.
     """
+    size = body.height / STANDARD_HEIGHT
     clips = {role: each.clip for role, each in prepared.items() if not _is_still_gait(each)}
     clips[""] = replace(clips.setdefault("idle", standing), path=(), events=())
     for role, each in prepared.items():
@@ -51,9 +48,9 @@ def with_stand_ins(
             clips[role] = replace(each.clip, speed=usual_speed(role) * size)
     speeds = _fill_gaits(clips, size)
     _fill_directions(clips)
-    speeds["crouch"] = _fill_crouch(clips, speeds["walk"], size)
+    speeds["crouch"] = _fill_crouch(clips, speeds["walk"], body)
     _fill_air(clips, prepared)
-    _fill_fighting(clips, roles, size)
+    _fill_fighting(clips, roles, body)
     return clips, speeds
 
 
@@ -106,16 +103,17 @@ def _fill_directions(clips: dict[str, Clip]) -> None:
         )
 
 
-def _fill_crouch(clips: dict[str, Clip], walk_speed: float, size: float) -> float:
+def _fill_crouch(clips: dict[str, Clip], walk_speed: float, body: Body) -> float:
+    usual = Tuning.crouch_speed * body.height / STANDARD_HEIGHT
     if "crouch_walk" in clips:
         walk = clips["crouch_walk"]
         clips.setdefault("crouch", _held(walk, walk.phase + 0.25))
     elif "crouch" in clips:
-        clips["crouch_walk"] = _sliding(clips["crouch"], Tuning.crouch_speed * size)
+        clips["crouch_walk"] = _sliding(clips["crouch"], usual)
     else:
-        squat = _posture("crouch", size)
+        squat = _posture("crouch", body)
         clips["crouch"] = replace(clips[""], posture=squat)
-        slower = _hurried(clips["walk"], min(Tuning.crouch_speed * size / walk_speed, 1.0))
+        slower = _hurried(clips["walk"], min(usual / walk_speed, 1.0))
         clips["crouch_walk"] = replace(slower, posture=squat)
     return clips["crouch_walk"].speed * clips["crouch_walk"].rate
 
@@ -125,18 +123,22 @@ def _held(gait: Clip, phase: float) -> Clip:
     return Clip(gait.source, start, fade=0.2, aim=gait.aim[:1])
 
 
-def _posture(role: str, size: float) -> tuple[tuple[float, float, float], ...]:
-    height = Tuning.height * size
+def _posture(role: str, body: Body) -> tuple[Vec3, ...]:
+    is_biped = len(body.feet) <= 2
+    keys = _POSTURES[role] if is_biped or role != "death" else _COLLAPSE
+    leans = [math.radians(lean) * (1.0 if is_biped else 0.3) for lean, _ in keys]
+    # Tipping about the middle of the feet would put one side under the floor.
     return tuple(
-        (math.radians(lean), lift * height, squash) for lean, lift, squash in _POSTURES[role]
+        (lean, math.sin(lean) ** 2 * body.thickness / 2, squash)
+        for lean, (_, squash) in zip(leans, keys, strict=True)
     )
 
 
-def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], size: float) -> None:
+def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], body: Body) -> None:
     def acted(role: str) -> Clip:
         idle = clips[""]
         length = min(idle.duration, 0.6) or 0.6
-        return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, size))
+        return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, body))
 
     for role in ("dodge", "hit", "death"):
         clips.setdefault(role, acted(role))

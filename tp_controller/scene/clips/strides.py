@@ -36,12 +36,15 @@ class Rhythm:
 def stepping_feet(body: Body, motion: Motion) -> list[Foot]:
     """A hem or a tail may touch the ground too, but it does not swing as far as a foot."""
     hips = motion.point(body.hips)
-    swings = [
-        float(np.linalg.norm(np.ptp((foot.anchor.path(motion) - hips)[:, :2], axis=0)))
-        for foot in body.feet
-    ]
+    paths = [foot.anchor.path(motion) for foot in body.feet]
+    # Hips that shift over feet at rest are no step, and nor are feet carried along stiffly.
+    swings = [min(_extent(path - hips), _extent(path)) for path in paths]
     least = max(LEAST_SWING * body.height, 0.5 * max(swings, default=0.0))
     return [foot for foot, swing in zip(body.feet, swings, strict=True) if swing >= least]
+
+
+def _extent(path: Floats) -> float:
+    return float(np.linalg.norm(np.ptp(path[:, :2], axis=0)))
 
 
 def pacing_of(body: Body, motion: Motion) -> Pacing | None:
@@ -65,8 +68,17 @@ def pacing_of(body: Body, motion: Motion) -> Pacing | None:
         pacing = Pacing(float(np.median(speeds)), None, flight)
     else:
         x, y = usual / math.hypot(*usual)
-        pacing = Pacing(float(np.median(along[along > 0.0])), (float(x), float(y)), flight)
+        speed = _least_sliding(slide, np.array([x, y]), float(np.median(along[along > 0.0])))
+        pacing = Pacing(speed, (float(x), float(y)), flight)
     return pacing if pacing.speed > 0.05 * body.height else None
+
+
+def _least_sliding(slide: Floats, direction: Floats, median: float) -> float:
+    """The median speed; or, where planted feet disagree widely, one that clearly slides less."""
+    speeds = median * np.linspace(0.7, 1.3, 61)
+    misses = np.linalg.norm(slide - speeds[:, None, None] * direction, axis=2)
+    shares = np.median(misses, axis=1) / speeds
+    return float(speeds[shares.argmin()]) if shares.min() < shares[30] - 0.03 else median
 
 
 def rhythm_of(body: Body, motion: Motion, direction: Vec2) -> Rhythm:
@@ -92,7 +104,7 @@ def rhythm_of(body: Body, motion: Motion, direction: Vec2) -> Rhythm:
         for cycle in range(cycles):
             first = round((foremost + cycle - 0.1) * count / cycles)
             window = np.arange(first, first + max(round(0.6 * count / cycles), 2)) % count
-            is_down = level[window] <= level[window].min() + _band(body, level)
+            is_down = level[window] <= level[window].min() + _band(body, level) / 2
             falls.append(float(window[np.argmax(is_down)] * motion.step))
     return Rhythm(cycles, _peak(spectrum[cycles]), tuple(sorted(set(falls))))
 
