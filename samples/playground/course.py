@@ -22,6 +22,8 @@ def _ground() -> Iterator[Piece]:
     floor = Piece("Floor")
     for x, y in product(range(-18, 18, 2), range(-46, 10, 2)):
         colour = "Lane" if -2 <= x < 2 and -22 <= y < 2 else "Floor"
+        if (-18 <= x < -4 and y < -32) or (-4 <= x < 2 and -36 <= y < -32):
+            colour = "Arena"
         corners = [(x, y, 0.0), (x + 2, y, 0.0), (x + 2, y + 2, 0.0), (x, y + 2, 0.0)]
         floor.face(corners, f"{colour} Dark" if (x + y) % 4 else colour)
     yield floor
@@ -103,6 +105,24 @@ def _towers() -> Iterator[Piece]:
         yield tower
 
 
+def _arena() -> Iterator[Piece]:
+    """Add Playground puts the opponents in it, and makes the plate a damage zone."""
+    arena = Piece("Arena Fence")
+    arena.box((-18, -10), (-32, -31.6), (0, 0.8), "Lane", "Stone")
+    arena.box((-6, -3.6), (-32, -31.6), (0, 0.8), "Lane", "Stone")
+    arena.box((-4, -3.6), (-46, -36), (0, 0.8), "Lane", "Stone")
+    # The sign stands higher than all that is between it and the start.
+    for x in (-10.2, -5.8):
+        arena.column(x, -31.8, 0.15, (0.8, 4.6), "Ink")
+    arena.box((-11, -5), (-32, -31.6), (4.6, 6.4), "Arena")
+    arena.label("Arena", (-8, -31.6, 5.5), 1.9)
+    _sign(arena, "Hot", -6.5, -45.3, 0, "Blocked")
+    yield arena
+    plate = Piece("Hot Plate")
+    plate.box((-8, -5), (-45, -42), (0, 0.04), "Blocked")
+    yield plate
+
+
 def _turntable() -> Piece:
     table = Piece("Turntable")
     rim = circle(-6, -6, 2.5, 32)
@@ -142,7 +162,7 @@ def _add_platforms(collection: bpy.types.Collection) -> None:
 
 
 def build_course(collection: bpy.types.Collection) -> None:
-    for pieces in (_ground, _climbs, _jumps, _tight_places, _towers):
+    for pieces in (_ground, _climbs, _jumps, _tight_places, _towers, _arena):
         for piece in pieces():
             piece.build(collection)
     _add_platforms(collection)

@@ -171,4 +171,10 @@ GAITS = (
     RUN_BACK,
     replace(_RUN_ASIDE, name="Run_Left", veer=90),
     replace(_RUN_ASIDE, name="Run_Right", veer=-90),
+    # Blending a sideways gait with a backward one would cross the legs: their hips turn oppositely.
+    *(
+        replace(gait, name=f"{gait.name}_{side}", veer=veer)
+        for gait in (WALK_BACK, RUN_BACK)
+        for side, veer in (("Left", -45), ("Right", 45))
+    ),
 )

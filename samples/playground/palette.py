@@ -21,6 +21,8 @@ COLOURS = {
     "Course Blocked": (1.0, 0.16, 0.13),
     "Course Moving": (0.03, 0.56, 1.0),
     "Course Tight": (0.52, 0.38, 0.92),
+    "Course Arena": (0.85, 0.62, 0.4),
+    "Course Arena Dark": (0.76, 0.53, 0.32),
     "Course Ink": (0.02, 0.03, 0.055),
 }
 

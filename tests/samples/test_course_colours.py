@@ -13,7 +13,7 @@ TUNING = Tuning()
 
 
 @pytest.fixture(scope="module")
-def world():
+def world(registered):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     mannequin = add_playground(bpy.context.scene, bpy.context.view_layer)
     triangles = []

@@ -23,6 +23,10 @@ GAITS = {
     "Run_Back": (0, 3.2),
     "Run_Left": (4, 0),
     "Run_Right": (-4, 0),
+} | {
+    f"{gait}_Back_{side}": (sign * speed * math.sqrt(0.5), speed * math.sqrt(0.5))
+    for gait, speed in (("Walk", 1.25), ("Run", 3.2))
+    for side, sign in (("Left", 1), ("Right", -1))
 }
 TRAVEL = {
     "Brake": (0, -1.0125),
@@ -83,9 +87,10 @@ def measure(rig, action):
 
 
 @pytest.fixture(scope="module")
-def motions():
+def motions(registered):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     rig = add_playground(bpy.context.scene, bpy.context.view_layer)
+    bpy.data.batch_remove(list(bpy.data.collections["Arena"].objects))
     return {t.name: measure(rig, t.strips[0].action) for t in rig.animation_data.nla_tracks}
 
 

@@ -11,6 +11,7 @@ from mathutils import Vector
 from numpy.typing import NDArray
 
 from ..sim.errors import Error
+from .arena import fill_arena
 
 ASSET = Path(__file__).parents[1] / "assets" / "playground.blend"
 _ASSET_FPS = 24
@@ -21,6 +22,8 @@ _MOST_STRETCH = 1.5  # how much faster or slower a platform may run to loop with
 
 def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> bpy.types.Object:
     """Add the playground in its own collection. Returns the mannequin, active and selected."""
+    if not hasattr(bpy.types.Object, "tp_controller"):
+        raise Error("The add-on is not enabled. Enable it, or call tp_controller.register().")
     obstacles = _footprints(view_layer)
     collection = _append()
     objects = list(collection.all_objects)
@@ -36,6 +39,7 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
 
     _leave_editing(scene, view_layer)
     scene.collection.children.link(collection)
+    fill_arena(mannequin, collection, scene, view_layer)
     view_layer.update()
     for obj in view_layer.objects:
         obj.select_set(obj == mannequin, view_layer=view_layer)
@@ -125,7 +129,8 @@ def _frames_per_asset_frame(scene: bpy.types.Scene) -> float:
 
 
 def _retime_clips(mannequin: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    stretch = _frames_per_asset_frame(scene)
+    if (stretch := _frames_per_asset_frame(scene)) == 1:
+        return
     for track in cast(bpy.types.AnimData, mannequin.animation_data).nla_tracks:
         strip = track.strips[0]
         action = cast(bpy.types.Action, strip.action)

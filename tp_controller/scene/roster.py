@@ -32,7 +32,20 @@ def register_state(state: type[State]) -> None:
         )
     if not isinstance(roles, tuple | list) or not _is_text(roles):
         raise Error(f'The roles of "{state.name}" must be a list of names, such as ["glide"].')
-    _registered[state.layer, state.name] = state
+    if not isinstance(state.priority, int | float):
+        raise Error(f'The priority of "{state.name}" is {state.priority!r}. Give a number.')
+    _registered[state.layer, state.name] = _with_trigger(state)
+
+
+def _with_trigger(state: type[State]) -> type[State]:
+    """A replacement for dodge, attack, hit or death starts when ours would, unless it says when."""
+    ours = next((e for e in BUILT_IN if (e.layer, e.name) == (state.layer, state.name)), State)
+    kept = {
+        member: getattr(ours, member)
+        for member in ("interrupts", "priority", "is_final")
+        if getattr(state, member) == getattr(State, member) != getattr(ours, member)
+    }
+    return type(state.__name__, (state,), kept) if kept else state
 
 
 def _is_text(items: Any) -> bool:

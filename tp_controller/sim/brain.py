@@ -7,7 +7,7 @@ from . import crowd
 from .character import Character
 from .command import TICK, Command
 from .states.attack import strike_of
-from .vectors import heading_of
+from .vectors import Vec2, Vec3, heading_of
 
 _WAIT = Command()
 _FACE = Command(held={"strafe"})
@@ -17,11 +17,18 @@ _RUN = Command(move=(0, 1))
 
 LEDGE = 1.0
 """Of its height: an opponent does not walk off a deeper drop than this."""
+PURSUIT = 1.5
+"""Of its sight range: how far away the player must get to be forgotten."""
+PATIENCE = 1.0
+"""Seconds that it pushes against something on its way home, before it stays where it is."""
 
 
 class Brain:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, home: tuple[Vec3, float]) -> None:
         self._random = random
+        self._home = home
+        self._is_alert = False
+        self._patience = 0.0
         self._pause = 0.0
         self._combo_time = 0.0
         self._is_closing = False
@@ -31,11 +38,15 @@ class Brain:
         tuning = me.tuning
         offset = crowd.offset_to(me, player)
         distance = math.dist(me.position, player.position)
-        if tuning.opponent not in ("follow", "chase") or not player.is_alive:
+        if tuning.opponent not in ("follow", "chase") or not me.is_alive:
+            self._is_alert, self._patience = False, 0.0
             return _WAIT, me.heading
-        if distance > tuning.sight_range * (1.5 if self._is_closing else 1.0):
+        is_near = distance <= tuning.sight_range * (PURSUIT if self._is_alert else 1.0)
+        self._is_alert = player.is_alive and is_near and (self._is_alert or crowd.sees(me, player))
+        if not self._is_alert:
             self._is_closing = False
-            return _WAIT, me.heading
+            return self._go_home(me) if tuning.opponent == "chase" else (_WAIT, me.heading)
+        self._patience = PATIENCE
         heading = heading_of(offset)
         touching = tuning.radius + player.tuning.radius
         fights = tuning.opponent == "chase"
@@ -57,8 +68,20 @@ class Brain:
             return _ATTACK, heading
         return (_ATTACK if self._combo_time > 0.0 else _FACE), heading
 
+    def _go_home(self, me: Character) -> tuple[Command, float]:
+        if self._patience <= 0.0:
+            return _WAIT, me.heading
+        (x, y, _), heading = self._home
+        offset = (x - me.position[0], y - me.position[1])
+        if math.hypot(*offset) < me.tuning.radius or not _has_ground_ahead(me, offset):
+            self._patience -= TICK
+            return _FACE, heading
+        if math.hypot(*me.mover.own_velocity) < 0.5 * me.tuning.walk_speed:
+            self._patience -= TICK
+        return _WALK, heading_of(offset)
 
-def _has_ground_ahead(me: Character, offset: tuple[float, float]) -> bool:
+
+def _has_ground_ahead(me: Character, offset: Vec2) -> bool:
     x, y, z = me.position
     scale = me.tuning.height * 0.5 / max(math.hypot(*offset), 1e-9)
     ground = me.world.ground_below(

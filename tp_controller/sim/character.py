@@ -1,4 +1,7 @@
-"""One character: what its states can ask and do, and the order of a tick."""
+"""One character: what its states can ask and do, and the order of a tick.
+
+The members that docs/states.md lists are promised to users' states. The others may change.
+"""
 
 from __future__ import annotations
 
@@ -6,19 +9,20 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from . import crowd, gaits
+from . import crowd
 from .clip import Clip
 from .collision import World
 from .command import TICK, Command
 from .damping import smooth_damp
 from .health import Health
+from .locomotion import Locomotion
 from .machine import BASE, UPPER, Layer, State
 from .mover import Mover
-from .pace import GAITS, Pace, speed_at, weights_at
+from .pace import Pace
 from .snapshot import Event
 from .tuning import Tuning
 from .vectors import Vec2, Vec3, clamp, forward_of, heading_of, rotate, wrap_angle
-from .voices import GaitBlend, GaitShare, Solo
+from .voices import Solo
 
 GLIDE_TIME = 0.06
 """How softly the model and the camera take a step. Longer would sink the feet into stairs."""
@@ -57,6 +61,7 @@ class Character:
         self.heading = self.view_heading = wrap_angle(heading)
         self.command = _NO_COMMAND
         self.pace = Pace()
+        self.locomotion = Locomotion(self)
         self.wish: Vec2 = (0.0, 0.0)
         """The move input in world space, of length 1 at most."""
         self.momentum: Vec2 = (0.0, 0.0)
@@ -70,7 +75,6 @@ class Character:
         self._press_ages: dict[str, float] = {}
         self._turn_speed = 0.0
         self._glide = (0.0, 0.0)
-        self._blends: dict[str, GaitBlend] = {}
         self._clear_intent()
 
     def _clear_intent(self) -> None:
@@ -116,6 +120,8 @@ class Character:
             if isinstance(voice, Solo):
                 voice.clip = self._clip(voice.role)
                 layer.mixer.play(voice, 0.0)
+            elif voice is not None and self.state == "crouch":
+                self.locomotion.play_crouching()
             elif voice is not None:
                 self.play_gaits()
 
@@ -173,38 +179,8 @@ class Character:
         return "strafe" in self.command.held
 
     @property
-    def gait_speeds(self) -> tuple[float, float, float]:
-        return (self.tuning.walk_speed, self.tuning.run_speed, self.tuning.sprint_speed)
-
-    @property
-    def top_level(self) -> int:
-        """The gait that full input asks for with the buttons now held."""
-        held = self.command.held
-        if self.is_low:
-            return 1
-        if self.tuning.walk_by_default:
-            return 2 if "sprint" in held else 1
-        if "sprint" in held:
-            return 2 if self.is_strafing else 3
-        return 1 if "walk" in held else 2
-
-    @property
-    def wanted_level(self) -> float:
-        return math.hypot(*self.wish) * self.top_level
-
-    @property
-    def wanted_velocity(self) -> Vec2:
-        push = math.hypot(*self.wish)
-        scale = speed_at(self.wanted_level, self.gait_speeds) / push if push > 0.0 else 0.0
-        return (self.wish[0] * scale, self.wish[1] * scale)
-
-    @property
-    def pace_velocity(self) -> Vec2:
-        x, y = self.pace.direction or (0.0, 0.0)
-        speed = speed_at(self.pace.level, self.gait_speeds)
-        if self.is_low:
-            speed = min(self.pace.level, 1.0) * self.tuning.crouch_speed
-        return (x * speed, y * speed)
+    def stays_low(self) -> bool:
+        return self._crouches or not self.can_stand
 
     def is_held(self, button: str) -> bool:
         return button in self.command.held
@@ -229,7 +205,7 @@ class Character:
         clip = self._clip(role)
         if loop is not None and loop != clip.loop:
             clip = replace(clip, loop=loop)
-        rate = clip.duration / clip.rate / seconds if seconds else 1.0
+        rate = clip.duration / clip.rate / _finite(seconds) if seconds else 1.0
         self._layer.mixer.play(Solo(role, clip, rate), clip.fade)
 
     def _clip(self, role: str) -> Clip:
@@ -239,42 +215,15 @@ class Character:
 
     def play_gaits(self) -> None:
         """Play the blend of idle, walk, run and sprint for the pace, and go where it goes."""
-        shares: dict[str, GaitShare] = {}
-        direction = self.pace.direction
-        speeds = dict(zip(GAITS, self.gait_speeds, strict=True))
-        sideways = rotate(direction, -self.heading) if direction and self.is_strafing else None
-        for gait, weight in weights_at(self.pace.level).items():
-            if sideways is None:
-                shares |= gaits.ahead(self.clips, gait, weight, speeds[gait])
-            else:
-                shares |= gaits.towards(self.clips, gait, weight, speeds[gait], sideways)
-        self._blend("idle", "strafe" if self.is_strafing else "idle", shares)
-        if direction is not None and sideways is not None:
-            speed = sum(share.weight * share.speed for share in shares.values())
-            self.move((direction[0] * speed, direction[1] * speed))
-
-    def play_crouching(self) -> None:
-        weight, speed = min(self.pace.level, 1.0), self.tuning.crouch_speed
-        shares = gaits.ahead(self.clips, "crouch_walk", weight, speed) if weight else {}
-        self._blend("crouch", "crouch", shares)
-
-    def _blend(self, standing: str, kind: str, shares: Mapping[str, GaitShare]) -> None:
-        clip = self.clips.get(standing, _NO_CLIP)
-        if (blend := self._blends.get(kind)) is None:
-            blend = self._blends[kind] = GaitBlend(Solo(standing, clip))
-        # Going over from another blend in mid-stride keeps the legs where they are.
-        if isinstance(current := self.base.mixer.current, GaitBlend):
-            blend.phase = current.phase
-        blend.standing.clip, blend.gaits = clip, shares
-        self.base.mixer.play(blend, self.clips.get(self.state, clip).fade)
-        if (direction := self.pace.direction) is not None:
-            self.follow_root(heading_of(direction))
+        self.locomotion.play_gaits()
 
     def steer(self) -> None:
         """Bring the pace closer to the input, and turn the way that walking would."""
-        top = self.top_level
-        self.pace.steer(self.tuning, (self.wish[0] * top, self.wish[1] * top), TICK)
-        self.face(self.aim if self.is_strafing else self.wish)
+        self.locomotion.steer()
+
+    def steer_in_air(self) -> None:
+        """Keep the momentum, bent towards the input by the air control."""
+        self.locomotion.steer_in_air()
 
     @property
     def aim(self) -> Vec2:
@@ -285,25 +234,26 @@ class Character:
 
     def move(self, velocity: Vec2, with_root_motion: bool = False) -> None:
         """Go at this horizontal velocity on this tick, in place of the clip's root motion."""
-        self._velocity, self._follows_root = velocity, with_root_motion
+        x, y = velocity
+        self._velocity, self._follows_root = (_finite(x), _finite(y)), with_root_motion
 
     def follow_root(self, heading: float) -> None:
         """Lay this tick's root motion along `heading` in place of the character's own."""
-        self._root_heading = heading
+        self._root_heading = _finite(heading)
 
     def face(self, direction: Vec2) -> None:
         """Turn towards `direction` on this tick. A zero vector does nothing."""
         if direction[0] or direction[1]:
-            self._facing = heading_of(direction)
+            self._facing = _finite(heading_of(direction))
 
     def jump(self, speed: float) -> None:
         """Leave at this upward speed, also in mid-air."""
-        self._jump_speed = speed
+        self._jump_speed = _finite(speed)
         self.air_time = math.inf
 
     def limit_fall(self, speed: float) -> None:
         """Fall no faster than this on this tick."""
-        self._tuning_now = replace(self.tuning, terminal_speed=speed)
+        self._tuning_now = replace(self.tuning, terminal_speed=max(_finite(speed), 0.0))
 
     def crouch(self) -> None:
         """Keep the capsule low on this tick."""
@@ -367,7 +317,7 @@ class Character:
             root_x, root_y = rotate((root_x, root_y), along)
             x, y = x + root_x, y + root_y
         self.momentum = (x, y)
-        self.is_low = self._crouches or not self.can_stand
+        self.is_low = self.stays_low
         velocity = crowd.steered_clear(self, (x, y)) if self.neighbours else (x, y)
         height = self.height if self.is_low else None
         self.mover.move(self._tuning_now, velocity, TICK, self._jump_speed, height)
@@ -388,3 +338,10 @@ class Character:
         limit = self.tuning.step_height * 1.5
         lag = clamp(self._glide[0] - self.mover.stepped, -limit, limit)
         self._glide = smooth_damp(lag, self._glide[1], GLIDE_TIME, TICK)
+
+
+def _finite(number: float) -> float:
+    """Checked as it is given, while the state that gave it can still be named."""
+    if not math.isfinite(number):
+        raise ValueError(f"{number} is not a finite number")
+    return float(number)

@@ -52,7 +52,7 @@ class Game:
         self.zones: list[Zone] = []
         self.characters = [Character(e.name, world, e.tuning, e.clips, e.states) for e in entrants]
         self.player, *self._opponents = self.characters
-        self._brains = [Brain(Random(f"{seed} {each.name}")) for each in self._opponents]
+        self._brains = [Brain(Random(f"{seed} {e.name}"), e.starts[0]) for e in entrants[1:]]
         self.camera = Camera(world)
         self._placed: set[Character] = set()
         for each in self.characters:
@@ -134,8 +134,11 @@ class Game:
         return character.position[2] < floor and math.isfinite(floor)
 
     def _respawn(self, character: Character) -> None:
+        before = character.state
         self._spawn(character)
         character.emit("respawn")
+        if character.state != before:
+            character.emit("state")
 
     def _spawn(self, character: Character) -> None:
         starts = self._entrants[self.characters.index(character)].starts
@@ -153,7 +156,7 @@ class Game:
 
     def _follow(self, looks: Appearance) -> CameraPose:
         player = self.player
-        is_moving = player.wanted_level > 0.0 and not player.is_strafing
+        is_moving = player.locomotion.wanted_level > 0.0 and not player.is_strafing
         return self.camera.follow(
             player.tuning, looks.feet, looks.heading, is_moving, TICK, _aim(looks), player.height
         )

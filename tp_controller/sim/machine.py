@@ -30,10 +30,10 @@ class State:
     priority: ClassVar[int] = 0
     """The order in which `interrupts` is asked: death has 300, hit 200, dodge 100."""
     is_final: ClassVar[bool] = False
-    """Nothing interrupts it."""
+    """Only a final state of a higher priority interrupts it, as death does."""
 
     def interrupts(self, character: Character) -> bool:
-        """Asked on every tick, in any state. True switches to this one."""
+        """Asked on every tick, in any state. True switches to this one, or stays in it."""
         return False
 
     def enter(self, character: Character) -> None:
@@ -102,17 +102,22 @@ class Layer:
         _call(self.state, "redraw", character)
 
     def _successor(self, character: Character) -> Any:
-        if not self.state.is_final:
-            for state in self._interrupters:
-                if _call(state, "interrupts", character):
-                    return state.name
+        current = self.state
+        for state in self._interrupters:
+            if current.is_final and not (state.is_final and state.priority > current.priority):
+                continue
+            if _call(state, "interrupts", character):
+                # Entering anew on each tick that a button is held would freeze the clip.
+                if state.name == current.name:
+                    break
+                return state.name
         return _call(self.state, "input", character)
 
     def _enter(self, character: Character, name: str) -> None:
         self.state = self._states[name]
         self.elapsed = 0.0
-        self._is_entered = True
         _call(self.state, "enter", character)
+        self._is_entered = True
 
 
 def _created(kind: type[State]) -> State:
@@ -130,4 +135,6 @@ def _call(state: State, hook: str, character: Character) -> Any:
 
 
 def _blame(name: str, hook: str, error: Exception) -> Error:
-    return Error(f'The state "{name}" failed in {hook}(): {type(error).__name__}: {error}')
+    inside = error.__traceback__ and error.__traceback__.tb_next
+    line = f" (line {inside.tb_lineno})" if inside else ""
+    return Error(f'The state "{name}" failed in {hook}(): {type(error).__name__}: {error}{line}')

@@ -1,21 +1,8 @@
 """Jump, up to the apex, and fall."""
 
 from ..character import Character
-from ..command import TICK
-from ..damping import damp_share
 from ..machine import State
 from .ground import wants_jump
-
-FULL_CONTROL_TIME = 0.3
-"""With an air control of 1, a change of course is complete after this long."""
-
-
-def steer_in_air(character: Character) -> None:
-    control = character.tuning.air_control
-    share = damp_share(FULL_CONTROL_TIME / control**2, TICK) if control > 1e-3 else 0.0
-    (x, y), (wanted_x, wanted_y) = character.momentum, character.wanted_velocity
-    character.move((x + (wanted_x - x) * share, y + (wanted_y - y) * share))
-    character.face(character.aim if character.is_strafing else character.wish)
 
 
 class Jump(State):
@@ -32,7 +19,7 @@ class Jump(State):
         return "fall" if character.velocity[2] <= 0.0 else None
 
     def tick(self, character: Character) -> None:
-        steer_in_air(character)
+        character.steer_in_air()
 
 
 class Fall(State):
@@ -47,4 +34,4 @@ class Fall(State):
         return "jump" if wants_jump(character) else None
 
     def tick(self, character: Character) -> None:
-        steer_in_air(character)
+        character.steer_in_air()

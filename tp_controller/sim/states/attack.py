@@ -80,8 +80,8 @@ class Attack(Combo):
 
     def tick(self, character: Character) -> None:
         character.steer()
-        (x, y), share = character.pace_velocity, character.tuning.attack_movement
-        character.move((x * share, y * share), with_root_motion=True)
+        velocity = character.locomotion.velocity(character.tuning.attack_movement)
+        character.move(velocity, with_root_motion=True)
         super().tick(character)
 
 
@@ -99,6 +99,10 @@ class UpperAttack(Combo):
 class Relaxed(State):
     name = RELAXED
     layer = UPPER
+    priority = 300
+
+    def interrupts(self, character: Character) -> bool:
+        return character.state in ("hit", "death")
 
     def enter(self, character: Character) -> None:
         character.play(RELAXED)

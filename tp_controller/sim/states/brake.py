@@ -19,4 +19,4 @@ class Brake(State):
     def tick(self, character: Character) -> None:
         # The pace stops it, not the clip: a skid of fixed length would carry it off ledges.
         character.steer()
-        character.move(character.pace_velocity)
+        character.move(character.locomotion.velocity())

@@ -10,4 +10,4 @@ class Crouch(OnFoot):
     def tick(self, character: Character) -> None:
         character.crouch()
         character.steer()
-        character.play_crouching()
+        character.locomotion.play_crouching()

@@ -7,7 +7,9 @@ from ..machine import State
 from ..roles import DIRECTIONS
 from ..vectors import Vec2, forward_of, heading_of, rotate
 from .attack import swing_of
-from .ground import AT_EASE, after_action
+from .ground import after_action
+
+_COMMITTED = frozenset({"dodge", "hit", "jump", "fall"})
 
 
 class Dodge(State):
@@ -20,8 +22,7 @@ class Dodge(State):
         swing = swing_of(character)
         if swing is not None and swing.progress < swing.strike.cancel_start:
             return False
-        is_free = character.state in AT_EASE or character.state == "attack"
-        return is_free and character.take_press("dodge")
+        return character.state not in _COMMITTED and character.take_press("dodge")
 
     def enter(self, character: Character) -> None:
         x, y = character.wish if any(character.wish) else character.forward

@@ -7,6 +7,8 @@ from ..machine import BASE, UPPER, State
 from .ground import AT_EASE, after_action, leaves_ground
 
 _BUSY = frozenset({"dodge", "hit", "death"})
+POSE_TIME = 0.5
+"""How long a clip of one frame is shown when it is played once."""
 
 
 class Extra(State):
@@ -21,19 +23,24 @@ class Extra(State):
             is_free = character.state not in _BUSY and character.upper.state.name == RELAXED
         else:
             is_free = character.state in AT_EASE and character.can_stand
-        # The row may have been emptied or moved to the other layer during play.
-        is_upper = f"{UPPER}:{self.name}" in character.clips
-        if not is_free or self.name not in character.clips or is_upper != (self.layer == UPPER):
+        if not is_free or not self._has_clip(character):
             return False
         is_held = self.mode == "HOLD" and character.is_held(self.name)
         return character.take_press(self.name) or is_held
+
+    def _has_clip(self, character: Character) -> bool:
+        """The row may have been emptied or moved to the other layer during play."""
+        is_upper = f"{UPPER}:{self.name}" in character.clips
+        return self.name in character.clips and is_upper == (self.layer == UPPER)
 
     def enter(self, character: Character) -> None:
         character.play(self.name)
 
     def input(self, character: Character) -> str | None:
-        if self.mode == "ONCE":
-            is_over = character.state_time >= character.clip_length(self.name) - 1e-6
+        if not self._has_clip(character):
+            is_over = True
+        elif self.mode == "ONCE":
+            is_over = character.state_time >= (character.clip_length(self.name) or POSE_TIME) - 1e-6
         elif self.mode == "LOOP":
             is_over = character.take_press(self.name)
         else:
@@ -44,7 +51,7 @@ class Extra(State):
 
     def tick(self, character: Character) -> None:
         if self.layer == BASE:
-            character.pace.adopt((0.0, 0.0), character.gait_speeds)
+            character.pace.adopt((0.0, 0.0), character.locomotion.speeds)
             clip = character.clips.get(self.name)
             # A clip that travels can be steered; one that stays put holds its ground.
             if clip is not None and clip.path and self.mode != "ONCE":

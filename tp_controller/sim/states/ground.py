@@ -17,7 +17,7 @@ AT_EASE = frozenset({"idle", *GAITS, "brake", "land", "crouch"})
 def gait_for(character: Character) -> str:
     if character.is_held("crouch") or not character.can_stand:
         return "crouch"
-    level = character.wanted_level
+    level = character.locomotion.wanted_level
     return GAITS[max(round(level), 1) - 1] if level > 0.0 else "idle"
 
 

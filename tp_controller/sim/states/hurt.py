@@ -2,8 +2,10 @@
 
 from ..character import Character
 from ..machine import State
-from .air import steer_in_air
 from .ground import after_action
+
+STAGGER = 0.6
+"""The share of its speed that a hit character keeps. Its legs are not running meanwhile."""
 
 
 class Hit(State):
@@ -19,14 +21,16 @@ class Hit(State):
         character.play("hit", length or self._end)
 
     def input(self, character: Character) -> str | None:
+        if character.was_hit:
+            return "hit"
         return after_action(character) if character.state_time >= self._end - 1e-6 else None
 
     def tick(self, character: Character) -> None:
         character.steer()
         if character.grounded:
-            character.move(character.pace_velocity, with_root_motion=True)
+            character.move(character.locomotion.velocity(STAGGER), with_root_motion=True)
         else:
-            steer_in_air(character)
+            character.steer_in_air()
 
 
 class Death(State):

@@ -14,7 +14,7 @@ class Land(State):
     name = "land"
 
     def enter(self, character: Character) -> None:
-        character.pace.adopt(character.momentum, character.gait_speeds)
+        character.pace.adopt(character.momentum, character.locomotion.speeds)
         character.emit("land", character.mover.landing_speed)
         if character.clip_length("land"):
             character.play("land")
@@ -29,4 +29,4 @@ class Land(State):
         character.steer()
         if not character.clip_length("land"):
             character.play_gaits()
-        character.move(character.pace_velocity)
+        character.move(character.locomotion.velocity())
