@@ -7,13 +7,15 @@ import numpy as np
 
 from ...sim.vectors import Vec2
 from ..figure import Floats
-from .body import Body, Foot
+from .body import Body, Foot, Spot
 from .studio import Motion
 
 LEAST_SWING = 0.06
 """Of the height: feet that move less than this, to and fro, are not stepping."""
 CONTACT_BAND = 0.012
 """Of the height: a foot this close to its lowest is planted."""
+DISAGREEMENT = 0.15
+"""Four feet whose speeds differ by more than this share have no one speed to read off."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,7 @@ def pacing_of(body: Body, motion: Motion) -> Pacing | None:
     feet = stepping_feet(body, motion)
     if not feet or motion.step <= 0.0:
         return None
-    slides = []
-    for foot in feet:
-        path = foot.anchor.path(motion)
-        level = (path[1:, 2] + path[:-1, 2]) / 2
-        is_planted = level <= level.min() + _band(body, level)
-        slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
-    slide = np.concatenate(slides)
+    slide = _slides(body, motion, [foot.anchor for foot in feet])
     speeds = np.linalg.norm(slide, axis=1)
     lowest = np.min([foot.height(motion) for foot in feet], axis=0)
     flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND * body.height))
@@ -68,17 +64,32 @@ def pacing_of(body: Body, motion: Motion) -> Pacing | None:
         pacing = Pacing(float(np.median(speeds)), None, flight)
     else:
         x, y = usual / math.hypot(*usual)
-        speed = _least_sliding(slide, np.array([x, y]), float(np.median(along[along > 0.0])))
+        speed = float(np.median(along[along > 0.0]))
+        if len(feet) > 2 and np.median(np.abs(along - speed)) > DISAGREEMENT * speed:
+            soles = _slides(body, motion, [spot for foot in feet for spot in foot.sole])
+            speed = _least_sliding(soles, np.array([x, y]) * speed) * speed
         pacing = Pacing(speed, (float(x), float(y)), flight)
     return pacing if pacing.speed > 0.05 * body.height else None
 
 
-def _least_sliding(slide: Floats, direction: Floats, median: float) -> float:
-    """The median speed; or, where planted feet disagree widely, one that clearly slides less."""
-    speeds = median * np.linspace(0.7, 1.3, 61)
-    misses = np.linalg.norm(slide - speeds[:, None, None] * direction, axis=2)
-    shares = np.median(misses, axis=1) / speeds
-    return float(speeds[shares.argmin()]) if shares.min() < shares[30] - 0.03 else median
+def _slides(body: Body, motion: Motion, spots: list[Spot]) -> Floats:
+    """The velocities of the ground under these spots, whenever they are planted."""
+    slides = []
+    for spot in spots:
+        path = spot.path(motion)
+        level = (path[1:, 2] + path[:-1, 2]) / 2
+        is_planted = level <= level.min() + _band(body, level)
+        slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
+    return np.concatenate(slides)
+
+
+def _least_sliding(slides: Floats, velocity: Floats) -> float:
+    """The multiple of `velocity` at which a typical slide is the smallest share of it."""
+    factors = np.linspace(0.7, 1.5, 81)
+    misses = np.linalg.norm(slides - factors[:, None, None] * velocity, axis=2)
+    # The median alone would suit one foot and forget the others.
+    typical = np.percentile(misses, range(25, 76, 5), axis=1).mean(axis=0)
+    return float(factors[(typical / factors).argmin()])
 
 
 def rhythm_of(body: Body, motion: Motion, direction: Vec2) -> Rhythm:
