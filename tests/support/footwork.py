@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from support import blockout
 from tp_controller import api
 from tp_controller.scene.figure import Figure
 
@@ -91,17 +92,53 @@ def with_and_without(rig, commands):
     return tracks
 
 
-def surface_under(points, rig):
-    """The height of the scene's own meshes under each point, by Blender's ray cast."""
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    own = {rig, *rig.children_recursive}
-    levels = []
-    for x, y, z in np.reshape(points, (-1, 3)).tolist():
-        start = Vector((x, y, z + 0.3))
-        while True:
-            found, point, _, _, part, _ = bpy.context.scene.ray_cast(depsgraph, start, (0, 0, -1))
-            if not found or part.original not in own:
-                break
-            start = point - Vector((0, 0, 1e-4))
-        levels.append(point.z if found else -np.inf)
-    return np.reshape(levels, np.shape(points)[:-1])
+STAIRS = [(1 + 0.32 * step, 0.18 * (step + up)) for step in range(10) for up in (0, 1)]
+"""As in the playground, like the two ramps: (distance ahead, height)."""
+RAMP_20 = [(1, 0), (1 + 1.8 / np.tan(np.radians(20)), 1.8)]
+RAMP_40 = [(1, 0), (1 + 1.8 / np.tan(np.radians(40)), 1.8)]
+
+
+def add_hill(ascent, size=1.0):
+    """Up, 1.5 m along, and down the same way. Returns a function from y to the ground's height."""
+    across = 2 * ascent[-1][0] + 1.5
+    descent = [(across - ahead, height) for ahead, height in reversed(ascent)]
+    line = np.array([(-5, 0), *ascent, *descent, (80, 0)], dtype=float) * size
+    corners = [(x * size, -ahead, height) for ahead, height in line for x in (-20, 20)]
+    faces = [(i, i + 1, i + 3, i + 2) for i in range(0, len(corners) - 2, 2)]
+    mesh = bpy.data.meshes.new("Hill")
+    mesh.from_pydata(corners, [], faces)
+    blockout.add("Hill", mesh)
+    aheads = line[:, 0] + np.arange(len(line)) * 1e-9
+    return lambda y: np.interp(-y, aheads, line[:, 1])
+
+
+def sole_gaps(track, ground):
+    """(ticks, feet): from the ground up to the part of the sole that is nearest to it."""
+    return (track.soles[..., 2] - ground(track.soles[..., 1])).min(axis=2) / track.size
+
+
+def standing_still(track):
+    """(ticks, feet): the ball rests, judged from its motion alone."""
+    moves = np.linalg.norm(np.diff(track.balls, axis=0), axis=2) / TICK
+    rests = moves < 0.02 * track.speeds.max()
+    return np.pad(rests[1:] & rests[:-1], ((1, 1), (0, 0)))
+
+
+def jerks(track):
+    """For each tick, the largest change of any joint's step from the tick before."""
+    joints = np.array(list(track.joints.values()))
+    return np.linalg.norm(np.diff(joints, 2, axis=1), axis=2).max(axis=0) / track.size
+
+
+def wander():
+    """Starts, blends, turns and stops."""
+    return [
+        *hold(0.2),
+        *walk(1.2),
+        *walk(1.0, (1, 0)),
+        *run(1.0, (1, 0), look=(0.02, 0)),
+        *walk(0.8, (1, 0)),
+        *hold(1.2),
+        *walk(0.7, (-1, 0)),
+        *hold(1.5),
+    ]

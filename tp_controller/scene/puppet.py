@@ -70,8 +70,6 @@ class Puppet:
             return None
         self._takeover.claim(figure, idle.rows)
         Poser(figure, self.repertoire.still | idle.rows).write(0)
-        # Drivers, such as a switch between IK and FK, must have had their say.
-        self._takeover.view_layer.update()
         return placer_for(figure, self.repertoire, self._takeover.view_layer.update)
 
     @property
@@ -112,7 +110,7 @@ class Puppet:
             if self._parent_moves:
                 self._takeover.view_layer.update()
             rig.matrix_world = as_matrix(frame @ placement)
-        self._display.show(looks)
+        self._display.show(looks, rig)
 
     def set_hidden(self, hidden: bool) -> None:
         """For when the camera is inside the model."""

@@ -3,12 +3,14 @@
 import numpy as np
 
 from ...sim.clip import Clip
+from ...sim.footing import Pivot
 from ..clips.studio import Motion
 from ..figure import Floats
 from .legs import Sole
+from .matrices import inverses
 
 # Times the size:
-_TOUCHING = 0.006
+_TOUCHING = 0.002
 _NEAR = 0.02
 _HIGHEST_FLOOR = 0.06
 _CREEP = 0.3
@@ -41,7 +43,7 @@ def marks_of(sole: Sole, motion: Motion, clip: Clip, size: float) -> tuple[Float
     loose = max(0.6 * clip.speed, _CREEP * size)
     possible = (lowest < floor + _NEAR * size) & (speed < loose)
     certain = possible & ((lowest < floor + _TOUCHING * size) | (speed < 0.25 * loose))
-    planted = _filled(certain, possible, clip.loop)
+    planted = _filled(certain, possible | (lowest < floor + 3 * _TOUCHING * size), clip.loop)
 
     laps = np.flatnonzero(np.concatenate([planted, planted[1:]]) if clip.loop else planted)
     samples = np.arange(count)
@@ -51,7 +53,10 @@ def marks_of(sole: Sole, motion: Motion, clip: Clip, size: float) -> tuple[Float
     following = np.where(following >= count, following - count + 1, following)
     left = motion.node(sole.heel.node)[order, :2, :3] @ sole.across
     facing = (left[:, 1] - 1j * left[:, 0])[following]
-    landing = places[0, following]
+    # A foot that comes down on its heel reaches further once it lies flat.
+    reach = places[0] - places[1]
+    flat = places[1] + reach / np.maximum(np.abs(reach), 1e-9) * sole.heel_distance
+    landing = np.where(pivots == Pivot.HEEL, flat, places[0])[following]
     marks = np.column_stack(
         [planted, np.full(count, floor), landing.real, landing.imag, facing.real, facing.imag]
     )
@@ -85,5 +90,5 @@ def _filled(certain: Floats, possible: Floats, loop: bool) -> Floats:
 
 
 def stays_upright(motion: Motion, standing: Motion, pelvis: int) -> bool:
-    up = np.linalg.pinv(standing.node(pelvis)[0, :3, :3])[:, 2]
+    up = inverses(standing.node(pelvis)[0, :3, :3])[:, 2]
     return bool((motion.node(pelvis)[:, 2, :3] @ up).min() > _TIPPED)

@@ -13,6 +13,7 @@ from ..clips.repertoire import Repertoire
 from ..clips.strides import stepping_feet
 from ..clips.transforms import apply
 from ..figure import ROOT, Figure, Floats
+from .matrices import inverses
 from .wiring import Wiring
 
 _HIGHEST_ANKLE = 0.4
@@ -27,6 +28,7 @@ class Sole:
     heel: Spot
     tip: Spot
     ball_height: float
+    heel_distance: float
     across: Floats
     """The axis of the heel's node that points to the character's left when it stands."""
     back: float
@@ -51,6 +53,8 @@ class Leg:
 class Legs:
     pelvis: int
     legs: tuple[Leg, ...]
+    pitches: bool
+    """The body is long, with legs at both ends."""
 
 
 def find_legs(
@@ -72,7 +76,10 @@ def find_legs(
         stepping = {id(foot) for motion in motions for foot in stepping_feet(body, motion)}
         if any(id(f) in stepping for f, leg in zip(body.feet, found, strict=True) if leg is None):
             return None
-    return Legs(pelvis, legs) if len(legs) > 1 else None
+    if len(legs) < 2:
+        return None
+    spread = np.ptp([finder.heads[leg.hip, 1] for leg in legs])
+    return Legs(pelvis, legs, len(legs) > 2 and bool(spread > 0.5 * legs[0].build.length))
 
 
 class _Finder:
@@ -83,12 +90,12 @@ class _Finder:
         self._body = repertoire.stance.body
         standing = repertoire.motions[repertoire.clips["idle"].source]
         self._nodes: Floats = standing.outer[0] @ standing.inner[0]
-        self._heads = self._nodes[:, :3, 3]
+        self.heads = self._nodes[:, :3, 3]
         self._movers = [wiring.influences(foot.anchor.node) for foot in self._body.feet]
 
     def pelvis(self) -> int | None:
         """The first node off the floor that can be moved and takes the whole trunk with it."""
-        figure, heights = self._figure, self._heads[:, 2]
+        figure, heights = self._figure, self.heads[:, 2]
         bones = [i for i, node in enumerate(figure.nodes) if node.bone is not None]
         skin = [i for i in bones if figure.target(i).bone.use_deform] or range(len(heights))
         head = self._wiring.influences(max(skin, key=lambda index: heights[index]))
@@ -115,7 +122,7 @@ class _Finder:
         return next(filter(None, (self._tried(leg, pelvis) for leg in tries)), None)
 
     def _through_controls(self, sole: Sole, own: set[int], others: set[int]) -> Iterator[Leg]:
-        figure, heads = self._figure, self._heads
+        figure, heads = self._figure, self.heads
         for chain, target in self._wiring.reaches:
             line = [index for index in figure.lineage(target) if index not in others]
             control = next(filter(self._can_move, line), None)
@@ -134,7 +141,7 @@ class _Finder:
         """A leg that is posed joint by joint. Side bones and twist bones are passed over."""
         if len(limb) < 2:
             return None
-        heads, top = self._heads, self._heads[limb, 2].max()
+        heads, top = self.heads, self.heads[limb, 2].max()
         foot = next((i for i in limb if i in feet and heads[i, 2] < _HIGHEST_ANKLE * top), None)
         ankle = sole.ball if foot is None else Spot(foot, np.zeros(3))
         joints = limb if foot is None else limb[: limb.index(foot)]
@@ -157,7 +164,8 @@ class _Finder:
         nudge = _NUDGE * leg.build.length
         ball, control = leg.sole.ball, leg.control
         self._evaluate()
-        hip, held, foot = (self._now(index) for index in (leg.hip, control, ball.node))
+        holder = leg.knee or control
+        hip, held, foot = (self._now(index) for index in (leg.hip, holder, ball.node))
         moved = [(i, "location") for i in (pelvis, control)]
         if leg.knee is not None:
             knee = self._figure.nodes[leg.knee]
@@ -167,7 +175,7 @@ class _Finder:
         try:
             self._raise(pelvis, -nudge)
             self._evaluate()
-            sunk = held.translation.z - self._now(control).translation.z
+            sunk = held.translation.z - self._now(holder).translation.z
             if abs(hip.translation.z - self._now(leg.hip).translation.z - nudge) > 0.1 * nudge:
                 return None
             if leg.knee is None:
@@ -177,7 +185,7 @@ class _Finder:
                 self._figure.target(leg.knee).matrix_basis @= bend
             self._evaluate()
             point = Vector(ball.offset.tolist())
-            expected = self._now(control) @ held.inverted_safe() @ foot @ point
+            expected = self._now(holder) @ held.inverted_safe() @ foot @ point
             missed = (self._now(ball.node) @ point - expected).length
         finally:
             for (target, name), old in zip(before, numbers, strict=True):
@@ -204,22 +212,23 @@ class _Finder:
         return apply(self._nodes[spot.node], spot.offset)
 
     def _spot(self, node: int, place: Floats) -> Spot:
-        return Spot(node, apply(np.linalg.pinv(self._nodes[node]), place))
+        return Spot(node, apply(inverses(self._nodes[node]), place))
 
     def _sole(self, foot: Foot) -> Sole:
         ball, outline = self._place(foot.anchor), np.array([self._place(s) for s in foot.sole])
         top = min((spot.node for spot in foot.sole), key=lambda n: len(self._figure.lineage(n)))
-        way = (ball - self._heads[top]) * (1.0, 1.0, 0.0)
+        way = (ball - self.heads[top]) * (1.0, 1.0, 0.0)
         is_plain = -way[1] > max(0.02 * self._body.height, 0.5 * abs(way[0]))
         way = way / np.linalg.norm(way) if is_plain else np.array([0.0, -1.0, 0.0])
         along, least = (outline - ball) @ way, 0.01 * self._body.height
         # Leaning downwards picks the ends of the sole, not of the upper.
         heel = foot.sole[int(np.argmin(along + outline[:, 2]))]
         tip = foot.sole[int(np.argmax(along - outline[:, 2]))]
-        across = np.linalg.pinv(self._nodes[heel.node, :3, :3]) @ (-way[1], way[0], 0.0)
+        across = inverses(self._nodes[heel.node, :3, :3]) @ (-way[1], way[0], 0.0)
         height = float(ball[2] - outline[:, 2].min())
         back, front = max(float(-along.min()), least), max(float(along.max()), least)
-        return Sole(foot.anchor, heel, tip, height, across, back, front)
+        distance = float(np.hypot(*(ball - self._place(heel))[:2]))
+        return Sole(foot.anchor, heel, tip, height, distance, across, back, front)
 
 
 def _span(points: list[Floats]) -> float:

@@ -11,7 +11,7 @@ from ...sim.appearance import Appearance, Playhead
 from ...sim.character import Character
 from ...sim.clip import Clip
 from ...sim.command import TICK
-from ...sim.footing import Feet, Fit, Pivot, Stride, bend_leg
+from ...sim.footing import Feet, Fit, Pivot, Stride, Trunk, bend_leg
 from ...sim.footing.stride import unit
 from ...sim.tuning import STANDARD_HEIGHT
 from ..clips.repertoire import Repertoire
@@ -20,7 +20,8 @@ from ..figure import Channel, Figure, Floats
 from ..placing import capsule_offset, placement_of, sample_at
 from . import contacts
 from .legs import Leg, Legs, find_legs
-from .skeleton import Link, Skeleton, inverses
+from .matrices import inverses
+from .skeleton import Link, Skeleton
 from .wiring import Wiring
 
 _KNEE_FOLLOWS = 0.6
@@ -55,6 +56,8 @@ def placer_for(
     figure: Figure, repertoire: Repertoire, evaluate: Callable[[], object]
 ) -> "Placer | None":
     """None where there are no legs to bend. The figure must be held at the start of its idle."""
+    if any(part.animation_data and part.animation_data.drivers for part in figure.objects):
+        evaluate()  # A driver may switch between IK and FK.
     wiring = Wiring(figure)
     legs = find_legs(figure, wiring, repertoire, evaluate)
     if legs is None:
@@ -69,7 +72,7 @@ class Placer:
     def __init__(self, figure: Figure, wiring: Wiring, repertoire: Repertoire, legs: Legs) -> None:
         self._repertoire, self._legs = repertoire, legs
         self._size = repertoire.stance.body.height / STANDARD_HEIGHT
-        moved, turned = [legs.pelvis], []
+        moved, turned = [legs.pelvis], [legs.pelvis] if legs.pitches else []
         for leg in legs.legs:
             if leg.knee is not None:
                 turned += [leg.hip, leg.knee]
@@ -177,7 +180,7 @@ class Placer:
         pose = self._skeleton.pose(self._unmoved if is_unmoved else as_matrix(placement), row)
         strides = [self._stride(index, pose, row, wait) for index, wait in enumerate(waits)]
         if self.feet is None:
-            self.feet = Feet([leg.build for leg in self._legs.legs], character)
+            self.feet = Feet([leg.build for leg in self._legs.legs], character, self._legs.pitches)
         x, y, _ = capsule_offset(character.tuning, looks.heading)
         origin = complex(looks.feet[0] - x, looks.feet[1] - y)
         found = self.feet.tick(
@@ -218,12 +221,18 @@ class Placer:
         pose: list[Matrix],
         row: list[float],
         strides: list[Stride],
-        drop: float,
+        trunk: Trunk,
         fits: list[Fit],
     ) -> None:
-        down = Vector((0.0, 0.0, -drop))
-        self._move(pose, row, self._pelvis, down)
+        head = pose[self._pelvis].translation
+        self._move(pose, row, self._pelvis, trunk.turn @ head + trunk.shift - head)
+        if self._legs.pitches:
+            self._turn(pose, row, self._pelvis, trunk.turn)
+        back = trunk.turn.conjugated()
         for limb, stride, (ankle, turn, twist) in zip(self._limbs, strides, fits, strict=True):
+            if limb.leg.is_carried:
+                # `pose` is from before the trunk was moved, so the goal is taken back there too.
+                ankle, turn = back @ (ankle - trunk.shift), back @ turn
             if limb.knee is not None:
                 knee = pose[limb.knee].translation
                 thigh = pose[limb.hip]
@@ -232,7 +241,7 @@ class Placer:
                     knee - stride.hip,
                     stride.ankle - knee,
                     hinge,
-                    ankle - stride.hip - down,
+                    ankle - stride.hip,
                     twist * _KNEE_FOLLOWS,
                 )
                 self._turn(pose, row, limb.hip, swing)
@@ -240,8 +249,9 @@ class Placer:
                 turn = (swing @ bend).conjugated() @ turn
             elif limb.control is not None:
                 head = pose[limb.control].translation
-                move = ankle + turn @ (head - stride.ankle) - head
-                self._move(pose, row, limb.control, move - down if limb.leg.is_carried else move)
+                arm = head - stride.ankle
+                move = ankle + (turn @ arm if limb.leg.build.tilts else arm) - head
+                self._move(pose, row, limb.control, move)
             if limb.control is not None and limb.leg.build.tilts:
                 self._turn(pose, row, limb.control, turn)
 

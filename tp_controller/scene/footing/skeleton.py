@@ -7,6 +7,7 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ..clips.repertoire import Repertoire
 from ..figure import ROOT, Channel, Figure, Floats
+from .matrices import inverses
 from .wiring import Wiring
 
 
@@ -79,12 +80,15 @@ class Skeleton:
     def rows_of(self, source: str) -> tuple[Floats, Floats]:
         """A row for each sample of a working copy, and the row that each is heading for."""
         repertoire = self._repertoire
-        copy, inner = repertoire.copies[source], repertoire.motions[source].inner
+        copy, motion = repertoire.copies[source], repertoire.motions[source]
+        # Travel may have been taken out of a root bone, so the film's own object will not do.
+        placement = repertoire.placement if copy.placement is None else copy.placement
         rows = np.empty((copy.count, self.width))
         for channel, columns in self.channels.items():
             rows[:, columns] = copy.rows.get(channel, repertoire.still.get(channel))
         for at, anchor, index in self._filmed:
-            local = inverses(inner[:, anchor]) @ inner[:, index]
+            mount = placement if anchor == ROOT else motion.node(anchor)
+            local = inverses(mount) @ motion.node(index)
             rows[:, at : at + 12] = local[:, :3].reshape(-1, 12)
         following = np.concatenate([rows[1:], rows[-1:]])
         for channel, (sample, old_spelling) in copy.respellings.items():
@@ -108,13 +112,6 @@ class Skeleton:
                 local = Matrix((*(row[i : i + 4] for i in (at, at + 4, at + 8)), (0, 0, 0, 1)))
             matrices.append(matrices[link.parent] @ local)
         return matrices
-
-
-def inverses(matrices: Floats) -> Floats:
-    try:
-        return np.linalg.inv(matrices)
-    except np.linalg.LinAlgError:  # A clip hides a bone by scaling it to nothing.
-        return np.linalg.pinv(matrices)
 
 
 def _rest(figure: Figure, index: int) -> tuple[Matrix, Matrix | None]:

@@ -14,18 +14,26 @@ from ..damping import smooth_damp
 from ..vectors import clamp, wrap_angle
 from .foot import Foot
 from .ground import Ground
-from .stride import Bearing, Build, Stride
+from .stride import Bearing, Build, Stride, dot
 
 # Of a leg's length:
 STRAIGHTEST = 0.99
 """Near full stretch a knee snaps, so only a clip may straighten it further."""
-MOST_FOLDED = 0.4
+MOST_FOLDED = 0.3
 MOST_DROP = 0.55
-_DROP_SPEED = 4.0
+MOST_STRIDING_DROP = 0.42
+"""On steep ground the lower foot leaves early, or every stride would be a lunge."""
+_GRACE = 0.12
+"""The pelvis goes this much further for a foot that is about to be lifted."""
+_DROP_SPEED = 5.0
 _EASE = 0.3
 """The share of a bent leg's slack that is used up before the pelvis starts down."""
 _PELVIS_TIME = 0.07
+_FORESIGHT = 0.3
+"""Seconds before a foot lands low down that the pelvis starts to follow it."""
 _FADE_TIME = 0.07
+_PITCH_TIME = 0.15
+_MOST_PITCH = 0.6
 _STEEPEST = 1.0
 _BUMP_TIME = 0.06
 """The feet carry on through a shorter time off the ground."""
@@ -41,6 +49,13 @@ class Fit(NamedTuple):
     twist: float
 
 
+class Trunk(NamedTuple):
+    """How the pelvis and all that it carries is moved: turned about the origin, then shifted."""
+
+    turn: Quaternion
+    shift: Vector
+
+
 class _Correction(NamedTuple):
     offset: complex
     rise: float
@@ -53,13 +68,18 @@ class _Correction(NamedTuple):
 
 
 class Feet:
-    def __init__(self, builds: Sequence[Build], character: Character) -> None:
+    def __init__(self, builds: Sequence[Build], character: Character, pitches: bool) -> None:
+        """`pitches` is for a long body, with legs at both ends."""
+        self._pitches = pitches
+        self._pitch = self._pitch_speed = 0.0
         self._ground = Ground(character.world)
         self.feet = [Foot(build, self._ground) for build in builds]
         self._length = min(build.length for build in builds)
         self._corrections = [_Correction(0j, 0.0, 0j, 0.0)] * len(builds)
         self._heading = character.heading
         self._drop = self._drop_speed = self._weight = self._weight_speed = 0.0
+        self._level = character.feet[2]
+        self._climb = self._steady_climb = 0.0
         self._is_active = False
 
     def tick(
@@ -71,10 +91,15 @@ class Feet:
         is_upright: bool,
         is_striding: bool,
         clip_turns: bool,
-    ) -> tuple[float, list[Fit]] | None:
-        """How far the pelvis drops, and each leg's fit. None where the clips are left alone."""
+    ) -> tuple[Trunk, list[Fit]] | None:
+        """None where the clips are left alone."""
         yaw = wrap_angle(looks.heading - self._heading - character.mover.turned)
         self._heading = looks.heading
+        self._climb = (looks.feet[2] - self._level - character.mover.carried[2]) / TICK
+        self._steady_climb += 0.15 * (self._climb - self._steady_climb)
+        self._level = looks.feet[2]
+        if looks.cut or not self._is_active:
+            self._climb = self._steady_climb = 0.0
         if looks.cut:
             self._is_active, self._weight, self._weight_speed = False, 0.0, 0.0
         is_supported = character.grounded or (self._is_active and character.air_time < _BUMP_TIME)
@@ -86,19 +111,41 @@ class Feet:
         else:
             self._is_active = False
             if self._weight < 1e-3:
-                self._drop = self._drop_speed = 0.0
+                self._drop = self._drop_speed = self._pitch = self._pitch_speed = 0.0
                 return None
             self._weight, self._weight_speed = smooth_damp(
                 self._weight, self._weight_speed, _FADE_TIME, TICK
             )
             corrections = [each.times(self._weight) for each in self._corrections]
         fits = [_fit(*each) for each in zip(self.feet, strides, corrections, strict=True)]
+        trunk = Trunk(Quaternion(), Vector())
+        if self._pitches:
+            trunk = self._pitched(strides, corrections, looks.cut)
+            strides = [_hung_from(trunk, stride) for stride in strides]
         if self._is_active:
-            self._lower_pelvis(strides, fits, looks.cut)
+            self._lower_pelvis(strides, fits, is_striding, looks.cut)
         drop = self._drop * self._weight
         for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
             _keep_in_reach(fit.ankle, stride, drop, foot.build.length)
-        return drop, fits
+        trunk.shift.z -= drop
+        return trunk, fits
+
+    def _pitched(
+        self, strides: Sequence[Stride], corrections: Sequence[_Correction], at_once: bool
+    ) -> Trunk:
+        middle = sum((stride.hip for stride in strides), Vector()) / len(strides)
+        if self._is_active:
+            arms = [stride.hip.y - middle.y for stride in strides]
+            rise = sum(arm * each.rise for arm, each in zip(arms, corrections, strict=True))
+            wanted = math.atan2(rise, sum(arm * arm for arm in arms))
+            wanted = clamp(wanted, -_MOST_PITCH, _MOST_PITCH)
+            gap, self._pitch_speed = smooth_damp(
+                self._pitch - wanted, self._pitch_speed, _PITCH_TIME, TICK
+            )
+            self._pitch = wanted if at_once else wanted + gap
+        turn = Quaternion((1.0, 0.0, 0.0), self._pitch * self._weight)
+        centre = Vector((0.0, 0.0, middle.z))
+        return Trunk(turn, centre - turn @ centre)
 
     def _move_feet(
         self, character: Character, body: Bearing, strides: Sequence[Stride], is_cut: bool
@@ -110,41 +157,52 @@ class Feet:
                 foot.resume(stride, body, offset * body.turn, rise)
                 if is_cut:
                     foot.settle(stride, body)
-            self._drop *= self._weight
+            self._drop, self._pitch = self._drop * self._weight, self._pitch * self._weight
             self._is_active, self._weight, self._weight_speed = True, 1.0, 0.0
         carried, to_own = character.mover.carried, body.turn.conjugate()
         self._corrections = []
         for foot, stride in zip(self.feet, strides, strict=True):
             stepping = sum(other.is_stepping for other in self.feet)
             foot.tick(stride, body, carried, 2 * stepping < len(self.feet))
-            reach = foot.build.length
-            rise = clamp(foot.level - body.level, -reach, reach) + foot.hop
+            rise = foot.rise(stride, body, self._drop)
             self._corrections.append(
                 _Correction(foot.offset * to_own, rise, foot.slope * to_own, foot.twist)
             )
 
-    def _lower_pelvis(self, strides: Sequence[Stride], fits: Sequence[Fit], at_once: bool) -> None:
+    def _lower_pelvis(
+        self, strides: Sequence[Stride], fits: Sequence[Fit], is_striding: bool, at_once: bool
+    ) -> None:
         wanted = needed = 0.0
-        most = MOST_DROP * self._length
         for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
             posed = (stride.ankle - stride.hip).length
             longest = max(posed, STRAIGHTEST * foot.build.length)
             x, y, z = stride.hip - fit.ankle
             sunk = stride.ankle.z - fit.ankle.z
+            is_left_behind = is_striding and dot(stride.facing, complex(x, y)) > 0.0
+            most = (MOST_STRIDING_DROP if is_left_behind else MOST_DROP) * self._length
             eased = _drop_for(x, y, z, posed + _EASE * (longest - posed))
             if foot.is_planted:
                 need = _drop_for(x, y, z, longest)
                 # A stride that is merely too long is no reason to squat.
                 allowed = min(max(sunk, 0.0) + 0.1 * self._length, most)
-                foot.is_overreaching = need > allowed
-                needed, wanted = max(needed, min(need, allowed)), max(wanted, min(eased, allowed))
+                # A step helps only if the foot would then be somewhere else.
+                foot.is_overreaching = need > allowed and (
+                    is_left_behind or abs(foot.offset) > 0.2 * self._length
+                )
+                needed = max(needed, min(need, allowed + _GRACE * self._length * is_striding))
+                wanted = max(wanted, min(eased, allowed))
             else:
                 wanted = max(wanted, min(eased, sunk, most))
+                if 0.0 < stride.time_left < _FORESIGHT:
+                    sink = self._level + self._steady_climb * stride.time_left - foot.landing_level
+                    share = min(1.5 * (1.0 - stride.time_left / _FORESIGHT), 1.0)
+                    wanted = max(wanted, min(sink, most) * share)
         before = self._drop
         gap, self._drop_speed = smooth_damp(before - wanted, self._drop_speed, _PELVIS_TIME, TICK)
         self._drop = wanted if at_once else max(wanted + gap, 0.0)
         if self._drop < needed:
-            self._drop = min(needed, max(self._drop, before + _DROP_SPEED * self._length * TICK))
+            fastest = _DROP_SPEED * self._length + max(self._climb, 0.0)
+            self._drop = min(needed, max(self._drop, before + fastest * TICK))
 
 
 def _bearing(
@@ -157,6 +215,11 @@ def _bearing(
     slope = complex(-x / z, -y / z) if z > 0.3 else 0j
     turn = cmath.rect(1.0, looks.heading)
     return Bearing(origin, looks.feet[2], slope, turn, yaw, velocity, is_striding, is_blocked)
+
+
+def _hung_from(trunk: Trunk, stride: Stride) -> Stride:
+    hip = trunk.turn @ stride.hip + trunk.shift
+    return stride._replace(hip=hip, ankle=stride.ankle + hip - stride.hip)
 
 
 def _fit(foot: Foot, stride: Stride, correction: _Correction) -> Fit:
@@ -183,7 +246,7 @@ def _keep_in_reach(ankle: Vector, stride: Stride, drop: float, length: float) ->
     leg = ankle - stride.hip
     leg.z += drop
     # An ankle that came up level with its hip would swing the whole leg round.
-    highest = max(posed.z, -0.25 * length)
+    highest = max(posed.z, -0.05 * length)
     leg.z = min(leg.z, highest)
     shortest, longest = min(posed.length, MOST_FOLDED * length), STRAIGHTEST * length
     if span := leg.length:

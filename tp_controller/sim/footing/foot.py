@@ -23,6 +23,13 @@ _FOLLOW_TIME = 0.07
 _CONTACT_LIFT = 0.022
 _UNTIDY = 0.06
 """A character that has come to rest moves a foot that is this far out of place."""
+_EXPECTED = 0.04
+"""A foot that lands further from its foothold feels the ground again."""
+_SPARED_LIFT = 0.06
+"""So much of the clips' own lift clears hurdles. A folded leg may give up the rest."""
+_DIP = 0.008
+"""A sole that the clips put further under the floor is raised."""
+_DEEPEST_DIP = 0.05
 _STEP_LIFT = 0.07
 _SLIDING_SPEED = 0.8
 _CLIMB_SPEED = 3.0
@@ -56,6 +63,18 @@ class Foot:
         if self._step_left <= 0.0:
             return 0.0
         return self._step_height * math.sin(math.pi * self._step_left / self._step_time)
+
+    @property
+    def landing_level(self) -> float:
+        return self._goal.level
+
+    def rise(self, stride: Stride, body: Bearing, drop: float) -> float:
+        """How far above the clips' foot this one is, under a pelvis that has dropped so far."""
+        size, reach = self._ground.size, self.build.length
+        rise = clamp(self.level - body.level, -reach, reach)
+        spare = max(stride.lift - _SPARED_LIFT * size, 0.0)
+        dip = clamp(-stride.lift - _DIP * size, 0.0, _DEEPEST_DIP * size)
+        return rise + self.hop + dip - clamp(rise + drop, 0.0, 0.8 * spare)
 
     def resume(self, stride: Stride, body: Bearing, offset: complex, rise: float) -> None:
         """Take over from the clips, with what is left of an earlier correction."""
@@ -95,8 +114,10 @@ class Foot:
     def _plant(self, stride: Stride, body: Bearing) -> None:
         ground, place = self._ground, self._place
         hold = self._goal.at(place)
-        if abs(place - self._goal.place) > 2 * EVEN * ground.size:
-            hold = ground.under(place, self.level) or hold
+        if abs(place - self._goal.place) > _EXPECTED * ground.size:
+            ball = ground.under(place, self.level) or hold
+            fitted = ground.foothold(ball, body.turn * stride.facing, self.build, place)
+            hold = fitted if fitted.place == place else ball
         self.is_planted, self._hold = True, hold
         self._pose = hold.body.pose if hold.body else None
         self._sole = self._turned_sole(stride, body)
@@ -145,7 +166,7 @@ class Foot:
         climb = _CLIMB_SPEED * size * TICK
         self.level += clamp(self._hold.level_at(self._place) - self.level, -climb, climb)
         self.slope += (self._hold.slope - self.slope) * 0.5
-        if not may_step:
+        if not may_step and not (self.is_overreaching and body.is_striding):
             return
         if abs(offset) > most or self.is_overreaching:
             self._step(HURRIED_STEP_TIME, abs(offset))
@@ -192,12 +213,16 @@ class Foot:
             share = max(share, TICK / (time + TICK))
         along = dot(goal.slope, moved)
         rise = along + (goal.level_at(place) - self.level - along) * share
+        # Over a hollow the string would be needlessly high.
+        rise = min(rise, max(goal.level_at(place) - self.level, 0.0))
         fastest = (_CLIMB_SPEED * self._ground.size + 0.7 * abs(body.velocity)) * TICK
         if self._hurdles:
             way = unit(end - place)
             leads = dot(way, body.turn * stride.facing) > 0.0
             front, back = (build.front, build.back) if leads else (build.back, build.front)
-            clear = self.level + 0.6 * max(stride.lift, 0.0) + self.hop
+            clear = (
+                self.level + clamp(stride.lift, 0.0, _SPARED_LIFT * self._ground.size) + self.hop
+            )
             for where, top, doubt in self._hurdles:
                 distance = dot(where - place, way)
                 if distance > -back - doubt:

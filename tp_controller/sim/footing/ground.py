@@ -13,10 +13,12 @@ EVEN = 0.006
 """Surfaces that differ by less are one plane."""
 _EDGE = 0.035
 """A sole lies across a smaller ledge, and steps clear of a larger one."""
-_EDGE_MARGIN = 0.008
+_EDGE_MARGIN = 0.018
+_CREASE = 0.2
+"""A change of gradient, as at the foot of a ramp, that a sole keeps to one side of."""
 _SPACING = 0.1
 _MOST_SAMPLES = 12
-_HALVINGS = 4
+_HALVINGS = 5
 
 
 class Patch(NamedTuple):
@@ -92,7 +94,9 @@ class Ground:
 
     def foothold(self, ball: Patch, facing: complex, build: Build, favoured: complex) -> Patch:
         """Where the ball should go. Of two sides of an edge, that nearer `favoured` is likelier."""
-        ends = (ball.place - facing * build.back, ball.place + facing * build.front)
+        margin = _EDGE_MARGIN * self.size
+        back, front = facing * (build.back + margin), facing * (build.front + margin)
+        ends = (ball.place - back, ball.place + front)
         heel, tip = (self.under(end, ball.level) for end in ends)
         even = EVEN * self.size
         if heel is None or tip is None:
@@ -104,20 +108,21 @@ class Ground:
             return ball
         low, high = self._narrowed(heel, tip)
         if abs(high.level - low.level_at(high.place)) < _EDGE * self.size:
-            return _lying_across(heel, ball, tip, facing, build)
+            across = _lying_across(heel, ball, tip, facing)
+            misfit = across.level - ball.level + across.level_at(heel.place) - heel.level
+            if misfit < 2 * even or abs(high.slope - low.slope) < _CREASE:
+                return across
 
-        margin = _EDGE_MARGIN * self.size
-        sides = [
-            (low.at(low.place - facing * (build.front + margin)), -facing * build.back),
-            (high.at(high.place + facing * (build.back + margin)), facing * build.front),
-        ]
-        sides.sort(key=lambda s: abs(s[0].place - ball.place) + 0.3 * abs(s[0].place - favoured))
-        for side, outwards in sides:
-            far = self.under(side.place + outwards, side.level)
-            if far is not None and far.level < side.level_at(far.place) + 2 * even:
-                return side
-        # The foot is longer than the tread: its ball goes on the edge, and the rest hangs over.
-        return max(low, high, key=lambda side: side.level)
+        sides = [(low.at(low.place - front), -back), (high.at(high.place + back), front)]
+        side, outwards = min(
+            sides, key=lambda s: abs(s[0].place - ball.place) + 0.3 * abs(s[0].place - favoured)
+        )
+        far = self.under(side.place + outwards, side.level)
+        if far is None or far.level < side.level_at(far.place) + 2 * even:
+            return side
+        # The foot is longer than the tread, so it keeps clear of the riser and hangs over the nose.
+        nose = low if outwards == -back else high
+        return side.at(self._narrowed(nose, far)[0].place - outwards)
 
     def _narrowed(self, low: Patch, high: Patch) -> tuple[Patch, Patch]:
         """Two points close on either side of where one plane gives way to the other."""
@@ -132,7 +137,8 @@ class Ground:
         return low, high
 
 
-def _lying_across(heel: Patch, ball: Patch, tip: Patch, facing: complex, build: Build) -> Patch:
-    rise = (tip.level - heel.level) / (build.back + build.front)
+def _lying_across(heel: Patch, ball: Patch, tip: Patch, facing: complex) -> Patch:
+    rise = (tip.level - heel.level) / abs(tip.place - heel.place)
     slope = ball.slope + facing * (rise - dot(ball.slope, facing))
-    return Patch(ball.place, max(heel.level + rise * build.back, ball.level), slope, ball.body)
+    level = max(heel.level + rise * abs(ball.place - heel.place), ball.level)
+    return Patch(ball.place, level, slope, ball.body)
