@@ -11,8 +11,6 @@ from support.skating import skating
 from tp_controller import api
 from tp_controller.scene.clips import cache
 
-WITH_TOES = ("quaternius-ual", "kaykit-knight", "ozz-pab", "fox")
-
 
 def _seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
@@ -30,8 +28,7 @@ def _row(name: str) -> str:
         play = api.Play(rig)
         starts.append(_seconds(play.start))
         play.stop()
-    slides = skating(rig).values() if name in WITH_TOES else ()
-    cells = [f"{played:.0%} ({least:.0%})" for played, least in slides] or ["", ""]
+    cells = [f"{played:.0%} ({least:.0%})" for played, least in skating(rig).values()]
     return f"| `{name}` | {set_up:.2f} s | {sorted(starts[1:])[1]:.2f} s | {' | '.join(cells)} |"
 
 

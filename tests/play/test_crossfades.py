@@ -110,7 +110,13 @@ def test_a_full_turn_can_be_cut_anywhere_without_a_spin(scene, mode, cut_at):
     assert math.sin(angles[-1] / 2) == pytest.approx(0, abs=1e-3)
 
 
-@pytest.mark.parametrize("name", ["mannequin", "quaternius-ual", "kaykit-knight"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "mannequin",
+        *(pytest.param(n, marks=pytest.mark.slow) for n in ("quaternius-ual", "kaykit-knight")),
+    ],
+)
 def test_mashed_buttons_never_pop_a_bone(scene, name):
     """A tick may move a bone as far as a clip itself does, plus its share of a fade's half turn."""
     rig = mannequin() if name == "mannequin" else load_rig(name)

@@ -87,7 +87,7 @@ def survey(
     with ExitStack() as cleanup:
         cleanup.callback(studio.close)
         takeover.take(figure, studio.playing)
-        return _Survey(studio, sources, takeover, scene).run(recast)
+        return _Survey(studio, sources, scene).run(recast)
 
 
 class _Survey:
@@ -95,10 +95,9 @@ class _Survey:
         self,
         studio: Studio,
         sources: Sources,
-        takeover: Takeover,
         scene: Scene,
     ) -> None:
-        self._studio, self._sources, self._takeover = studio, sources, takeover
+        self._studio, self._sources = studio, sources
         self._figure = studio.figure
         self._stored = stored_on(studio.figure.root)
         self._roles = roster.roles_for(self._stored)
@@ -196,10 +195,8 @@ class _Survey:
             is_given = settings.is_users(stored, "height", settings.notes_of(stored))
             height = stored.height if is_given else STANDARD_HEIGHT * self._metre
             return bare_stance(self._figure, self._studio.home, height).body
-        self._studio.pose({channel: row[:1] for channel, row in standing.tracks.rows.items()})
-        layer = self._takeover.view_layer
-        layer.update()
-        body = measure_body(self._figure, standing, layer.depsgraph)
+        with self._studio.dressed(standing) as depsgraph:
+            body = measure_body(self._figure, standing, depsgraph)
         if body.height < 1e-6:
             return bare_stance(self._figure, self._studio.home, STANDARD_HEIGHT * self._metre).body
         return body

@@ -43,7 +43,8 @@ class Takeover:
         for index, path in playing:
             if (index, path) not in figure.transforms:
                 self._remember(figure.owners[index], path)
-        self.claim(figure, [(ROOT, "location")])
+        if figure.root.animation_data is not None:
+            self.claim(figure, [(ROOT, "location")])
         self.unconstrain(figure.root)
         for part in figure.attachments:
             if part.library is None and not part.constraints:
@@ -144,7 +145,8 @@ class Takeover:
             self.on_release(owner, lambda o: setattr(o.animation_data, "use_tweak_mode", True))
             data.use_tweak_mode = False
         self.on_release(owner, _animation_restorer(data))
-        data.action = None
+        if data.action is not None:
+            data.action = None
         data.use_nla = True
         for track in data.nla_tracks:
             if track.is_solo:

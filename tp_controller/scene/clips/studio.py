@@ -1,7 +1,8 @@
 """Poses the real rig to see what a clip does to it, with its constraints and drivers live."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -58,6 +59,7 @@ class Studio:
         self.fps: float = scene.render.fps / scene.render.fps_base
         self._takeover = takeover
         self._stage: Any = None
+        self._scene = scene
         root = figure.root
         is_free = root.parent is None and not root.constraints
         self.home: Floats = np.array(root.matrix_basis if is_free else root.matrix_world)
@@ -147,10 +149,25 @@ class Studio:
         path[:, :3, 3] = tracks.rows[own.location] * resize
         return self._mount @ path
 
-    def pose(self, rows: Pose) -> None:
-        """Hold the figure in the first sample of these rows."""
+    @contextmanager
+    def dressed(self, standing: Motion) -> Iterator[Any]:
+        """A depsgraph of the figure with its skins, in the first sample of `standing`.
+
+        The user's own would do, but in a large scene each rebuilding of it takes long.
+        """
+        rows = {channel: row[:1] for channel, row in standing.tracks.rows.items()}
         self._takeover.claim(self.figure, self._changed(rows))
         Poser(self.figure, rows).write(0)
+        layer, on_stage = self._stage_layer(), self._stage.collection.objects
+        skins = [part for part in self.figure.objects if part not in on_stage.values()]
+        for part in skins:
+            on_stage.link(part)
+        try:
+            layer.update()
+            yield layer.depsgraph
+        finally:
+            for part in skins:
+                on_stage.unlink(part)
 
     def _changed(self, rows: Pose) -> list[Channel]:
         owners = {owner for owner, _ in self.playing}
@@ -165,6 +182,8 @@ class Studio:
     def _evaluate(self, tracks: Tracks) -> Floats:
         figure = self.figure
         self._takeover.claim(figure, self._changed(tracks.rows))
+        if len(figure.nodes) == 1:
+            return np.tile(np.eye(4, dtype=np.float32), (tracks.count, 1, 1, 1))
         layer = self._stage_layer()
         poser = Poser(figure, tracks.rows)
         count = 1 if tracks.is_still else tracks.count
@@ -186,6 +205,9 @@ class Studio:
         """A scene of the figure without its skins, which would cost far more than the bones."""
         if self._stage is None:
             self._stage = bpy.data.scenes.new(STAGE_NAME)
+            for name in ("use_simplify", "simplify_subdivision"):
+                setattr(self._stage.render, name, getattr(self._scene.render, name))
+            self._stage.frame_current = self._scene.frame_current
             for part in self.figure.objects:
                 if part is self.figure.root or not any(
                     m.type == "ARMATURE" for m in part.modifiers
