@@ -81,26 +81,35 @@ def test_the_mannequin_reopened_without_the_add_on(rig, tmp_path, rate):
     check_saved_take(rig, rate, tmp_path)
 
 
-@pytest.mark.parametrize("rate", [24, 29.97, 30, 60])
 @pytest.mark.parametrize("name", corpus.RIGS)
-def test_corpus_rigs_reopened_without_the_add_on(scene, tmp_path, name, rate):
-    check_saved_take(corpus_rig(name), rate, tmp_path)
+def test_corpus_rigs_reopened_without_the_add_on(scene, tmp_path, name):
+    rig_name = corpus_rig(name).name
+    for rate in (24, 29.97, 30, 60):
+        bpy.context.scene.frame_set(1)
+        check_saved_take(bpy.data.objects[rig_name], rate, tmp_path)
 
 
 @pytest.mark.parametrize("name", corpus.RIGS)
 def test_corpus_rigs_with_the_path_on_the_root_bone(scene, name):
     rig = corpus_rig(name)
     size = api.settings(rig).size
-    seen = watch(rig, everything(120), [rig])
+    seen = watch(rig, run(), [rig])
     baked = api.bake(seen.take, rig, root_bone=True)
     shown = played_back([rig], 1, len(seen.poses))
-    if rig.pose is None:
-        assert "has no root bone" in baked.warnings[0]
+    # The robot's arms have IK with no pole, whose roll Blender takes from the object.
+    if name in ("kenney-platformer", "tps-red-robot"):
+        assert "so the path is on the object" in baked.warnings[0]
         assert_same(shown, seen.poses, size)
     else:
         assert not baked.warnings
         assert_same(shown[:, 1:], seen.poses[:, 1:], size)
         assert np.ptp(shown[:, 0], axis=0).max() == 0.0
+
+
+def test_a_squashing_stand_in_on_the_root_bone_is_reported(rig):
+    api.configure_clip(rig, "land", action=None)
+    seen = watch(rig, everything(100), [rig])
+    assert "squashed" in api.bake(seen.take, rig, root_bone=True).warnings[0]
 
 
 def test_the_upper_body_layer_and_placed_feet(rig):
@@ -211,7 +220,7 @@ def test_odd_rigs(rig, oddity, root_bone):
     others = [e for name in ("Target", "Prop") if (e := bpy.data.objects.get(name))]
     objects = [rig, *others, *([] if root_bone else skins)]
     seen = watch(rig, run(), objects)
-    api.bake(seen.take, rig, root_bone=root_bone)
+    assert not api.bake(seen.take, rig, root_bone=root_bone).warnings
     shown = played_back(objects, 1, len(seen.poses))
     assert_same(shown[:, int(root_bone) :], seen.poses[:, int(root_bone) :])
 

@@ -140,13 +140,15 @@ def _cause(error: json.JSONDecodeError) -> str:
         return "Take away the comma before the closing bracket"
     if after.startswith(("//", "/*", "#")):
         return 'It has no comments, but a step may have a "note"'
+    if after.startswith("```"):
+        return "Take away the lines of backticks"
     if after.startswith(("'", "\u201c", "\u201d", "\u2018")):
         return 'Use straight double quotes: "'
     return error.msg.removesuffix(" at")
 
 
 class _Fields:
-    """An object's values, whatever the letter case of their names. A null is a missing value."""
+    """An object's values, whatever the letter case of their names."""
 
     def __init__(self, source: _Object, place: str) -> None:
         self._place = place
@@ -154,8 +156,7 @@ class _Fields:
         for key, value in source.pairs:
             if (name := key.strip().casefold()) in self.values:
                 raise self.error(f"{_quoted(key)} is given twice")
-            if value is not None:
-                self.values[name] = value
+            self.values[name] = value
 
     def error(self, cause: str) -> Error:
         return Error(f"{self._place}: {cause}.")

@@ -9,8 +9,8 @@ import bpy
 from ..scene.takes.properties import takes_of
 from ..sim.errors import Error
 from . import running
-from .play_operator import Playing, describe
-from .reporting import Reporting
+from .play_operator import Playing
+from .reporting import Reporting, describe
 from .untyped import props
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..scene.takes.cues import strips_of
 from ..scene.takes.take import rate_of
 from .sound import audio_module
+from .untyped import current_context
 
 _DRIFT = 0.15
 """Seconds that the sound may be off before it is moved, which can be heard."""
@@ -26,16 +27,17 @@ class _Cue:
 
 class TimelineSound:
     def __init__(self, scene: Any, left_out: Container[str]) -> None:
-        self._aud, self._device = audio_module(), None
+        self._aud = audio_module()
+        self._device: Any = None
         self._playing: dict[_Cue, Any] = {}
         self._last = (0.0, 0.0, 0.0)
         self._cues: list[_Cue] = []
         if self._aud is None or not scene.use_audio:
             return
-        rate = rate_of(scene)
+        rate, depsgraph = rate_of(scene), current_context().evaluated_depsgraph_get()
         for strip in strips_of(scene, nested=True):
             is_sound = strip.type == "SOUND" and strip.sound and strip.name not in left_out
-            if is_sound and _is_heard(strip, scene) and (sound := strip.sound.factory):
+            if is_sound and _is_heard(strip, scene) and (sound := _loaded(strip.sound, depsgraph)):
                 begins = (strip.frame_start - strip.animation_offset_start) / rate
                 span = strip.frame_final_start / rate, strip.frame_final_end / rate
                 self._cues.append(_Cue(sound, begins, *span, strip.volume * scene.audio_volume))
@@ -71,6 +73,11 @@ class TimelineSound:
         for handle in filter(None, self._playing.values()):
             handle.stop()
         self._playing = {}
+
+
+def _loaded(sound: Any, depsgraph: Any) -> Any:
+    """Only the evaluated copy has read its file."""
+    return sound.evaluated_get(depsgraph).factory
 
 
 def _is_heard(strip: Any, scene: Any) -> bool:

@@ -1,5 +1,6 @@
 """What baking needs to know of a character, kept after its play has ended. No Blender data."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,7 +55,7 @@ class Build:
             figure.objects.index(each): to_rig @ mount_of(each) for each in (*loose, *props)
         }
         """Where the parts that hang on the rig's object, or only travel with it, are mounted."""
-        self.loose = {figure.objects.index(e) for e in loose if holder not in ancestors(e)}
+        self.loose = {figure.objects.index(e) for e in loose if holder not in [*ancestors(e)]}
         self.skins = {index for index, each in enumerate(figure.objects) if is_skin(each)}
         self._bases = [each.matrix_basis.copy() for each in figure.objects]
         self.posed = {ROOT} | {
@@ -78,14 +79,15 @@ class Build:
         self.frame = clips.stance.frame
         motion = clips.motions[clips.clips["idle"].source]
         matrices = motion.outer[0] @ motion.inner[0]
-        # A tip has no joint beyond it, but it has skin.
-        self.reach = np.full(len(self.nodes), 0.15 * clips.stance.body.height)
-        for index in range(len(self.nodes)):
-            length, node = self.reach[index], index
-            while (parent := self.nodes[node].parent) is not None:
-                length += np.linalg.norm(matrices[node, :3, 3] - matrices[parent, :3, 3])
-                self.reach[parent], node = max(self.reach[parent], length), parent
-        self.reach[ROOT] = max(self.reach[ROOT], clips.stance.body.height)
+        places, height = matrices[:, :3, 3].tolist(), clips.stance.body.height
+        reach = [0.15 * height] * len(self.nodes)  # A tip has no joint beyond it, but it has skin.
+        # Pose bones are listed after their parents.
+        for index, node in reversed(list(enumerate(self.nodes))):
+            if (parent := node.parent) is not None:
+                through = reach[index] + math.dist(places[index], places[parent])
+                reach[parent] = max(reach[parent], through)
+        reach[ROOT] = max(reach[ROOT], height)
+        self.reach = np.array(reach)
         sizes = np.linalg.norm(matrices[:, :3, :3], axis=1).max(axis=1)
         self.units = np.array([sizes[node.parent or ROOT] for node in self.nodes])
 

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
-from .. import values
 from ..character import ancestors
 from ..clips.tracks import Pose
-from ..figure import ROOT, Floats, Node
+from ..figure import ROOT, TRANSFORMS, Floats, Node
 from ..scenery.timeline import Timeline
 from .costume import Build
 from .mounts import Transform, composed, decomposed, mount_of
+from .root_bones import root_bones
 
 HOLDER = -1
 """The holder's number among the owners."""
-_PARENTING = ("CHILD_OF", "ARMATURE")
 
 
 class Paths:
@@ -64,15 +63,14 @@ class Paths:
     def _move(self, rows: Pose, index: int, world: Floats) -> None:
         part = self._owners[index]
         node = _node_of(part, index)
-        near = self._transform(rows, node)[1][0]
+        near = rows.get(node.rotation, np.array([TRANSFORMS[node.rotation_property]]))[0]
         _store(rows, node, decomposed(part, np.linalg.pinv(self._mounts(part)) @ world, near))
         self._worlds[part] = world
 
     def _transform(self, rows: Pose, node: Node) -> Transform:
+        owner = self._owners[node.owner]
         location, rotation, scale = (
-            rows[channel]
-            if channel in rows
-            else np.atleast_2d(values.read(self._owners[node.owner], channel[1]))  # type: ignore[arg-type]
+            rows[channel] if channel in rows else np.array([owner.path_resolve(channel[1])[:]])
             for channel in (node.location, node.rotation, node.channel("scale"))
         )
         return location, rotation, scale
@@ -93,31 +91,6 @@ class Paths:
         finally:
             timeline.put_back()
         return np.array(mounts)
-
-
-def root_bones(rig: Any) -> list[Any]:
-    """The bones that nothing else takes along. Control rigs parent some by a constraint."""
-    bones = rig.pose.bones if rig.pose else ()
-    return [bone for bone in bones if bone.parent is None and not _is_carried(bone)]
-
-
-def _is_carried(bone: Any) -> bool:
-    return any(
-        each.type in _PARENTING
-        and each.enabled
-        and each.influence > 0.5
-        and any(link.target == bone.id_data for link in getattr(each, "targets", [each]))
-        for each in bone.constraints
-    )
-
-
-def why_not_on_root_bones(rig: Any) -> str | None:
-    if not root_bones(rig):
-        return f'"{rig.name}" has no root bone'
-    for bone in rig.pose.bones:
-        if bone.parent is not None and not bone.bone.use_inherit_rotation and not bone.constraints:
-            return f'The bone "{bone.name}" does not inherit rotation'
-    return None
 
 
 def _node_of(target: Any, owner: int, prefix: str = "") -> Node:

@@ -13,8 +13,9 @@ from ..figure import ROOT, Channel, Figure
 from ..placing import frame_of, placement_of
 from .film import ActorFilm, Moment
 from .mounts import composed, mount_of
-from .paths import HOLDER, Paths, root_bones, why_not_on_root_bones
+from .paths import HOLDER, Paths
 from .poses import blended, continuous
+from .root_bones import root_bones, why_not_on_root_bones
 
 
 class Performance:
@@ -50,12 +51,17 @@ class Performance:
             if node.rotation in self.rows:
                 self.rows[node.rotation] = continuous(self.rows[node.rotation], node.rotation_mode)
 
-        if on_root_bone and (reason := why_not_on_root_bones(rig)):
+        if on_root_bone and (reason := why_not_on_root_bones(rig, *place)):
             self.warnings.append(f"{reason}, so the path is on the object.")
             on_root_bone = False
         paths = Paths(self._build, self.owners, place, range(first, first + len(moments)))
         if on_root_bone:
             paths.on_root_bones(self.rows, world)
+            if np.abs(np.linalg.det(frame) - 1.0).max() > 0.01:
+                self.warnings.append(
+                    f'"{rig.name}" is squashed where it lacks a clip, such as on landing, and a '
+                    "root bone can only come close to that."
+                )
         else:
             paths.on_object(self.rows, frame, world)
         self.carrier, self.first_matrix = self._carrier(on_root_bone, world)
@@ -75,7 +81,7 @@ class Performance:
                 )
             owners, holder = figure.owners, None
         found = {i: e for i, e in enumerate(owners) if e is not None and e.library is None}
-        return found | ({HOLDER: holder} if holder in ancestors(self.rig) else {})
+        return found | ({HOLDER: holder} if holder in [*ancestors(self.rig)] else {})
 
     def _leads_on(self, channel: Channel) -> bool:
         owner = self.owners.get(channel[0])

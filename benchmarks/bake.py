@@ -1,0 +1,90 @@
+"""How long a take of a 65-bone rig takes to bake, and how that grows with its length."""
+
+import math
+import time
+import tracemalloc
+from typing import Any
+
+import bpy
+
+import tp_controller
+from support.takes import family, key_count
+from tp_controller import api
+
+BONES = 65
+
+
+def _rig() -> Any:
+    """The mannequin on a floor, with finger-like bones added that every clip moves."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    rig: Any = api.add_playground()
+    bpy.data.batch_remove([each for each in bpy.data.objects if each not in family(rig)])
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    hand = max(bones, key=lambda bone: bone.tail.x)
+    added = [bones.new(f"Extra {number}") for number in range(BONES - len(bones))]
+    for bone in added:
+        bone.parent, bone.head, bone.tail = hand, hand.head, hand.tail
+    names = [bone.name for bone in added]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    data = rig.animation_data
+    action: Any
+    for action in list(bpy.data.actions):
+        data.action = action
+        if getattr(action, "slots", None):
+            data.action_slot = action.slots[0]
+        first, last = action.frame_range
+        for frame, bend in ((first, 0.0), ((first + last) / 2, 0.2), (last, 0.0)):
+            for bone in (rig.pose.bones[name] for name in names):
+                bone.rotation_quaternion = (1.0, bend, bend / 2, bend / 3)
+                bone.keyframe_insert("rotation_quaternion", frame=frame)
+    data.action = None
+    bpy.ops.mesh.primitive_plane_add(size=2000)
+    return rig
+
+
+def _played(rig: Any, seconds: int) -> Any:
+    presses = {0: "jump", 120: "attack", 220: "dodge"}
+    with api.Play(rig) as play:
+        for tick in range(seconds * 60):
+            move = (math.sin(tick / 90), math.cos(tick / 140))
+            play.step(api.Command(move, (0.005, 0.0), pressed=presses.get(tick % 300, ())))
+    return play.take
+
+
+def _measure(seconds: int) -> list[tuple[str, float, float, int]]:
+    tp_controller.register()
+    rig = _rig()
+    take, rows = _played(rig, seconds), []
+    stores = [take._inputs, take._camera, *take._actors]
+    arrays = [
+        each for store in stores for each in vars(store).values() if hasattr(each, "itemsize")
+    ]
+    rows.append(("The take itself", 0.0, sum(len(e) * e.itemsize for e in arrays) / 1e6, 0))
+    scene: Any = bpy.context.scene
+    for rate, tolerance in ((24, 0.0), (60, 0.0), (60, 0.01)):
+        scene.render.fps = rate
+        started = time.process_time()
+        keys = key_count(api.bake(take, rig, tolerance=tolerance).action)
+        spent = time.process_time() - started
+        bpy.ops.tp_controller.delete_take()  # type: ignore[attr-defined]
+        peak = 0.0
+        if (rate, tolerance) == (24, 0.0):  # Tracing is slow, so once will do.
+            tracemalloc.start()
+            api.bake(take, rig)
+            peak = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            bpy.ops.tp_controller.delete_take()  # type: ignore[attr-defined]
+        reduced = f", reduced within {tolerance} m" if tolerance else ""
+        rows.append((f"{rate} fps{reduced}", spent, peak, keys))
+    return rows
+
+
+def main() -> None:
+    short, long = _measure(60), _measure(600)
+    print("| | 60 s | 10 minutes | Ratio |\n|---|---|---|---|")
+    for (label, *one), (_, *other) in zip(short, long, strict=True):
+        for unit, a, b in zip(("CPU seconds", "MB", "keys"), one, other, strict=True):
+            if a:
+                digits = 0 if unit == "keys" else 2
+                print(f"| {label}, {unit} | {a:,.{digits}f} | {b:,.{digits}f} | {b / a:.1f} |")

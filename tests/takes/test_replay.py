@@ -1,0 +1,180 @@
+"""A take's input plays again: as it was, with other settings, with another camera, from disk."""
+
+import bpy
+import numpy as np
+import pytest
+
+from support.takes import everything, gap, played_back, run
+from tp_controller import api
+from tp_controller.scene.takes import spool
+from tp_controller.scene.takes.inputs import Inputs
+from tp_controller.scene.takes.replay import Replay
+from tp_controller.scene.takes.session import Plan
+from tp_controller.ui import timeline_sound
+
+ops = bpy.ops.tp_controller
+
+
+def takes():
+    return bpy.context.scene.tp_controller_takes
+
+
+def shot(rig, first=1, count=61):
+    return played_back([rig, bpy.context.scene.camera], first, count)
+
+
+def eventful_play(rig, during=lambda play, tick: None):
+    with api.Play(rig, seed=3) as play:
+        for tick, command in enumerate(everything(120)):
+            if tick == 15:
+                play._session.look(api.Command(look=(0.7, 0.1), zoom=1))
+            if tick == 90:
+                play.damage(12.5)
+            during(play, tick)
+            play.step(command)
+    return play
+
+
+def test_a_replay_is_identical_after_a_reopen_from_any_frame(rig, tmp_path):
+    bpy.context.scene.frame_set(5)
+    api.bake(eventful_play(rig).take, rig, frame_start=5)
+    first = shot(rig, 5)
+    rig.name = "Renamed"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    ops.replay_take()
+    rig = bpy.data.objects["Renamed"]
+    assert (rig.animation_data.action.name, bpy.context.scene.frame_current) == ("Take 2", 65)
+    assert np.array_equal(shot(rig, 5), first)
+
+
+def test_a_replay_takes_the_present_settings_and_keeps_the_trim(rig):
+    api.configure(rig, run_speed=4.0)
+    with api.Play(rig) as play:
+        for _ in range(120):
+            play.step(api.Command(move=(0, 1)))
+    api.bake(play.take, rig)
+    ops.trim_take(first=31)
+    api.configure(rig, run_speed=5.0)
+    ops.replay_take()
+    places = played_back([rig], 31, 31)[:, 0, 1, 3]
+    assert places[0] - places[-1] == pytest.approx(5.0, rel=0.01)
+    assert takes().all[1].first == 31
+
+
+def test_steering_changes_only_the_camera_and_replays_too(rig):
+    scene, layer = bpy.context.scene, bpy.context.view_layer
+    api.bake(eventful_play(rig).take, rig)
+    first = shot(rig)
+    replay = Replay.of_take(takes().all[0])
+    with replay.new_play(scene, None, steers=True) as play:
+        while replay.done < replay.ticks:
+            replay.step(play, api.Command(move=(1, 0), look=(-0.01, 0), pressed=["jump"]))
+    camera = replay.bake(play, rig, scene, layer).camera
+    steered = shot(rig)
+    assert np.array_equal(steered[:, :-1], first[:, :-1])
+    assert gap(steered[:, -1], first[:, -1])[0] > 1.0
+    assert camera.rotation_euler.z - np.pi == pytest.approx(1.2, abs=1e-4)
+    ops.replay_take()
+    assert np.array_equal(shot(rig), steered)
+
+
+def test_a_recording_runs_past_the_end_and_extends_the_range(rig):
+    scene = bpy.context.scene
+    scene.frame_end, scene.tp_controller_run_timeline = 10, False
+    with api.Play(rig)._planned(Plan(runs_on=True)) as play:
+        for command in run(60):
+            play.step(command)
+        assert scene.frame_current == 31
+    assert (scene.frame_current, scene.frame_end, scene.tp_controller_run_timeline) == (
+        1,
+        10,
+        False,
+    )
+    api.bake(play.take, rig)
+    assert scene.frame_end == 31
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "folder", lambda: tmp_path / "recordings")
+    return tmp_path / "recordings"
+
+
+def test_a_spool_cut_off_in_mid_line_recovers_with_its_unsaved_settings(rig, folder):
+    api.configure(rig, run_speed=3.0)
+    spools = []
+
+    def during(play, tick):
+        if tick == 0:
+            spools.append(spool.Spool(play.take._inputs))
+        if tick == 20:
+            api.configure(rig, jump_speed=3.0)
+        if tick % 25 == 0:
+            spools[0].write()
+
+    api.bake(eventful_play(rig, during).take, rig)
+    first = shot(rig, count=51)
+    spools[0].write()
+    (path,) = folder.iterdir()
+    path.write_bytes(path.read_bytes()[:-20])
+    (folder / "junk.recording").write_bytes(b"\xff\x00")
+
+    bpy.ops.wm.revert_mainfile()
+    ops.recover_recording()
+    assert takes().all[0].last == 51
+    assert np.array_equal(shot(bpy.data.objects["Mannequin"], count=51), first)
+    assert not path.exists() and not ops.recover_recording.poll()
+
+
+def test_a_spool_that_cannot_be_written_says_so(rig, folder):
+    folder.write_text("a file in the way")
+    with api.Play(rig) as play:
+        play.step()
+    kept = spool.Spool(play.take._inputs)
+    kept.write()
+    assert "would not survive a crash" in kept.problem
+
+
+def test_damaged_or_newer_input_is_refused(rig):
+    with api.Play(rig) as play:
+        play.step()
+    text = play.take._inputs.as_text()
+    for broken in ("", "[]\n", text.replace('"numbers": "', '"numbers": "AA'), text[:30] + "\n"):
+        with pytest.raises(api.Error, match="damaged"):
+            Inputs.from_text(broken)
+    with pytest.raises(api.Error, match="newer version"):
+        Inputs.from_text(text.replace('"version": 1', '"version": 2'))
+
+
+def test_the_timelines_sound_is_played_from_the_right_place(scene, tmp_path, monkeypatch):
+    aud = pytest.importorskip("aud")
+    ramp = np.linspace(0.0, 1.0, 4 * 8000, dtype=np.float32)[:, None]
+    aud.Sound.buffer(ramp, 8000).write(
+        str(tmp_path / "ramp.wav"), 8000, 1, aud.FORMAT_S16, aud.CONTAINER_WAV, aud.CODEC_PCM
+    )
+    editor = scene.sequence_editor_create()
+    strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+    for channel, name in enumerate(("Heard", "Muted", "Left out"), 1):
+        strip = strips.new_sound(name, str(tmp_path / "ramp.wav"), channel, 24)
+        strip.frame_offset_start, strip.frame_offset_end = 24, 24
+        strip.mute, strip.volume = name == "Muted", 0.5
+
+    heard, device = [], aud.Device()
+
+    class Listening:
+        def play(self, sound):
+            heard.append(sound.data()[:, 0])
+            return device.play(sound)
+
+    monkeypatch.setattr(timeline_sound.time, "perf_counter", lambda: now)
+    sound = timeline_sound.TimelineSound(scene, {"Left out"})
+    sound._device = Listening()
+    for now, seconds, pace in ((0, 1.5, 1), (1, 2.5, 1), (1.2, 2.7, 1), (2, 2.7, 0), (9, 3, 1)):  # noqa: B007
+        sound.follow(seconds, pace)
+    sound.close()
+    # The file's value is a quarter of its time; it begins at 1 s, and is cut to its middle.
+    assert [(8 * each[0], 8 * each[-1]) for each in heard] == [
+        pytest.approx((1.5, 3.0), abs=0.05),
+        pytest.approx((2.0, 3.0), abs=0.05),
+    ]

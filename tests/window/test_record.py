@@ -1,0 +1,127 @@
+"""Record, as a user does it: the real button and keys, then undo and redo."""
+
+import numpy as np
+
+from window.playing import prepare, wait_ticks
+
+HELPERS = """
+    name = rig.name
+    def recording(): return bool(running.live or main_window().modal_operators)
+    def takes(): return bpy.context.scene.tp_controller_takes
+    def lost(): return module("scene.takes.spool").lost_in(bpy.context.scene)
+    def action():
+        data = bpy.data.objects[name].animation_data
+        return data and data.action and data.action.name
+    def at(frame, of=None):
+        bpy.context.scene.frame_set(frame)
+        return bpy.data.objects[of or name].matrix_world.translation[:]
+    takes().countdown = 0
+    bpy.context.scene.render.fps = 30
+"""
+
+
+def ready(window, code=""):
+    prepare(window)
+    window.run(HELPERS)
+    window.run(code + "\nbpy.ops.ed.undo_push(message='Ready')")
+
+
+def stop(window):
+    window.tap("Escape")
+    window.wait_until("not recording()")
+
+
+def record_a_run(window):
+    window.run("ticks.clear(); bpy.ops.tp_controller.record('INVOKE_DEFAULT')")
+    window.wait_until("recording() and len(ticks) > 0")
+    with window.holding("w"):
+        window.wait_until("ticks[-1].position[1] < -2")
+
+
+def test_record_with_real_keys_then_undo_and_redo(window):
+    ready(
+        window,
+        "rig.keyframe_insert('scale', frame=1); rig.animation_data.action.name = 'Mine'\n"
+        "takes().countdown, bpy.context.scene.frame_end = 1, 12; bpy.context.scene.frame_set(10)",
+    )
+    window.show_sidebar()
+    before = window.run("leftovers()")
+    window.click_button("tp_controller.record")
+    window.wait_until("recording()")
+    assert window.run("running.live.countdown == 0 or not ticks")
+    window.wait_until("len(ticks) > 0")
+    with window.holding("w"):
+        window.wait_until("ticks[-1].position[1] < -3")
+        window.tap("space")
+        window.wait_until("events('land')")
+    assert window.run("bpy.context.scene.frame_current") > 30
+    stop(window)
+
+    places = np.array(window.run("[tick._presentation.feet for tick in ticks]"))[1::2]
+    last = window.run("takes().all[0].last")
+    assert window.run("bpy.context.scene.frame_end, bpy.context.scene.frame_current") == [last, 10]
+    assert window.run("leftovers()") | {"data": None} == before | {"data": None}
+
+    def check_the_take():
+        assert window.run("action(), bpy.context.scene.camera.name") == ["Take 1", "Take 1 Camera"]
+        keyed = window.run(f"[at(11 + frame) for frame in range({len(places)})]")
+        assert np.abs(np.array(keyed) - places).max() < 0.001
+
+    check_the_take()
+    assert places[:, 2].max() > 1.0 and not window.run("lost()")
+    window.tap("ctrl+z")
+    window.wait_until("action() == 'Mine'")
+    assert window.run("bpy.data.actions.keys(), len(takes().all)") == [["Mine"], 0]
+    assert window.run("bpy.context.scene.frame_end, bpy.context.scene.camera.name") == [
+        12,
+        "Camera",
+    ]
+    window.tap("ctrl+shift+z")
+    window.wait_until("action() == 'Take 1'")
+    check_the_take()
+
+
+def test_an_error_keeps_what_was_recorded(window):
+    ready(window)
+    record_a_run(window)
+    window.run("""
+        def fail(event): raise ValueError("on purpose")
+        api.subscribe("jump", fail)
+    """)
+    window.tap("space")
+    window.wait_until("not recording()")
+    window.run("api.unsubscribe('jump', fail)")
+    assert window.run("at(takes().all[0].last)")[1] < -2
+
+
+def test_steering_the_camera_leaves_the_performance_as_it_was(window):
+    ready(window)
+    record_a_run(window)
+    wait_ticks(window, 150)
+    stop(window)
+    path = "[at(frame) for frame in range(1, takes().all[0].last + 1)]"
+    view = "at(takes().all[0].last, bpy.context.scene.camera.name)"
+    first_path, first_view = window.run(path), window.run(view)
+
+    window.run("takes().countdown = 2; bpy.ops.tp_controller.record_camera('INVOKE_DEFAULT')")
+    window.wait_until("recording() and running.live.countdown < 1.5")
+    with window.holding("d"):
+        window.move_mouse(200, 0)
+        window.wait_until("not recording()")
+    assert window.run("action()") == "Take 2"
+    assert window.run(path) == first_path
+    assert np.linalg.norm(np.array(window.run(view)) - first_view) > 1.0
+
+
+def test_a_recording_that_was_cut_off_is_offered_again(window):
+    ready(window)
+    window.run("bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + 'shot.blend')")
+    record_a_run(window)
+    window.wait_until("lost()")
+    window.run("bpy.ops.wm.revert_mainfile()")
+    window.wait_until("not recording()")
+    reached = window.run("ticks[-1]._presentation.feet")
+    window.show_sidebar()
+    window.click_button("tp_controller.recover_recording")
+    window.wait_until("len(takes().all) == 1 and not lost()")
+    assert np.allclose(window.run("at(takes().all[0].last)"), reached, atol=0.001)
