@@ -1,3 +1,7 @@
+import atexit
+import os
+import sys
+
 import bpy  # before anything imports mathutils
 import pytest
 from hypothesis import HealthCheck, settings
@@ -5,7 +9,11 @@ from hypothesis import HealthCheck, settings
 import tp_controller
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -22,3 +30,16 @@ def scene(registered):
     """An empty file with the add-on registered."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main():
+    """The bpy module crashes or hangs at exit if anything still refers to it, as pytest may.
+
+    That a user's script exits cleanly is tested in a process of its own.
+    """
+    status = yield
+    if not bpy.app.binary_path:
+        atexit.register(os._exit, int(status))
+        atexit.register(sys.stdout.flush)
+    return status

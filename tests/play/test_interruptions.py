@@ -1,11 +1,14 @@
 """Things that happen to a file while it is being played."""
 
+from pathlib import Path
+
 import bpy
 import pytest
 
 import tp_controller
 from support import blockout
 from support.fingerprint import differences, fingerprint
+from support.processes import run_in_new_blender
 from support.rigs import RUN, gait, hold, idle, stick
 from tp_controller import api
 from tp_controller.scene.display import Display
@@ -180,3 +183,19 @@ def test_a_failure_at_any_stage_restores_the_file(rig, monkeypatch, owner, stage
     assert not play.running
     assert not differences(before)
     assert_plays(rig)
+
+
+@pytest.mark.parametrize("ending", ["play.stop()", "pass"])
+def test_a_script_exits_cleanly_without_unregistering(tmp_path, ending):
+    script = f"""
+        import sys
+        sys.path.insert(0, {str(Path(tp_controller.__file__).parents[1])!r})
+        import bpy, tp_controller
+        from tp_controller import api
+        tp_controller.register()
+        play = api.Play(bpy.data.objects["Cube"])
+        play.start()
+        result = play.step().state
+        {ending}
+    """
+    assert run_in_new_blender(script, tmp_path) == "idle"

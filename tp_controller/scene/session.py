@@ -68,9 +68,14 @@ class Session:
         self.buttons = roster.buttons_for(stored_on(rig))
 
         self._zones = Zones(view_layer)
-        left_out = self._zones.passable.union(*(puppet.objects() for puppet in self.puppets))
+        left_out = {each for puppet in self.puppets for each in puppet.objects()}
         self._scenery = Scenery(
-            scene, view_layer, left_out, self.tuning.size, lambda share: progress(share / 2)
+            scene,
+            view_layer,
+            left_out,
+            self.tuning.size,
+            lambda share: progress(share / 2),
+            self._zones.passable,
         )
         self._cleanup.callback(self._scenery.close)
         world = self._scenery.world

@@ -49,7 +49,7 @@ class Appearance(NamedTuple):
     def posture(self) -> Vec3:
         """The whole model's (lean forward, lift, squash), where that stands in for a clip."""
         total = ZERO
-        for head in self.playheads:
+        for head in (*self.playheads, *self.upper):
             if head.clip.posture:
                 a, b, c = sample(head.clip.posture, head.clip.share_at(head.time))
                 w = head.weight

@@ -19,6 +19,8 @@ def _ring_radius(default: float, ring: str, when: str) -> float:
 
 @group
 class CameraTuning:
+    """The orbit, the lens and looking around."""
+
     look_height: float = setting(
         1.5, "Look At Height", "How far above the feet the camera aims", "LENGTH", (0.0, 3.0)
     )

@@ -14,6 +14,8 @@ _SIGNED = (-LARGEST, LARGEST)
 
 @group
 class CapsuleTuning:
+    """The capsule, and where it stands against the model."""
+
     height: float = setting(
         STANDARD_HEIGHT,
         "Height",
@@ -86,6 +88,8 @@ class CapsuleTuning:
 
 @group
 class MovementTuning:
+    """Walking, running and jumping."""
+
     walk_speed: float = setting(
         2.0,
         "Walk Speed",
