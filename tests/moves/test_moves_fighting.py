@@ -112,6 +112,16 @@ def test_a_roll_or_a_lunge_goes_through_the_mover(button, obstacle):
         assert -y == pytest.approx(0.4 if obstacle else {"dodge": 3, "attack": 1}[button], abs=0.03)
 
 
+def test_a_lunge_stops_short_of_the_foe_that_it_hits():
+    floor()
+    rig, _ = mannequin("Idle", "Attack_3"), capsule("Dummy", (0, -1.5, 0), opponent="stand")
+    api.configure_clip(rig, "attack", action="Attack_3")
+    with api.Play(rig) as play:
+        last = go(play, 70, press="attack")[-1]
+    assert last.opponents["Dummy"].health == 90
+    assert last.position[1] == pytest.approx(-1.5 + 0.3 + 0.6 * 1.2, abs=0.1)
+
+
 @pytest.mark.parametrize("length", [1, 2, 3, 5, 12])
 def test_a_combo_of_any_length_chains_at_90_and_ends_at_95_percent(length):
     floor()

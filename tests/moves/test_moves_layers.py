@@ -20,6 +20,7 @@ from support.moves import (
     states,
     ticks_of,
 )
+from support.rigs import joint
 from tp_controller import api
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -93,6 +94,14 @@ def test_an_upper_body_combo_needs_no_clips_and_works_in_the_air():
     assert ticks_of(seen, "attack") == [0, 27]
     assert states(seen) == ["jump", "fall", "land", "idle"]
     assert seen[-1].opponents["Dummy"].health == 80
+
+
+def test_with_no_clip_an_upper_body_attack_still_shows():
+    rig = mannequin("Idle", upper_body_attacks=True)
+    with api.Play(rig) as play:
+        go(play, 13, press="attack")
+        play.show()
+        assert joint(rig, "head")[1] < -0.3
 
 
 def test_a_mask_that_names_no_bone_warns_and_falls_back():

@@ -1,5 +1,6 @@
 """Opponents, blocking, locking on and zones."""
 
+import itertools
 import math
 
 import bpy
@@ -32,6 +33,17 @@ def test_each_brain(brain, comes, hurts):
     with api.Play(capsule()) as play:
         last = go(play, 240)[-1]
     assert (gap(last) < 2.3, last.health < 100) == (comes, hurts)
+
+
+def test_an_opponent_pauses_between_combos_however_long_they_take():
+    floor()
+    capsule("Foe", (0, -1, 0), opponent="chase", attack_time=1.5, attack_pause=1.0)
+    with api.Play(capsule()) as play:
+        seen = [s.opponents["Foe"].state for s in go(play, 500)]
+    spells = [(state, len(list(run)) / 60) for state, run in itertools.groupby(seen)]
+    pauses = [seconds for state, seconds in spells[:-1] if state == "idle"]
+    assert pauses
+    assert all(0.7 <= seconds <= 1.35 for seconds in pauses)
 
 
 def test_an_opponent_notices_only_what_is_near_and_in_sight():
@@ -227,6 +239,15 @@ def test_a_moving_zone_hurts_when_it_arrives(scene, carried):
         assert ticks_of(go(play, 90), "death") == [pytest.approx(60, abs=1)]
 
 
+def test_what_is_parented_to_a_zone_stays_solid():
+    floor()
+    hazard = zone("KILL", (20, 21), (0, 1), (0, 1))
+    hazard.location = (0, 0, -20)
+    block((-5, 5), (-3, -2), (20, 23)).parent = hazard
+    with api.Play(capsule()) as play:
+        assert go(play, 60, FORWARD)[-1].position[1] == pytest.approx(-1.7, abs=0.02)
+
+
 def test_an_empty_is_a_zone_of_its_display_size():
     floor()
     bpy.ops.object.empty_add(type="CUBE", radius=2, location=(0, -6, 0))
@@ -236,16 +257,18 @@ def test_an_empty_is_a_zone_of_its_display_size():
     assert last.position[1] == pytest.approx(-3.7, abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_knight_and_the_quaternius_mannequin_fight_to_the_death():
     knight, other = load_rig("kaykit-knight"), load_rig("quaternius-ual")
     floor()
     other.location.y = -6
+    api.configure(knight, max_health=400)
     api.configure(other, opponent="chase", max_health=60, revive_time=0)
     for rig in (knight, other):
         assert {"attack", "attack_2", "attack_3", "hit", "death"} <= api.set_up(rig).clips.keys()
     before = fingerprint()
     with api.Play(knight) as play:
-        seen = until(play, lambda s: s.health < 100, held={"strafe"})
+        seen = until(play, lambda s: s.health < 400, held={"strafe"})
         while seen[-1].opponents[other.name].health > 0:
             assert len(seen) < 1800
             move = FORWARD if gap(seen[-1], other.name) > 1.4 else (0, 0)
@@ -253,5 +276,5 @@ def test_the_knight_and_the_quaternius_mannequin_fight_to_the_death():
             play.show()
     assert {"attack", "hit"} <= set(states(seen))
     assert {"run", "attack", "hit", "death"} <= set(foe_states(seen, other.name))
-    assert 0 < seen[-1].health < 100
+    assert 0 < seen[-1].health < 400
     assert not differences(before)

@@ -12,6 +12,12 @@ from tp_controller.scene import playground
 from tp_controller.sim.errors import Error
 
 
+@pytest.fixture(autouse=True)
+def empty_arena(monkeypatch):
+    """Its opponents double the time of each test here, and test_arena.py covers them."""
+    monkeypatch.setattr(playground, "fill_arena", lambda *_: None)
+
+
 def add(scene):
     return playground.add_playground(scene, scene.view_layers[0])
 
@@ -169,6 +175,12 @@ def test_a_damaged_install_is_reported_and_changes_nothing(scene, monkeypatch, t
         add(scene)
     assert list(bpy.data.objects) == bpy.context.selected_objects == [cube]
     assert not bpy.data.libraries
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 4), reason="Actions have no slots")
+def test_the_clips_slots_have_the_type_that_exporters_need(scene):
+    tracks = add(scene).animation_data.nla_tracks
+    assert {track.strips[0].action.slots[0].target_id_type for track in tracks} == {"OBJECT"}
 
 
 def test_the_course_has_its_documented_measures(scene):

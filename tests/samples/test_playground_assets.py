@@ -41,6 +41,7 @@ def samples_of(path):
         return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(bpy.app.version >= (5, 0), reason="The generator writes Blender 4.2's actions")
 def test_the_blend_file_matches_its_source(registered, tmp_path, monkeypatch):
     from samples.playground.__main__ import write_playground

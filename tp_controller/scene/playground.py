@@ -11,6 +11,7 @@ from mathutils import Vector
 from numpy.typing import NDArray
 
 from ..sim.errors import Error
+from . import compat
 from .arena import fill_arena
 
 ASSET = Path(__file__).parents[1] / "assets" / "playground.blend"
@@ -33,6 +34,7 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
     origin = _clear_spot(course, obstacles / metre)
     for obj in (mannequin, *course):
         _place(obj, origin, metre)
+    _type_slots(mannequin)
     _retime_clips(mannequin, scene)
     for obj in course:
         _retime_platform(obj, scene)
@@ -122,6 +124,14 @@ def _place(obj: bpy.types.Object, origin: Vector, metre: float) -> None:
         for curve in _curves(obj.animation_data.action):
             if curve.data_path == "location":
                 _map_keys(curve, 1, metre, origin[curve.array_index] * metre)
+
+
+def _type_slots(mannequin: Any) -> None:
+    """A 4.2 action gets a slot of no type until it is assigned, which breaks the glTF export."""
+    data = mannequin.animation_data
+    for track in data.nla_tracks:
+        compat.assign(data, track.strips[0].action)
+    data.action = None
 
 
 def _frames_per_asset_frame(scene: bpy.types.Scene) -> float:

@@ -6,7 +6,7 @@ from random import Random
 from . import crowd
 from .character import Character
 from .command import TICK, Command
-from .states.attack import strike_of
+from .states.attack import strike_of, swing_of
 from .vectors import Vec2, Vec3, heading_of
 
 _WAIT = Command()
@@ -52,7 +52,7 @@ class Brain:
         fights = tuning.opponent == "chase"
         reach = strike_of(me, "attack").reach + player.tuning.radius
         near = max(0.8 * reach, 1.1 * touching) if fights else touching + tuning.height * 0.7
-        self._pause -= TICK
+        self._pause -= TICK if swing_of(me) is None else 0.0
         self._combo_time -= TICK
         # Setting off takes a wider gap than stopping, or it would stutter at the edge.
         self._is_closing = distance > near * (1.0 if self._is_closing else 1.2)
@@ -62,9 +62,7 @@ class Brain:
             return (_RUN if distance > near + tuning.height else _WALK), heading
         if fights and self._pause <= 0.0:
             self._combo_time = self._random.uniform(0.0, 1.0)
-            self._pause = (
-                self._combo_time + 0.5 + tuning.attack_pause * self._random.uniform(0.7, 1.3)
-            )
+            self._pause = tuning.attack_pause * self._random.uniform(0.7, 1.3)
             return _ATTACK, heading
         return (_ATTACK if self._combo_time > 0.0 else _FACE), heading
 

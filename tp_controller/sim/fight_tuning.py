@@ -1,14 +1,12 @@
 """Settings for health, dodging, attacking and opponents."""
 
-from dataclasses import dataclass
-
-from .setting import LARGEST, choice, setting
+from .setting import LARGEST, choice, group, setting
 
 LONGEST_COMBO = 32
 _SHARE = (0.0, 1.0)
 
 
-@dataclass(frozen=True)
+@group
 class FightTuning:
     max_health: float = setting(
         100.0,

@@ -66,10 +66,13 @@ def _collection_rules() -> dict[int, str]:
 class Rules:
     """Takes original objects, and remembers only their session ids."""
 
-    def __init__(self, scene: Scene, characters: Iterable[Object]) -> None:
+    def __init__(
+        self, scene: Scene, characters: Iterable[Object], passable: Iterable[Object]
+    ) -> None:
         objects = list(scene.objects)
         self.characters = _with_all_they_carry(characters, objects)
         self._rules = dict.fromkeys(self.characters, "IGNORE")
+        self._rules.update((obj.session_uid, "IGNORE") for obj in passable)
         self._inherited = _collection_rules()
         self._bone_shapes = {
             bone.custom_shape.session_uid

@@ -28,12 +28,16 @@ class Scenery:
         excluded: Iterable[Object],
         size: float,
         progress: Callable[[float], None] | None = None,
+        passable: Iterable[Object] = (),
     ) -> None:
-        """`excluded` are the characters; all that they wear or carry is left out with them."""
+        """`excluded` are the characters; all that they wear or carry is left out with them.
+
+        `passable` objects are left out by themselves.
+        """
         report = progress or (lambda share: None)
         remove_leftovers()
         self.world = World(size)
-        self._rules = Rules(scene, excluded)
+        self._rules = Rules(scene, excluded, passable)
         self._start = start_of(scene)
         self._cursor: Any = scene.cursor.location[:]
         self._timeline: Timeline | None = None

@@ -8,6 +8,8 @@ from ..snapshot import Swing
 from .ground import AT_EASE, after_action
 
 _ARMS_FREE = AT_EASE | {"jump", "fall"}
+LUNGE_STOP = 0.6
+"""Of the reach: a lunge goes no nearer to a foe, or the two models would end up in each other."""
 
 
 def strike_of(character: Character, role: str) -> Strike:
@@ -81,7 +83,8 @@ class Attack(Combo):
     def tick(self, character: Character) -> None:
         character.steer()
         velocity = character.locomotion.velocity(character.tuning.attack_movement)
-        character.move(velocity, with_root_motion=True)
+        is_close = bool(character.foes_within(LUNGE_STOP * self._strike.reach))
+        character.move(velocity, with_root_motion=not is_close)
         super().tick(character)
 
 
