@@ -20,17 +20,18 @@ _KEY_MODES = ("interpolation", "easing", "handle_left_type", "handle_right_type"
 def keyed_action(rig: Any, rows: Rows, footage: Footage, fps: float) -> Any:
     action, curves = compat.new_action("Clip", rig)
     frames = FIRST_FRAME + footage.times * fps
+    moving = np.column_stack([frames, frames]).astype(np.float32)
+    ends = np.unique(moving[[0, -1]], axis=0)
+    linear = np.full(len(frames), _LINEAR, dtype=np.int32)
     for path, (bone, numbers) in rows.items():
+        varies = (numbers != numbers[0]).any(axis=0) & (len(ends) > 1)
         for index, column in enumerate(numbers.T):
-            is_steady = frames[-1] == frames[0] or not np.ptp(column)
-            times = np.unique(frames[[0, -1]]) if is_steady else frames
-            keys = np.empty((len(times), 2), dtype=np.float32)
-            keys[:, 0], keys[:, 1] = times, column[0] if is_steady else column
-            curve = _new_curve(action, curves, path, index, bone)
-            points = curve.keyframe_points
+            keys = moving if varies[index] else ends
+            keys[:, 1] = column if varies[index] else column[0]
+            points = _new_curve(action, curves, path, index, bone).keyframe_points
             points.add(len(keys))
             points.foreach_set("co", keys.ravel())
-            points.foreach_set("interpolation", np.full(len(keys), _LINEAR, dtype=np.int32))
+            points.foreach_set("interpolation", linear[: len(keys)])
             points.handles_recalc()
     _mark(action, footage, fps)
     return action

@@ -10,7 +10,7 @@ from ...sim.errors import Error
 from ...sim.roles import EXTRAS, ROLES
 from .. import clip_list
 from ..clips.casting import Casting
-from ..clips.sources import Source, Sources
+from ..clips.sources import BORROWED_MARK, Source, Sources
 from ..clips.stance import staged
 from ..figure import Figure
 from ..playground import ASSET
@@ -23,8 +23,6 @@ from .receiver import Receiver, receiving, require_armature
 from .scratch import scratch_space
 from .skeleton import read_skeleton, straightening
 
-BORROWED_MARK = "tp_controller_borrowed"
-"""On each borrowed action, so that a clip of the character's own can take its place later."""
 _LENT_OPTIONS = ("loop", "rate", "fade", "root_motion")
 
 
@@ -78,12 +76,9 @@ def borrow(
         rows[role].slot, rows[role].use_range = "", False
         for name in _LENT_OPTIONS if source is not None else ():
             setattr(rows[role], name, getattr(stored_on(source or rig).clips[role], name))
-    if not everything:
-        set_up(rig, scene, view_layer)
-    # Only a choice that Set Up would not make is pinned.
-    for role, action in ({r: s.action for r, s in had.items()} | made).items():
-        if rows[role].action != action or (everything and role in made):
-            rows[role].action = action
+        # Set Up finds a borrowed clip by its name, but only where it has no other.
+        if everything or rows[role].action is not None:
+            rows[role].action = made[role]
     return {role: action.name for role, action in made.items()}, warnings
 
 

@@ -63,6 +63,10 @@ def limbs_by_name(skeleton: Skeleton) -> dict[str, int]:
         free = [node for node in skeleton.bones if side_by_name(skeleton.names[node]) == sign]
         for part, endings in _ENDINGS.items():
             if (node := named(skeleton, free, endings)) is not None:
+                # A shoulder stands for the upper arm only above an elbow.
+                is_shoulder = _stem(skeleton.names[node]).endswith("shoulder")
+                if is_shoulder and part == "upper_arm" and f"{side}_forearm" not in found:
+                    continue
                 found[f"{side}_{part}"] = node
                 stem = _stem(skeleton.names[node])
                 free = [each for each in free if _stem(skeleton.names[each]) != stem]

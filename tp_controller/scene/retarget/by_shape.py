@@ -22,8 +22,10 @@ def _reach(skeleton: Skeleton, chain: list[int]) -> float:
     return float(np.linalg.norm(np.diff(skeleton.joints[chain], axis=0), axis=1).sum())
 
 
-def limbs_by_shape(skeleton: Skeleton, up: Floats) -> dict[str, int]:
-    tips = skeleton.tips(_body(skeleton))
+def limbs_by_shape(skeleton: Skeleton, up: Floats, arms: dict[str, int]) -> dict[str, int]:
+    """`arms` are those that are already known, if any."""
+    taken = set(arms.values())
+    tips = [t for t in skeleton.tips(_body(skeleton)) if taken.isdisjoint(skeleton.lineages[t])]
     legs = _legs(skeleton, tips, up)
     if legs is None:
         return {}
@@ -34,6 +36,8 @@ def limbs_by_shape(skeleton: Skeleton, up: Floats) -> dict[str, int]:
     found = {
         f"{side}_{p}": n for side, leg in zip(SIDES, legs, strict=True) for p, n in leg.items()
     }
+    if arms:
+        return found | arms
     middle = joints[legs[0]["thigh"]] - across / 2
     outwards = (joints - middle) @ across / (across @ across) * 2
     hips = skeleton.fork(legs[0]["thigh"], legs[1]["thigh"])

@@ -1,29 +1,35 @@
 """Turns a posed skeleton into the numbers that its controls are keyed with."""
 
+from collections.abc import Container, Mapping
+
 import numpy as np
 from mathutils import Quaternion
 
 from ..clips.transforms import rotation_rows
-from ..figure import TRANSFORMS, Figure, Floats
+from ..figure import TRANSFORMS, Channel, Figure, Floats
 from .controls import Controls
-from .rotations import affine, quaternions_of, rotation_of, swing
+from .rotations import affine, cross, quaternions_of, rotation_of, swing, undone, unit
 from .skeleton import Skeleton, lineages_of
 
 Rows = dict[str, tuple[str, Floats]]
 """For each data path, its bone's name and (samples or 1, components) numbers."""
+Basis = tuple[Floats, Floats, Floats]
+"""A control's location, quaternion and scale at each sample."""
 
 
-def rows_of(figure: Figure, skeleton: Skeleton, controls: Controls, posed: Floats) -> Rows:
+def bases_of(
+    figure: Figure, skeleton: Skeleton, controls: Controls, posed: Floats
+) -> dict[int, Basis]:
     rest, size = skeleton.rest, skeleton.sizes[0]
     lineages = lineages_of(controls.parents)
     needed = {node for control in controls.riders for node in lineages[control][1:]}
-    rows: Rows = {}
+    bases = {}
     actual: dict[int | None, Floats] = {}
     for index in sorted(needed, key=lambda each: (len(lineages[each]), each)):
-        node, bone, parent = figure.nodes[index], figure.target(index).bone, controls.parents[index]
+        bone, parent = figure.target(index).bone, controls.parents[index]
         mount = np.tile(rest[index], (len(posed), 1, 1))
-        if parent in actual:
-            mount = actual[parent] @ (np.linalg.inv(rest[parent]) @ rest[index])
+        if parent is not None and parent in actual:
+            mount = actual[parent] @ (skeleton.unrest[parent] @ rest[index])
         slide = mount[:, :3, :3].copy()
         if not bone.use_local_location:
             slide = slide @ rest[index, :3, :3].T @ rest[0, :3, :3]
@@ -35,34 +41,66 @@ def rows_of(figure: Figure, skeleton: Skeleton, controls: Controls, posed: Float
             towards = posed[:, joint, :3, 3] - mount[:, :3, 3]
             mount[:, :3, :3] = swing(mount[:, :3, 1], towards) @ mount[:, :3, :3]
         if (ridden := controls.riders.get(index)) is None:
-            actual[index] = mount
+            actual[index] = posed[:, index] if index in controls.driven else mount
             continue
-        wanted = posed[:, ridden] @ (np.linalg.inv(rest[ridden]) @ rest[index])
-        local = _undone(mount[:, :3, :3]) @ wanted[:, :3, :3]
+        carrier = posed[:, ridden]
+        if index in controls.hinges:
+            carrier = _hinged(skeleton, posed, ridden, *controls.hinges[index])
+        wanted = carrier @ (skeleton.unrest[ridden] @ rest[index])
+        local = undone(mount[:, :3, :3]) @ wanted[:, :3, :3]
         turn, scale = rotation_of(local), np.linalg.norm(local, axis=1)
         gap = (wanted[:, :3, 3] - mount[:, :3, 3]) * (not bone.use_connect)
-        location = (_undone(slide) @ gap[..., None])[..., 0] / size
+        location = (undone(slide) @ gap[..., None])[..., 0] / size
         linear = mount[:, :3, :3] @ (turn * scale[:, None])
         actual[index] = affine(linear, mount[:, :3, 3] + gap)
-        rows[node.location[1]] = (node.name, _steadied(location, 1e-6 * skeleton.span / size))
-        rows[node.rotation[1]] = (node.name, _rotation(turn, node.rotation_mode))
-        if np.abs(scale - 1.0).max() > 1e-3:
+        bases[index] = (location, quaternions_of(turn), scale)
+    return bases
+
+
+def _hinged(skeleton: Skeleton, posed: Floats, top: int, middle: int, end: int) -> Floats:
+    """The upper bone, twisted so that the limb's hinge lies across the way that it is bent."""
+
+    def normal(joints: Floats) -> Floats:
+        upper = joints[..., middle, :] - joints[..., top, :]
+        return cross(unit(upper), unit(joints[..., end, :] - joints[..., middle, :]))
+
+    turn = posed[:, top, :3, :3]
+    hinge = turn @ unit(normal(skeleton.joints) @ skeleton.rest[top, :3, :3])
+    bend = normal(posed[..., :3, 3])
+    # A straight limb has no bend to go by, and an overstretched one must not turn round.
+    bend = bend * np.sign((bend * hinge).sum(axis=1, keepdims=True)) + 0.02 * hinge
+    twist = swing(hinge, bend) if hinge.any() else np.eye(3)
+    return affine(twist @ turn, posed[:, top, :3, 3])
+
+
+def rows_of(
+    figure: Figure,
+    controls: Controls,
+    bases: Mapping[int, Basis],
+    clip: slice,
+    disturbed: Container[Channel],
+    span: float,
+) -> Rows:
+    """A place or a size that stays at rest is only keyed if it is among the `disturbed`."""
+    rows: Rows = {}
+    for index, basis in bases.items():
+        node = figure.nodes[index]
+        location, turns, scale = (each[clip] for each in basis)
+        if np.abs(location).max() > 1e-5 * span or node.location in disturbed:
+            rows[node.location[1]] = (node.name, _steadied(location, 1e-5 * span))
+        rows[node.rotation[1]] = (node.name, _rotation(turns, node.rotation_mode))
+        if np.abs(scale - 1.0).max() > 1e-3 or node.channel("scale") in disturbed:
             rows[node.channel("scale")[1]] = (node.name, _steadied(scale, 1e-5))
     for index in sorted(controls.resting):
         node = figure.nodes[index]
-        for name in ("location", node.rotation_property):
-            rows[node.channel(name)[1]] = (node.name, np.array([TRANSFORMS[name]]))
+        for name in ("location", node.rotation_property, "scale"):
+            if name == node.rotation_property or node.channel(name) in disturbed:
+                rows[node.channel(name)[1]] = (node.name, np.array([TRANSFORMS[name]]))
     return rows | {path: ("", np.array([[value]])) for path, value in controls.switches.items()}
 
 
-def _undone(linear: Floats) -> Floats:
-    """The inverse, also where a clip hides a bone by scaling it to nothing."""
-    is_flat = np.abs(np.linalg.det(linear)) < 1e-18
-    return np.linalg.inv(np.where(is_flat[:, None, None], np.eye(3), linear))
-
-
 def _rotation(turns: Floats, mode: str) -> Floats:
-    rows = _steadied(quaternions_of(turns), 1e-6)
+    rows = _steadied(turns if turns[0, 0] >= 0.0 else -turns, 1e-6)
     if mode == "QUATERNION":
         return rows
     near = np.array(TRANSFORMS["rotation_axis_angle" if mode == "AXIS_ANGLE" else "rotation_euler"])

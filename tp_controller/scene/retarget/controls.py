@@ -7,7 +7,7 @@ from typing import Any
 from ..figure import Figure
 from .humanoid import Humanoid
 from .links import Linkage
-from .parts import SIDES
+from .parts import LONG_BONES, SIDES
 from .skeleton import RIGIFY_SKELETON
 
 _COPYING = {"COPY_TRANSFORMS", "COPY_LOCATION", "COPY_ROTATION", "CHILD_OF"}
@@ -32,8 +32,12 @@ class Controls:
     """Each control, with the bone of the posed skeleton that it keeps its place on."""
     resting: set[int] = field(default_factory=set)
     """Controls that are keyed at rest, because a pose left on them would spoil the clip."""
+    driven: set[int] = field(default_factory=set)
+    """Bones that are not keyed, but that the controls bring into the pose."""
     trackers: dict[int, int] = field(default_factory=dict)
     """Bones that a constraint points at a joint of the posed skeleton."""
+    hinges: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """Controls that choose where an IK limb bends, with its middle and end joints."""
     switches: dict[str, float] = field(default_factory=dict)
     """Custom properties to key, by data path."""
 
@@ -102,6 +106,7 @@ def _add_rigify(
         if rider is not None and bone is not None:
             controls.riders[rider] = bone
 
+    controls.driven = set(linkage.links)
     for bone in linkage.links:
         ride(control(bone, "{}_fk") or control(bone, "{}"), bone)
     ride(numbers["torso"], (body.spine or [body.parts["hips"]])[0])
@@ -113,8 +118,9 @@ def _add_rigify(
             top, tip = body.parts.get(f"{side}_{upper}"), body.parts.get(f"{side}_{end}")
             if top is not None and tip is not None:
                 ride(control(tip, "{}_ik"), tip)
-                ride(control(top, "{}_ik"), top)
-                ride(control(top, "{}_ik_target"), top)
+                for bender in filter(None, (control(top, "{}_ik"), control(top, "{}_ik_target"))):
+                    controls.riders[bender] = top
+                    controls.hinges[bender] = (body.parts[f"{side}_{LONG_BONES[upper]}"], tip)
                 if (swinger := control(top, "MCH-{}_ik_swing")) is not None:
                     controls.trackers[swinger] = tip
         if (toe := body.parts.get(f"{side}_toe")) is not None:

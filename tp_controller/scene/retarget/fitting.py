@@ -114,17 +114,17 @@ class Fit:
         linear = self._turn * self.linkage.scale
         return affine(linear, own - linear @ given)
 
-    def pose(self, footage: Footage) -> Floats:
-        """(samples, nodes, 4, 4) for the target."""
+    def pose(self, nodes: Floats) -> Floats:
+        """(samples, nodes, 4, 4) for the target, from the same for the source."""
         linkage, source = self.linkage, self._source.skeleton
-        linear = footage.nodes[..., :3, :3] / source.sizes[:, None, None]
+        linear = nodes[..., :3, :3] / source.sizes[:, None, None]
         linear = self._turn @ (linear if linkage.keeps_scale else rotation_of(linear))
-        given = affine(linear, apply_to_points(self._change, footage.nodes[..., :3, 3]))
+        given = affine(linear, apply_to_points(self._change, nodes[..., :3, 3]))
         rest = linkage.target.rest
         posed = np.tile(rest, (len(given), 1, 1, 1))
         for bone in self._order:
             if (parent := linkage.parents[bone]) is not None:
-                posed[:, bone] = posed[:, parent] @ (np.linalg.inv(rest[parent]) @ rest[bone])
+                posed[:, bone] = posed[:, parent] @ (linkage.target.unrest[parent] @ rest[bone])
             if (link := linkage.links.get(bone)) is None:
                 continue
             turned, place = given[:, link.source, :3, :3] @ link.turn, given[:, link.source, :3, 3]
@@ -135,9 +135,7 @@ class Fit:
             if link.is_placed:
                 posed[:, bone, :3, 3] = place
             elif link.slides_on is not None:
-                offset = apply(
-                    np.linalg.inv(source.rest[link.slides_on]), source.joints[link.source]
-                )
+                offset = apply(source.unrest[link.slides_on], source.joints[link.source])
                 posed[:, bone, :3, 3] += place - apply(
                     given[:, link.slides_on], offset * linkage.scale
                 )

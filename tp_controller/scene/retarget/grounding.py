@@ -39,7 +39,7 @@ def _lowest_sole(body: Humanoid, poses: Floats, scale: float) -> Floats:
             points.append(skeleton.tails[foot] if toe is None else skeleton.joints[toe])
         for point in points:
             under = point - up * (point @ up - floor)
-            local = apply(np.linalg.inv(skeleton.rest[foot]), under)
+            local = apply(skeleton.unrest[foot], under)
             heights.append(apply(poses[:, foot], local * scale)[:, 2])
     lowest: Floats = np.min(heights, axis=0)
     return lowest

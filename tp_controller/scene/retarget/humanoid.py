@@ -10,11 +10,12 @@ from ...sim.errors import Error
 from ..figure import Floats
 from .by_name import is_helper, limbs_by_name, named
 from .by_shape import crown_of, fingers_of, head_among, limbs_by_shape
-from .parts import ESSENTIAL, LONG_BONES, SIDES
+from .parts import ARM, ESSENTIAL, LONG_BONES, SIDES
 from .rotations import UP, degrees_between, length, nearest_axis
 from .skeleton import Skeleton
 
 _LIMBS = frozenset(ESSENTIAL[2:])
+_ARMS = frozenset(part for part in _LIMBS if "arm" in part)
 _MOST_STOOP = 55.0
 """Degrees between the legs and the trunk, beyond which it goes on all fours."""
 
@@ -29,7 +30,9 @@ class Humanoid:
         return [part for part in ESSENTIAL if part not in self.parts]
 
     def complaint(self) -> str:
-        missing = [part.replace("_", " ") for part in self.missing]
+        # The trunk is found from the limbs, so without them nothing is known about it.
+        limbs = [part for part in self.missing if part in _LIMBS]
+        missing = [part.replace("_", " ") for part in limbs or self.missing]
         return f'"{self.skeleton.name}" is not a humanoid: it has no {", ".join(missing)}.'
 
     def both(self, part: str) -> list[int]:
@@ -99,9 +102,11 @@ def map_humanoid(skeleton: Skeleton, chosen: Mapping[str, str]) -> Humanoid:
     # A file whose importer guessed its axes wrong lies on its back or its face.
     for up in (UP, np.array([0.0, 1.0, 0.0]), np.array([0.0, -1.0, 0.0])):
         if not set(parts) >= _LIMBS:
-            parts = _limbs(skeleton, [parts, as_chosen(limbs_by_shape(skeleton, up))])
+            arms = {part: node for part, node in parts.items() if part.partition("_")[2] in ARM}
+            by_shape = limbs_by_shape(skeleton, up, arms if set(arms) >= _ARMS else {})
+            parts = _limbs(skeleton, [parts, as_chosen(by_shape)])
     if set(parts) >= _LIMBS and not _is_upright(Humanoid(skeleton, parts)):
-        parts = as_chosen({part: node for part, node in parts.items() if "arm" not in part})
+        parts = as_chosen({part: node for part, node in parts.items() if part not in _ARMS})
     body = Humanoid(skeleton, parts)
     if len(body.both("thigh")) == 2:
         parts = as_chosen(parts | _hips(body))

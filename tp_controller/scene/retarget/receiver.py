@@ -10,11 +10,11 @@ from bpy.types import Object, Scene, ViewLayer
 from ...sim.errors import Error
 from .. import compat
 from ..clips.sources import Source, Sources, is_generated, uses_of
-from ..figure import ROOT, Figure
+from ..figure import ROOT, TRANSFORMS, Figure
 from ..properties import is_set_up, stored_on
 from .actions import copied_action, keyed_action, stash
 from .by_name import namesakes
-from .channels import rows_of
+from .channels import bases_of, rows_of
 from .controls import controls_of
 from .filming import Actor, Footage, acting
 from .fitting import Fit, lowest_joint
@@ -25,6 +25,7 @@ from .rotations import degrees_between
 
 MOST_DEVIATION = 5.0
 """Degrees that a limb may be off before the user is told."""
+_BATCH_SAMPLES = 400
 
 
 def body_of(actor: Actor) -> Humanoid:
@@ -44,6 +45,11 @@ class Receiver:
     def __init__(self, actor: Actor, own_clip: Source | None) -> None:
         self._actor, self._figure, self.rig = actor, actor.studio.figure, actor.armature
         self.body = body_of(actor)
+        self._disturbed = {
+            channel
+            for channel, row in actor.studio.found.items()
+            if np.abs(row - TRANSFORMS[self._figure.transforms[channel][1]]).max() > 1e-4
+        }
         self.warnings: list[str] = []
         self.retargeted = False
         """Whether the last clips came from another kind of skeleton."""
@@ -65,14 +71,16 @@ class Receiver:
         fit = Fit(body_of(giver), self.body, [footage for _, footage in clips], self._lows)
         self.retargeted = not fit.is_by_name
         controls = controls_of(self._figure, self.body, fit.linkage)
-        actions = []
-        for _, footage in clips:
-            rows = rows_of(self._figure, self.body.skeleton, controls, fit.pose(footage))
-            actions.append(keyed_action(self.rig, rows, footage, rates[1]))
-        shortest = min(
-            range(len(clips)), key=lambda i: (len(clips[i][1].times) < 9, len(clips[i][1].times))
-        )
-        self._check(actions[shortest], fit, clips[shortest][1])
+        skeleton, actions = self.body.skeleton, []
+        span = skeleton.span / float(skeleton.sizes[ROOT])
+        for batch in _batches([footage for _, footage in clips]):
+            posed = fit.pose(np.concatenate([footage.nodes for footage in batch]))
+            bases, start = bases_of(self._figure, skeleton, controls, posed), 0
+            for footage in batch:
+                clip = slice(start, start := start + len(footage.times))
+                rows = rows_of(self._figure, controls, bases, clip, self._disturbed, span)
+                actions.append(keyed_action(self.rig, rows, footage, rates[1]))
+        self._check(actions[0], fit, clips[0][1])
         return actions
 
     def keep(self, action: Any, name: str) -> str:
@@ -115,7 +123,7 @@ class Receiver:
         curves = next(compat.curve_sets(action))[1]
         start = action.frame_range[0]
         first = Source(action, action.name, ((ROOT, curves),), (start, start), 2)
-        actual, wanted = self._filmed(first).nodes[0], fit.pose(footage)[0]
+        actual, wanted = self._filmed(first).nodes[0], fit.pose(footage.nodes[:1])[0]
         astray = []
         for side in SIDES:
             for part in LONG_BONES:
@@ -129,6 +137,16 @@ class Receiver:
                 f"Constraints or drivers keep {', '.join(astray)} from following the new clips "
                 "closely. Turn them off, or choose the controls under Clips > Bone Map."
             )
+
+
+def _batches(clips: list[Footage]) -> Iterator[list[Footage]]:
+    """Short clips are worked on together, since each call into numpy costs more than its sums."""
+    batch: list[Footage] = []
+    for footage in clips:
+        batch.append(footage)
+        if sum(len(each.times) for each in batch) > _BATCH_SAMPLES or footage is clips[-1]:
+            yield batch
+            batch = []
 
 
 def _workings(bone: Any) -> tuple[object, ...]:

@@ -38,6 +38,12 @@ class Skeleton:
         return self.rest[:, :3, 3]
 
     @cached_property
+    def unrest(self) -> Floats:
+        """From the world at rest into each node's own space."""
+        turns = self.rest[:, :3, :3].transpose(0, 2, 1)
+        return affine(turns, -(turns @ self.joints[..., None])[..., 0])
+
+    @cached_property
     def span(self) -> float:
         return float(np.ptp([*self.joints[self.flesh], *self.tails[self.flesh]], axis=0).max())
 
