@@ -204,6 +204,18 @@ def test_forward_is_measured_whichever_way_the_rig_was_built(scene, turn):
     assert velocity == pytest.approx(wanted, abs=0.02)
 
 
+def test_a_clip_that_faces_the_other_way_is_turned_round(scene):
+    rig = stick()
+    gait(rig, "Walk", 1.4)
+    about = {("root", "rotation_quaternion"): Quaternion((0, 0, 1), math.pi)}
+    add_clip(rig, "Idle", 24, lambda s: {**about, ("head", "location"): (0, 0, 0.01 * s * (1 - s))})
+    with api.Play(rig) as play:
+        for command in (IDLE, WALK):
+            hold(play, command, 30)
+            play.show()
+            assert joint(rig, "hand.L")[0] == pytest.approx(0.4, abs=0.05)
+
+
 def test_the_facing_can_be_overridden(scene):
     crate = blockout.block("Crate", (1, 1, 2))
     api.configure(crate, facing_offset=math.pi)

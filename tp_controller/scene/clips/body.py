@@ -55,6 +55,8 @@ class Body:
     """For each node: positive on the left, negative on the right, by its name."""
     thickness: float = 0.0
     """Across its narrower side."""
+    sides_heading: float = 0.0
+    """Which way its left and right say that it faces as it walks, in its own space."""
     hip_place: Floats = field(default_factory=lambda: np.zeros(2))
     """Where the hips are over the ground, in the character's own space."""
 

@@ -18,6 +18,7 @@ from .travel import frames_of, hip_path, root_path, with_correction
 
 OFF_CENTRE = 0.25
 """Of the height: a clip that starts further than this from the character is brought back."""
+REVERSED = math.radians(135)
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,14 @@ def _entry(body: Body, role: Role, on_spot: Motion, moves: Floats) -> Floats:
     hips = on_spot.point(body.hips)[:, :2]
     place = hips.mean(axis=0) if role.loop else hips[0]
     is_astray = math.hypot(*(place - body.hip_place)) > OFF_CENTRE * body.height
-    facing = heading_by_sides(body, on_spot) if role.loop else None
-    yaw = 0.0
+    first = replace(on_spot, inner=on_spot.inner[:1], outer=on_spot.outer[:1])
+    facing = heading_by_sides(body, on_spot if role.loop else first)
+    # Clips from two sources may face opposite ways. No stance is twisted this far.
+    yaw = (
+        math.pi
+        if facing is not None and abs(wrap_angle(facing - body.sides_heading)) > REVERSED
+        else 0.0
+    )
     if role.kind == "gait" and abs(moves[-1, 1, 0]) < 0.03 and moves[-1, 0, 0] > 0.0:
         x, y = moves[-1, :2, 3]
         veer = wrap_angle(heading_of((x, y)) - heading_of(role.direction))

@@ -8,9 +8,11 @@ import numpy as np
 
 from ...sim.clip import Clip
 from ...sim.machine import UPPER
+from ...sim.pace import GAITS
 from ...sim.roles import Role
 from ...sim.vectors import Vec3
 from ..figure import Figure, Floats
+from .body import heading_by_sides
 from .cache import remembered
 from .prepare import Options, Prepared, prepare
 from .seams import WorkingCopy, blendable, closed
@@ -87,7 +89,12 @@ def _build(
     figure = studio.figure
     to_own = np.linalg.inv(stance.frame)
     standing = standing.seen_through(to_own)
-    body = replace(stance.body, hip_place=standing.point(stance.body.hips)[0, :2])
+    leading = next((cast[gait][1].seen_through(to_own) for gait in GAITS if gait in cast), standing)
+    body = replace(
+        stance.body,
+        hip_place=standing.point(stance.body.hips)[0, :2],
+        sides_heading=heading_by_sides(stance.body, leading) or 0.0,
+    )
     prepared = {
         name: prepare(figure, body, name, role, motion.seen_through(to_own), options)
         for name, (role, motion, options) in cast.items()
