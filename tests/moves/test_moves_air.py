@@ -22,7 +22,7 @@ from support.moves import (
 )
 from tp_controller import api
 
-pytestmark = pytest.mark.usefixtures("scene")
+pytestmark = [pytest.mark.usefixtures("scene"), pytest.mark.slow]
 
 
 @pytest.mark.parametrize(("launch", "gravity"), [(5, 9.81), (9, 25), (2, 3)])

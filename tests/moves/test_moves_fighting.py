@@ -28,7 +28,7 @@ from support.moves import (
 from support.rigs import joint
 from tp_controller import api
 
-pytestmark = pytest.mark.usefixtures("scene")
+pytestmark = [pytest.mark.usefixtures("scene"), pytest.mark.slow]
 DODGES = ("Dodge_Forward", "Dodge_Back", "Dodge_Left", "Dodge_Right")
 
 

@@ -24,7 +24,7 @@ from support.moves import (
 from support.rigs import joint
 from tp_controller import api
 
-pytestmark = pytest.mark.usefixtures("scene")
+pytestmark = [pytest.mark.usefixtures("scene"), pytest.mark.slow]
 
 
 @pytest.mark.parametrize("start", [0, 170, -170, 360])
