@@ -114,6 +114,19 @@ def test_a_rig_takes_its_own_clips_before_a_neighbours(scene):
     assert api.set_up(first).clips == {"walk": "Walk"}
 
 
+def test_a_neighbours_clip_is_taken_only_if_their_bones_rest_alike(scene):
+    gait(stick("Neighbour"), "Walk", 1.0)
+    rig = stick()
+    assert "another rig's" in api.set_up(rig).warnings[0]
+    rig.tp_controller.clips["walk"].action = None
+    rig.tp_controller.clips["walk"].is_manual = False
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in rig.data.edit_bones:
+        bone.roll += 1.0
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert api.set_up(rig).clips == {}
+
+
 def test_overrides_survive_set_up_and_measured_values_follow_the_rig(scene):
     rig = stick()
     gait(rig, "Walk", 1.4)

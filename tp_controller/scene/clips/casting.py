@@ -154,7 +154,7 @@ class Casting:
 
 def _handicap(source: Source) -> float:
     """The rig's own clips come first, and one that is imported later replaces a borrowed one."""
-    return (0.25, 0.05, 0.0)[source.closeness] + 3.0 * (BORROWED_MARK in source.action)
+    return (3.5, 0.05, 0.0)[source.closeness] + 3.0 * (BORROWED_MARK in source.action)
 
 
 def _flaw(role: str, traits: Traits) -> str | None:

@@ -1,5 +1,6 @@
 """Which actions can play on a figure, and which of its parts each slot animates."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,9 +46,20 @@ class Sources:
         """One source for each clip, however many actions it is spread over."""
         found: dict[frozenset[tuple[int, Any]], Source] = {}
         for action in bpy.data.actions:
-            if not is_generated(action) and (source := self.of(action)):
+            if not is_generated(action) and (source := self.of(action)) and self._suits(source):
                 found.setdefault(frozenset((o, c[0]) for o, c in source.bindings), source)
         return list(found.values())
+
+    def _suits(self, source: Source) -> bool:
+        """Another rig's clip twists this one, unless their bones rest alike."""
+        if source.closeness:
+            return True
+        owners = (self._figure.owners[index] for index, _ in source.bindings)
+        own = next((owner for owner in owners if getattr(owner, "pose", None)), None)
+        others = [
+            each for each in self._used_elsewhere[source.action] if getattr(each, "pose", None)
+        ]
+        return own is None or not others or any(_rest_alike(own.data, e.data) for e in others)
 
     def of(self, action: Any, slot_name: str = "", by_force: bool = False) -> Source | None:
         """`by_force` is for an action that the user chose: one bone in common is enough."""
@@ -124,10 +136,23 @@ class Sources:
         return groups
 
     @cached_property
-    def _used_elsewhere(self) -> set[Any]:
+    def _used_elsewhere(self) -> dict[Any, set[Any]]:
+        """The other data-blocks that use each action."""
         own = set(self._figure.owners)
-        others = (e for e in (*bpy.data.objects, *bpy.data.shape_keys) if e not in own)
-        return {action for each in others for action, _ in uses_of(each)}
+        users: dict[Any, set[Any]] = {}
+        for each in (*bpy.data.objects, *bpy.data.shape_keys):
+            for action, _ in () if each in own else uses_of(each):
+                users.setdefault(action, set()).add(each)
+        return users
+
+
+def _rest_alike(one: Any, other: Any) -> bool:
+    pairs = [(bone, other.bones[bone.name]) for bone in one.bones if bone.name in other.bones]
+    turns = (a.matrix.to_quaternion().dot(b.matrix.to_quaternion()) for a, b in pairs)
+    sizes = [sum(bone.length for bone in side) for side in zip(*pairs, strict=True)] or [0.0, 1.0]
+    # End bones' directions are made up by importers, so a few may differ.
+    is_alike = sum(abs(turn) > 0.99 for turn in turns) >= 0.9 * len(pairs)
+    return is_alike and math.isclose(*sizes, rel_tol=0.25)
 
 
 def uses_of(owner: Any, playing_only: bool = False) -> Iterator[tuple[Any, Any]]:
