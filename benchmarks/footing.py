@@ -12,7 +12,7 @@ from tp_controller import api
 
 from .frame import clock
 
-ROUNDS = 5
+ROUNDS = 7
 _GROUNDS = {
     "Stairs": footwork.STAIRS,
     "20 degrees": footwork.RAMP_20,
@@ -53,7 +53,7 @@ def _report(name: str, rig: Any) -> None:
         ground = footwork.add_hill(ascent, on.size)
         for gait, commands in (("walk", footwork.walk(9)), ("run", footwork.run(3))):
             track = footwork.watch(rig, commands)
-            gaps = np.abs(footwork.sole_gaps(track, ground)[footwork.standing_still(track)]) * 100
+            gaps = np.abs(footwork.sole_gaps(track, ground)[footwork.touching(track)]) * 100
             print(f"| {label} | {gait} | {np.median(gaps):.1f} | {gaps.max():.1f} |", flush=True)
         if ascent is footwork.STAIRS:
             stairs = _cost(rig, footwork.run(1.8))

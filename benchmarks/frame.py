@@ -13,13 +13,13 @@ from tp_controller import api
 from tp_controller.scene import compat
 
 clock = time.process_time
-FRAMES = 240
-ROUNDS = 7
+FRAMES = 120
+ROUNDS = 5
 RUN = api.Command(move=(0, 1), look=(0.004, 0))
 """In a wide circle, so that the body, the mover and the camera all have work."""
 
 
-def frame_time(frame: Callable[[], object], warm_up: int = 90) -> float:
+def frame_time(frame: Callable[[], object], warm_up: int = 70) -> float:
     """Milliseconds."""
     for _ in range(warm_up):
         frame()

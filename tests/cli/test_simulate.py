@@ -52,6 +52,7 @@ def test_the_trace_and_the_saved_take_agree(folder, original, capfd):
     )
 
 
+@pytest.mark.slow
 def test_another_process_gives_the_same_trace(folder):
     script = str(ROOT / "samples" / "scripts" / "fight.json")
     assert simulate("--trace", "a.jsonl", script=script) == 0
@@ -62,6 +63,7 @@ def test_another_process_gives_the_same_trace(folder):
     assert {"attack", "dodge", "hit", "death"} <= {row["state"] for row in read_trace("a.jsonl")}
 
 
+@pytest.mark.slow
 def test_the_video_has_the_scenes_rate_whatever_its_output_settings(folder):
     bpy.ops.wm.open_mainfile(filepath=str(folder / "in.blend"))
     render = bpy.context.scene.render

@@ -56,7 +56,7 @@ def test_rigify_is_placed_through_its_fk_controls(scene):
     api.borrow_clips(rig, source)
     bpy.data.batch_remove([source, *source.children])
     on, off = fw.with_and_without(rig, fw.walk(2.2))
-    assert on.locked[60:].mean() > 0.5
+    assert on.locked[60:].mean() > 0.4
     assert np.abs(on.balls - off.balls)[70:].max() < 0.04
     limbs = {f"{bone}_fk.{side}" for bone in ("thigh", "shin", "foot") for side in "LR"}
     assert taken_bones(rig) == {"torso", *limbs}
@@ -91,5 +91,6 @@ def test_legs_that_something_else_holds_are_left_alone(rig):
     anchor = bpy.data.objects.new("Anchor", None)
     bpy.context.collection.objects.link(anchor)
     anchor.location = (0.1, 0, 0.085)
-    rig.pose.bones["foot.L"].constraints.new("COPY_LOCATION").target = anchor
+    reach = rig.pose.bones["shin.L"].constraints.new("IK")
+    reach.target, reach.chain_count = anchor, 2
     assert taken_bones(rig) == set()

@@ -73,7 +73,12 @@ def check_play(rig, speeds, facing, height, thighs):
         assert math.dist(((left + right) / 2).xy, end.position[:2]) < 0.25
 
 
-@pytest.mark.parametrize("trait", TRAITS)
+QUICK = ("mixamo, another rest pose, end bones as empties", "unreal, under a scaled empty")
+
+
+@pytest.mark.parametrize(
+    "trait", [pytest.param(t, marks=() if t in QUICK else pytest.mark.slow) for t in TRAITS]
+)
 def test_a_lookalike_plays_like_its_files(scene, tmp_path, trait):
     character, change = TRAITS[trait]
     files = UNREAL_FILES if character.naming == "unreal" else MIXAMO_FILES
@@ -132,6 +137,7 @@ def test_keys_go_on_the_control_that_the_root_only_follows(scene, tmp_path):
     check_play(rig, {"run": (4.5, 0.7)}, (0, -1), 1.8, ["thigh_l", "thigh_r"])
 
 
+@pytest.mark.slow
 def test_a_biped_whose_object_is_its_hips_plays_like_its_files(scene):
     paths = [
         corpus_file("rigs", "ozz-pab", f"{n}.fbx") for n in ("crossarms", "walk", "jog", "run")

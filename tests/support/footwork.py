@@ -124,6 +124,13 @@ def standing_still(track):
     return np.pad(rests[1:] & rests[:-1], ((1, 1), (0, 0)))
 
 
+def touching(track):
+    """(ticks, feet): some part of the sole rests, as in a contact too brief for the ball to."""
+    points = np.concatenate([track.balls[:, :, None], track.soles], axis=2)
+    moves = np.linalg.norm(np.diff(points, axis=0), axis=3).min(axis=2) / TICK
+    return np.pad(moves < 0.02 * track.speeds.max(), ((1, 0), (0, 0)))
+
+
 def jerks(track):
     """For each tick, the largest change of any joint's step from the tick before."""
     joints = np.array(list(track.joints.values()))

@@ -81,6 +81,7 @@ def test_the_mannequin_reopened_without_the_add_on(rig, tmp_path, rate):
     check_saved_take(rig, rate, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", corpus.RIGS)
 def test_corpus_rigs_reopened_without_the_add_on(scene, tmp_path, name):
     rig_name = corpus_rig(name).name
@@ -89,6 +90,7 @@ def test_corpus_rigs_reopened_without_the_add_on(scene, tmp_path, name):
         check_saved_take(bpy.data.objects[rig_name], rate, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", corpus.RIGS)
 def test_corpus_rigs_with_the_path_on_the_root_bone(scene, name):
     rig = corpus_rig(name)
@@ -107,8 +109,8 @@ def test_corpus_rigs_with_the_path_on_the_root_bone(scene, name):
 
 
 def test_a_squashing_stand_in_on_the_root_bone_is_reported(rig):
-    api.configure_clip(rig, "land", action=None)
-    seen = watch(rig, everything(100), [rig])
+    bpy.data.batch_remove([each for each in bpy.data.actions if "Crouch" in each.name])
+    seen = watch(rig, run(20, held=["crouch"]), [rig])
     assert "squashed" in api.bake(seen.take, rig, root_bone=True).warnings[0]
 
 

@@ -68,15 +68,26 @@ def test_steering_changes_only_the_camera_and_replays_too(rig):
     first = shot(rig)
     replay = Replay.of_take(takes().all[0])
     with replay.new_play(scene, None, steers=True) as play:
+        play._session.look(api.Command(look=(-0.3, 0)))
         while replay.done < replay.ticks:
             replay.step(play, api.Command(move=(1, 0), look=(-0.01, 0), pressed=["jump"]))
     camera = replay.bake(play, rig, scene, layer).camera
     steered = shot(rig)
     assert np.array_equal(steered[:, :-1], first[:, :-1])
     assert gap(steered[:, -1], first[:, -1])[0] > 1.0
-    assert camera.rotation_euler.z - np.pi == pytest.approx(1.2, abs=1e-4)
+    assert camera.rotation_euler.z - np.pi == pytest.approx(1.5, abs=1e-4)
+    scene.frame_set(1)
+    assert camera.rotation_euler.z - np.pi == pytest.approx(0.3, abs=1e-4)
     ops.replay_take()
     assert np.array_equal(shot(rig), steered)
+
+
+def test_a_take_begins_with_the_view_chosen_in_the_countdown(rig):
+    with api.Play(rig) as play:
+        view = play._session.look(api.Command(look=(1.0, 0.1))).matrix()
+        play.step()
+    api.bake(play.take, rig)
+    assert gap(shot(rig, count=1)[:, -1], view)[0] < 1e-4
 
 
 def test_a_recording_runs_past_the_end_and_extends_the_range(rig):

@@ -85,12 +85,11 @@ def test_an_error_keeps_what_was_recorded(window):
     ready(window)
     record_a_run(window)
     window.run("""
-        def fail(event): raise ValueError("on purpose")
-        api.subscribe("jump", fail)
+        def fail(command): raise api.Error("On purpose")
+        running.live.play._session.game.step = fail
     """)
-    window.tap("space")
     window.wait_until("not recording()")
-    window.run("api.unsubscribe('jump', fail)")
+    assert "On purpose" in window.log()
     assert window.run("at(takes().all[0].last)")[1] < -2
 
 

@@ -43,25 +43,26 @@ class _Legs:
     """Writes foot placement's values straight on to the bones."""
 
     def __init__(self, figure: Figure, channels: Sequence[tuple[Channel, int]]) -> None:
-        self._cells: list[tuple[int, int | None, str, slice]] = []
+        self._cells: dict[int, list[tuple[int | None, str, slice]]] = {}
         self._width = 0
         for channel, width in channels:
             index, name = figure.transforms[channel]
             span = slice(self._width, self._width + width)
-            self._cells.append((channel[0], figure.nodes[index].bone, name, span))
+            self._cells.setdefault(channel[0], []).append((figure.nodes[index].bone, name, span))
             self._width += width
 
     def show(self, legs: Floats | None, owners: dict[int, Any]) -> None:
         if legs is None or len(legs) != self._width:
             return
         numbers = legs.tolist()
-        for index, bone, name, span in self._cells:
+        for index, cells in self._cells.items():
             if (owner := owners.get(index)) is None:
                 continue
-            if bone is None:
-                setattr(owner, name, numbers[span])
-            elif bone < len(bones := owner.pose.bones):
-                setattr(bones[bone], name, numbers[span])
+            bones = owner.pose.bones if owner.pose else ()
+            count = len(bones)
+            for bone, name, span in cells:
+                if bone is None or bone < count:
+                    setattr(owner if bone is None else bones[bone], name, numbers[span])
 
 
 class Display:

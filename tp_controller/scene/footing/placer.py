@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion, Vector
+from mathutils import Vector
 
 from ...sim.appearance import Appearance, Playhead
 from ...sim.character import Character
@@ -21,7 +21,7 @@ from ..placing import capsule_offset, placement_of, sample_at
 from . import contacts
 from .legs import Leg, Legs, find_legs
 from .matrices import inverses
-from .skeleton import Link, Skeleton
+from .skeleton import Pose, Skeleton
 from .wiring import Wiring
 
 _KNEE_FOLLOWS = 0.6
@@ -90,7 +90,7 @@ class Placer:
         ]
         """What `place` gives values for, in order, each with how many."""
         self._columns = [column for span in spans for column in span]
-        self._turned = [skeleton.links[skeleton.add(figure, wiring, index)] for index in turned]
+        self._turned = [skeleton.add(figure, wiring, index) for index in turned]
         self._unmoved = as_matrix(repertoire.placement)
         self._tables: dict[tuple[object, ...], _Table] = {}
         self._times: dict[tuple[int, str], float] = {}
@@ -157,14 +157,16 @@ class Placer:
         heads = [h for h in looks.playheads if h.weight > 0.0 and h.clip.source in copies]
         if not heads:
             return None
-        blend: Floats | float = 0.0
+        parts: list[Floats] = []
+        shares: list[float] = []
         total = upright = striding = turning = 0.0
         waits, loudest = [0.0] * len(self._limbs), [0.0] * len(self._limbs)
         for head in heads:
             clip, weight = head.clip, head.weight
             table, sample = self._table(clip), sample_at(copies[clip.source], head)
             index = int(sample)
-            blend = blend + (table.rows[index] + table.slopes[index] * (sample - index)) * weight
+            parts += (table.rows[index], table.slopes[index])
+            shares += (weight, weight * (sample - index))
             total += weight
             upright += weight * (table.is_upright and not clip.posture)
             striding += weight * (clip.speed > 0.0)
@@ -173,12 +175,12 @@ class Placer:
                 if left[index] and weight > max(loudest[leg], 0.1):
                     waits[leg], loudest[leg] = left[index] / self._rate(head), weight
         self._times = {(head.voice, head.role): head.time for head in heads}
-        row: list[float] = np.divide(blend, total).tolist()
+        row: list[float] = np.dot([share / total for share in shares], parts).tolist()
 
         placement = placement_of(looks, copies, self._repertoire.placement)
         is_unmoved = placement is self._repertoire.placement
         pose = self._skeleton.pose(self._unmoved if is_unmoved else as_matrix(placement), row)
-        strides = [self._stride(index, pose, row, wait) for index, wait in enumerate(waits)]
+        strides = [self._stride(index, pose, wait) for index, wait in enumerate(waits)]
         if self.feet is None:
             self.feet = Feet([leg.build for leg in self._legs.legs], character, self._legs.pitches)
         x, y, _ = capsule_offset(character.tuning, looks.heading)
@@ -187,26 +189,30 @@ class Placer:
             character, looks, origin, strides, upright > 0.7, striding > 0.1, turning > 0.5
         )
         if found is not None:
-            self._apply(pose, row, strides, *found)
-        self._respell(row)
+            self._apply(pose, strides, *found)
+        for link in self._turned:
+            # As on the last tick, for the values are interpolated number by number.
+            pose.spell(link, self._last or row)
+        self._last = row
         return np.array([row[column] for column in self._columns])
 
     def _rate(self, head: Playhead) -> float:
         before = self._times.get((head.voice, head.role), head.time)
         return (head.time - before) / TICK if head.time > before else head.clip.rate or 1.0
 
-    def _stride(self, index: int, pose: list[Matrix], row: list[float], wait: float) -> Stride:
+    def _stride(self, index: int, pose: Pose, wait: float) -> Stride:
+        row, matrices = pose.row, pose.matrices
         limb, at = self._limbs[index], self._skeleton.width + index * contacts.WIDTH
         contact, floor, landing_x, landing_y, facing_x, facing_y = row[at : at + contacts.WIDTH]
-        ball, heel, tip = [pose[link] @ offset for link, offset in limb.sole]
+        ball, heel, tip = [matrices[link] @ offset for link, offset in limb.sole]
         under_ball, lowest = ball.z - limb.leg.sole.ball_height, min(heel.z, tip.z)
         pivot = Pivot.BALL
         if lowest < under_ball - contacts.BALL_BIAS * self._size and limb.leg.build.tilts:
             pivot = Pivot.HEEL if heel.z < tip.z else Pivot.TIP
         place = complex(ball.x, ball.y)
         return Stride(
-            pose[limb.hip].translation,
-            pose[limb.ankle[0]] @ limb.ankle[1],
+            matrices[limb.hip].translation,
+            matrices[limb.ankle[0]] @ limb.ankle[1],
             (place, complex(heel.x, heel.y), complex(tip.x, tip.y)),
             pivot,
             min(under_ball, lowest) - floor,
@@ -216,72 +222,29 @@ class Placer:
             wait,
         )
 
-    def _apply(
-        self,
-        pose: list[Matrix],
-        row: list[float],
-        strides: list[Stride],
-        trunk: Trunk,
-        fits: list[Fit],
-    ) -> None:
-        head = pose[self._pelvis].translation
-        self._move(pose, row, self._pelvis, trunk.turn @ head + trunk.shift - head)
+    def _apply(self, pose: Pose, strides: list[Stride], trunk: Trunk, fits: list[Fit]) -> None:
+        matrices = pose.matrices
+        head = matrices[self._pelvis].translation
+        pose.move(self._pelvis, trunk.turn @ head + trunk.shift - head)
         if self._legs.pitches:
-            self._turn(pose, row, self._pelvis, trunk.turn)
+            pose.turn(self._pelvis, trunk.turn)
         back = trunk.turn.conjugated()
         for limb, stride, (ankle, turn, twist) in zip(self._limbs, strides, fits, strict=True):
+            tilts = limb.leg.build.tilts
             if limb.leg.is_carried:
-                # `pose` is from before the trunk was moved, so the goal is taken back there too.
+                # The matrices are from before the trunk was moved, so the goal goes back there too.
                 ankle, turn = back @ (ankle - trunk.shift), back @ turn
             if limb.knee is not None:
-                knee = pose[limb.knee].translation
-                thigh = pose[limb.hip]
-                hinge = (thigh.to_3x3() @ limb.hinge).normalized()
-                swing, bend = bend_leg(
-                    knee - stride.hip,
-                    stride.ankle - knee,
-                    hinge,
-                    ankle - stride.hip,
-                    twist * _KNEE_FOLLOWS,
-                )
-                self._turn(pose, row, limb.hip, swing)
-                self._turn(pose, row, limb.knee, bend)
+                knee = matrices[limb.knee].translation
+                hinge = (matrices[limb.hip].to_3x3() @ limb.hinge).normalized()
+                thigh, shin, wanted = knee - stride.hip, stride.ankle - knee, ankle - stride.hip
+                swing, bend = bend_leg(thigh, shin, hinge, wanted, twist * _KNEE_FOLLOWS)
+                pose.turn(limb.hip, swing)
+                pose.turn(limb.knee, bend)
                 turn = (swing @ bend).conjugated() @ turn
             elif limb.control is not None:
-                head = pose[limb.control].translation
+                head = matrices[limb.control].translation
                 arm = head - stride.ankle
-                move = ankle + (turn @ arm if limb.leg.build.tilts else arm) - head
-                self._move(pose, row, limb.control, move)
-            if limb.control is not None and limb.leg.build.tilts:
-                self._turn(pose, row, limb.control, turn)
-
-    def _move(self, pose: list[Matrix], row: list[float], index: int, move: Vector) -> None:
-        link = self._skeleton.links[index]
-        axes = pose[link.parent] if link.to_local is not None else pose[link.parent] @ link.rest
-        local = axes.to_3x3().inverted_safe() @ move
-        for axis in range(3):
-            row[link.at + axis] += local[axis]
-
-    def _turn(self, pose: list[Matrix], row: list[float], index: int, turn: Quaternion) -> None:
-        """Turn a link about its head, by a turn in the character's own space."""
-        link, posed = self._skeleton.links[index], pose[index].to_quaternion()
-        _store(link, row, link.turn(row) @ posed.conjugated() @ turn @ posed, row)
-
-    def _respell(self, row: list[float]) -> None:
-        """As on the last tick, for the values are interpolated number by number."""
-        if (last := self._last) is not None:
-            for link in self._turned:
-                _store(link, row, link.turn(row), last)
-        self._last = row
-
-
-def _store(link: Link, row: list[float], turn: Quaternion, near: list[float]) -> None:
-    span = link.rotation
-    if link.mode == "QUATERNION":
-        row[span] = turn[:] if turn.dot(Quaternion(near[span])) >= 0.0 else (-turn)[:]
-    elif link.mode == "AXIS_ANGLE":
-        axis, angle = (turn if turn.dot(link.turn(near)) >= 0.0 else -turn).to_axis_angle()
-        is_along = axis.dot(Vector(near[span][1:])) >= 0.0
-        row[span] = (angle, *axis) if is_along else (-angle, *-axis)
-    else:
-        row[span] = turn.to_euler(link.mode, Euler(near[span], link.mode))[:]  # type: ignore[arg-type]
+                pose.move(limb.control, ankle + (turn @ arm if tilts else arm) - head)
+            if limb.control is not None and tilts:
+                pose.turn(limb.control, turn)

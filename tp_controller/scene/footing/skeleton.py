@@ -1,6 +1,7 @@
 """The part of a rig between its object and its soles, posed without asking Blender."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion, Vector
@@ -9,6 +10,9 @@ from ..clips.repertoire import Repertoire
 from ..figure import ROOT, Channel, Figure, Floats
 from .matrices import inverses
 from .wiring import Wiring
+
+_UNTURNED = Quaternion().freeze()
+_W = (0.0, 0.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +26,8 @@ class Link:
     """The rotation mode; empty where constraints rule, and the numbers are a filmed matrix."""
     to_local: Matrix | None = None
     """For a bone whose location is not along its own axes."""
-
-    @property
-    def location(self) -> slice:
-        return slice(self.at, self.at + 3)
-
-    @property
-    def rotation(self) -> slice:
-        return slice(self.at + 6, self.at + (9 if len(self.mode) == 3 else 10))
+    rotation: slice = field(default_factory=lambda: slice(0))
+    """After the location and the scale."""
 
     def turn(self, row: list[float]) -> Quaternion:
         at = self.at + 6
@@ -61,9 +59,12 @@ class Skeleton:
         if under is None and wiring.is_free(index):
             parent = self.add(figure, wiring, node.parent or ROOT)
             rest, to_local = _rest(figure, index)
-            link = Link(parent, self.width, rest, node.rotation_mode, to_local)
-            self.channels[node.location] = link.location
-            self.channels[node.channel("scale")] = slice(link.at + 3, link.at + 6)
+            at, mode = self.width, node.rotation_mode
+            link = Link(
+                parent, at, rest, mode, to_local, slice(at + 6, at + (9 if len(mode) == 3 else 10))
+            )
+            self.channels[node.location] = slice(at, at + 3)
+            self.channels[node.channel("scale")] = slice(at + 3, at + 6)
             self.channels[node.rotation] = link.rotation
             self.width = link.rotation.stop
         else:
@@ -96,22 +97,58 @@ class Skeleton:
                 following[sample - 1, self.channels[channel]] = old_spelling
         return rows, following
 
-    def pose(self, placement: Matrix, row: list[float]) -> list[Matrix]:
-        """Each link's matrix in the character's own space."""
-        matrices = [placement]
+    def pose(self, placement: Matrix, row: list[float]) -> "Pose":
+        matrices, turns = [placement], [_UNTURNED]
         for link in self.links[1:]:
-            at = link.at
+            at, turn = link.at, _UNTURNED
             if link.mode:
-                location = Vector(row[at : at + 3])
+                location: Any = row[at : at + 3]
                 if link.to_local is not None:
-                    location = link.to_local @ location
-                local = link.rest @ Matrix.LocRotScale(
-                    location, link.turn(row), row[at + 3 : at + 6]
-                )
+                    location = link.to_local @ Vector(location)
+                turn = link.turn(row)
+                local = link.rest @ Matrix.LocRotScale(location, turn, row[at + 3 : at + 6])
             else:
-                local = Matrix((*(row[i : i + 4] for i in (at, at + 4, at + 8)), (0, 0, 0, 1)))
+                local = Matrix((row[at : at + 4], row[at + 4 : at + 8], row[at + 8 : at + 12], _W))
             matrices.append(matrices[link.parent] @ local)
-        return matrices
+            turns.append(turn)
+        return Pose(self.links, row, matrices, turns)
+
+
+class Pose(NamedTuple):
+    """Edits change `row` and `turns` alone: `matrices` stay as the clips have them."""
+
+    links: list[Link]
+    row: list[float]
+    matrices: list[Matrix]
+    """In the character's own space, like the edits."""
+    turns: list[Quaternion]
+
+    def move(self, index: int, move: Vector) -> None:
+        link = self.links[index]
+        axes = self.matrices[link.parent]
+        if link.to_local is None:
+            axes = axes @ link.rest
+        x, y, z = axes.to_3x3().inverted_safe() @ move
+        row, at = self.row, link.at
+        row[at : at + 3] = row[at] + x, row[at + 1] + y, row[at + 2] + z
+
+    def turn(self, index: int, turn: Quaternion) -> None:
+        """About the link's head."""
+        posed = self.matrices[index].to_quaternion()
+        self.turns[index] = self.turns[index] @ posed.conjugated() @ turn @ posed
+
+    def spell(self, index: int, near: list[float]) -> None:
+        """Put a link's turn into `row`, as close as can be to the numbers in another row."""
+        link, turn = self.links[index], self.turns[index]
+        span = link.rotation
+        if link.mode == "QUATERNION":
+            self.row[span] = (turn if turn.dot(near[span]) >= 0.0 else -turn)[:]
+        elif link.mode == "AXIS_ANGLE":
+            axis, angle = (turn if turn.dot(link.turn(near)) >= 0.0 else -turn).to_axis_angle()
+            self.row[span] = (angle, *axis) if axis.dot(near[span][1:]) >= 0.0 else (-angle, *-axis)
+        else:
+            order: Any = link.mode
+            self.row[span] = turn.to_euler(order, Euler(near[span], order))[:]
 
 
 def _rest(figure: Figure, index: int) -> tuple[Matrix, Matrix | None]:

@@ -48,7 +48,7 @@ class Timeline:
         # Writing the frame makes a window evaluate the scene once more, so redraws alone do it.
         if not self._is_drawn and (scene := self.scene):
             self._is_disturbed = True
-            scene.frame_float = frame
+            _set_frame_quietly(scene, frame)
         return frame, frame < before or (self._starts_outside and self._ticks == 1)
 
     def show(self, share: float) -> None:
@@ -86,3 +86,13 @@ class Timeline:
         frame = self.origin + ticks * self._rate
         laps = max((frame - self._first + 1e-9) // self._length, 0)
         return frame - laps * self._length
+
+
+def _set_frame_quietly(scene: Scene, frame: float) -> None:
+    """Assigning the frame makes Blender copy the scene, at a cost for every object in it.
+
+    Writing in bulk does not, and the next evaluation still notices the new frame.
+    """
+    scenes: Any = bpy.data.scenes
+    for name, value in (("frame_current", math.floor(frame)), ("frame_subframe", frame % 1)):
+        scenes.foreach_set(name, [value if e == scene else getattr(e, name) for e in scenes])

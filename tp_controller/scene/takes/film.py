@@ -88,6 +88,10 @@ class CameraFilm:
         angles = pose.heading, pose.pitch, pose.orbit_pitch
         self._numbers.extend((*pose.pivot, *angles, pose.distance, pose.radius, pose.field_of_view))
 
+    def restart(self, pose: CameraPose) -> None:
+        del self._numbers[:]
+        self.add(pose)
+
     def note_between(self, moment: Moment, shown: CameraPose) -> None:
         """Between two ticks the camera may have had to dodge something, which only play knows."""
         plain = self.at(moment)

@@ -23,9 +23,9 @@ MOST_MINUTES = 30
 MOST_TICKS = MOST_MINUTES * 60 * TICK_RATE
 MOST_ENTRIES = 4 * MOST_TICKS
 
-TICK, DAMAGE, LOOK, STEER, SETTINGS = range(5)
+TICK, DAMAGE, LOOK, STEER, SETTINGS, AIM = range(6)
 """A tick's Command; a call of `damage`; a look while paused; a look that turns only the filming
-camera on the next tick; an edit to the settings."""
+camera on the next tick; an edit to the settings; a look with the filming camera while paused."""
 _WIDTH = 8
 
 

@@ -59,7 +59,7 @@ class Performance:
             paths.on_root_bones(self.rows, world)
             if np.abs(np.linalg.det(frame) - 1.0).max() > 0.01:
                 self.warnings.append(
-                    f'"{rig.name}" is squashed where it lacks a clip, such as on landing, and a '
+                    f'"{rig.name}" is squashed where it lacks a clip, such as a crouch, and a '
                     "root bone can only come close to that."
                 )
         else:

@@ -74,8 +74,9 @@ class Replay:
                 return play.step(command)
             if kind == inputs.DAMAGE:
                 play.damage(amount)
-            elif kind == inputs.LOOK:
-                session.turn(command)
+            elif kind in (inputs.LOOK, inputs.AIM):
+                if kind == inputs.LOOK or steering is None:
+                    session.turn(command, kind)
             elif kind == inputs.STEER:
                 session.steer(command)
             else:

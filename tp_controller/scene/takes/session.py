@@ -109,19 +109,24 @@ class RecordedSession(Session):
         self._steering = Command(look=command.look, zoom=command.zoom)
 
     def look(self, command: Command) -> CameraPose:
-        if not self._filming:
-            self.turn(command)
-        return self.game.latest._presentation.camera
+        return self.turn(command, inputs.AIM if self._filming else inputs.LOOK)
 
-    def turn(self, command: Command) -> None:
-        """Turn the game's own camera without a tick. It changes where `move` leads."""
+    def turn(self, command: Command, kind: int) -> CameraPose:
+        """Turn a camera without a tick: the filming one, or the one that `move` is relative to."""
         game = self.game
-        before = game.previous, game.latest
+        own, before = game.camera, (game.previous, game.latest)
+        if kind == inputs.AIM and self._filming:
+            game.camera = self._filming
         is_moved = super().look(command) != before[1]._presentation.camera
+        game.camera = own
         if is_moved and not self.take._is_full:
-            self.inputs.add(inputs.LOOK, command)
-        if self._filming:
+            self.inputs.add(kind, command)
+        if kind == inputs.LOOK and self._filming:
             game.previous, game.latest = before
+        pose = game.latest._presentation.camera
+        if not self.take.seconds:  # As in a countdown: the take begins with this view.
+            self.take._camera.restart(pose)
+        return pose
 
     def damage(self, amount: float) -> None:
         self.game.player.damage(amount)

@@ -23,8 +23,8 @@ _FOLLOW_TIME = 0.07
 _CONTACT_LIFT = 0.022
 _UNTIDY = 0.06
 """A character that has come to rest moves a foot that is this far out of place."""
-_EXPECTED = 0.04
-"""A foot that lands further from its foothold feels the ground again."""
+_MOST_NUDGE = 0.05
+"""A foot that comes down this near a place where it fits is put there."""
 _SPARED_LIFT = 0.06
 """So much of the clips' own lift clears hurdles. A folded leg may give up the rest."""
 _DIP = 0.008
@@ -33,6 +33,9 @@ _DEEPEST_DIP = 0.05
 _STEP_LIFT = 0.07
 _SLIDING_SPEED = 0.8
 _CLIMB_SPEED = 3.0
+_CATCH_UP_SPEED = 5.0
+_CLEARANCE = 0.015
+"""A blend of clips may drag a swinging foot over the floor. It is kept this far above."""
 
 
 class Foot:
@@ -41,11 +44,11 @@ class Foot:
         self.offset = self.slope = self._place = 0j
         """`offset` leads from the clips' ball to this foot's, in the world."""
         self.twist = self.level = 0.0
-        self.is_planted = False
+        self.is_planted = self._is_misplaced = False
         self.is_overreaching = False
         """Set by the body when it cannot get low enough for this foot."""
         self._offset_speed, self._twist_speed = 0j, 0.0
-        self._step_left = self._step_time = self._step_height = 0.0
+        self._step_left = self._step_time = self._step_height = self._clearance = 0.0
         self._sole = (0j, 0j, 0j)
         self._hold = Patch(0j, 0.0)
         self._pose: Pose | None = None
@@ -74,6 +77,8 @@ class Foot:
         rise = clamp(self.level - body.level, -reach, reach)
         spare = max(stride.lift - _SPARED_LIFT * size, 0.0)
         dip = clamp(-stride.lift - _DIP * size, 0.0, _DEEPEST_DIP * size)
+        if self._clearance:
+            dip = max(dip, clamp(self._clearance - stride.lift, 0.0, _DEEPEST_DIP * size))
         return rise + self.hop + dip - clamp(rise + drop, 0.0, 0.8 * spare)
 
     def resume(self, stride: Stride, body: Bearing, offset: complex, rise: float) -> None:
@@ -96,29 +101,47 @@ class Foot:
         is_down = stride.lift < _CONTACT_LIFT * self._ground.size and not body.is_blocked
         if self.is_planted:
             self._ride()
-            if is_down and stride.contact > 0.35:
+            # A blend that half lifts this foot may not hold it far from where it is going.
+            is_due = stride.time_left and abs(self.offset) > _UNTIDY * self._ground.size
+            if is_down and stride.contact > (0.85 if is_due else 0.35):
                 self._stay(stride, body, shown, may_step)
                 return
             self._lift()
+            if is_due:
+                self._step(HURRIED_STEP_TIME, abs(self.offset))
         elif carried[0] or carried[1] or carried[2]:
             self._place += complex(carried[0], carried[1])
             self.level += carried[2]
             self._planned = None
         before = self._place
         self._swing(stride, body, shown)
-        if is_down and stride.contact >= 0.5 and not self.is_stepping:
-            slide = abs(self._place - before) / TICK
-            if body.is_striding or slide < _SLIDING_SPEED * self._ground.size:
-                self._plant(stride, body)
+        slide = abs(self._place - before) / TICK
+        clearance = min(
+            0.6 * slide * TICK,
+            _CLEARANCE * self._ground.size,
+            0.2 * stride.time_left * self._ground.size,
+        )
+        self._clearance = clearance if body.is_striding else 0.0
+        is_slow = body.is_striding or slide < _SLIDING_SPEED * self._ground.size
+        if is_down and is_slow and stride.contact >= 0.5 and not self.is_stepping:
+            self._plant(stride, body)
 
     def _plant(self, stride: Stride, body: Bearing) -> None:
-        ground, place = self._ground, self._place
-        hold = self._goal.at(place)
-        if abs(place - self._goal.place) > _EXPECTED * ground.size:
-            ball = ground.under(place, self.level) or hold
-            fitted = ground.foothold(ball, body.turn * stride.facing, self.build, place)
-            hold = fitted if fitted.place == place else ball
-        self.is_planted, self._hold = True, hold
+        """It may not have come down where that was foreseen, so the ground is felt again."""
+        ground, (ball, heel, _) = self._ground, stride.sole
+        flat = self._place
+        if stride.pivot is Pivot.HEEL:
+            flat += body.turn * unit(ball - heel) * max(self.build.back - abs(ball - heel), 0.0)
+        hold, self._is_misplaced = self._goal.at(self._place), False
+        if abs(flat - self._goal.place) > EVEN * ground.size:
+            under = ground.under(flat, hold.level) or hold.at(flat)
+            hold = ground.foothold(under, body.turn * stride.facing, self.build, self._goal.place)
+            misfit = hold.place - flat
+            if abs(misfit) > _MOST_NUDGE * ground.size:
+                hold, self._is_misplaced = under, True
+            else:
+                self._place, self.offset = self._place + misfit, self.offset + misfit
+        self.is_planted, self._hold, self._clearance = True, hold, 0.0
         self._pose = hold.body.pose if hold.body else None
         self._sole = self._turned_sole(stride, body)
 
@@ -174,7 +197,7 @@ class Foot:
             goal = self._plan(stride, body, shown, 0.0)
             astray = abs(goal.place - self._place)
             is_sunk = abs(goal.level_at(self._place) - self.level) > 0.03 * size
-            is_on_edge = goal.place != self._planned and astray > 0.025 * size
+            is_on_edge = self._is_misplaced and astray > 2 * EVEN * size
             if astray > _UNTIDY * size or abs(twist) > 0.5 * MOST_TWIST or is_sunk or is_on_edge:
                 self._step(STEP_TIME, astray)
 
@@ -196,6 +219,7 @@ class Foot:
         soon = self._step_left / 2 if self.is_stepping else min(time_left / 3, _RELEASE_TIME)
         soon = max(soon, 0.02) if time_left else _RELEASE_TIME
         gap, speed = self.offset - shift, self._offset_speed
+        soon = max(soon, abs(gap) / (_CATCH_UP_SPEED * self._ground.size))
         x, speed_x = smooth_damp(gap.real, speed.real, soon, TICK)
         y, speed_y = smooth_damp(gap.imag, speed.imag, soon, TICK)
         self.offset, self._offset_speed = shift + complex(x, y), complex(speed_x, speed_y)

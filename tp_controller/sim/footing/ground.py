@@ -86,7 +86,11 @@ class Ground:
             place = start.place + way * (index / count)
             if (patch := self.under(place, last.level, leeway)) is None:
                 continue
-            if abs(patch.level - last.level_at(place)) > 2 * EVEN * self.size:
+            surprises = (
+                patch.level - last.level_at(place),
+                last.level - patch.level_at(last.place),
+            )
+            if max(map(abs, surprises)) > 2 * EVEN * self.size:
                 top = max(patch.level, last.level)
                 hurdles.append(Hurdle(place - way * (0.5 / count), top, spacing / 2))
             last = patch
