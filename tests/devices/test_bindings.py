@@ -62,7 +62,7 @@ def test_text_keeps_changes_only_also_of_actions_that_are_not_registered_now():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "{", "[]", "3", '{"version": 9}', '{"version": 1, "changes": {"jump": 3}}']
+    "text", ["", "{", "[]", "3", '{"version": 0}', '{"version": 1, "changes": {"jump": 3}}']
 )
 def test_damaged_text_gives_the_defaults(text):
     assert Bindings.from_text(text) == Bindings()

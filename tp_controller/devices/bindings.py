@@ -25,6 +25,8 @@ def _default(action: str, slot: Slot) -> str:
 class Bindings:
     changes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Only what differs from the defaults, so that actions added later arrive bound."""
+    is_from_newer: bool = False
+    """These are the defaults, standing in for stored bindings of a later format."""
 
     def get(self, action: str, slot: Slot) -> str:
         return self.changes.get(action, {}).get(slot, _default(action, slot))
@@ -78,7 +80,7 @@ class Bindings:
         try:
             stored = json.loads(text)
             if stored["version"] != FORMAT_VERSION:
-                return cls()
+                return cls(is_from_newer=stored["version"] > FORMAT_VERSION)
             return cls(
                 {
                     action: {

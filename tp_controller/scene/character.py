@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Object
 
 from ..sim.errors import Error
-from .properties import FORMAT_VERSION, is_set_up, stored_on
+from .properties import is_from_newer, is_set_up
 
 
 def find_character(part: Object) -> Object:
@@ -48,7 +48,7 @@ def why_not_playable(part: Object | None) -> str | None:
             f'"{rig.name}" is a library override that cannot be edited. '
             "Use Object > Library Override > Make on it."
         )
-    if is_set_up(rig) and stored_on(rig).format_version > FORMAT_VERSION:
+    if is_from_newer(rig):
         return (
             f'"{rig.name}" was set up by a newer version of this add-on. '
             "Update the add-on to play it."

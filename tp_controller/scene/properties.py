@@ -266,6 +266,10 @@ def is_set_up(rig: bpy.types.Object) -> bool:
     return rig.is_property_set("tp_controller") and stored_on(rig).format_version > 0
 
 
+def is_from_newer(rig: bpy.types.Object) -> bool:
+    return is_set_up(rig) and stored_on(rig).format_version > FORMAT_VERSION
+
+
 def _object_properties() -> dict[str, Any]:
     zones = [
         ("NONE", "None", "Harmless"),

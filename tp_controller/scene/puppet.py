@@ -47,7 +47,7 @@ class Puppet:
         self.repertoire, self.report = survey(figure, scene, self._takeover, recast=False)
         self.tuning: Tuning = tuning_of(rig)
         self.has_model = not figure.is_bare
-        self._parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
+        self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
         self._visible = [Handle(each) for each in figure.objects if each.type == "MESH"]
         self._hidden: ExitStack | None = None
         self._cleanup.callback(self.set_hidden, False)
@@ -107,7 +107,7 @@ class Puppet:
             holder.matrix_world = as_matrix(frame @ self._holder_placement)
             rig.matrix_basis = as_matrix(self._to_basis @ placement)
         else:
-            if self._parent_moves:
+            if self.parent_moves:
                 self._takeover.view_layer.update()
             rig.matrix_world = as_matrix(frame @ placement)
         self._display.show(looks, rig)

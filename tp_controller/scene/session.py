@@ -62,7 +62,11 @@ class Session:
         self._cleanup.enter_context(object_mode(view_layer))
         self._add_puppet(rig, part if part in ancestors(rig) else None)
         for opponent in _opponents(view_layer):
-            if not any(opponent in puppet.objects() for puppet in self.puppets):
+            if any(opponent in puppet.objects() for puppet in self.puppets):
+                continue
+            if reason := why_not_playable(opponent):
+                self.warnings.append(f"An opponent sits out. {reason}")
+            else:
                 self._add_puppet(opponent, None)
         self.warnings += self.puppets[0].report.warnings
         self.buttons = roster.buttons_for(stored_on(rig))
@@ -143,7 +147,7 @@ class Session:
     def show(self, share: float) -> Snapshot:
         snapshot = self.game.between(share)
         shown = snapshot._presentation
-        if any(puppet._parent_moves for puppet in self.puppets):
+        if any(puppet.parent_moves for puppet in self.puppets):
             # Placing an object under a parent takes the parent's place at the new frame.
             self._scenery.show(share)
         for puppet, looks in zip(self.puppets, shown.actors, strict=True):
@@ -185,7 +189,6 @@ def _opponents(view_layer: ViewLayer) -> list[Object]:
         each
         for each in marked
         if stored_on(each).opponent != "none"
-        and why_not_playable(each) is None
         and any(part.visible_get(view_layer=view_layer) for part in (each, *each.children))
     ]
     return sorted(found, key=lambda each: each.name)

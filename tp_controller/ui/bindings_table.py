@@ -6,7 +6,7 @@ from ..devices.actions import ACTIONS
 from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
 from ..devices.names import input_label
 from . import preferences
-from .rebind import Listening
+from .rebind import FROM_NEWER, Listening
 
 
 def draw_layouts(layout: Any) -> None:
@@ -14,7 +14,9 @@ def draw_layouts(layout: Any) -> None:
         layout.operator("tp_controller.use_layout", text=each.label).layout_name = name
 
 
-def conflict_lines(bindings: Bindings) -> list[str]:
+def problem_lines(bindings: Bindings) -> list[str]:
+    if bindings.is_from_newer:
+        return [FROM_NEWER]
     return [
         f"{input_label(name, Listening.family)}{'' if name.isupper() else ' on the pad'} is bound "
         f"to {' and '.join(ACTIONS[action].label for action in actions)}"
@@ -27,7 +29,7 @@ def draw_bindings(layout: Any) -> None:
     row = layout.row()
     draw_layouts(row.row(align=True))
     row.operator("tp_controller.use_layout", text="Reset All").layout_name = "RESET"
-    for line in conflict_lines(bindings):
+    for line in problem_lines(bindings):
         layout.label(text=line, icon="ERROR")
     table = layout.column(align=True)
     for cell, title in zip(_cells(table), ("", "Key or Mouse", "Or", "Gamepad"), strict=False):

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import is_set_up, stored_on
+from ..scene.properties import is_from_newer, is_set_up, stored_on
 from . import running, wording
 from .untyped import blf
 
@@ -32,7 +32,7 @@ class CharacterPanel(SubPanel):
     @classmethod
     def poll(cls, context: Any) -> bool:
         rig = running.character(context)
-        return rig is not None and is_set_up(rig)
+        return rig is not None and is_set_up(rig) and not is_from_newer(rig)
 
 
 def paragraph(layout: Any, context: Any, words: str, icon: str = "NONE") -> None:

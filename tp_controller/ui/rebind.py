@@ -15,6 +15,7 @@ from .untyped import props
 _PATIENCE = 15.0  # seconds
 _PUSHED = 0.6
 _NOT_BINDABLE = ("TIMER", "NONE", "TEXTINPUT", "TRACKPAD", "NDOF_MOTION", "MOUSE", "INBETWEEN")
+FROM_NEWER = "Your bindings are from a newer version of this add-on. Update it, or use Reset All."
 
 
 class Listening:
@@ -22,6 +23,13 @@ class Listening:
 
     slot: tuple[str, str] | None = None
     family: Family = "xbox"
+
+
+def _refuses(operator: Any) -> bool:
+    """Changing bindings that cannot be read would throw the rest of them away."""
+    if is_from_newer := preferences.bindings().is_from_newer:
+        operator.report({"ERROR"}, FROM_NEWER)
+    return is_from_newer
 
 
 class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
@@ -36,7 +44,7 @@ class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
     }
 
     def invoke(self: Any, context: Any, event: Any) -> set[Any]:
-        if Listening.slot or self.action not in ACTIONS:
+        if Listening.slot or self.action not in ACTIONS or _refuses(self):
             return {"CANCELLED"}
         self._pads = Gamepads() if self.slot == "pad" else None
         if self._pads and self._pads.problem:
@@ -104,7 +112,7 @@ class TP_CONTROLLER_OT_switch_mode(bpy.types.Operator):
     __annotations__ = {"action": props.StringProperty()}
 
     def execute(self: Any, context: Any) -> set[Any]:
-        if self.action not in ACTIONS:
+        if self.action not in ACTIONS or _refuses(self):
             return {"CANCELLED"}
         bindings = preferences.bindings()
         mode = "hold" if bindings.toggles(self.action) else "toggle"
@@ -131,10 +139,12 @@ class TP_CONTROLLER_OT_use_layout(bpy.types.Operator):
         return layout.description if layout else "Put keys, mouse and pad back to their defaults"
 
     def execute(self: Any, context: Any) -> set[Any]:
-        if self.layout_name in LAYOUTS:
-            preferences.store_bindings(preferences.bindings().with_layout(self.layout_name))
-        else:
+        if self.layout_name not in LAYOUTS:
             preferences.store_bindings(Bindings())
+        elif _refuses(self):
+            return {"CANCELLED"}
+        else:
+            preferences.store_bindings(preferences.bindings().with_layout(self.layout_name))
         return {"FINISHED"}
 
 

@@ -6,7 +6,7 @@ import bpy
 
 from ..devices.gamepads import why_unavailable
 from . import display, preferences, running
-from .bindings_table import conflict_lines, draw_layouts
+from .bindings_table import draw_layouts, problem_lines
 from .panels import SubPanel, paragraph
 
 
@@ -53,7 +53,7 @@ class TP_CONTROLLER_PT_input(SubPanel, bpy.types.Panel):
         else:
             paragraph(layout, context, "Plug in a gamepad at any time.", "INFO")
         draw_layouts(layout.row(align=True))
-        for line in conflict_lines(preferences.bindings()):
+        for line in problem_lines(preferences.bindings()):
             paragraph(layout, context, line, "ERROR")
         if preferences.PACKAGE in context.preferences.addons:
             button = layout.operator("preferences.addon_show", text="Bindings…", icon="PREFERENCES")

@@ -183,6 +183,7 @@ def _playing(scene: Scene, rig: Object) -> tuple[Any, Any]:
         for performer in take.performers:
             parts = performer.parts if performer.is_on and performer.rig == rig else ()
             if any(part.owner == rig and part.action == action for part in parts):
+                check_version(take)
                 return take, performer
     return None, None
 
