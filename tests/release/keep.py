@@ -1,0 +1,93 @@
+"""Writes this version's fixtures. Run it through tools/release.py."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+import bpy
+
+import tp_controller
+from release.stored import performance, stored_values
+from release.surface import surface
+from support import blockout, rigs
+from tools.environment import ROOT, toml_value
+from tp_controller import api
+from tp_controller.devices.bindings import Bindings
+from tp_controller.scene.retarget.properties import store_found
+from tp_controller.scene.takes import spool
+from tp_controller.sim.setting import settings_of
+from tp_controller.sim.tuning import Tuning
+
+
+def character(name, x):
+    rig = rigs.stick(name)
+    rig.location.x = x
+    rigs.idle(rig, f"{name} Idle")
+    rigs.gait(rig, f"{name} Walk", 1.4)
+    rigs.gait(rig, f"{name} Run", 2.4, frames=16)
+    api.set_up(rig)
+    return rig
+
+
+def stage():
+    blockout.block("Floor", (60, 60, 1), location=(0, 0, -1))
+    blockout.block("Lava", location=(9, 9, 0), tp_controller_zone="DAMAGE")
+    blockout.block("Glass", location=(-9, 9, 0), tp_controller_collision="SOLID")
+    blockout.add("Spawn", location=(0, 9, 0), tp_controller_spawn=True)
+    blockout.collection("Grass", bpy.context.scene.collection).tp_controller_collision = "IGNORE"
+    api.configure(character("Rival", 6), opponent="follow")
+    hero = character("Hero", 0)
+    now = api.settings(hero)
+    numbers = [name for name in settings_of(Tuning) if isinstance(getattr(now, name), float)]
+    api.configure(hero, **{name: getattr(now, name) * 0.97 for name in numbers})
+    api.configure_clip(hero, "run", rate=1.1, fade=0.2, root_motion="always")
+    api.configure_clip(hero, "extra_1", action="Hero Walk", trigger="hold", frame_end=12)
+    hero.tp_controller.footstep_sounds.add().path = "//gravel.wav"
+    store_found(hero, {"hips": "hips"})
+    hero.tp_controller_bones.parts["head"].bone = "head"
+    hero.animation_data.action = bpy.data.actions["Hero Idle"]
+    return hero
+
+
+def record(hero, folder):
+    with api.Play(hero, seed=3) as play:
+        rigs.hold(play, api.Command(move=(0, 1), look=(0.01, 0)), 50)
+        play.damage(5)
+        rigs.hold(play, api.Command(), 40)
+        api.configure(hero, jump_speed=5.0)
+        play.step(rigs.JUMP)
+        rigs.hold(play, rigs.RUN, 59)
+    unfinished = spool.Spool(play.take._inputs)
+    unfinished.write()
+    shutil.move(unfinished.path, folder / f"unfinished{unfinished.path.suffix}")
+    return api.bake(play.take, hero, markers=True)
+
+
+def keep(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    tp_controller.register()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    hero = stage()
+    baked = record(hero, folder)
+    bpy.context.view_layer.objects.active = hero
+    for kind in ("movement", "camera"):
+        bpy.ops.tp_controller.export_preset(filepath=str(folder / f"{kind}.json"), kind=kind)
+    shutil.copy(ROOT / "samples/scripts/fight.json", folder / "script.json")
+    changed = Bindings().changed("jump", "key", "J").changed("sprint", "mode", "toggle")
+    (folder / "bindings.json").write_text(changed.to_text() + "\n", "utf-8")
+    (folder / "surface.txt").write_text("\n".join(surface()) + "\n", "utf-8")
+    expected = {"stored": stored_values(), "performance": performance(baked.frame_end)}
+    (folder / "expected.json").write_text(json.dumps(expected) + "\n", "utf-8")
+    bpy.context.scene.frame_set(1)
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"), compress=True)
+
+
+if __name__ == "__main__":
+    keep(Path(__file__).with_name("fixtures") / toml_value(ROOT / "pyproject.toml", "version"))
+    sys.stdout.flush()
+    os._exit(0)  # bpy 4.2 can hang while exiting.

@@ -1,0 +1,123 @@
+"""Every release's programs and files work in this version."""
+
+import json
+import shutil
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from release.stored import performance, stored_values
+from release.surface import signature, surface
+from support.rigs import RUN, hold
+from tools.environment import ROOT, toml_value
+from tp_controller import api, cli
+from tp_controller.devices.bindings import Bindings
+from tp_controller.scene.takes import spool
+
+FIXTURES = Path(__file__).with_name("fixtures")
+every_release = pytest.mark.parametrize("release", sorted(FIXTURES.iterdir()), ids=lambda e: e.name)
+
+
+def opened(release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "shot.blend"))
+    return json.loads((release / "expected.json").read_text("utf-8"))
+
+
+def promised(release):
+    return set((release / "surface.txt").read_text("utf-8").splitlines())
+
+
+@every_release
+def test_no_public_name_or_signature_has_gone(registered, release):
+    assert promised(release) - set(surface()) == set()
+
+
+def test_nothing_has_become_public_unnoticed(registered):
+    kept = promised(FIXTURES / toml_value(ROOT / "pyproject.toml", "version"))
+    assert set(surface()) - kept == set(), "Raise the version, and run tools/release.py"
+
+
+@pytest.mark.parametrize(
+    ("later", "breaks"),
+    [
+        (lambda rig, seed=0, more=1, *, fast=False: 0, False),
+        (lambda rig, seed=1: 0, True),
+        (lambda rig, more=1, seed=0: 0, True),
+        (lambda obj, seed=0: 0, True),
+        (lambda rig, seed=0, *, needed: 0, True),
+    ],
+)
+def test_the_record_of_a_signature_tells_a_break_from_an_addition(later, breaks):
+    assert bool(set(signature("f", lambda rig, seed=0: 0)) - set(signature("f", later))) == breaks
+
+
+@every_release
+def test_its_settings_open_whole_and_play(scene, release):
+    expected, found = opened(release)["stored"], stored_values()
+    assert {path: found.get(path) for path in expected} == expected
+    hero = bpy.data.objects["Hero"]
+    with api.Play(hero) as play:
+        last = hold(play, RUN, 60)[-1]
+    assert (last.state, list(last.opponents)) == ("run", ["Rival"])
+    assert api.settings(hero).run_speed == pytest.approx(
+        expected["objects[Hero].tp_controller.run_speed"]
+    )
+
+
+@every_release
+def test_its_take_plays_replays_and_gives_the_earlier_animation_back(scene, release):
+    expected = opened(release)["performance"]
+    take = bpy.context.scene.tp_controller_takes.all[0]
+    first, last = take.name, take.last
+    assert np.allclose(performance(last), expected, atol=1e-4)
+
+    bpy.ops.tp_controller.replay_take()
+    assert bpy.data.objects["Hero"].animation_data.action.name != first
+    # The game may be corrected later, so the same input need only go much the same way.
+    assert np.allclose(performance(last), expected, atol=0.3)
+
+    bpy.ops.tp_controller.delete_take()
+    bpy.ops.tp_controller.delete_take()
+    assert bpy.data.objects["Hero"].animation_data.action.name == "Hero Idle"
+
+
+@every_release
+def test_its_unfinished_recording_is_recovered(scene, release, tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "folder", lambda: tmp_path)
+    shutil.copy(next(release.glob("unfinished.*")), tmp_path)
+    expected = opened(release)["performance"]
+    bpy.ops.tp_controller.recover_recording()
+    takes = bpy.context.scene.tp_controller_takes.all
+    assert len(takes) == 2
+    assert np.allclose(performance(takes[1].last), expected, atol=0.3)
+
+
+@every_release
+@pytest.mark.parametrize("kind", ["movement", "camera"])
+def test_its_presets_apply(scene, release, kind):
+    preset = json.loads((release / f"{kind}.json").read_text("utf-8"))
+    bpy.ops.object.empty_add()
+    rig = bpy.context.object
+    api.configure(rig, height=preset["height"])
+    bpy.ops.tp_controller.import_preset(filepath=str(release / f"{kind}.json"))
+    now = api.settings(rig)
+    assert {name: getattr(now, name) for name in preset["settings"]} == pytest.approx(
+        preset["settings"], rel=1e-5
+    )
+
+
+@every_release
+def test_its_script_runs(scene, release, tmp_path):
+    trace = tmp_path / "trace.jsonl"
+    inputs = [str(release / "shot.blend"), "--script", str(release / "script.json")]
+    assert cli.main(["simulate", *inputs, "--rig", "Hero", "--trace", str(trace)]) == 0
+    states = {json.loads(line)["state"] for line in trace.read_text("utf-8").splitlines()}
+    assert {"attack", "dodge", "hit", "death"} <= states
+
+
+@every_release
+def test_its_bindings_are_read(release):
+    bindings = Bindings.from_text((release / "bindings.json").read_text("utf-8"))
+    assert (bindings.keys("jump"), bindings.toggles("sprint")) == (["J"], True)
