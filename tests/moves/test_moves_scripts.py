@@ -8,6 +8,7 @@ import bpy
 import pytest
 
 from support.fingerprint import differences, fingerprint
+from support.manual import run_examples
 from support.moves import (
     DT,
     FORWARD,
@@ -37,12 +38,6 @@ def run_in_text_editor(code):
 
 def run_sample(name):
     run_in_text_editor((ROOT / "samples" / "states" / f"{name}.py").read_text())
-
-
-def run_examples(page, **names):
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL):
-        exec(code, names)
-    return names
 
 
 def state(name="mine", **members):

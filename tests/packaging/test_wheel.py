@@ -12,15 +12,23 @@ from tools.environment import ROOT, pip
 pytestmark = pytest.mark.skipif(bool(bpy.app.binary_path), reason="the wheel is for the bpy module")
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """A folder into which pip has built and installed the project."""
+@pytest.fixture(scope="module", params=["wheel", pytest.param("git", marks=pytest.mark.slow)])
+def installed(request, tmp_path_factory):
+    """A folder into which pip has installed the project, from a wheel or from a git URL."""
     source, target = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
     # A copy, because setuptools leaves files behind and packs stale ones again.
     shutil.copytree(ROOT / "tp_controller", source / "tp_controller")
-    for name in ("pyproject.toml", "LICENSE"):
+    for name in ("pyproject.toml", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, source)
-    pip(sys.executable, "install", "--no-compile", f"--target={target}", str(source))
+    if request.param == "git":
+        git = ["git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
+            subprocess.run([*git, *step], check=True, capture_output=True)
+        origin = f"git+{source.as_uri()}"
+    else:
+        pip(sys.executable, "wheel", f"--wheel-dir={source / 'dist'}", str(source))
+        origin = str(next((source / "dist").glob("*.whl")))
+    pip(sys.executable, "install", "--no-compile", f"--target={target}", origin)
     return target
 
 
@@ -46,6 +54,23 @@ def test_it_plays_the_playground_away_from_the_checkout(installed, tmp_path):
     file, state = run_in_new_blender(code, tmp_path, {**os.environ, "PYTHONPATH": str(installed)})
     assert file.startswith(str(installed))
     assert state == "run"
+
+
+@pytest.mark.slow
+def test_the_demo_writes_a_video_and_a_take(scene, installed, tmp_path):
+    code = """
+        import bpy
+        from tp_controller import cli
+        from tp_controller.cli import tour
+        # The whole tour takes minutes to render, and CI films it once by itself.
+        tour.tour.__defaults__ = ([tour.Leg("Run", (0.0, -1.0), 0)],)
+        result = [cli.__file__, cli.main(["demo", "--headless", "--out", "film"])]
+    """
+    file, status = run_in_new_blender(code, tmp_path, {**os.environ, "PYTHONPATH": str(installed)})
+    assert (file.startswith(str(installed)), status) == (True, 0)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "film/tour.blend"))
+    take = bpy.context.scene.tp_controller_takes.all[0]
+    assert bpy.data.movieclips.load(str(tmp_path / "film/tour.mp4")).frame_duration == take.last > 5
 
 
 def command(installed, *arguments, python_options=()):
