@@ -14,9 +14,11 @@ from tp_controller.scene import compat
 
 clock = time.process_time
 FRAMES = 120
-ROUNDS = 5
+ROUNDS = 9
 RUN = api.Command(move=(0, 1), look=(0.004, 0))
 """In a wide circle, so that the body, the mover and the camera all have work."""
+JOG = api.Command(move=(0, 0.75), look=(0.004, 0))
+"""Half way between walking and running, so that two clips play."""
 
 
 def frame_time(frame: Callable[[], object], warm_up: int = 70) -> float:
@@ -42,9 +44,9 @@ def _playing_back(rig: Any, action: Any) -> float:
     return frame_time(lambda: scene.frame_set(next(frames)), 10)
 
 
-def _measure(label: str, rig: Any, action: Any) -> None:
+def _measure(label: str, rig: Any, action: Any, command: api.Command = RUN) -> None:
     """Rounds take turns, so that a busy machine slows both sides alike."""
-    pairs = [(_playing_back(rig, action), playing(rig)) for _ in range(ROUNDS)]
+    pairs = [(_playing_back(rig, action), playing(rig, command)) for _ in range(ROUNDS)]
     back, play = (statistics.median(column) for column in zip(*pairs, strict=True))
     ratio = statistics.median(b / a for a, b in pairs)
     print(f"| {label} | {back:.2f} | {play:.2f} | {ratio:.2f} |", flush=True)
@@ -57,7 +59,7 @@ def main() -> None:
     print("quaternius-ual" if is_corpus else "The mannequin, as the corpus is absent", end="")
     print(", running, with foot placement off\n")
     rig = corpus.load_rig("quaternius-ual") if is_corpus else rigs.mannequin()
-    blockout.block("Floor", (80, 80, 1), location=(0, 0, -1))
+    blockout.block("Floor", (100, 100, 1), location=(0, 0, -1))
     clips = api.set_up(rig).clips
     api.configure(rig, foot_ik=False)
     action = bpy.data.actions[clips["run"]]
@@ -66,6 +68,7 @@ def main() -> None:
     _measure(
         f"As imported: {len(bpy.data.actions)} actions, {len(clips)} of them cast", rig, action
     )
+    _measure("Blending walk and run", rig, action, JOG)
     for number in range(200):
         unused = action.copy()
         unused.name = f"Take {number}"

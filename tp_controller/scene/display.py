@@ -21,8 +21,11 @@ TRACK_PREFIX = "tp_controller: "
 WORKING = "working copy"
 REST_BEFORE_MUTING = 30
 """Redraws. An idle strip costs a little on each, and muting it costs more, once."""
-UNSEEN = 1e-5
-"""A weight that moves nothing visibly, and is not worth evaluating a strip for."""
+UNSEEN = 5e-4
+"""A weight that moves a hand by a third of a millimetre, and is not worth evaluating a strip for.
+
+Any gentle turn slows the pace enough to leave such a trace of the gait below.
+"""
 _CONSTANT, _LINEAR = 0, 1
 
 

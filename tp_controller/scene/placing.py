@@ -9,8 +9,9 @@ from ..sim.appearance import Appearance, Playhead
 from ..sim.tuning import Tuning
 from ..sim.vectors import ZERO, Vec3, rotate
 from .clips.seams import WorkingCopy
-from .clips.transforms import planar
 from .figure import Floats
+
+_LAST_ROW = (0.0, 0.0, 0.0, 1.0)
 
 
 def capsule_offset(tuning: Tuning, heading: float) -> Vec3:
@@ -21,7 +22,10 @@ def capsule_offset(tuning: Tuning, heading: float) -> Vec3:
 def frame_of(looks: Appearance, tuning: Tuning) -> Floats:
     """From the character's own space to the world."""
     (x, y, z), (dx, dy, dz) = looks.feet, capsule_offset(tuning, looks.heading)
-    frame = planar(x - dx, y - dy, z - dz, looks.heading)
+    cos, sin = math.cos(looks.heading), math.sin(looks.heading)
+    frame = np.array(
+        ((cos, -sin, 0.0, x - dx), (sin, cos, 0.0, y - dy), (0.0, 0.0, 1.0, z - dz), _LAST_ROW)
+    )
     if (posture := looks.posture) == ZERO:
         return frame
     lean, lift, squash = posture

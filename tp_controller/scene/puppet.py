@@ -32,7 +32,7 @@ class Puppet:
         holder: Object | None = None,
     ) -> None:
         """`holder` is an ancestor of the rig that is to be moved in its place."""
-        self._rig, self._holder = Handle(rig), Handle(holder) if holder else None
+        self._rig, self._name, self._holder = rig, rig.name, Handle(holder) if holder else None
         self._cleanup = ExitStack()
         self._takeover = Takeover(scene, view_layer)
         self._cleanup.callback(self._takeover.release)
@@ -74,10 +74,15 @@ class Puppet:
 
     @property
     def rig(self) -> Object:
-        rig: Object | None = self._rig.get()
-        if rig is None:
-            raise Error(f'"{self._rig.name}" was deleted during play. Undo brings it back.')
-        return rig
+        """Held, as looking it up on every redraw takes longer the more objects the file has.
+
+        That is safe because play ends before any undo or load, and deleting voids the reference.
+        """
+        try:
+            self._name = self._rig.name
+        except ReferenceError:
+            raise Error(f'"{self._name}" was deleted during play. Undo brings it back.') from None
+        return self._rig
 
     @property
     def holder(self) -> Object | None:

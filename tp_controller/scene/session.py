@@ -153,8 +153,8 @@ class Session:
         for puppet, looks in zip(self.puppets, shown.actors, strict=True):
             puppet.show(looks)
         self.puppets[0].set_hidden(shown.camera.hides_character)
-        self._scenery.show(share)
-        self.view_layer.update()
+        if not self._scenery.show(share):
+            self.view_layer.update()
         for character in self.game.characters:
             character.redraw()
         self._note_warnings()

@@ -74,13 +74,12 @@ class Scenery:
             if self._movers:
                 self._movers.update(self._moving_pieces(frame), jumped)
 
-    def show(self, share: float) -> None:
+    def show(self, share: float) -> bool:
         """Sets the frame to `share` of the way from the previous tick to the latest.
 
-        That evaluates the scene, so pose the characters first.
+        That evaluates the scene, so pose the characters first. False if the timeline stands still.
         """
-        if self._timeline:
-            self._timeline.show(share)
+        return self._timeline is not None and self._timeline.show(share)
 
     def close(self) -> None:
         """Leaves the file as it was found. Further calls do nothing."""

@@ -126,9 +126,21 @@ def _remove_marked(uid: int | None) -> None:
         named = (block for block in blocks if block.name.startswith(_NAME) and not block.library)
         return [block for block in named if _MARK in block and uid in (None, block[_MARK])]
 
+    if stages := marked(bpy.data.scenes):
+        _step_off(stages)
     for blocks in (bpy.data.scenes, bpy.data.objects, bpy.data.collections):
         for block in marked(blocks):
             blocks.remove(block)
+
+
+def _step_off(stages: list[Any]) -> None:
+    """The user may have switched to a stage, or have deleted every other scene."""
+    scenes = bpy.data.scenes
+    home = next((each for each in scenes if each not in stages), None) or scenes.new("Scene")
+    for manager in bpy.data.window_managers:
+        for window in manager.windows:
+            if window.scene in stages:
+                window.scene = home
 
 
 def remove_leftovers() -> None:

@@ -51,10 +51,12 @@ class Timeline:
             _set_frame_quietly(scene, frame)
         return frame, frame < before or (self._starts_outside and self._ticks == 1)
 
-    def show(self, share: float) -> None:
+    def show(self, share: float) -> bool:
         self._is_drawn = share < 1.0
-        if self._ticks:
-            self.evaluate(self._frame(self._ticks - 1 + share))
+        if not self._ticks or self.scene is None:
+            return False
+        self.evaluate(self._frame(self._ticks - 1 + share))
+        return True
 
     def evaluate(self, frame: float) -> None:
         scene = self.scene
