@@ -1,7 +1,8 @@
 """Third Person Controller: select a character, press Play, walk it through the scene."""
 
 import atexit
-import sys
+import gc
+from types import ModuleType
 
 
 # Imports wait until they are needed, so that `sim` and the command line load without Blender.
@@ -34,6 +35,6 @@ def _let_bpy_exit() -> None:
     unregister()
     # 4.2 never lets go of property callbacks, and through their globals they refer to bpy.
     # Python empties the globals of a module that is still alive, so each is made to hold itself.
-    for name, module in list(sys.modules.items()):
-        if name.startswith(f"{__name__}."):
-            vars(module)["_kept_until_exit"] = module
+    for each in gc.get_objects():
+        if type(each) is ModuleType and vars(each).get("__name__", "").startswith(f"{__name__}."):
+            vars(each)["_kept_until_exit"] = each

@@ -270,7 +270,10 @@ def test_an_exported_take_follows_the_same_path(rig, tmp_path, kind, root_bone):
     path = str(tmp_path / f"take.{kind}")
     if kind == "glb":
         bpy.ops.export_scene.gltf(
-            filepath=path, use_selection=True, export_animation_mode="ACTIVE_ACTIONS"
+            filepath=path,
+            use_selection=True,
+            export_animation_mode="ACTIVE_ACTIONS",
+            export_anim_single_armature=False,
         )
     else:
         bpy.ops.export_scene.fbx(

@@ -184,7 +184,7 @@ def test_markers_and_footsteps_fall_on_their_events(rig):
     scene = bpy.context.scene
     scene.timeline_markers.new("jump", frame=3)
     seen = watch(rig, everything(150))
-    api.bake(seen.take, rig, frame_start=100, markers=True, sounds=True)
+    baked = api.bake(seen.take, rig, frame_start=100, markers=True, sounds=True)
 
     def frames_of(name):
         ticks = [t for t, s in enumerate(seen.snapshots, 1) for e in s.events if e.name == name]
@@ -192,7 +192,10 @@ def test_markers_and_footsteps_fall_on_their_events(rig):
 
     assert [m.frame for m in scene.timeline_markers if m.name == "jump"][1:] == frames_of("jump")
     strips = list(cues.strips_of(scene))
-    assert strips and sorted(strip.frame_final_start for strip in strips) == frames_of("footstep")
+    if bpy.app.build_options.audaspace:
+        assert strips and sorted(e.frame_final_start for e in strips) == frames_of("footstep")
+    else:
+        assert not strips and "has no audio" in baked.warnings[0]
     assert all(sound.packed_file for sound in bpy.data.sounds) and len(bpy.data.sounds) <= 4
     ops.switch_take()
     assert [marker.frame for marker in scene.timeline_markers] == [3]
