@@ -1,4 +1,4 @@
-"""Ends play before Blender saves, loads or undoes, so that working data never gets into a file."""
+"""Ends play before Blender saves, loads, undoes or quits, so that no file gets working data."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ import bpy
 
 from ..sim.errors import Error
 
-_MOMENTS = ("save_pre", "load_pre", "undo_pre", "redo_pre")
+_MOMENTS = ("save_pre", "load_pre", "undo_pre", "redo_pre", "exit_pre")
 _stoppers: list[Callable[[], None]] = []
 
 
@@ -27,35 +27,44 @@ def stop_all() -> None:
 
 def watch(stop: Callable[[], None]) -> None:
     """`stop` must call `unwatch`."""
-    if not _stoppers:
-        for moment, handler in _HANDLERS.items():
-            # First, so that other add-ons' handlers see the file as the user left it.
-            getattr(bpy.app.handlers, moment).insert(0, handler)
     _stoppers.append(stop)
+    for guard in _GUARDS:
+        guard.listen()
 
 
 def unwatch(stop: Callable[[], None]) -> None:
     if stop in _stoppers:
         _stoppers.remove(stop)
-    for moment, handler in () if _stoppers else _HANDLERS.items():
-        handlers = getattr(bpy.app.handlers, moment)
-        if handler in handlers:
-            handlers.remove(handler)
+    for guard in _GUARDS:
+        guard.leave()
 
 
-def _handler_for(moment: str) -> Callable[..., None]:
-    def stop_playing(*arguments: Any) -> None:
-        handlers = getattr(bpy.app.handlers, moment)
-        place = handlers.index(stop_playing)
-        try:
-            stop_all()
-        finally:
-            # Blender walks the list by index, so it would skip the one that slid into our place.
-            for skipped in handlers[place : place + 1]:
-                takes_one = getattr(getattr(skipped, "__code__", None), "co_argcount", 0) == 1
-                skipped(*(arguments[:1] if takes_one else arguments))
+class _Guard:
+    """Stops play first, so that other add-ons see the file as the user left it, and leaves last.
 
-    return stop_playing
+    Older Blenders walk the live list by index, so leaving sooner would skip somebody's handler.
+    """
+
+    def __init__(self, moment: str) -> None:
+        self._handlers: list[Any] = getattr(bpy.app.handlers, moment)
+        self._is_walked = False
+
+    def listen(self) -> None:
+        if self._first not in self._handlers:
+            self._handlers[:] = [self._first, *self._handlers, self._last]
+
+    def leave(self) -> None:
+        if not _stoppers and not self._is_walked:
+            self._handlers[:] = [e for e in self._handlers if e not in (self._first, self._last)]
+
+    def _first(self, *_: Any) -> None:
+        self._handlers[:] = [*(each for each in self._handlers if each != self._last), self._last]
+        self._is_walked = True
+        stop_all()
+
+    def _last(self, *_: Any) -> None:
+        self._is_walked = False
+        self.leave()
 
 
-_HANDLERS = {moment: _handler_for(moment) for moment in _MOMENTS}
+_GUARDS = [_Guard(moment) for moment in _MOMENTS if hasattr(bpy.app.handlers, moment)]
