@@ -256,7 +256,9 @@ def test_a_linked_rig_is_refused_with_the_fix(rig, tmp_path):
 def test_a_library_override_plays_and_keeps_its_settings(rig, tmp_path):
     context = bpy.context
     hero = linked_rig(rig, tmp_path)
+    instancer = blockout.instance(hero)
     made = hero.override_hierarchy_create(context.scene, context.view_layer, do_fully_editable=True)
+    bpy.data.objects.remove(instancer)
     rig = made.objects[0]
     api.configure(rig, radius=0.45)
     api.configure_clip(rig, "run", rate=0.5)
