@@ -12,6 +12,7 @@ from .scene import clip_list, guards, playground
 from .scene import set_up as _set_up
 from .scene import settings as _settings
 from .scene.character import checked_character
+from .scene.leftovers import remove_leftovers
 from .scene.modes import object_mode
 from .scene.play import Play
 from .scene.properties import is_set_up, stored_on
@@ -67,6 +68,7 @@ def set_up(rig: Object) -> Report:
     """Measure the character and choose its clips. The user's own choices are kept."""
     rig = checked_character(rig)
     guards.require_stopped("run Set Up")
+    remove_leftovers()
     with object_mode(_place()[1]), lifted(*_place(), rig):
         return _set_up.set_up(rig, *_place())
 

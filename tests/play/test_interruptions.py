@@ -7,15 +7,11 @@ import pytest
 
 import tp_controller
 from support import blockout
-from support.fingerprint import differences, fingerprint
+from support.fingerprint import curves_of, differences, fingerprint
 from support.processes import run_in_new_blender
-from support.rigs import RUN, gait, hold, idle, stick
+from support.rigs import RUN, add_clip, gait, hold, idle, stick
 from tp_controller import api
-from tp_controller.scene.display import Display
-from tp_controller.scene.scenery.scenery import Scenery
-from tp_controller.sim.camera import Camera
-from tp_controller.sim.mixer import Mixer
-from tp_controller.sim.mover import Mover
+from tp_controller.scene import compat
 
 
 @pytest.fixture
@@ -154,35 +150,78 @@ def test_disabling_the_add_on_ends_play(rig):
     assert_plays(rig)
 
 
-@pytest.mark.parametrize(
-    ("owner", "stage"),
-    [
-        *((Scenery, "__init__"), (Scenery, "advance"), (Scenery, "show"), (Mixer, "advance")),
-        *((Camera, "reset"), (Camera, "turn"), (Camera, "follow"), (Mover, "move")),
-        *((Display, "_add_lane"), (Display, "show")),
-    ],
-)
-def test_a_failure_at_any_stage_restores_the_file(rig, monkeypatch, owner, stage):
+def make_active(rig, name):
+    """With no NLA strip, as after keying it by hand."""
+    data, action = rig.animation_data, bpy.data.actions[name]
+    data.nla_tracks.remove(next(e for e in data.nla_tracks if e.strips[0].action == action))
+    compat.assign(data, action)
+    bpy.context.scene.frame_set(1)
+    return action
+
+
+def test_purging_unused_data_spares_the_action_that_play_set_aside(rig):
+    add_clip(rig, "Shot", 8, lambda share: {("hand.L", "location"): (share, 0, 0)})
+    make_active(rig, "Shot")
     before = fingerprint()
-    real = getattr(owner, stage)
-    calls = iter(range(1 if stage in ("__init__", "reset", "_add_lane") else 5, 0, -1))
-
-    def failing(*arguments, **options):
-        if next(calls, 0) == 1:
-            raise MemoryError
-        return real(*arguments, **options)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(owner, stage, failing)
-        play = api.Play(rig)
-        with pytest.raises(MemoryError):
-            play.start()
-            for _ in range(9):
-                play.step(RUN)
-                play.show()
-    assert not play.running
+    play = started(rig)
+    bpy.data.orphans_purge(do_recursive=True)
+    play.stop()
     assert not differences(before)
-    assert_plays(rig)
+
+
+def test_a_renamed_bone_is_renamed_in_the_action_that_play_set_aside(rig):
+    action = make_active(rig, "Idle")
+    play = started(rig)
+    rig.data.bones["head"].name = "头"
+    hold(play, RUN, 5)
+    play.show()
+    play.stop()
+    assert {curve.data_path for curve in curves_of(action)} == {'pose.bones["头"].location'}
+
+
+@pytest.mark.parametrize("mode", ["EDIT", "POSE"])
+def test_changing_mode_changes_nothing_else(rig, mode):
+    before = fingerprint()
+    play = started(rig)
+    bpy.ops.object.mode_set(mode=mode)
+    hold(play, RUN, 5)
+    play.show()
+    play.stop()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert not differences(before)
+
+
+def test_deleting_the_only_scene_leaves_an_ordinary_one(rig, scene):
+    play = started(rig)
+    bpy.data.scenes.remove(scene)
+    play.stop()
+    assert [(each.name, list(each.keys())) for each in bpy.data.scenes] == [("Scene", [])]
+    assert sorted(bpy.data.actions.keys()) == ["Idle", "LiftAction", "Run"]
+
+
+def test_a_copy_made_during_play_keeps_no_working_data(rig):
+    action = make_active(rig, "Idle")
+    play = started(rig)
+    twin = rig.copy()
+    play.stop()
+    assert (len(twin.animation_data.nla_tracks), twin.animation_data.action) == (1, action)
+
+
+@pytest.mark.parametrize("then", [assert_plays, api.set_up])
+def test_working_data_that_got_into_a_file_is_cleared_away(rig, tmp_path, then):
+    """As with an autosave during a script's play, of which Blender tells no handler."""
+    make_active(rig, "Idle")
+    before = fingerprint()
+    play = started(rig)
+    handler = bpy.app.handlers.save_pre.pop(0)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "autosave.blend"), copy=True)
+    bpy.app.handlers.save_pre.insert(0, handler)
+    play.stop()
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "autosave.blend"))
+    assert len(bpy.data.scenes) == 2
+    then(rig := bpy.data.objects["Stick"])
+    assert "blocks" not in differences(before)
+    assert (len(rig.animation_data.nla_tracks), rig.animation_data.action.name) == (1, "Idle")
 
 
 @pytest.mark.parametrize("ending", ["play.stop()", "pass"])

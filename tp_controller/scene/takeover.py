@@ -10,6 +10,8 @@ from . import compat, values
 from .figure import ROOT, TRANSFORMS, Channel, Figure
 from .handles import Handle
 
+SET_ASIDE = "tp_controller: set aside"
+"""The muted NLA track in which the user's active action waits."""
 _ANIMATION_OPTIONS = ("use_nla", "action_influence", "action_blend_type", "action_extrapolation")
 
 
@@ -146,13 +148,29 @@ class Takeover:
             data.use_tweak_mode = False
         self.on_release(owner, _animation_restorer(data))
         if data.action is not None:
-            data.action = None
+            self._set_aside(owner)
         data.use_nla = True
         for track in data.nla_tracks:
             if track.is_solo:
                 track.is_solo = False
             if not track.mute:
                 track.mute = True
+
+    def _set_aside(self, owner: Any) -> None:
+        """An action that nothing uses would be purged, and would miss the renaming of a bone."""
+        data = owner.animation_data
+        self.on_release(owner, _remove_set_aside)
+        track = data.nla_tracks.new()
+        track.name, track.mute = SET_ASIDE, True
+        strip = track.strips.new(SET_ASIDE, 0, data.action)
+        if slot := compat.slot_of(data):
+            compat.assign(strip, data.action, slot)
+        data.action = None
+
+
+def _remove_set_aside(owner: Any) -> None:
+    if track := owner.animation_data and owner.animation_data.nla_tracks.get(SET_ASIDE):
+        owner.animation_data.nla_tracks.remove(track)
 
 
 def _if_alive(handle: Handle, undo: Callable[[Any], object]) -> None:

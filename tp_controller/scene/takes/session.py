@@ -1,6 +1,6 @@
 """A play that keeps a take of itself, and that sees through the takes baked before it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -11,8 +11,9 @@ from ...sim.camera import Camera, CameraPose
 from ...sim.command import TICK_RATE, Command
 from ...sim.game import Entrant, Start
 from ...sim.snapshot import Snapshot
+from ..leftovers import remove_leftovers
 from ..properties import Edits
-from ..session import Session
+from ..session import Progress, Session
 from . import inputs, shelf
 from .costume import Build
 from .inputs import MOST_TICKS, Header, Inputs
@@ -40,27 +41,33 @@ class RecordedSession(Session):
         scene: Scene,
         view_layer: ViewLayer,
         seed: int,
-        progress: Callable[[float], None] | None,
+        progress: Progress | None,
         plan: Plan,
     ) -> None:
         self._plan = plan
         self._builds: list[Build] = []
         self._shown_at: list[Start | None] = []
         self._starts: list[Start] = []
-        frame = scene.frame_current + scene.frame_subframe
+        self._filming: Camera | None = None
+        self._steering = Command()
+        super().__init__(part, scene, view_layer, seed, progress)
+
+    def _open(self, part: Object, scene: Scene, view_layer: ViewLayer, progress: Progress) -> None:
+        remove_leftovers()
+        self._cleanup.callback(remove_leftovers)
+        frame, plan = scene.frame_current + scene.frame_subframe, self._plan
         with ExitStack() as lent:
             if plan.runs_on:
                 _open_the_end(scene, lent)
-            super().__init__(part, scene, view_layer, seed, progress)
-        self._filming: Camera | None = None
-        self._steering = Command()
+            super()._open(part, scene, view_layer, progress)
         if plan.is_steered:
             looks = self.game.latest._presentation.player
             self._filming = Camera(self._scenery.world)
             self._filming.reset(self.tuning, looks.feet, looks.heading)
         self._settings = [asdict(puppet.tuning) for puppet in self.puppets]
         names = [puppet.rig.name for puppet in self.puppets]
-        self.inputs = Inputs(Header(seed, frame, plan.runs_on, names, self._starts, self._settings))
+        header = Header(self.seed, frame, plan.runs_on, names, self._starts, self._settings)
+        self.inputs = Inputs(header)
         self.take = Take(self.inputs, self._builds, rate_of(scene))
         self.take._add(self.game, self.puppets)
 

@@ -1,0 +1,115 @@
+"""An exception at each stage of starting, of a tick and of stopping."""
+
+import bpy
+import pytest
+
+from support import blockout, moves
+from support.fingerprint import differences, fingerprint
+from support.rigs import RUN, hold
+from tp_controller import api
+from tp_controller.scene import roster
+from tp_controller.scene.display import Display
+from tp_controller.scene.footing import Placer
+from tp_controller.scene.puppet import Puppet
+from tp_controller.scene.scenery.scenery import Scenery
+from tp_controller.scene.takes.costume import Build
+from tp_controller.scene.takes.film import ActorFilm, CameraFilm
+from tp_controller.scene.takes.inputs import Inputs
+from tp_controller.scene.takes.session import Plan
+from tp_controller.scene.takes.take import Take
+from tp_controller.scene.zones import Zones
+from tp_controller.sim.brain import Brain
+from tp_controller.sim.camera import Camera
+from tp_controller.sim.character import Character
+from tp_controller.sim.machine import Layer
+from tp_controller.sim.mixer import Mixer
+from tp_controller.sim.mover import Mover
+from tp_controller.sim.zone import Zone
+
+STARTING = [
+    *((Display, "_add_lane"), (Build, "measure"), (Scenery, "__init__"), (Layer, "start")),
+    *((Camera, "reset"), (Take, "_add")),
+]
+TICKING = [
+    *((Inputs, "add"), (Scenery, "advance"), (Zones, "follow"), (Camera, "turn"), (Layer, "tick")),
+    *((Mixer, "advance"), (Mover, "move"), (Brain, "think"), (Zone, "tick"), (Placer, "place")),
+    *((Camera, "follow"), (roster, "announce"), (ActorFilm, "add"), (CameraFilm, "add")),
+    *((Puppet, "show"), (Display, "show"), (Scenery, "show"), (Character, "redraw")),
+]
+TICKS_BEFORE = 6
+
+
+def stages(pairs):
+    names = [f"{owner.__name__.rpartition('.')[2]}.{name}" for owner, name in pairs]
+    return pytest.mark.parametrize(("owner", "stage"), pairs, ids=names)
+
+
+@pytest.fixture(scope="module")
+def busy_file(registered, tmp_path_factory):
+    """A player with placed feet, an opponent, a lift and a moving hazard."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    api.set_up(moves.mannequin("Idle", "Run", foot_ik=True))
+    api.set_up(moves.capsule("Foe", at=(4, 0, 0), opponent="chase"))
+    blockout.block("Floor", (80, 80, 1), location=(0, 0, -1))
+    blockout.key(blockout.block("Lift"), "location", {1: (9, 0, 0), 50: (9, 0, 3)})
+    hazard = blockout.block("Fire", tp_controller_zone="DAMAGE")
+    blockout.key(hazard, "location", {1: (-9, 0, 0), 50: (-9, 5, 0)})
+    path = str(tmp_path_factory.mktemp("failures") / "busy.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    return path
+
+
+@pytest.fixture
+def rig(busy_file):
+    bpy.ops.wm.open_mainfile(filepath=busy_file)
+    return bpy.data.objects["Mannequin"]
+
+
+def fail(*_, **__):
+    raise MemoryError
+
+
+def recording(rig):
+    """All that plain play does, and it opens the end of the timeline too."""
+    return api.Play(rig)._planned(Plan(runs_on=True))
+
+
+def assert_unharmed(rig, play, before):
+    assert not play.running and not differences(before)
+    assert bpy.context.scene.frame_end == 250
+    with api.Play(rig) as again:
+        assert hold(again, RUN, TICKS_BEFORE)[-1].position[1] < 0
+
+
+@stages(STARTING)
+def test_a_failure_while_starting(rig, monkeypatch, owner, stage):
+    before, play = fingerprint(), recording(rig)
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(owner, stage, fail)
+        play.start()
+    assert_unharmed(rig, play, before)
+
+
+@stages(TICKING)
+def test_a_failure_in_a_tick_keeps_the_take_so_far(rig, monkeypatch, owner, stage):
+    before, play = fingerprint(), recording(rig)
+    play.start()
+    reached = hold(play, RUN, TICKS_BEFORE)[-1]
+    play.show()
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(owner, stage, fail)
+        reached = play.step(RUN)
+        play.show()
+    assert_unharmed(rig, play, before)
+    assert play.take._inputs.ticks == round(play.take.seconds * 60) >= TICKS_BEFORE
+    bpy.context.scene.frame_set(api.bake(play.take, rig).frame_end)
+    assert rig.matrix_world.translation[:2] == pytest.approx(reached.position[:2], abs=1e-3)
+
+
+def test_a_failure_while_stopping(rig, monkeypatch):
+    before, play = fingerprint(), recording(rig)
+    with monkeypatch.context() as patch, pytest.raises(MemoryError), play:
+        hold(play, RUN, TICKS_BEFORE)
+        play.show()
+        patch.setattr(Layer, "stop", fail)
+    assert_unharmed(rig, play, before)
