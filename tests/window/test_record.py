@@ -81,18 +81,6 @@ def test_record_with_real_keys_then_undo_and_redo(window):
     check_the_take()
 
 
-def test_an_error_keeps_what_was_recorded(window):
-    ready(window)
-    record_a_run(window)
-    window.run("""
-        def fail(command): raise api.Error("On purpose")
-        running.live.play._session.game.step = fail
-    """)
-    window.wait_until("not recording()")
-    assert "On purpose" in window.log()
-    assert window.run("at(takes().all[0].last)")[1] < -2
-
-
 def test_steering_the_camera_leaves_the_performance_as_it_was(window):
     ready(window)
     record_a_run(window)

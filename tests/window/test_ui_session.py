@@ -1,24 +1,16 @@
-"""Play borrows the viewport and gives everything back, however it ends."""
+"""Play borrows the viewport and gives everything back. For interruptions, see test_harm.py."""
 
 import math
 
 import pytest
 
-from window.playing import STAGE, free_cursor, open_panels, play, prepare, stop, wait_ticks
+from window.playing import open_panels, play, prepare, stop, wait_ticks
 
 PLAYGROUND = "bpy.ops.tp_controller.add_playground()"
 RIG_STATE = """(lambda rig: [
     rig.matrix_basis, [track.name for track in rig.animation_data.nla_tracks],
     sorted(bpy.data.actions.keys()), bpy.data.scenes.keys(),
 ])(bpy.data.objects["Mannequin"])"""
-REPORTS = """
-editor = next(each for each in main_window().screen.areas if each.type == "OUTLINER")
-editor.type = "INFO"
-with bpy.context.temp_override(area=editor):
-    bpy.ops.info.select_all(action="SELECT")
-    bpy.ops.info.report_copy()
-bpy.context.window_manager.clipboard
-"""
 
 
 def assert_view_is_the_camera(window):
@@ -128,63 +120,6 @@ def test_undo_never_brings_working_data_back(window):
         assert window.run(RIG_STATE) == before
 
 
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "bpy.ops.ed.undo()",
-        "bpy.ops.wm.save_mainfile(filepath=FILE)",
-        "bpy.ops.wm.open_mainfile(filepath=FILE)",
-        "module('api').Play.step = lambda *_: 1 / 0",
-        "bpy.data.objects.remove(bpy.data.objects['Empty'])",
-    ],
-    ids=["undo", "save", "load", "exception", "deleted"],
-)
-def test_play_ends_cleanly(shared_window, tmp_path, ending):
-    window = shared_window  # Unlike `window`, this allows a traceback.
-    window.new_file()
-    prepare(window)
-    window.run(f"""
-        FILE, step = {str(tmp_path / "a.blend")!r}, api.Play.step
-        api.set_up(rig); watch("Plane")
-        bpy.ops.wm.save_mainfile(filepath=FILE)
-        bpy.ops.ed.undo_push(message="One"); bpy.ops.ed.undo_push(message="Two")
-    """)
-    before, printed = window.run("view_state(), leftovers()"), len(window.log())
-    play(window)
-    try:
-        window.run(ending, in_viewport="open" not in ending)
-        window.wait_until("not playing()")
-    finally:
-        window.run("api.Play.step = step")
-    assert window.run("view_state(), leftovers()") == before
-    assert ("Traceback" in window.log()[printed:]) == ("1 / 0" in ending)
-    if "1 / 0" in ending:
-        assert "Play stopped: ZeroDivisionError" in window.run(REPORTS)
-    if "remove" in ending:
-        assert "deleted" in window.run(REPORTS)
-    if "save" in ending:
-        window.run("bpy.ops.wm.open_mainfile(filepath=FILE)", in_viewport=False)
-        assert window.run("view_state(), leftovers()") == before
-
-
-@pytest.mark.parametrize("how", ["closed", "another editor"])
-def test_losing_the_viewport_ends_play(window, how):
-    prepare(window)
-    window.show_sidebar()
-    before, view = window.run("leftovers(), view_state()")
-    play(window)
-    free_cursor(window)
-    if how == "closed":
-        window.run("bpy.ops.screen.area_close()")
-    else:
-        window.run("mine = area(); mine.type = 'TEXT_EDITOR'")
-    window.wait_until("not playing()")
-    assert window.run("leftovers()") == before
-    if how != "closed":
-        window.run("mine.type = 'VIEW_3D'")
-        assert window.run("view_state()") == view
-
-
 def test_a_second_play_is_refused_and_one_right_after_stop_works(window):
     prepare(window)
     before = window.run("view_state(), leftovers()")
@@ -199,25 +134,6 @@ def test_a_second_play_is_refused_and_one_right_after_stop_works(window):
         window.wait_until("ticks[-1].state == 'run'")
     stop(window)
     assert window.run("view_state(), leftovers()") == before
-
-
-def test_disabling_the_extension_ends_play(window):
-    prepare(window, STAGE)
-    state = "view_state(), rig.matrix_basis, bpy.context.preferences.edit.undo_steps"
-    before = window.run(state)
-    play(window)
-    with window.holding("w"):
-        window.wait_until("ticks[-1].state == 'run'")
-        window.run("bpy.ops.preferences.addon_disable(module=EXTENSION)")
-    window.move_mouse(5, 5)
-    window.wait_until("not hasattr(bpy.types, 'TP_CONTROLLER_OT_grab_cursor')")
-    window.point_at(1270, 710)
-    assert window.xdotool("getmouselocation").startswith("x:1270 y:710 "), "the grab has ended"
-    assert window.run(state) == before
-    window.run("bpy.ops.preferences.addon_enable(module=EXTENSION)")
-    play(window)
-    stop(window)
-    assert window.run(state) == before
 
 
 def test_every_panel_and_overlay_draws(window):

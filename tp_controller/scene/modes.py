@@ -1,7 +1,7 @@
 """Edit Mode shows no poses and hides fresh geometry, so it is left for a while."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import bpy
@@ -9,17 +9,26 @@ import bpy
 from .handles import Handle
 
 
-@contextmanager
-def object_mode(view_layer: bpy.types.ViewLayer) -> Iterator[None]:
+def set_mode(view_layer: Any, mode: str) -> bool:
+    """For the active object, also of a view layer that is not shown. False if Blender refuses."""
+    context: Any = bpy.context
     mode_set: Any = bpy.ops.object.mode_set
     active = view_layer.objects.active
-    if active is None or active.mode != "EDIT" or not mode_set.poll():
+    place = {"scene": view_layer.id_data, "view_layer": view_layer, "active_object": active}
+    with nullcontext() if context.view_layer == view_layer else context.temp_override(**place):
+        return bool(mode_set.poll() and mode_set(mode=mode) == {"FINISHED"})
+
+
+@contextmanager
+def object_mode(view_layer: bpy.types.ViewLayer) -> Iterator[None]:
+    active = view_layer.objects.active
+    if active is None or active.mode != "EDIT" or not set_mode(view_layer, "OBJECT"):
         yield
         return
-    handle = Handle(active)
-    mode_set(mode="OBJECT")
+    handle, scene, layer_name = Handle(active), Handle(view_layer.id_data), view_layer.name
     try:
         yield
     finally:
-        if bpy.context.object == handle.get() and mode_set.poll():
-            mode_set(mode="EDIT")
+        layer = scene.get() and scene.view_layer(layer_name)
+        if layer and layer.objects.active == handle.get():
+            set_mode(layer, "EDIT")

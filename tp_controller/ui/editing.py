@@ -7,7 +7,13 @@ from typing import Any
 
 import bpy
 
+from ..scene.modes import set_mode
 from .untyped import current_context
+
+
+def is_editing(view_layer: Any) -> bool:
+    active = view_layer.objects.active
+    return active is not None and active.mode not in ("OBJECT", "POSE")
 
 
 class ModeAndSelection:
@@ -19,10 +25,12 @@ class ModeAndSelection:
         self._mode = active.mode if active else "OBJECT"
         self._selected = {obj.session_uid for obj in view_layer.objects.selected}
         self._in_mode = {obj.session_uid for obj in view_layer.objects if obj.mode == self._mode}
-        if self._mode not in ("OBJECT", "POSE"):
-            bpy.ops.object.mode_set(mode="OBJECT")
+        if is_editing(view_layer):
+            set_mode(view_layer, "OBJECT")
 
     def restore(self, view_layer: Any, with_mode: bool) -> None:
+        if is_editing(view_layer):  # The user has gone on to other work.
+            return
         objects = {obj.session_uid: obj for obj in view_layer.objects}
         active = objects.get(self._active)
         if view_layer.objects.active != active:
@@ -30,9 +38,7 @@ class ModeAndSelection:
         if with_mode and active and active.mode != self._mode:
             # A mode is entered by all that is selected.
             _select(view_layer, self._in_mode)
-            mode_set: Any = bpy.ops.object.mode_set
-            if mode_set.poll():
-                mode_set(mode=self._mode)
+            set_mode(view_layer, self._mode)
         _select(view_layer, self._selected)
 
 
@@ -70,7 +76,11 @@ def no_undo_steps() -> Iterator[None]:
 
 
 def _preferences_saved_at() -> int | None:
+    return modified_at(Path(bpy.utils.user_resource("CONFIG"), "userpref.blend"))
+
+
+def modified_at(path: Path) -> int | None:
     try:
-        return Path(bpy.utils.user_resource("CONFIG"), "userpref.blend").stat().st_mtime_ns
+        return path.stat().st_mtime_ns
     except OSError:
         return None

@@ -19,7 +19,7 @@ from ..sim.camera import CameraPose
 from ..sim.snapshot import Snapshot
 from ..sim.tuning import Tuning
 from . import display, hud, overlays, preferences, running
-from .editing import ModeAndSelection, no_undo_steps
+from .editing import ModeAndSelection, is_editing, no_undo_steps
 from .sound import Footsteps
 from .trail import Trail
 from .untyped import current_context
@@ -46,6 +46,8 @@ class LivePlay:
         self._clock = Clock()
         self._steps_asked = 0
         self._is_data_going = False
+        self._drawing_error: Exception | None = None
+        self._rig_users = 0
         self._scene = window.scene.session_uid, window.view_layer.name
         self._cleanup = contextlib.ExitStack()
         self._handlers = contextlib.ExitStack()
@@ -62,7 +64,8 @@ class LivePlay:
     def _start(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
         on_end = self._cleanup.callback
         on_end(running.redraw_viewports)
-        self._cleanup.enter_context(no_undo_steps())
+        self._undo_off = self._cleanup.enter_context(contextlib.ExitStack())
+        self._undo_off.enter_context(no_undo_steps())
         _stop_playback(window)
         on_end(self._restore_editing, ModeAndSelection(window.view_layer))
         self.viewport = Viewport(window, area)
@@ -83,9 +86,11 @@ class LivePlay:
         on_end(self.footsteps.close)
 
         handlers = bpy.app.handlers
-        self._listen(handlers.save_pre, lambda *_: self.end())
+        self._listen(handlers.save_pre, self.end)
+        self._listen(getattr(handlers, "exit_pre", []), self.end)
         for before_data_goes in (handlers.load_pre, handlers.undo_pre, handlers.redo_pre):
             self._listen(before_data_goes, self._end_for_other_data)
+        self._listen(handlers.depsgraph_update_post, self._spare_undo_history)
         self._draw_with(overlays.draw_in_play, "POST_VIEW")
         self._draw_with(overlays.label_in_play, "POST_PIXEL")
         self._draw_with(hud.draw, "POST_PIXEL")
@@ -115,6 +120,7 @@ class LivePlay:
         """Catch up with real time and show the result."""
         if not self.can_go_on():
             return self.end()
+        self._check()
         now = time.perf_counter()
         seconds, self._last_advance = min(now - self._last_advance, LONGEST_FRAME), now
         _stop_playback(self.viewport.window)
@@ -165,7 +171,21 @@ class LivePlay:
         if not self.play.running or self.viewport.area is None:
             return False
         window = self.viewport.window
-        return (window.scene.session_uid, window.view_layer.name) == self._scene
+        is_shown = (window.scene.session_uid, window.view_layer.name) == self._scene
+        return is_shown and not is_editing(window.view_layer)
+
+    def _check(self) -> None:
+        if error := self._drawing_error:
+            self._drawing_error = None
+            raise error
+        rig = self.rig.get()
+        if rig is not None and rig.users == self._rig_users:
+            return
+        # Delete only takes an object out of the scene if something, such as a take, refers to it.
+        if rig is None or rig not in self.viewport.window.scene.objects.values():
+            self.needs_undo_step = True
+            raise api.Error(f'"{self.rig.name}" was deleted during play. Undo brings it back.')
+        self._rig_users = rig.users
 
     def _advance_paused(self, seconds: float) -> None:
         steps = self._steps_asked or int(self.controls.is_waiting("respawn"))
@@ -206,13 +226,16 @@ class LivePlay:
         self.end()
         self.needs_undo_step = False
 
+    def _spare_undo_history(self) -> None:
+        """Entering Sculpt Mode pushes a step even with Undo Steps at 0, and drops the others."""
+        if bpy.context.mode == "SCULPT":
+            self._undo_off.close()
+
     def _restore_editing(self, editing: ModeAndSelection) -> None:
         scene_id, layer_name = self._scene
         scene = next((each for each in bpy.data.scenes if each.session_uid == scene_id), None)
-        layer = scene and scene.view_layers.get(layer_name)
-        if layer:
-            is_shown = bpy.context.view_layer == layer
-            editing.restore(layer, with_mode=is_shown and not self._is_data_going)
+        if layer := scene and scene.view_layers.get(layer_name):
+            editing.restore(layer, with_mode=not self._is_data_going)
 
     def _listen(self, handlers: list[Any], handler: Callable[..., None]) -> None:
         # Blender walks the list by index, so taking a handler out during the walk would make it
@@ -230,8 +253,11 @@ class LivePlay:
 
     def _draw_with(self, draw: Callable[["LivePlay"], None], stage: Any) -> None:
         def guarded() -> None:
-            if self.play.running and self.viewport.is_being_drawn():
-                draw(self)
+            if self.play.running and not self._drawing_error and self.viewport.is_being_drawn():
+                try:
+                    draw(self)
+                except Exception as error:  # Data cannot be changed while drawing.
+                    self._drawing_error = error
 
         space = bpy.types.SpaceView3D
         handle = space.draw_handler_add(guarded, (), "WINDOW", stage)

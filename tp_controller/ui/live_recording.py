@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from .. import api
+from ..scene import guards
 from ..scene.handles import Handle
 from ..scene.modes import object_mode
 from ..scene.takes import cues, shelf, spool
@@ -66,7 +67,7 @@ class LiveRecording(LivePlay):
         self._sound.follow(
             self.frame / self._rate, 0.0 if self.is_paused or self.countdown else pace
         )
-        if self.play.take.seconds and time.perf_counter() - self._spooled_at > _SPOOL_SECONDS:
+        if time.perf_counter() - self._spooled_at > _SPOOL_SECONDS:
             self._spooled_at = time.perf_counter()
             self.spool.write()
             if self.spool.problem:
@@ -89,8 +90,9 @@ class LiveRecording(LivePlay):
         if self.play.take.seconds:
             scene, layer_name = self._place
             layer = scene.view_layer(layer_name)
-            if (rig := self.rig.get()) is None:
+            if (rig := self.rig.get()) is None or not rig.users_collection:
                 raise api.Error(f'"{self.rig.name}" was deleted. Undo, then recover the recording.')
+            guards.require_stopped("recover the recording, which could not be baked meanwhile")
             baked = self._bake(rig, scene.get(), layer)
         spool.discard(self.spool.path)
         return baked

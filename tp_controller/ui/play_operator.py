@@ -7,6 +7,7 @@ import bpy
 
 from . import running
 from .cursor import Grab
+from .last_session import LastSession
 from .reporting import describe
 from .untyped import props
 
@@ -24,6 +25,7 @@ class Playing:
     bl_options: Any = {"UNDO"}  # noqa: RUF012
 
     _live: Any
+    _last_session: LastSession
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
@@ -39,10 +41,10 @@ class Playing:
 
         return find_character(context.active_object)
 
-    def _new_live(self, context: Any, area: Any, rig: bpy.types.Object) -> "LivePlay":
+    def _new_live(self, context: Any, area: Any) -> "LivePlay":
         from .live import LivePlay
 
-        return LivePlay(context.window, area, rig)
+        return LivePlay(context.window, area, self._player(context))
 
     def _finish(self, live: "LivePlay") -> set[Any]:
         # Finishing pushes an undo step and marks the file as changed; cancelling does neither.
@@ -51,11 +53,11 @@ class Playing:
     def execute(self: Any, context: Any) -> set[Any]:
         from .viewport import choose_area
 
-        self._failure = ""
+        self._failure, self._last_session = "", LastSession()
         try:
             area = choose_area(context)
             running.end_preview()
-            self._live = self._new_live(context, area, self._player(context))
+            self._live = self._new_live(context, area)
         except Exception as error:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
@@ -75,14 +77,19 @@ class Playing:
             self._fail(error)
         if not live.has_ended or Grab.is_held:
             return {"RUNNING_MODAL" if is_ours else "PASS_THROUGH"}
+        self._live = None  # Blender keeps finished operators, and with them the whole game.
         running.release(live)
         if self._failure:
             self.report({"ERROR"}, self._failure)
         return self._finish(live)
 
     def cancel(self, context: Any) -> None:
-        Grab.is_wanted = False
-        running.release(self._live)
+        live, Grab.is_wanted = self._live, False
+        # Loading has ended the run by now, and a window that is being closed is no longer listed.
+        is_quitting = not live.has_ended and live.viewport.window is not None
+        running.release(live)
+        if is_quitting:
+            self._last_session.write_again()
 
     def _fail(self, error: Exception) -> None:
         self._failure = describe(error)
@@ -119,6 +126,7 @@ def _handle(live: "LivePlay", event: Any) -> bool:
     if kind == "WINDOW_DEACTIVATE":
         controls.release_keys()
         live.is_captured, Grab.came_from = False, None
+        live.was_clicked_outside = True  # Clicks in Blender's other windows never come here.
         return False
     is_pointer = "MOUSE" in kind or kind.startswith("TRACKPAD")
     if is_pointer and not live.is_captured:

@@ -83,10 +83,10 @@ class TP_CONTROLLER_OT_record(Recording, bpy.types.Operator):
     bl_idname = "tp_controller.record"
     bl_label = "Record"
 
-    def _new_live(self, context: Any, area: Any, rig: bpy.types.Object) -> Any:
+    def _new_live(self, context: Any, area: Any) -> Any:
         from .live_recording import LiveRecording
 
-        return LiveRecording(context.window, area, rig)
+        return LiveRecording(context.window, area, self._player(context))
 
 
 class TP_CONTROLLER_OT_record_camera(Recording, bpy.types.Operator):
@@ -102,16 +102,11 @@ class TP_CONTROLLER_OT_record_camera(Recording, bpy.types.Operator):
             cls.poll_message_set(reason)
         return not reason
 
-    def _player(self, context: Any) -> bpy.types.Object:
+    def _new_live(self, context: Any, area: Any) -> Any:
         from ..scene.takes.replay import Replay
-
-        self._replay = Replay.of_take(selected_take(context.scene))
-        return self._replay.rig
-
-    def _new_live(self, context: Any, area: Any, rig: bpy.types.Object) -> Any:
         from .live_recording import LiveSteering
 
-        return LiveSteering(context.window, area, self._replay)
+        return LiveSteering(context.window, area, Replay.of_take(selected_take(context.scene)))
 
 
 class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):

@@ -140,7 +140,9 @@ class Viewport:
         for obj in bpy.data.objects if self._was_locked_to else ():
             if obj.session_uid == self._was_locked_to:
                 space.lock_object = obj
-        if self._let_in and space.local_view and (window := self.window):
+        # `local_view_set` crashes Blender on a screen that no window shows.
+        window = self.window
+        if self._let_in and space.local_view and window and window.screen == space.id_data:
             for obj in window.view_layer.objects:
                 if obj.session_uid in self._let_in:
                     obj.local_view_set(space, False)

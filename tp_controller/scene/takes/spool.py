@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from .inputs import Inputs
 
 FORMAT_VERSION = 1
+LAST_SESSION = "quit.blend"
+"""Written again after quitting in play, it no longer says which file it came from."""
 _SUFFIX = ".recording"
 _PACKAGE = __name__.rsplit(".", 3)[0]
 
@@ -38,9 +40,9 @@ class Spool:
         self.problem = ""
 
     def write(self) -> None:
-        """Append what has come since the last call."""
+        """Append what has come since the last call. Without a tick there is nothing to recover."""
         text, mark = self._inputs.chunk_line(self._mark)
-        if self.problem or mark == self._mark:
+        if self.problem or mark == self._mark or not self._inputs.ticks:
             return
         try:
             if self.path is None:
@@ -93,7 +95,7 @@ def lost_in(scene: bpy.types.Scene) -> list[Lost]:
         found = _listing(folder(), folder().stat().st_mtime_ns)
     except OSError:
         return []
-    here = bpy.data.filepath
+    here = "" if Path(bpy.data.filepath).name == LAST_SESSION else bpy.data.filepath
     return [
         e for e in found if (e.file == here or not (e.file and here)) and e.rig in scene.objects
     ]
