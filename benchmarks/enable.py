@@ -12,12 +12,9 @@ _ENABLE = """
     import time
     import bpy, addon_utils
 
-    def running():
-        return sum(len(each) for each in bpy.app.handlers if isinstance(each, list))
-
-    before, start = running(), time.perf_counter()
+    start = time.perf_counter()
     assert addon_utils.enable("bl_ext.user_default.tp_controller", default_set=True)
-    result = [time.perf_counter() - start, running() - before]
+    result = time.perf_counter() - start
     addon_utils.disable("bl_ext.user_default.tp_controller")
 """
 
@@ -37,7 +34,6 @@ def main() -> None:
         """
         run_in_new_blender(install, folder, profile)
         first, *later = (run_in_new_blender(_ENABLE, folder, profile) for _ in range(RUNS + 1))
-    print("| Enabling | Milliseconds | Handlers added |\n|---|---|---|")
-    print(f"| The first time, with compiling | {first[0] * 1e3:.0f} | {first[1]} |")
-    seconds, handlers = zip(*later, strict=True)
-    print(f"| From then on | {statistics.median(seconds) * 1e3:.0f} | {max(handlers)} |")
+    print("| Enabling | Milliseconds |\n|---|---|")
+    print(f"| The first time, when Python compiles it | {first * 1e3:.0f} |")
+    print(f"| From then on | {statistics.median(later) * 1e3:.0f} |")

@@ -266,9 +266,14 @@ def test_a_library_override_plays_and_keeps_its_settings(rig, tmp_path):
     with api.Play(rig) as play:
         assert_walks(rig, play)
     assert not differences(before)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    api.configure_clip(rig, "sprint", action="Walk")
+    rig.tp_controller_bones.parts.add().bone = "hips"
+    for _ in range(3):  # Each save compares the override with its library afresh.
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     rig = bpy.context.scene.objects[0]
+    assert rig.tp_controller_bones.parts[0].bone == "hips"
+    assert rig.tp_controller.clips["sprint"].action.name == "Walk"
     assert api.set_up(rig).clips["run"] == "Run"
     assert (api.settings(rig).radius, api.settings(rig).run_speed) == pytest.approx((0.45, 1.8))
 

@@ -18,15 +18,18 @@ import sys
 import bpy
 
 def handlers():
-    return [len(h) for h in bpy.app.handlers if isinstance(h, list)]
+    lists = {{name: getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)}}
+    return {{name: len(each) for name, each in lists.items() if isinstance(each, list)}}
 
 modules, before = set(sys.modules), handlers()
 sys.path.insert(0, {str(Path(api.__file__).parents[1])!r})
 import tp_controller
 for _ in range(2):
     tp_controller.register()
-    assert handlers() == before
+    added = [name for name, count in handlers().items() if count != before[name]]
+    assert added == (["load_post", "save_pre"] if bpy.app.version >= (5, 0) else [])
     tp_controller.unregister()
+    assert handlers() == before
 assert not [name for name in dir(bpy.types) if name.startswith("TP_CONTROLLER")]
 result = list(set(sys.modules) - modules)
 # Some builds of bpy load numpy themselves, so ask who uses it.

@@ -17,6 +17,7 @@ from bpy.props import (
 
 from ..sim.setting import Setting, settings_of
 from ..sim.tuning import Tuning
+from .overrides import make_comparable
 
 FORMAT_VERSION = 1
 
@@ -258,6 +259,7 @@ _CLASSES = (TP_CONTROLLER_PG_clip, TP_CONTROLLER_PG_sound, TP_CONTROLLER_PG_char
 
 
 def stored_on(rig: bpy.types.Object) -> Any:
+    make_comparable(rig, "tp_controller")
     return rig.tp_controller  # type: ignore[attr-defined]
 
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import guards, properties, scenery
+from . import guards, overrides, properties, scenery
 from .retarget import properties as bone_map
 from .takes import properties as takes
 
@@ -12,10 +12,12 @@ def register() -> None:
     scenery.register()
     bone_map.register()
     takes.register()
+    overrides.register()
 
 
 def unregister() -> None:
     guards.stop_all()
+    overrides.unregister()
     takes.unregister()
     bone_map.unregister()
     scenery.unregister()

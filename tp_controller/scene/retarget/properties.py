@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ...sim.errors import Error
+from ..overrides import make_comparable
 from .parts import PARTS
 
 FORMAT_VERSION = 1
@@ -59,6 +60,7 @@ def chosen_bones(rig: Any) -> dict[str, str]:
 
 def store_found(rig: Any, found: Mapping[str, str]) -> None:
     chosen = chosen_bones(rig)
+    make_comparable(rig, "tp_controller_bones")
     stored = rig.tp_controller_bones
     stored.format_version = FORMAT_VERSION
     for part in PARTS:
