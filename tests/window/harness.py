@@ -12,6 +12,7 @@ Screen positions are pixels from the top left. Key names are xdotool's.
 """
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -255,15 +256,16 @@ class Window(Desktop):
         self.run(f"region('UI').active_panel_category = {tab!r}")
         self.wait_for_redraw()
 
-    def find_button(self, name, across=0.5):
+    def find_button(self, name, across=None):
         """Run the pointer down the open sidebar to the button of an operator or a property.
 
         `name` is "tp_controller.play" or the end of a data path, such as "run_speed".
         """
         left, top, right, bottom = self.box("UI")
-        x = round(left + (right - left) * across)
+        shares = [across] if across else [0.3, 0.65]
+        columns = [round(left + (right - left) * share) for share in shares]
         seen = set()
-        for y in range(top + 8, bottom, 14):
+        for y, x in itertools.product(range(top + 8, bottom, 14), columns):
             self.point_at(x, y)
             found = self.run("under_pointer()").split("(")[0]
             if found == name or found.endswith(f".{name}"):
