@@ -230,11 +230,12 @@ def test_a_second_import_keeps_the_first_and_says_so(files, scene):
     assert rig.animation_data.action.name == "Run"
 
 
-def test_the_operator_imports_several_files(files, scene):
+def test_the_operator_imports_several_files(files, scene, capfd):
     bpy.context.view_layer.objects.active = add_mannequin(clips=False).children[0]
     names = [{"name": name} for name in ("Walking.fbx", "Character.fbx", "walk.glb")]
     assert bpy.ops.tp_controller.import_clips(directory=str(files[0]), files=names) == {"FINISHED"}
     assert bpy.data.actions.keys() == ["walk", "Walking"]
+    assert "No role went to" in "".join(capfd.readouterr())
 
 
 def test_a_mocap_take_longer_than_a_clip_may_be_imports_whole(scene, tmp_path):

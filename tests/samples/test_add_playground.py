@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
+from tp_controller import api
 from tp_controller.scene import playground
 from tp_controller.sim.errors import Error
 
@@ -207,3 +208,18 @@ def test_the_course_has_its_documented_measures(scene):
     assert cast((0, -26, 1), (1, 0, 0))[0].x == pytest.approx(1)
     for x in (-1.9, 0, 1.9):
         assert not scene.ray_cast(depsgraph, (x, 6, 0.1), (0, -1, 0), distance=27.9)[0]
+
+
+@pytest.mark.parametrize(("unit", "fps"), [(1.0, 24), (0.01, 60)])
+def test_the_mannequin_alone_stands_at_the_cursor_and_runs_at_its_true_speed(scene, unit, fps):
+    scene.unit_settings.scale_length, scene.render.fps = unit, fps
+    scene.cursor.location = Vector((3, 4, 5)) / unit
+    for _ in range(2):
+        bpy.ops.tp_controller.add_mannequin()
+    rig = bpy.context.object
+    assert (len(bpy.data.objects), len(bpy.data.libraries)) == (4, 0)
+    assert bpy.context.selected_objects == [rig] and rig.name == "Mannequin.001"
+    low, high = bounds(rig.children)
+    assert (low[2] * unit, high[2] * unit) == pytest.approx((5, 6.8), abs=0.02)
+    assert rig.location[:] == pytest.approx(scene.cursor.location[:])
+    assert api.settings(rig).run_speed * unit == pytest.approx(4.5, rel=0.01)

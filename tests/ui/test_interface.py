@@ -43,7 +43,7 @@ for name in result.copy():
 
 
 def test_play_says_what_it_needs(scene):
-    with pytest.raises(RuntimeError, match="Select a character, or use Add Playground"):
+    with pytest.raises(RuntimeError, match="Select a character, or add the mannequin"):
         bpy.ops.tp_controller.play()
     bpy.ops.object.empty_add()
     with pytest.raises(RuntimeError, match=r"needs Blender's window.*api\.Play"):

@@ -176,3 +176,20 @@ def test_capsule_size_and_clip_choice_change_during_play(window):
     window.wait_until("largest_turn(rig, idle) > 0.8 and running.live.tuning.radius == 0.5", 30)
     stop(window)
     assert window.run("rig.tp_controller.clips['idle'].action.name") == "Sprint"
+
+
+def test_the_last_character_plays_again_while_the_level_is_being_edited(window):
+    prepare(window)
+    play(window)
+    stop(window)
+    window.run("""
+        bpy.context.view_layer.objects.active = bpy.data.objects["Plane"]
+        bpy.ops.object.mode_set(mode="EDIT")
+        ticks.clear()
+    """)
+    window.click_button("tp_controller.play_again")
+    window.wait_until("ticks")
+    assert window.run("running.live.rig.name, running.live.warnings") == ["Empty", {}]
+    window.tap("Escape")
+    window.wait_until("not main_window().modal_operators")
+    assert window.run("bpy.context.object.name, bpy.context.mode") == ["Plane", "EDIT_MESH"]

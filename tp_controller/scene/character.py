@@ -34,7 +34,7 @@ def find_character(part: Object) -> Object:
 
 def why_not_playable(part: Object | None) -> str | None:
     if part is None:
-        return "Nothing is selected. Select a character, or use Add Playground."
+        return "Nothing is selected. Select a character, or add the mannequin."
     rig = find_character(part)
     if rig.library is not None or _instances_a_rig(rig):
         fix = (

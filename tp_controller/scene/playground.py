@@ -1,4 +1,4 @@
-"""Add Playground: append the course and the mannequin, fitted to the user's scene."""
+"""Appends the playground, or its mannequin alone, fitted to the user's scene."""
 
 from collections.abc import Iterator
 from math import floor
@@ -26,11 +26,11 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
     if not hasattr(bpy.types.Object, "tp_controller"):
         raise Error("The add-on is not enabled. Enable it, or call tp_controller.register().")
     obstacles = _footprints(view_layer)
-    collection = _append()
+    (collection,) = _append("collections", ["Playground"])
     objects = list(collection.all_objects)
     mannequin = next(obj for obj in objects if obj.type == "ARMATURE")
     course = [obj for obj in objects if obj.parent is None and obj != mannequin]
-    metre = 1 / scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
+    metre = _metre(scene)
     origin = _clear_spot(course, obstacles / metre)
     for obj in (mannequin, *course):
         _place(obj, origin, metre)
@@ -42,24 +42,44 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
     _leave_editing(scene, view_layer)
     scene.collection.children.link(collection)
     fill_arena(mannequin, collection, scene, view_layer)
+    _select(mannequin, view_layer)
+    return mannequin
+
+
+def add_mannequin(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> bpy.types.Object:
+    """Add the mannequin at the 3D cursor, active and selected."""
+    mannequin, body = _append("objects", ["Mannequin", "Mannequin Body"])
+    _place(mannequin, scene.cursor.location / _metre(scene), _metre(scene))
+    _type_slots(mannequin)
+    _retime_clips(mannequin, scene)
+    _leave_editing(scene, view_layer)
+    for obj in (mannequin, body):
+        scene.collection.objects.link(obj)
+    _select(mannequin, view_layer)
+    return mannequin
+
+
+def _metre(scene: bpy.types.Scene) -> float:
+    return 1 / scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
+
+
+def _select(mannequin: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
     view_layer.update()
     for obj in view_layer.objects:
         obj.select_set(obj == mannequin, view_layer=view_layer)
     view_layer.objects.active = mannequin
-    return mannequin
 
 
-def _append() -> bpy.types.Collection:
+def _append(kind: str, names: list[str]) -> list[Any]:
     libraries = set(bpy.data.libraries)
     try:
         with cast(Any, bpy.data.libraries).load(str(ASSET)) as (_, wanted):
-            wanted.collections = ["Playground"]
+            setattr(wanted, kind, names)
     except OSError as error:
         raise Error(f"The playground cannot be read from {ASSET}. Reinstall the add-on.") from error
     for library in set(bpy.data.libraries) - libraries:
         bpy.data.libraries.remove(library)
-    collection: bpy.types.Collection = wanted.collections[0]
-    return collection
+    return list(getattr(wanted, kind))
 
 
 def _leave_editing(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:

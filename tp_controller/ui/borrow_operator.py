@@ -14,6 +14,8 @@ from .panels import CharacterPanel, paragraph
 from .untyped import props
 
 _BASIC_ROLES = ("idle", "walk", "run", "jump")
+_A_MOVE_SET = 10
+"""Before Set Up, a rig with fewer clips than this is taken to want more."""
 
 
 def _lenders(_self: Any, context: Any, _text: str) -> list[str]:
@@ -142,7 +144,8 @@ def draw_offer(layout: Any, rig: Any) -> None:
         filled = {row.name for row in stored_on(rig).clips if row.action is not None}
         is_lacking = not filled.issuperset(_BASIC_ROLES)
     else:
-        is_lacking = rig.animation_data is None or not rig.animation_data.nla_tracks
+        stashed = rig.animation_data.nla_tracks if rig.animation_data else ()
+        is_lacking = len(stashed) < _A_MOVE_SET
     if is_lacking:
         column = layout.column(align=True)
         column.operator("tp_controller.import_clips", icon="IMPORT")

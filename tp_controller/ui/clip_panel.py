@@ -28,7 +28,9 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         row.label(text=wording.title(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
-            row.label(text=clip.action.name, icon=icon, translate=False)
+            # The row is narrow, and borrowed and FBX clips all begin with the rig's name.
+            short = clip.action.name.removeprefix(f"{clip.id_data.name}|")
+            row.label(text=short, icon=icon, translate=False)
         else:
             missing = row.row()
             missing.active = False

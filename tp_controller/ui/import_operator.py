@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..scene.properties import is_set_up
+from ..scene.properties import stored_on
 from . import running
 from .operators import OnCharacter
 from .panels import InSidebar
@@ -41,10 +42,12 @@ class TP_CONTROLLER_OT_import_clips(OnCharacter, bpy.types.Operator):
         from .. import api
 
         folder = Path(bpy.path.abspath(self.directory))
-        report = api.import_clips(
-            self.rig(context), [folder / each.name for each in self.files if each.name]
-        )
+        rig = self.rig(context)
+        report = api.import_clips(rig, [folder / each.name for each in self.files if each.name])
         self.report({"INFO"}, f"Imported {', '.join(report.actions)}")
+        cast = {row.action.name for row in stored_on(rig).clips if row.action}
+        if spare := ", ".join(name for name in report.actions if name not in cast):
+            self.report({"WARNING"}, f"No role went to {spare}. Choose one in the Clips panel")
         for warning in report.warnings:
             self.report({"WARNING"}, warning)
         for error in report.errors:

@@ -36,16 +36,33 @@ class OnCharacter(Reporting):
         return rig
 
 
-class TP_CONTROLLER_OT_add_playground(Reporting, bpy.types.Operator):
-    """Add a test course and an animated mannequin, in a collection of their own"""
-
-    bl_idname = "tp_controller.add_playground"
-    bl_label = "Add Playground"
+class Adding(Reporting):
     bl_options: Any = {"UNDO"}  # noqa: RUF012
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return running.live is None
+
+
+class TP_CONTROLLER_OT_add_mannequin(Adding, bpy.types.Operator):
+    """Add an animated figure 1.8 m tall at the 3D cursor, to walk your own level with"""
+
+    bl_idname = "tp_controller.add_mannequin"
+    bl_label = "Add Mannequin"
+
+    def run(self, context: Any) -> None:
+        from ..scene import guards, playground
+
+        running.end_preview()
+        guards.require_stopped("add a mannequin")
+        playground.add_mannequin(context.scene, context.view_layer)
+
+
+class TP_CONTROLLER_OT_add_playground(Adding, bpy.types.Operator):
+    """Add a test course and an animated mannequin, in a collection of their own"""
+
+    bl_idname = "tp_controller.add_playground"
+    bl_label = "Add Playground"
 
     def run(self, context: Any) -> None:
         from .. import api
@@ -100,6 +117,7 @@ class TP_CONTROLLER_OT_reset_settings(OnCharacter, bpy.types.Operator):
 
 
 CLASSES = (
+    TP_CONTROLLER_OT_add_mannequin,
     TP_CONTROLLER_OT_add_playground,
     TP_CONTROLLER_OT_set_up,
     TP_CONTROLLER_OT_reset_settings,

@@ -73,6 +73,9 @@ class TP_CONTROLLER_PT_main(InSidebar, bpy.types.Panel):
         big.operator("tp_controller.play", icon="PLAY")
         big.operator("tp_controller.record", icon="REC")
         rig = running.character(context)
+        if (last := running.last_player_in(context)) and last != rig:
+            text = f"Play {last.name}"
+            layout.operator("tp_controller.play_again", text=text, icon="PLAY", translate=False)
         if reason := why_not_playable(context.active_object):
             paragraph(layout, context, reason, "INFO")
         elif rig:
@@ -81,8 +84,17 @@ class TP_CONTROLLER_PT_main(InSidebar, bpy.types.Panel):
             row.operator("tp_controller.set_up")
             for warning in stored_on(rig).warnings.splitlines() if is_set_up(rig) else ():
                 paragraph(layout, context, warning, "ERROR")
+            if _looks_like_scenery(rig) and not last:
+                hint = "This has no rig, and would slide about. To walk a level, add a mannequin."
+                paragraph(layout, context, hint, "INFO")
             borrow_operator.draw_offer(layout, rig)
-        layout.operator("tp_controller.add_playground", icon="SCENE_DATA")
+        column = layout.column(align=True)
+        column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
+        column.operator("tp_controller.add_playground", icon="SCENE_DATA")
+
+
+def _looks_like_scenery(rig: Any) -> bool:
+    return rig.type not in ("ARMATURE", "EMPTY") and not rig.animation_data and not is_set_up(rig)
 
 
 CLASSES = (TP_CONTROLLER_PT_main,)

@@ -61,6 +61,7 @@ class Playing:
         except Exception as error:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
+        running.last_player = self._live.rig
         manager = context.window_manager
         running.timers[self._live] = manager.event_timer_add(_TIMER_STEP, window=context.window)
         manager.modal_handler_add(self)
@@ -115,6 +116,21 @@ class TP_CONTROLLER_OT_play(Playing, bpy.types.Operator):
 
     bl_idname = "tp_controller.play"
     bl_label = "Play"
+
+
+class TP_CONTROLLER_OT_play_again(Playing, bpy.types.Operator):
+    """Play the character that was played last, whatever is selected now"""
+
+    bl_idname = "tp_controller.play_again"
+    bl_label = "Play Again"
+    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls: Any, context: Any) -> bool:
+        return not running.live and running.last_player_in(context) is not None
+
+    def _player(self, context: Any) -> Any:
+        return running.last_player_in(context)
 
 
 def _handle(live: "LivePlay", event: Any) -> bool:
@@ -190,4 +206,4 @@ class TP_CONTROLLER_OT_steer(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (TP_CONTROLLER_OT_play, TP_CONTROLLER_OT_steer)
+CLASSES = (TP_CONTROLLER_OT_play, TP_CONTROLLER_OT_play_again, TP_CONTROLLER_OT_steer)

@@ -16,6 +16,8 @@ live: "LivePlay | None" = None
 preview: "ClipPreview | None" = None
 last_take: Any = None
 """Of the latest play, for Keep Last Play."""
+last_player: Any = None
+"""A Handle. Editing a level selects its pieces, and the next play is still for the same figure."""
 timers: dict[Any, Any] = {}
 """Of each play or preview. One outlasts its run by an event or two, until its operator finishes."""
 
@@ -45,6 +47,11 @@ def character(context: bpy.types.Context) -> bpy.types.Object | None:
     active = find_character(context.active_object) if context.active_object else None
     is_opponent = active and is_set_up(active) and stored_on(active).opponent != "none"
     return live.rig.get() if live and not is_opponent else active
+
+
+def last_player_in(context: Any) -> bpy.types.Object | None:
+    rig: bpy.types.Object | None = last_player and last_player.get()
+    return rig if rig and context.view_layer.objects.get(rig.name) == rig else None
 
 
 def redraw_viewports() -> None:
