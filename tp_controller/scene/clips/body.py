@@ -86,18 +86,31 @@ def measure_body(figure: Figure, standing: Motion, depsgraph: Any) -> Body:
         hips=hips,
         hip_height=float(nodes[hips, 2, 3] - ground),
         feet=feet,
-        sides=np.array([side_of(node.name) for node in figure.nodes], dtype=np.float64),
+        sides=_sides(figure),
         thickness=float((high - low)[:2].min()) * 0.7,
     )
 
 
+def _sides(figure: Figure) -> Floats:
+    """1 or -1 for the first two joints of a limb, and half that beyond them."""
+    sides = np.array([side_of(node.name) for node in figure.nodes], dtype=np.float64)
+    depths = [np.count_nonzero(sides[list(figure.lineage(i))]) for i in range(len(sides))]
+    return np.where(np.array(depths) <= 2, sides, sides / 2)
+
+
 def heading_by_sides(body: Body, motion: Motion) -> float | None:
     """Which way the clip faces on average, if the bones' names tell left from right."""
-    if not (body.sides > 0).any() or not (body.sides < 0).any():
+    if not (body.sides == 1).any() or not (body.sides == -1).any():
         return None
     every = max(len(motion.outer) // 24, 1)
     places = (motion.outer[::every, None] @ motion.inner[::every])[..., :2, 3].mean(axis=0)
-    left = np.median(places[body.sides > 0], axis=0) - np.median(places[body.sides < 0], axis=0)
+    left, trunk = (
+        np.median(places[body.sides > least], 0) - np.median(places[body.sides < -least], 0)
+        for least in (0.0, 0.5)
+    )
+    # Fingers outnumber the other bones, and folded arms swap their sides.
+    if left @ trunk < 0.5 * math.hypot(*left) * math.hypot(*trunk):
+        left = trunk
     return heading_of((left[1], -left[0])) if math.hypot(*left) > 0.02 * body.height else None
 
 
