@@ -52,6 +52,22 @@ def test_planted_soles_meet_the_ground(rig, ascent, gait, seconds):
     assert knee_bends(track).min() > 0.1
 
 
+@pytest.mark.parametrize("ascent", [fw.STAIRS, fw.RAMP_40], ids=["stairs", "40"])
+@pytest.mark.parametrize(("gait", "seconds"), [(fw.run, 2.6), (fw.sprint, 1.9)])
+def test_a_runner_stays_tall_and_smooth_on_steep_ground(rig, ascent, gait, seconds):
+    ground = fw.add_hill(ascent)
+    rig.location.y = 1.0
+    on, off = fw.with_and_without(rig, gait(seconds))
+    assert on.snapshots[-1].position[1] < -2 * ascent[-1][0] - 0.5
+    hips = on.joints["hips"]
+    # Some of the drop only makes up for the capsule, which rides above steep ground.
+    assert (off.joints["hips"] - hips)[:, 2].max() < 0.36
+    assert (hips[:, 2] - ground(hips[:, 1])).min() > 0.55
+    assert fw.jerks(on).max() < 0.22
+    assert 0.1 < knee_bends(on).min() < knee_bends(on).max() < np.radians(140)
+    assert np.abs(fw.sole_gaps(on, ground)[fw.touching(on)]).max() < 0.02
+
+
 def test_without_it_soles_miss_the_stairs(rig):
     ground = fw.add_hill(fw.STAIRS)
     api.configure(rig, foot_ik=False)

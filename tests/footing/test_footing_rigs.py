@@ -56,11 +56,20 @@ def test_rigify_is_placed_through_its_fk_controls(scene):
     api.borrow_clips(rig, source)
     bpy.data.batch_remove([source, *source.children])
     on, off = fw.with_and_without(rig, fw.walk(2.2))
-    assert on.locked[60:].mean() > 0.4
+    assert on.locked[60:].mean() > 0.5
     assert np.abs(on.balls - off.balls)[70:].max() < 0.04
     limbs = {f"{bone}_fk.{side}" for bone in ("thigh", "shin", "foot") for side in "LR"}
     assert taken_bones(rig) == {"torso", *limbs}
     assert_stands_on_a_ramp(rig)
+
+
+@pytest.mark.slow
+def test_an_idle_with_folded_arms_is_not_taken_to_face_backwards(scene):
+    rig = corpus.load_rig("ozz-pab")
+    files = ("crossarms.fbx", "walk.fbx")
+    api.import_clips(rig, [corpus.corpus_file("rigs", "ozz-pab", file) for file in files])
+    track = fw.watch(rig, fw.hold(0.1) + fw.walk(0.5))
+    assert (track.joints["LeftUpLeg"] - track.joints["RightUpLeg"])[:, 0].min() > 0.15
 
 
 def test_rigify_is_placed_through_its_ik_controls(scene):

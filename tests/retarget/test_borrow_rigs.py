@@ -1,5 +1,7 @@
 """Borrowed clips on real rigs, measured on the actions as Blender plays them."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
@@ -52,8 +54,11 @@ def test_limbs_point_as_the_lenders_do_and_the_rig_plays(scene, lender, borrower
         assert limb_error(theirs, LIMBS[lender], ours, LIMBS[borrower]) < 5.0, role
 
     def leg(each, name):
-        hip, knee, ankle = (each.data.bones[bone].head_local for bone in LIMBS[name][2])
-        return ((hip - knee).length + (knee - ankle).length) * each.scale.x
+        bones = [each.data.bones[bone] for bone in LIMBS[name][2]]
+        if lender != "mannequin":
+            # A gait that plays on the spot is as fast as its toes, so the foot's length counts.
+            bones.append(bones[-1].children[0])
+        return sum((a.head_local - b.head_local).length for a, b in pairwise(bones)) * each.scale.x
 
     speed = api.settings(source).run_speed * leg(rig, borrower) / leg(source, lender)
     assert api.settings(rig).run_speed == pytest.approx(

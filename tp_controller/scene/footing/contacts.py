@@ -1,6 +1,7 @@
 """When a clip has each foot planted, and where and when it next comes down."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...sim.clip import Clip
 from ...sim.footing import Pivot
@@ -8,6 +9,8 @@ from ..clips.studio import Motion
 from ..figure import Floats
 from .legs import Sole
 from .matrices import inverses
+
+_Flags = NDArray[np.bool_]
 
 # Times the size:
 _TOUCHING = 0.002
@@ -73,16 +76,16 @@ def _over_ground(places: Floats, clip: Clip, times: Floats) -> Floats:
     return moved
 
 
-def _filled(certain: Floats, possible: Floats, loop: bool) -> Floats:
+def _filled(certain: _Flags, possible: _Flags, loop: bool) -> _Flags:
     """In each stretch of possible contact, all from its first certain sample to its last."""
     count = len(certain)
     if loop:
         certain, possible = np.tile(certain, 3), np.tile(possible, 3)
 
-    def since_certain(sure: Floats, able: Floats) -> Floats:
+    def since_certain(sure: _Flags, able: _Flags) -> _Flags:
         samples = np.arange(len(sure))
         latest = np.maximum.accumulate(np.where(sure, samples, -1))
-        after: Floats = latest > np.maximum.accumulate(np.where(able, -1, samples))
+        after: _Flags = latest > np.maximum.accumulate(np.where(able, -1, samples))
         return after
 
     filled = since_certain(certain, possible) & since_certain(certain[::-1], possible[::-1])[::-1]

@@ -16,6 +16,8 @@ from ..figure import ROOT, Figure, Floats
 from .matrices import inverses
 from .wiring import Wiring
 
+_HIGHEST_HEEL = 0.03
+"""Of the height."""
 _HIGHEST_ANKLE = 0.4
 """Of the hip's height."""
 _NUDGE = 0.06
@@ -224,6 +226,10 @@ class _Finder:
         # Leaning downwards picks the ends of the sole, not of the upper.
         heel = foot.sole[int(np.argmin(along + outline[:, 2]))]
         tip = foot.sole[int(np.argmax(along - outline[:, 2]))]
+        ankle, floor = self._place(heel), outline[:, 2].min()
+        if is_plain and ankle[2] - floor > _HIGHEST_HEEL * self._body.height:
+            # Bare bones have no heel to land on, so one is taken to be under the ankle.
+            heel = self._spot(heel.node, np.array([ankle[0], ankle[1], floor]))
         across = inverses(self._nodes[heel.node, :3, :3]) @ (-way[1], way[0], 0.0)
         height = float(ball[2] - outline[:, 2].min())
         back, front = max(float(-along.min()), least), max(float(along.max()), least)

@@ -173,7 +173,9 @@ class Placer:
             turning += weight * table.turns
             for leg, left in enumerate(table.waits):
                 if left[index] and weight > max(loudest[leg], 0.1):
-                    waits[leg], loudest[leg] = left[index] / self._rate(head), weight
+                    following = min(left[min(index + 1, len(left) - 1)], left[index])
+                    wait = left[index] + (following - left[index]) * (sample - index)
+                    waits[leg], loudest[leg] = wait / self._rate(head), weight
         self._times = {(head.voice, head.role): head.time for head in heads}
         row: list[float] = np.dot([share / total for share in shares], parts).tolist()
 

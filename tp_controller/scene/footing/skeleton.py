@@ -37,7 +37,7 @@ class Link:
             return turn
         if self.mode == "AXIS_ANGLE":
             return Quaternion(row[at + 1 : at + 4], row[at])
-        return Euler(row[at : at + 3], self.mode).to_quaternion()  # type: ignore[arg-type]
+        return Euler(row[at : at + 3], self.mode).to_quaternion()
 
 
 class Skeleton:
@@ -128,9 +128,9 @@ class Pose(NamedTuple):
         axes = self.matrices[link.parent]
         if link.to_local is None:
             axes = axes @ link.rest
-        x, y, z = axes.to_3x3().inverted_safe() @ move
+        local = axes.to_3x3().inverted_safe() @ move
         row, at = self.row, link.at
-        row[at : at + 3] = row[at] + x, row[at + 1] + y, row[at + 2] + z
+        row[at : at + 3] = row[at] + local.x, row[at + 1] + local.y, row[at + 2] + local.z
 
     def turn(self, index: int, turn: Quaternion) -> None:
         """About the link's head."""
@@ -139,7 +139,8 @@ class Pose(NamedTuple):
 
     def spell(self, index: int, near: list[float]) -> None:
         """Put a link's turn into `row`, as close as can be to the numbers in another row."""
-        link, turn = self.links[index], self.turns[index]
+        link = self.links[index]
+        turn: Any = self.turns[index]  # The stubs know no negation.
         span = link.rotation
         if link.mode == "QUATERNION":
             self.row[span] = (turn if turn.dot(near[span]) >= 0.0 else -turn)[:]

@@ -31,7 +31,8 @@ class Wiring:
                 self._ruled.add(self._numbers[part.name, ""])
             for target in (part, *(part.pose.bones if part.pose else ())):
                 index = self._numbers[part.name, "" if target is part else target.name]
-                if target is not part and target.parent and not target.bone.use_inherit_rotation:
+                bone = getattr(target, "bone", None)
+                if bone and bone.parent and not bone.use_inherit_rotation:
                     self._ruled.add(index)
                 for constraint in target.constraints if index != ROOT else ():
                     self._note(index, constraint)

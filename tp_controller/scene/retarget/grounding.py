@@ -33,13 +33,14 @@ def _lowest_sole(body: Humanoid, poses: Floats, scale: float) -> Floats:
     heights = []
     for side in SIDES:
         foot = body.parts.get(f"{side}_foot", body.parts[f"{side}_shin"])
-        points = [body.far_end(side, "shin")]
+        ankle = body.far_end(side, "shin")
+        heel = apply(skeleton.unrest[foot], ankle - up * (ankle @ up - floor))
+        heights.append(apply(poses[:, foot], heel * scale)[:, 2])
         if f"{side}_foot" in body.parts:
             toe = body.parts.get(f"{side}_toe")
-            points.append(skeleton.tails[foot] if toe is None else skeleton.joints[toe])
-        for point in points:
-            under = point - up * (point @ up - floor)
-            local = apply(skeleton.unrest[foot], under)
-            heights.append(apply(poses[:, foot], local * scale)[:, 2])
+            ball = skeleton.tails[foot] if toe is None else skeleton.joints[toe]
+            # The toes stay flat as the heel rises, so the ball keeps its height over the sole.
+            place = apply(poses[:, foot], apply(skeleton.unrest[foot], ball) * scale)
+            heights.append(place[:, 2] - (ball @ up - floor) * scale)
     lowest: Floats = np.min(heights, axis=0)
     return lowest

@@ -20,10 +20,15 @@ from .stride import Bearing, Build, Stride, dot
 STRAIGHTEST = 0.99
 """Near full stretch a knee snaps, so only a clip may straighten it further."""
 MOST_FOLDED = 0.3
+_PASSING = 0.42
+"""A swinging ankle passes this far under its hip, unless the clips bring it closer."""
 MOST_DROP = 0.55
-MOST_STRIDING_DROP = 0.42
+MOST_LANDING_DROP = 0.36
+"""For a runner's front foot, which otherwise comes down late."""
+MOST_WALKING_DROP = 0.38
+MOST_RUNNING_DROP = 0.3
 """On steep ground the lower foot leaves early, or every stride would be a lunge."""
-_GRACE = 0.12
+_GRACE = 0.05
 """The pelvis goes this much further for a foot that is about to be lifted."""
 _DROP_SPEED = 5.0
 _EASE = 0.3
@@ -35,6 +40,8 @@ _FADE_TIME = 0.07
 _PITCH_TIME = 0.15
 _MOST_PITCH = 0.6
 _STEEPEST = 1.0
+_WALKING_SPEED = 1.6
+"""Times the size. Twice as fast is a full run."""
 _BUMP_TIME = 0.06
 """The feet carry on through a shorter time off the ground."""
 _UP = Vector((0.0, 0.0, 1.0))
@@ -73,7 +80,7 @@ class Feet:
         self._pitches = pitches
         self._pitch = self._pitch_speed = 0.0
         self._ground = Ground(character.world)
-        self.feet = [Foot(build, self._ground) for build in builds]
+        self.feet = [Foot(build, self._ground, not pitches) for build in builds]
         self._length = min(build.length for build in builds)
         self._corrections = [_Correction(0j, 0.0, 0j, 0.0)] * len(builds)
         self._heading = character.heading
@@ -123,10 +130,10 @@ class Feet:
             trunk = self._pitched(strides, corrections, looks.cut)
             strides = [_hung_from(trunk, stride) for stride in strides]
         if self._is_active:
-            self._lower_pelvis(strides, fits, is_striding, looks.cut)
+            self._lower_pelvis(strides, fits, body, looks.cut)
         drop = self._drop * self._weight
         for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
-            _keep_in_reach(fit.ankle, stride, drop, foot.build.length)
+            _keep_in_reach(fit.ankle, stride, drop, foot.build.length, foot.tuck)
         trunk.shift.z -= drop
         return trunk, fits
 
@@ -170,39 +177,60 @@ class Feet:
             )
 
     def _lower_pelvis(
-        self, strides: Sequence[Stride], fits: Sequence[Fit], is_striding: bool, at_once: bool
+        self, strides: Sequence[Stride], fits: Sequence[Fit], body: Bearing, at_once: bool
     ) -> None:
         wanted = needed = 0.0
         for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
-            posed = (stride.ankle - stride.hip).length
-            longest = max(posed, STRAIGHTEST * foot.build.length)
-            x, y, z = stride.hip - fit.ankle
-            sunk = stride.ankle.z - fit.ankle.z
-            is_left_behind = is_striding and dot(stride.facing, complex(x, y)) > 0.0
-            most = (MOST_STRIDING_DROP if is_left_behind else MOST_DROP) * self._length
-            eased = _drop_for(x, y, z, posed + _EASE * (longest - posed))
-            if foot.is_planted:
-                need = _drop_for(x, y, z, longest)
-                # A stride that is merely too long is no reason to squat.
-                allowed = min(max(sunk, 0.0) + 0.1 * self._length, most)
-                # A step helps only if the foot would then be somewhere else.
-                foot.is_overreaching = need > allowed and (
-                    is_left_behind or abs(foot.offset) > 0.2 * self._length
-                )
-                needed = max(needed, min(need, allowed + _GRACE * self._length * is_striding))
-                wanted = max(wanted, min(eased, allowed))
-            else:
-                wanted = max(wanted, min(eased, sunk, most))
-                if 0.0 < stride.time_left < _FORESIGHT:
-                    sink = self._level + self._steady_climb * stride.time_left - foot.landing_level
-                    share = min(1.5 * (1.0 - stride.time_left / _FORESIGHT), 1.0)
-                    wanted = max(wanted, min(sink, most) * share)
+            wish, need = self._drops_for(foot, stride, fit, body)
+            wanted, needed = max(wanted, wish), max(needed, need)
         before = self._drop
         gap, self._drop_speed = smooth_damp(before - wanted, self._drop_speed, _PELVIS_TIME, TICK)
         self._drop = wanted if at_once else max(wanted + gap, 0.0)
         if self._drop < needed:
             fastest = _DROP_SPEED * self._length + max(self._climb, 0.0)
             self._drop = min(needed, max(self._drop, before + fastest * TICK))
+
+    def _drops_for(
+        self, foot: Foot, stride: Stride, fit: Fit, body: Bearing
+    ) -> tuple[float, float]:
+        """The drop that suits this leg, and the one that it must have at once."""
+        length, posed = self._length, (stride.ankle - stride.hip).length
+        longest = max(posed, STRAIGHTEST * foot.build.length)
+        leg = stride.hip - fit.ankle
+        x, y, z = leg.x, leg.y, leg.z
+        sunk = stride.ankle.z - fit.ankle.z
+        is_left_behind = body.is_striding and dot(stride.facing, complex(x, y)) > 0.0
+        slow, fast = (
+            (MOST_WALKING_DROP, MOST_RUNNING_DROP)
+            if is_left_behind
+            else (MOST_DROP, MOST_LANDING_DROP)
+        )
+        most = (slow + (fast - slow) * body.running) * length
+        eased = _drop_for(x, y, z, posed + _EASE * (longest - posed))
+        if not foot.is_planted:
+            wish = min(eased, sunk, most) if stride.time_left < 0.1 else 0.0
+            if 0.0 < stride.time_left < _FORESIGHT:
+                landing = foot.landing
+                sink = self._level + self._steady_climb * stride.time_left - landing.goal.level
+                # At the top of a slope the body has yet to start down, so that says too much.
+                sink = clamp(0.85 * sink, foot.sink, abs(landing.incline) + 0.15 * length)
+                share = min(1.5 * (1.0 - stride.time_left / _FORESIGHT), 1.0)
+                wish = max(wish, min(sink, most) * share)
+            return wish, 0.0
+        need = _drop_for(x, y, z, longest)
+        # A stride that is merely too long is no reason to squat.
+        allowed = min(max(sunk, 0.0) + 0.1 * length, most)
+        # A step helps only if the foot would then be somewhere else.
+        foot.is_overreaching = need > allowed and (is_left_behind or foot.strain > 0.2 * length)
+        if body.running and is_left_behind and sunk > 0.1 * length:
+            # A runner pushes off early, rather than have the pelvis jerked down.
+            within = self._drop + 0.02 * length
+            foot.is_overreaching |= need > within
+            eased = _drop_for(x, y, z + max(self._climb, 0.0) * _PELVIS_TIME, longest)
+            need = min(need, within)
+        if not body.is_striding:
+            return min(eased, allowed), min(need, allowed)
+        return max(min(eased, allowed), foot.sink), min(need, allowed + _GRACE * length)
 
 
 def _bearing(
@@ -214,7 +242,9 @@ def _bearing(
     is_blocked = abs(asked) > 0.3 * character.tuning.size and abs(velocity) < 0.5 * abs(asked)
     slope = complex(-x / z, -y / z) if z > 0.3 else 0j
     turn = cmath.rect(1.0, looks.heading)
-    return Bearing(origin, looks.feet[2], slope, turn, yaw, velocity, is_striding, is_blocked)
+    running = clamp(abs(velocity) / (_WALKING_SPEED * character.tuning.size) - 1.0, 0.0, 1.0)
+    level = looks.feet[2]
+    return Bearing(origin, level, slope, turn, yaw, velocity, running, is_striding, is_blocked)
 
 
 def _hung_from(trunk: Trunk, stride: Stride) -> Stride:
@@ -223,7 +253,7 @@ def _hung_from(trunk: Trunk, stride: Stride) -> Stride:
 
 
 def _fit(foot: Foot, stride: Stride, correction: _Correction) -> Fit:
-    """The foot turns about the point of the floor that is under its ball."""
+    """The foot turns about the point under its ball that is level with its sole."""
     offset, rise, slope, twist = correction
     move = Vector((offset.real, offset.imag, rise))
     if not foot.build.tilts:
@@ -232,7 +262,7 @@ def _fit(foot: Foot, stride: Stride, correction: _Correction) -> Fit:
     if steepness := abs(slope):
         axis = (slope.imag / steepness, -slope.real / steepness, 0.0)
         turn = Quaternion(axis, math.atan(min(steepness, _STEEPEST))) @ turn
-    pivot = Vector((stride.sole[0].real, stride.sole[0].imag, 0.0))
+    pivot = Vector((stride.sole[0].real, stride.sole[0].imag, max(stride.lift, 0.0)))
     return Fit(pivot + move + turn @ (stride.ankle - pivot), turn, twist)
 
 
@@ -241,15 +271,20 @@ def _drop_for(x: float, y: float, z: float, length: float) -> float:
     return z - math.sqrt(max(length * length - x * x - y * y, 0.0)) if z > 0.0 else 0.0
 
 
-def _keep_in_reach(ankle: Vector, stride: Stride, drop: float, length: float) -> None:
+def _keep_in_reach(ankle: Vector, stride: Stride, drop: float, length: float, tuck: float) -> None:
     posed = stride.ankle - stride.hip
     leg = ankle - stride.hip
     leg.z += drop
-    # An ankle that came up level with its hip would swing the whole leg round.
-    highest = max(posed.z, -0.05 * length)
-    leg.z = min(leg.z, highest)
+    # An ankle that passed close to its hip would whip the whole leg round.
+    passing = 0.95 * (leg.x * leg.x + leg.y * leg.y) / length - _PASSING * length
+    highest = max(passing, -0.05 * length)
+    leg.z = min(leg.z, max(posed.z, highest + tuck * (passing - highest)))
     shortest, longest = min(posed.length, MOST_FOLDED * length), STRAIGHTEST * length
+    longest = max(posed.length, longest)
+    if (room := longest * longest - leg.x * leg.x - leg.y * leg.y) > 0.0:
+        # Straight up, where that is not far, so that a heel is not drawn into the riser behind it.
+        leg.z = max(leg.z, -max(math.sqrt(room), 0.7 * longest))
     if span := leg.length:
-        leg *= clamp(span, shortest, max(posed.length, longest)) / span
+        leg *= clamp(span, shortest, longest) / span
     leg.z -= drop
     ankle[:] = stride.hip + leg

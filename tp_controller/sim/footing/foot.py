@@ -7,7 +7,9 @@ from ..collision.body import Pose
 from ..command import TICK
 from ..damping import smooth_damp
 from ..vectors import Vec3, clamp
-from .ground import EVEN, Ground, Hurdle, Patch
+from .ground import EVEN, Ground, Patch
+from .landing import Landing
+from .route import Route
 from .stride import Bearing, Build, Pivot, Stride, dot, unit
 
 MOST_TWIST = 0.6
@@ -16,6 +18,12 @@ MOST_OFFSET = 0.42
 """Of the leg's length: a foot that is left further from the clip's takes a step."""
 STEP_TIME = 0.28
 HURRIED_STEP_TIME = 0.18
+_FLICKER = 0.06
+"""A shorter gap in a clip's contact is noise."""
+_SHIFT_TIME = 0.25
+"""How long a foot takes to go over from the clips' path to its foothold's."""
+_TUCK_TIME = 0.18
+"""How long a leg takes to fold as the clip's does after lifting, and to stretch before landing."""
 _RELEASE_TIME = 0.08
 _FOLLOW_TIME = 0.07
 """How far ahead a sliding foot looks."""
@@ -28,7 +36,9 @@ _MOST_NUDGE = 0.05
 _SPARED_LIFT = 0.06
 """So much of the clips' own lift clears hurdles. A folded leg may give up the rest."""
 _DIP = 0.008
-"""A sole that the clips put further under the floor is raised."""
+"""A sole that the clips put further under the floor is raised. Twice this, at a standstill."""
+_HOVER = 0.014
+"""A planted sole that they leave higher is held down."""
 _DEEPEST_DIP = 0.05
 _STEP_LIFT = 0.07
 _SLIDING_SPEED = 0.8
@@ -39,8 +49,9 @@ _CLEARANCE = 0.015
 
 
 class Foot:
-    def __init__(self, build: Build, ground: Ground) -> None:
+    def __init__(self, build: Build, ground: Ground, goes_uphill: bool) -> None:
         self.build, self._ground = build, ground
+        self.landing, self._route = Landing(build, ground, goes_uphill), Route(ground)
         self.offset = self.slope = self._place = 0j
         """`offset` leads from the clips' ball to this foot's, in the world."""
         self.twist = self.level = 0.0
@@ -48,13 +59,14 @@ class Foot:
         self.is_overreaching = False
         """Set by the body when it cannot get low enough for this foot."""
         self._offset_speed, self._twist_speed = 0j, 0.0
-        self._step_left = self._step_time = self._step_height = self._clearance = 0.0
+        self._step_left = self._step_time = self._step_height = 0.0
+        self._clearance = self._pressed = 0.0
         self._sole = (0j, 0j, 0j)
         self._hold = Patch(0j, 0.0)
         self._pose: Pose | None = None
-        self._planned: complex | None = None
-        self._goal = self._hold
-        self._hurdles: list[Hurdle] = []
+        self._shift, self._aloft = 0j, 0.0
+        self.tuck = 0.0
+        """1 in mid-swing and 0 on the ground: how far the leg's shape counts over the ground's."""
 
     @property
     def is_stepping(self) -> bool:
@@ -68,26 +80,37 @@ class Foot:
         return self._step_height * math.sin(math.pi * self._step_left / self._step_time)
 
     @property
-    def landing_level(self) -> float:
-        return self._goal.level
+    def strain(self) -> float:
+        """How far the body has left this foot from where it was meant to be."""
+        return min(abs(self.offset - self._shift), abs(self.offset))
+
+    @property
+    def sink(self) -> float:
+        """How far the pelvis should stay down around this foot's contact, so as not to bob."""
+        incline = self.landing.incline
+        return incline * (0.35 if incline > 0.0 else -0.25)
 
     def rise(self, stride: Stride, body: Bearing, drop: float) -> float:
         """How far above the clips' foot this one is, under a pelvis that has dropped so far."""
         size, reach = self._ground.size, self.build.length
         rise = clamp(self.level - body.level, -reach, reach)
+        if rise < -drop:
+            # Ground that falls away is no reason to trail a straight leg.
+            rise -= 0.85 * (rise + drop) * self.tuck
         spare = max(stride.lift - _SPARED_LIFT * size, 0.0)
-        dip = clamp(-stride.lift - _DIP * size, 0.0, _DEEPEST_DIP * size)
+        allowed = _DIP * max(2.0 * size - abs(body.velocity), size)
+        dip = clamp(-stride.lift - allowed, 0.0, _DEEPEST_DIP * size)
         if self._clearance:
             dip = max(dip, clamp(self._clearance - stride.lift, 0.0, _DEEPEST_DIP * size))
-        return rise + self.hop + dip - clamp(rise + drop, 0.0, 0.8 * spare)
+        return rise + self.hop + dip - self._pressed - clamp(rise + drop, 0.0, 0.8 * spare)
 
     def resume(self, stride: Stride, body: Bearing, offset: complex, rise: float) -> None:
         """Take over from the clips, with what is left of an earlier correction."""
         self.offset, self.level = offset, body.level + rise
         self._place = body.origin + body.turn * stride.sole[0] + offset - body.velocity * TICK
         self._offset_speed, self._twist_speed, self._step_left = 0j, 0.0, 0.0
-        self.is_planted = self.is_overreaching = False
-        self._hold, self._planned = Patch(self._place, body.level), None
+        self._hold, self._shift = Patch(self._place, body.level), 0j
+        self._lift()
 
     def settle(self, stride: Stride, body: Bearing) -> None:
         """Stand on the ground at once."""
@@ -101,9 +124,8 @@ class Foot:
         is_down = stride.lift < _CONTACT_LIFT * self._ground.size and not body.is_blocked
         if self.is_planted:
             self._ride()
-            # A blend that half lifts this foot may not hold it far from where it is going.
-            is_due = stride.time_left and abs(self.offset) > _UNTIDY * self._ground.size
-            if is_down and stride.contact > (0.85 if is_due else 0.35):
+            is_due = bool(stride.time_left) and self.strain > _UNTIDY * self._ground.size
+            if self._holds_on(stride, body, is_down, is_due):
                 self._stay(stride, body, shown, may_step)
                 return
             self._lift()
@@ -112,7 +134,7 @@ class Foot:
         elif carried[0] or carried[1] or carried[2]:
             self._place += complex(carried[0], carried[1])
             self.level += carried[2]
-            self._planned = None
+            self._replan()
         before = self._place
         self._swing(stride, body, shown)
         slide = abs(self._place - before) / TICK
@@ -126,28 +148,43 @@ class Foot:
         if is_down and is_slow and stride.contact >= 0.5 and not self.is_stepping:
             self._plant(stride, body)
 
+    def _holds_on(self, stride: Stride, body: Bearing, is_down: bool, is_due: bool) -> bool:
+        if body.is_striding and stride.time_left < _FLICKER and not body.is_blocked:
+            is_low = stride.lift < 2 * _CONTACT_LIFT * self._ground.size
+            return is_low and (stride.time_left > 0.0 or stride.contact > 0.35)
+        # A blend that half lifts this foot may not hold it far from where it is going.
+        return is_down and stride.contact > (0.85 if is_due else 0.35)
+
     def _plant(self, stride: Stride, body: Bearing) -> None:
         """It may not have come down where that was foreseen, so the ground is felt again."""
         ground, (ball, heel, _) = self._ground, stride.sole
         flat = self._place
         if stride.pivot is Pivot.HEEL:
             flat += body.turn * unit(ball - heel) * max(self.build.back - abs(ball - heel), 0.0)
-        hold, self._is_misplaced = self._goal.at(self._place), False
-        if abs(flat - self._goal.place) > EVEN * ground.size:
-            under = ground.under(flat, hold.level) or hold.at(flat)
-            hold = ground.foothold(under, body.turn * stride.facing, self.build, self._goal.place)
-            misfit = hold.place - flat
-            if abs(misfit) > _MOST_NUDGE * ground.size:
-                hold, self._is_misplaced = under, True
-            else:
-                self._place, self.offset = self._place + misfit, self.offset + misfit
-        self.is_planted, self._hold, self._clearance = True, hold, 0.0
+        goal, most = self.landing.goal, _MOST_NUDGE * ground.size + 0.5 * abs(body.velocity) * TICK
+        hold, misfit = goal, goal.place - flat
+        if not (self.landing.is_moved and abs(misfit) < most):
+            hold, misfit = goal.at(flat), 0j
+            if abs(flat - goal.place) > EVEN * ground.size:
+                hold = ground.under(flat, hold.level) or hold
+                fitted = ground.foothold(hold, body.turn * stride.facing, self.build, goal.place)
+                misfit = fitted.place - flat
+                hold = hold if abs(misfit) > most else fitted
+        self._is_misplaced = abs(misfit) > most
+        if not self._is_misplaced:
+            self._place, self.offset = self._place + misfit, self.offset + misfit
+        self.is_planted, self._hold, self._clearance, self.tuck = True, hold, 0.0, 0.0
         self._pose = hold.body.pose if hold.body else None
         self._sole = self._turned_sole(stride, body)
 
     def _lift(self) -> None:
         self.is_planted = self.is_overreaching = False
-        self._planned = None
+        self._aloft = self.tuck = 0.0
+        self._replan()
+
+    def _replan(self) -> None:
+        self.landing.forget()
+        self._route.forget()
 
     def _turned_sole(self, stride: Stride, body: Bearing) -> tuple[complex, complex, complex]:
         turn = body.turn * cmath.rect(1.0, self.twist)
@@ -159,7 +196,8 @@ class Foot:
         platform, before = self._hold.body, self._pose
         if platform is None or before is None or platform.pose is before:
             return
-        self._pose, self._planned = platform.pose, None
+        self._pose = platform.pose
+        self._replan()
         start = (self._place.real, self._place.imag, self._hold.level)
         x, y, z = platform.pose.follow(before, start)
         if math.dist(start, (x, y, z)) > self.build.length:
@@ -179,11 +217,11 @@ class Foot:
         sole = self._turned_sole(stride, body)
         if stride.pivot is not Pivot.BALL:
             self._place += self._sole[stride.pivot] - sole[stride.pivot]
-        self._sole = sole
+        self._sole, self._pressed = sole, max(stride.lift - _HOVER * size, 0.0)
         offset, most = self._place - shown, MOST_OFFSET * self.build.length
-        if abs(offset) > 1.3 * most:
+        if abs(offset) > (furthest := 1.3 * most + abs(self.landing.uphill)):
             # It has to wait for its turn to step, and is dragged meanwhile.
-            offset = unit(offset) * 1.3 * most
+            offset = unit(offset) * furthest
             self._place = shown + offset
         self._offset_speed, self.offset = (offset - self.offset) / TICK, offset
         climb = _CLIMB_SPEED * size * TICK
@@ -191,7 +229,7 @@ class Foot:
         self.slope += (self._hold.slope - self.slope) * 0.5
         if not may_step and not (self.is_overreaching and body.is_striding):
             return
-        if abs(offset) > most or self.is_overreaching:
+        if self.strain > most or self.is_overreaching:
             self._step(HURRIED_STEP_TIME, abs(offset))
         elif not body.is_striding and abs(self._offset_speed) < 0.3 * size:
             goal = self._plan(stride, body, shown, 0.0)
@@ -214,10 +252,15 @@ class Foot:
         ahead = _FOLLOW_TIME if is_sliding else time_left
         landing = body.origin + body.velocity * ahead + body.turn * stride.landing
         goal = self._plan(stride, body, landing, time_left)
-        shift = 0j if goal.place == self._planned or is_sliding else goal.place - landing
+        shift = goal.place - landing if self.landing.is_moved and not is_sliding else 0j
+        self._shift, end = shift, landing + shift
+        shift *= 1.0 - _eased(stride.time_left / _SHIFT_TIME - 0.5)
+        self._aloft, self._pressed = self._aloft + TICK, 0.6 * self._pressed
+        since = min(self._aloft / _TUCK_TIME, 1.0)
+        self.tuck = since * (2.0 - since) * _eased(stride.time_left / _TUCK_TIME)
 
-        soon = self._step_left / 2 if self.is_stepping else min(time_left / 3, _RELEASE_TIME)
-        soon = max(soon, 0.02) if time_left else _RELEASE_TIME
+        soon = max(self._step_left / 2, min(stride.time_left / 3, _RELEASE_TIME), 0.02)
+        soon = soon if time_left else _RELEASE_TIME
         gap, speed = self.offset - shift, self._offset_speed
         soon = max(soon, abs(gap) / (_CATCH_UP_SPEED * self._ground.size))
         x, speed_x = smooth_damp(gap.real, speed.real, soon, TICK)
@@ -225,59 +268,40 @@ class Foot:
         self.offset, self._offset_speed = shift + complex(x, y), complex(speed_x, speed_y)
         self.twist, self._twist_speed = smooth_damp(self.twist, self._twist_speed, soon, TICK)
         before, self._place = self._place, shown + self.offset
-        self._climb(stride, body, goal, self._place - before, landing + shift, ahead)
+        self._climb(stride, body, goal, self._place - before, end, ahead)
 
     def _climb(
         self, stride: Stride, body: Bearing, goal: Patch, moved: complex, end: complex, time: float
     ) -> None:
         """Rise or sink like a string pulled taut from here, over the hurdles, to the landing."""
-        place, build, pace = self._place, self.build, abs(moved)
-        share = pace / (pace + abs(end - place)) if pace else 0.0
-        if time < 0.1 or self.is_stepping:
-            share = max(share, TICK / (time + TICK))
-        along = dot(goal.slope, moved)
-        rise = along + (goal.level_at(place) - self.level - along) * share
-        # Over a hollow the string would be needlessly high.
-        rise = min(rise, max(goal.level_at(place) - self.level, 0.0))
-        fastest = (_CLIMB_SPEED * self._ground.size + 0.7 * abs(body.velocity)) * TICK
-        if self._hurdles:
+        place, build, pace, size = self._place, self.build, abs(moved), self._ground.size
+        aim = None
+        if self.landing.is_uneven:
+            level = self._ground.level_near(Patch(place, self.level), body)
+            aim = self._route.aim(place, level, end)
+        share = pace / (pace + abs((aim.place if aim else end) - place)) if pace else 0.0
+        if time < 0.1 or (self.is_stepping and not stride.time_left):
+            aim, share = None, max(share, TICK / (time + TICK))
+        aim = aim or goal
+        along = dot(aim.slope, moved)
+        rise = along + (aim.level_at(place) - self.level - along) * share
+        fastest = _CLIMB_SPEED * size * TICK + max(0.7 * abs(body.velocity) * TICK, 0.8 * pace)
+        if self.landing.is_uneven:
             way = unit(end - place)
             leads = dot(way, body.turn * stride.facing) > 0.0
             front, back = (build.front, build.back) if leads else (build.back, build.front)
-            clear = (
-                self.level + clamp(stride.lift, 0.0, _SPARED_LIFT * self._ground.size) + self.hop
-            )
-            for where, top, doubt in self._hurdles:
-                distance = dot(where - place, way)
-                if distance > -back - doubt:
-                    room = distance - front - doubt
-                    rise = max(rise, (top - clear) * (pace / (pace + room) if room > 0.0 else 1.0))
+            sole = self.level + clamp(stride.lift, 0.0, _SPARED_LIFT * size) + self.hop
+            least = self._route.least_rise(place, way, pace, sole, front, back)
             # No hurdle may keep it from being down in time.
-            rise = min(rise, goal.level_at(end) + 0.8 * fastest * time / TICK - self.level)
+            most = goal.level_at(end) + 0.8 * fastest * time / TICK - self.level
+            rise = max(rise, min(least, most))
         self.level += clamp(rise, -fastest, fastest)
-        self.slope += (goal.slope - self.slope) * min(1.5 * share, 0.5)
+        self.slope += (aim.slope - self.slope) * min(1.5 * share, 0.5)
 
-    def _plan(self, stride: Stride, body: Bearing, landing: complex, time_left: float) -> Patch:
-        """The foothold for a landing. It is sought again only when that has moved enough."""
-        ground = self._ground
-        size = ground.size
-        if self._planned is not None:
-            if abs(landing - self._planned) < (0.015 + 0.3 * time_left) * size:
-                return self._goal
-            favoured = self._goal.place
-        else:
-            favoured = self._place
-        expected = body.level + dot(body.slope, landing - body.origin)
-        ball = ground.under(landing, expected)
-        self._hurdles = []
-        if (
-            ball is None
-            or abs(ball.level - expected) > (EVEN + 0.2 * abs(ball.slope)) * size
-            or abs(ball.level_at(self._place) - self.level) > 2 * EVEN * size
-        ):
-            level = clamp(self.level, body.level - ground.step, body.level + ground.step)
-            start = ground.under(self._place, level) or Patch(self._place, level)
-            ball, self._hurdles = ground.survey(start, landing)
-        self._planned = landing = ball.place
-        self._goal = ground.foothold(ball, body.turn * stride.facing, self.build, favoured)
-        return self._goal
+    def _plan(self, stride: Stride, body: Bearing, place: complex, time_left: float) -> Patch:
+        return self.landing.plan(stride, body, Patch(self._place, self.level), place, time_left)
+
+
+def _eased(share: float) -> float:
+    share = clamp(share, 0.0, 1.0)
+    return share * share * (3.0 - 2.0 * share)

@@ -1,11 +1,12 @@
-"""Feels the ground for a place that takes a whole sole, and for what is in the way to it."""
+"""Feels the ground for a place that takes a whole sole."""
 
 import math
 from typing import NamedTuple
 
 from ..collision import Body, World
 from ..tuning import Tuning
-from .stride import Build, dot
+from ..vectors import clamp
+from .stride import Bearing, Build, dot, unit
 
 _DOWN = (0.0, 0.0, -1.0)
 # Lengths are times the size.
@@ -16,9 +17,10 @@ _EDGE = 0.035
 _EDGE_MARGIN = 0.018
 _CREASE = 0.2
 """A change of gradient, as at the foot of a ramp, that a sole keeps to one side of."""
-_SPACING = 0.1
+SPACING = 0.1
+_SURVEY_SPACING = 0.25
 _MOST_SAMPLES = 12
-_HALVINGS = 5
+_HALVINGS = 6
 
 
 class Patch(NamedTuple):
@@ -35,13 +37,6 @@ class Patch(NamedTuple):
 
     def at(self, place: complex) -> "Patch":
         return Patch(place, self.level_at(place), self.slope, self.body)
-
-
-class Hurdle(NamedTuple):
-    place: complex
-    level: float
-    doubt: float
-    """How far from `place` the edge may be."""
 
 
 class Ground:
@@ -75,26 +70,26 @@ class Ground:
             else None
         )
 
-    def survey(self, start: Patch, end: complex) -> tuple[Patch, list[Hurdle]]:
+    def level_near(self, foot: Patch, body: Bearing) -> float:
+        """A level from which to feel for the ground under a foot that may be far above it."""
+        reach = self.step + 0.5 * abs(foot.place - body.origin)
+        return clamp(foot.level, body.level - reach, body.level + reach)
+
+    def survey(self, start: Patch, end: complex) -> Patch:
         """Follow the ground a step at a time, so that no table or ceiling is taken for it."""
         way = end - start.place
-        count = min(int(abs(way) / (_SPACING * self.size)) + 1, _MOST_SAMPLES)
-        spacing = abs(way) / count
-        leeway = 0.5 * max(spacing - _SPACING * self.size, 0.0)
-        last, hurdles = start, []
+        count = min(int(abs(way) / (_SURVEY_SPACING * self.size)) + 1, _MOST_SAMPLES)
+        leeway = 0.5 * max(abs(way) / count - SPACING * self.size, 0.0)
+        last = start
         for index in range(1, count + 1):
             place = start.place + way * (index / count)
-            if (patch := self.under(place, last.level, leeway)) is None:
-                continue
-            surprises = (
-                patch.level - last.level_at(place),
-                last.level - patch.level_at(last.place),
-            )
-            if max(map(abs, surprises)) > 2 * EVEN * self.size:
-                top = max(patch.level, last.level)
-                hurdles.append(Hurdle(place - way * (0.5 / count), top, spacing / 2))
-            last = patch
-        return (last if last.place == place else Patch(end, last.level, 0j, last.body)), hurdles
+            last = self.under(place, last.level, leeway) or last
+        return last if last.place == place else Patch(end, last.level, 0j, last.body)
+
+    def rise_to(self, start: Patch, way: complex) -> float:
+        """How much higher the ground is at the end of `way`, or 0."""
+        end = self.under(start.place + way, start.level, 0.3 * abs(way))
+        return max(end.level - start.level, 0.0) if end else 0.0
 
     def foothold(self, ball: Patch, facing: complex, build: Build, favoured: complex) -> Patch:
         """Where the ball should go. Of two sides of an edge, that nearer `favoured` is likelier."""
@@ -122,11 +117,14 @@ class Ground:
             sides, key=lambda s: abs(s[0].place - ball.place) + 0.3 * abs(s[0].place - favoured)
         )
         far = self.under(side.place + outwards, side.level)
-        if far is None or far.level < side.level_at(far.place) + 2 * even:
+        if far is None or abs(far.level - side.level_at(far.place)) < 2 * even:
             return side
         # The foot is longer than the tread, so it keeps clear of the riser and hangs over the nose.
-        nose = low if outwards == -back else high
-        return side.at(self._narrowed(nose, far)[0].place - outwards)
+        edge = low if outwards == -back else high
+        other = self._narrowed(edge, far)[0].place - outwards
+        clear, over = (other, side.place) if far.level > side.level else (side.place, other)
+        # If only the margins are too long, both ends give up some of theirs.
+        return side.at(clear + unit(over - clear) * min(abs(over - clear) / 2, 0.6 * margin))
 
     def _narrowed(self, low: Patch, high: Patch) -> tuple[Patch, Patch]:
         """Two points close on either side of where one plane gives way to the other."""

@@ -56,6 +56,8 @@ class Bearing(NamedTuple):
     """How far it has turned on the spot, under a clip that does not."""
     velocity: complex
     """Over the ground that it stands on."""
+    running: float
+    """From 0 at a walk to 1 at a run."""
     is_striding: bool
     is_blocked: bool
     """The legs run on, but the body is held back."""
