@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from window.playing import prepare, wait_ticks
+from window.playing import open_panels, prepare, wait_ticks
 
 HELPERS = """
     name = rig.name
@@ -112,3 +112,17 @@ def test_a_recording_that_was_cut_off_is_offered_again(window):
     window.click_button("tp_controller.recover_recording")
     window.wait_until("len(takes().all) == 1 and not lost()")
     assert np.allclose(window.run("at(takes().all[0].last)"), reached, atol=0.001)
+
+
+def test_watch_plays_a_take_back_through_its_camera(window):
+    ready(window)
+    record_a_run(window)
+    stop(window)
+    window.run("bpy.ops.tp_controller.switch_take(); bpy.context.scene.frame_set(200)")
+    open_panels(window, "takes")
+    window.click(*window.find_button("tp_controller.watch_take", across=0.75))
+    window.wait_until("main_window().screen.is_animation_playing")
+    seen = "action(), view().view_perspective, bpy.context.scene.camera.name"
+    assert window.run(seen) == ["Take 1", "CAMERA", "Take 1 Camera"]
+    window.run("bpy.ops.screen.animation_cancel()")
+    assert window.run("bpy.context.scene.frame_current") == 1

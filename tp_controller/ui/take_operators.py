@@ -153,6 +153,26 @@ class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
         (shelf.switch_off if shelf.is_on(take) else shelf.switch_on)(take, context.view_layer)
 
 
+class TP_CONTROLLER_OT_watch_take(OnTake, bpy.types.Operator):
+    """Play the selected take back from its start, through the scene's camera"""
+
+    bl_idname = "tp_controller.watch_take"
+    bl_label = "Watch"
+    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    def run(self, context: Any) -> None:
+        from ..scene.takes import shelf
+
+        take, view = selected_take(context.scene), context.space_data.region_3d
+        if not shelf.is_on(take):
+            shelf.switch_on(take, context.view_layer)
+        context.scene.frame_set(take.first)
+        if context.scene.camera and view.view_perspective != "CAMERA":
+            bpy.ops.view3d.view_camera()
+        if not context.screen.is_animation_playing:
+            bpy.ops.screen.animation_play()
+
+
 class TP_CONTROLLER_OT_trim_take(OnTake, bpy.types.Operator):
     """Remove the selected take's keys, markers and footsteps outside a range of frames"""
 
@@ -253,6 +273,7 @@ CLASSES = (
     TP_CONTROLLER_OT_record_camera,
     TP_CONTROLLER_OT_keep_last_play,
     TP_CONTROLLER_OT_switch_take,
+    TP_CONTROLLER_OT_watch_take,
     TP_CONTROLLER_OT_trim_take,
     TP_CONTROLLER_OT_delete_take,
     TP_CONTROLLER_OT_replay_take,

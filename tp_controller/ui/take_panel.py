@@ -66,7 +66,9 @@ class TP_CONTROLLER_PT_takes(SubPanel, bpy.types.Panel):
                 "TP_CONTROLLER_UL_takes", "", takes, "all", takes, "selected", rows=3
             )
         if take := selected_take(context.scene):
-            layout.label(text=f"Frames {take.first} to {take.last}")
+            row = layout.split(factor=0.62)
+            row.label(text=f"Frames {take.first} to {take.last}")
+            row.operator("tp_controller.watch_take")
             buttons = layout.column(align=True)
             row = buttons.row(align=True)
             row.operator("tp_controller.trim_take", text="Trim…")
