@@ -115,6 +115,11 @@ def test_rigify_is_driven_through_its_controls_in_fk_and_ik(scene, full):
     assert not [name for name in keyed if name.startswith(("DEF-", "ORG-", "MCH-"))]
     theirs = poses(source, bpy.data.actions["Run"], SHARES)
     assert limb_error(theirs, LIMBS["mannequin"], poses(rig, action, SHARES), LIMBS["rigify"]) < 1.0
+    assert stored_on(rig).bones["head"].bone == "ORG-spine.006"
+    for given, made in zip(theirs, poses(rig, action, SHARES), strict=True) if full else ():
+        finger, hand = made["DEF-f_middle.01.L"], made["DEF-hand.L"]
+        assert np.degrees(given["fingers.L"].col[1].xyz.angle(finger.col[1].xyz)) < 5.0
+        assert (finger.translation - hand.translation).length < 0.12
     for curve in [curve for curve in curves if "IK_FK" in curve.data_path]:
         curves.remove(curve)
     for bone in switches:

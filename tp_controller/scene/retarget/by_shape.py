@@ -138,9 +138,11 @@ def crown_of(skeleton: Skeleton, middle: Floats, across: Floats, up: Floats) -> 
 
 def head_among(skeleton: Skeleton, way: list[int]) -> int:
     """Of the chain above the shoulders: where it branches into a face, or its longest bone."""
-    for node in way[1:]:
+    for above, node in itertools.pairwise(way):
         if sum(skeleton.parents[each] == node for each in skeleton.bones) > 1:
-            return node
+            # The face may hang on a bone of its own, which starts where the head does.
+            gap = length(skeleton.joints[node] - skeleton.joints[above])
+            return above if gap < 1e-3 * skeleton.span else node
     if len(way) < 3:
         return way[-1]
     ends = [*skeleton.joints[way[1:]], skeleton.tails[way[-1]]]

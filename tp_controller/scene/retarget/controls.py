@@ -130,6 +130,11 @@ def _add_rigify(
         bone = figure.target(node)
         if bone.parent is None and any(each.type == "ARMATURE" for each in bone.constraints):
             controls.parents[node] = numbers.get("root", controls.parents[node])
+        elif bone.parent is not None and bone.parent.name.startswith("DEF-"):
+            # A palm hangs on the deforming hand, which is where the posed one is.
+            original = numbers.get(RIGIFY_SKELETON + bone.parent.name.removeprefix("DEF-"))
+            if original in linkage.links:
+                controls.parents[node] = original
         for name, value in _RIGIFY_SWITCHES.items():
             if name in bone:
                 controls.switches[f'{bone.path_from_id()}["{name}"]'] = value

@@ -171,7 +171,8 @@ def _upper_trunk(body: Humanoid) -> dict[str, int]:
     skeleton, hips = body.skeleton, body.parts["hips"]
     left, right = body.both("upper_arm")
     shoulders = body.middle("upper_arm")
-    head = named(skeleton, skeleton.flesh, "head")
+    unlike = [node for node in skeleton.flesh if "forehead" not in skeleton.names[node].lower()]
+    head = named(skeleton, unlike, "head")
     top = head
     if top is None:
         across = skeleton.joints[left] - skeleton.joints[right]

@@ -119,7 +119,7 @@ def read_skeleton(figure: Figure, armature: Any, view: Floats) -> Skeleton:
     if is_rigify:
         roots = [node for node in bones if names[node] == "root"]
         top = roots[0] if roots else bones[0] - 1
-        parents = _joined_up(parents, originals, top, rest[:, :3, 3], tails)
+        parents = _joined_up(names, parents, originals, top, rest[:, :3, 3], tails)
         bones, flesh = roots + originals, originals
     else:
         flesh = _flesh(figure, bones)
@@ -140,13 +140,21 @@ def _flesh(figure: Figure, bones: list[int]) -> list[int]:
 
 
 def _joined_up(
-    parents: list[int | None], bones: list[int], root: int, heads: Floats, tails: Floats
+    names: list[str],
+    parents: list[int | None],
+    bones: list[int],
+    root: int,
+    heads: Floats,
+    tails: Floats,
 ) -> list[int | None]:
     """Rigify hangs its skeleton's spine on controls. Its bones still lie end to end."""
     joined, lineages = list(parents), lineages_of(parents)
     near = 1e-3 * float(np.ptp(heads[bones], axis=0).max())
+    # Palms hang on the deforming copy of the hand.
+    kin = {names[node].replace(RIGIFY_SKELETON, "DEF-", 1): node for node in bones}
     for node in bones:
-        above = [each for each in lineages[node][:-1] if each in bones]
+        ancestors = (kin.get(names[each], each) for each in lineages[node][:-1])
+        above = [each for each in ancestors if each in bones and each != node]
         gaps = np.linalg.norm(tails[bones] - heads[node], axis=1)
         touching = [each for each, gap in zip(bones, gaps, strict=True) if gap < near]
         touching = [each for each in touching if node not in lineages[each]]
