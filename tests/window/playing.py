@@ -68,11 +68,11 @@ def open_panels(window, *names):
         for each in globals().get("copies", ())[::-1]:
             bpy.utils.unregister_class(each)
         copies = []
-        for name in {names!r}:
-            original = getattr(bpy.types, "TP_CONTROLLER_PT_" + name)
+        for panel in {names!r}:
+            original = getattr(bpy.types, "TP_CONTROLLER_PT_" + panel)
             members = {{k: v for k, v in vars(original).items() if k not in ("bl_rna", "__dict__")}}
             members.update(bl_category="Test", bl_parent_id="", bl_options=set())
-            copies.append(type("TEST_PT_" + name, original.__bases__, members))
+            copies.append(type("TEST_PT_" + panel, original.__bases__, members))
             bpy.utils.register_class(copies[-1])
     """)
     window.show_sidebar("Test")

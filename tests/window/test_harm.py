@@ -246,6 +246,13 @@ def test_leaving_a_play_that_began_in_local_view_and_edit_mode(window, leave):
     assert window.run("changes()", in_viewport=False) == {}
 
 
+def test_a_mode_that_cannot_be_left_is_refused(window):
+    ready(window, "bpy.ops.object.mode_set(mode='EDIT'); rig.hide_viewport = True")
+    with pytest.raises(AssertionError, match="cannot leave its mode"):
+        window.run("bpy.ops.tp_controller.play()")
+    assert window.run("changes(), preferences.edit.undo_steps") == [{}, 32]
+
+
 def test_entering_sculpt_mode_keeps_the_undo_history_and_keeps_it_clean(window):
     ready(window)
     under_way(window, "play")

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ..scene.modes import set_mode
+from ..sim.errors import Error
 from .untyped import current_context
 
 
@@ -25,8 +26,8 @@ class ModeAndSelection:
         self._mode = active.mode if active else "OBJECT"
         self._selected = {obj.session_uid for obj in view_layer.objects.selected}
         self._in_mode = {obj.session_uid for obj in view_layer.objects if obj.mode == self._mode}
-        if is_editing(view_layer):
-            set_mode(view_layer, "OBJECT")
+        if is_editing(view_layer) and not set_mode(view_layer, "OBJECT"):
+            raise Error(f'"{active.name}" cannot leave its mode while it is hidden. Show it first.')
 
     def restore(self, view_layer: Any, with_mode: bool) -> None:
         if is_editing(view_layer):  # The user has gone on to other work.
