@@ -64,9 +64,9 @@ def _measure(seconds: int) -> list[tuple[str, float, float, int]]:
     scene: Any = bpy.context.scene
     for rate, tolerance in ((24, 0.0), (60, 0.0), (60, 0.01)):
         scene.render.fps = rate
-        started = time.process_time()
+        started = time.perf_counter()
         keys = key_count(api.bake(take, rig, tolerance=tolerance).action)
-        spent = time.process_time() - started
+        spent = time.perf_counter() - started
         bpy.ops.tp_controller.delete_take()  # type: ignore[attr-defined]
         peak = 0.0
         if (rate, tolerance) == (24, 0.0):  # Tracing is slow, so once will do.
@@ -84,7 +84,7 @@ def main() -> None:
     short, long = _measure(60), _measure(600)
     print("| | 60 s | 10 minutes | Ratio |\n|---|---|---|---|")
     for (label, *one), (_, *other) in zip(short, long, strict=True):
-        for unit, a, b in zip(("CPU seconds", "MB", "keys"), one, other, strict=True):
+        for unit, a, b in zip(("seconds", "MB", "keys"), one, other, strict=True):
             if a:
                 digits = 0 if unit == "keys" else 2
                 print(f"| {label}, {unit} | {a:,.{digits}f} | {b:,.{digits}f} | {b / a:.1f} |")

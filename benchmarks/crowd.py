@@ -10,7 +10,7 @@ import tp_controller
 from support import moves
 from tp_controller import api
 
-clock = time.process_time
+clock = time.perf_counter
 CROWD = 20
 TICKS = 180
 TARGET = 22

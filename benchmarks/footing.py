@@ -35,9 +35,9 @@ def _frame_time(rig: Any, commands: list[api.Command], foot_ik: bool) -> float:
 
 
 def _cost(rig: Any, commands: list[api.Command]) -> float:
-    return statistics.median(
-        _frame_time(rig, commands, True) - _frame_time(rig, commands, False) for _ in range(ROUNDS)
-    )
+    """Leaves foot placement on."""
+    pairs = [[_frame_time(rig, commands, is_on) for is_on in (False, True)] for _ in range(ROUNDS)]
+    return statistics.median(on - off for off, on in pairs)
 
 
 def _report(name: str, rig: Any) -> None:

@@ -12,7 +12,8 @@ from support import blockout, corpus, rigs
 from tp_controller import api
 from tp_controller.scene import compat
 
-clock = time.process_time
+clock = time.perf_counter
+"""Elapsed time: CPU time would count Blender's worker threads spinning while Python runs."""
 FRAMES = 120
 ROUNDS = 9
 RUN = api.Command(move=(0, 1), look=(0.004, 0))

@@ -35,18 +35,18 @@ def _worst_limb(rig: Any, name: str, clips: dict[str, str]) -> float:
 def main() -> None:
     tp_controller.register()
     corpus = ["quaternius-ual", "kaykit-knight", "ozz-pab"] if CORPUS.is_dir() else []
-    print("| Rig | Bones | Clips | Borrow (s) | Set Up after (s) | Worst limb (degrees) |")
+    print("| Rig | Bones | Clips | Retargeting (s) | With Set Up (s) | Worst limb (degrees) |")
     print("|---|---|---|---|---|---|")
     for name in (*corpus, "rigify"):
         new_file()
         cache.forget()
         rig = strip(add_rigify() if name == "rigify" else load_rig(name))
         scene, layer = bpy.data.scenes[0], bpy.data.scenes[0].view_layers[0]
-        start = time.process_time()
+        start = time.perf_counter()
         clips = retarget.borrow_clips(rig, None, scene, layer, everything=False).clips
-        borrowed = time.process_time()
+        borrowed = time.perf_counter()
         api.set_up(rig)
-        times = f"{borrowed - start:.1f} | {time.process_time() - borrowed:.1f}"
+        times = f"{borrowed - start:.1f} | {time.perf_counter() - start:.1f}"
         worst = _worst_limb(rig, name, clips)
         print(
             f"| {name} | {len(rig.pose.bones)} | {len(clips)} | {times} | {worst:.2f} |", flush=True

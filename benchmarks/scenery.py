@@ -20,7 +20,7 @@ from tp_controller.sim.mover import Mover
 from tp_controller.sim.tuning import Tuning
 from tp_controller.sim.vectors import forward_of
 
-clock = time.process_time
+clock = time.perf_counter
 TICKS = 6000
 
 

@@ -13,9 +13,9 @@ from tp_controller.scene.clips import cache
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
+    start = time.perf_counter()
     work()
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def _row(name: str) -> str:

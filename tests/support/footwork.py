@@ -117,22 +117,12 @@ def add_hill(ascent, size=1.0):
     def ground(y):
         return np.interp(-y, aheads, line[:, 1])
 
-    ground.outline = line[:, 1] * 1j - line[:, 0]
     return ground
 
 
 def sole_gaps(track, ground):
     """(ticks, feet): from the ground up to the part of the sole that is nearest to it."""
     return (track.soles[..., 2] - ground(track.soles[..., 1])).min(axis=2) / track.size
-
-
-def sole_distances(track, ground):
-    """As `sole_gaps`, but to the nearest surface: a heel that grazes a riser is not a step deep."""
-    points = (track.soles[..., 1] + 1j * track.soles[..., 2])[..., None] - ground.outline[:-1]
-    edges = np.diff(ground.outline)
-    distances = np.abs(points - edges * np.clip((points / edges).real, 0, 1)).min(axis=-1)
-    is_inside = track.soles[..., 2] < ground(track.soles[..., 1])
-    return np.where(is_inside, -distances, distances).min(axis=2) / track.size
 
 
 def standing_still(track):
