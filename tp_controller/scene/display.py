@@ -21,11 +21,6 @@ TRACK_PREFIX = "tp_controller: "
 WORKING = "working copy"
 REST_BEFORE_MUTING = 30
 """Redraws. An idle strip costs a little on each, and muting it costs more, once."""
-UNSEEN = 5e-4
-"""A weight that moves a hand by a third of a millimetre, and is not worth evaluating a strip for.
-
-Any gentle turn slows the pace enough to leave such a trace of the gait below.
-"""
 _CONSTANT, _LINEAR = 0, 1
 
 
@@ -161,7 +156,7 @@ class Display:
     def show(self, looks: Appearance, rig: Any) -> None:
         wanted: dict[str, dict[float, float]] = {}
         for head in (*looks.playheads, *looks.upper):
-            if head.weight > UNSEEN and (copy := self._copies.get(head.clip.source)) is not None:
+            if head.weight > 0.0 and (copy := self._copies.get(head.clip.source)) is not None:
                 frames, frame = wanted.setdefault(head.clip.source, {}), sample_at(copy, head)
                 frames[frame] = frames.get(frame, 0.0) + head.weight
         awake = [lane.source for lane in self._awake]

@@ -9,6 +9,8 @@ from .vectors import Vec2
 
 GAITS = ("walk", "run", "sprint")
 STANDSTILL = 0.01
+_TRACE = 5e-4
+"""Any gentle turn slows the pace by this much, which is not worth playing the gait below for."""
 
 
 class Pace:
@@ -62,6 +64,8 @@ class Pace:
 
 def weights_at(level: float) -> dict[str, float]:
     """The gaits' weights; what they leave of 1 is for standing."""
+    if level > 0.5 and abs(level - round(level)) < _TRACE:
+        level = round(level)
     weights = {role: 1.0 - abs(level - index) for index, role in enumerate(GAITS, 1)}
     if level > len(GAITS):
         return {GAITS[-1]: 1.0}
