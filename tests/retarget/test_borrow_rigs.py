@@ -64,6 +64,7 @@ def test_limbs_point_as_the_lenders_do_and_the_rig_plays(scene, lender, borrower
     assert api.settings(rig).run_speed == pytest.approx(
         speed, rel=0.02 if lender == "mannequin" else 0.1
     )
+    source.location.x += 20  # It is as solid as anything else.
     with api.Play(rig) as play:
         end = [play.step(api.Command(move=(0, 1))) for _ in range(40)][-1]
     assert end.state == "run"
@@ -115,7 +116,7 @@ def test_rigify_is_driven_through_its_controls_in_fk_and_ik(scene, full):
     assert not [name for name in keyed if name.startswith(("DEF-", "ORG-", "MCH-"))]
     theirs = poses(source, bpy.data.actions["Run"], SHARES)
     assert limb_error(theirs, LIMBS["mannequin"], poses(rig, action, SHARES), LIMBS["rigify"]) < 1.0
-    assert stored_on(rig).bones["head"].bone == "ORG-spine.006"
+    assert rig.tp_controller_bones.parts["head"].bone == "ORG-spine.006"
     for given, made in zip(theirs, poses(rig, action, SHARES), strict=True) if full else ():
         finger, hand = made["DEF-f_middle.01.L"], made["DEF-hand.L"]
         assert np.degrees(given["fingers.L"].col[1].xyz.angle(finger.col[1].xyz)) < 5.0

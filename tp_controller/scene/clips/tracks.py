@@ -164,8 +164,14 @@ def folded(row: Floats) -> Floats:
 
 
 def _sample_frames(key_frames: Floats, start: float, end: float, fps: float) -> Floats:
-    """Evenly spaced, and on the keys themselves where those are evenly spaced too."""
-    spacing = float(np.median(np.diff(key_frames))) if len(key_frames) > 1 else 1.0
+    """Evenly spaced: on the keys where those lie on a grid, and otherwise on whole frames."""
+    gaps = np.diff(key_frames) if len(key_frames) > 1 else np.ones(1)
+    spacing = float(np.median(gaps))
+    if (
+        0.0 < spacing < 1.0
+        and (abs(gaps / spacing - np.round(gaps / spacing)) > 0.05).mean() > 0.25
+    ):
+        spacing = 1.0 / math.ceil(1.0 / spacing)
     spacing = min(max(spacing, fps / 120.0), 1.0) if spacing <= 1.0 or spacing % 1 == 0 else spacing
     step = spacing / math.ceil(spacing * LEAST_RATE / fps - 1e-3)
     return np.linspace(start, end, max(round((end - start) / step), 1) + 1)
