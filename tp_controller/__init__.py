@@ -9,8 +9,15 @@ from types import ModuleType
 def register() -> None:
     import bpy
 
-    from . import ui
-    from .scene import registration
+    # Importing makes no garbage, and a full search for some would take as long as all the rest.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from . import ui
+        from .scene import registration
+    finally:
+        if was_collecting:
+            gc.enable()
 
     if registration.is_registered():
         return

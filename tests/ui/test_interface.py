@@ -40,6 +40,7 @@ for name in result.copy():
     loaded = set(run_in_new_blender(script, tmp_path))
     assert "tp_controller.ui.panels" in loaded
     assert not loaded & {"numpy", "sdl2", "tp_controller.api", "tp_controller.sim.collision"}
+    assert "tp_controller.scene.takes.spool" not in loaded
 
 
 def test_play_says_what_it_needs(scene):

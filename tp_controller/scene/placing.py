@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -19,19 +20,17 @@ def capsule_offset(tuning: Tuning, heading: float) -> Vec3:
     return (*rotate((-tuning.offset_right, -tuning.offset_forward), heading), tuning.offset_up)
 
 
-def frame_of(looks: Appearance, tuning: Tuning) -> Floats:
-    """From the character's own space to the world."""
+def frame_of(looks: Appearance, tuning: Tuning) -> Any:
+    """The rows of the matrix from the character's own space to the world."""
     (x, y, z), (dx, dy, dz) = looks.feet, capsule_offset(tuning, looks.heading)
     cos, sin = math.cos(looks.heading), math.sin(looks.heading)
-    frame = np.array(
-        ((cos, -sin, 0.0, x - dx), (sin, cos, 0.0, y - dy), (0.0, 0.0, 1.0, z - dz), _LAST_ROW)
-    )
+    frame = ((cos, -sin, 0.0, x - dx), (sin, cos, 0.0, y - dy), (0.0, 0.0, 1.0, z - dz), _LAST_ROW)
     if (posture := looks.posture) == ZERO:
         return frame
     lean, lift, squash = posture
     cos, sin, tall = math.cos(lean), math.sin(lean), 1.0 - squash
     acted = [[1, 0, 0, 0], [0, cos, -sin * tall, 0], [0, sin, cos * tall, lift], [0, 0, 0, 1]]
-    return frame @ np.array(acted)
+    return (np.array(frame) @ np.array(acted)).tolist()
 
 
 def sample_at(copy: WorkingCopy, head: Playhead) -> float:

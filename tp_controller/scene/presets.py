@@ -1,6 +1,5 @@
 """Movement and camera presets, as versioned JSON files."""
 
-import difflib
 import json
 import re
 from pathlib import Path
@@ -121,6 +120,8 @@ def _parse(data: bytes) -> Preset:
         raise Error(f'The key "version" is {json.dumps(version)}. {fix}.')
     for key in document:
         if key not in _TOP_KEYS:
+            import difflib  # Here, so that enabling the add-on does not wait for it.
+
             close = difflib.get_close_matches(key.lower(), _TOP_KEYS, n=1)
             fix = f'Did you mean "{close[0]}"?' if close else 'Settings belong inside "settings".'
             raise Error(f'The key "{key}" is not part of a preset. {fix}')

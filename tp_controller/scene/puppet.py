@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
+from mathutils import Matrix
 
 from ..sim.appearance import Appearance
 from ..sim.character import Character
@@ -46,6 +47,7 @@ class Puppet:
         rig = figure.root
         self.repertoire, self.report = survey(figure, scene, self._takeover, recast=False)
         self.tuning: Tuning = tuning_of(rig)
+        self._unmoved = as_matrix(self.repertoire.placement)
         self.has_model = not figure.is_bare
         self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
         self._visible = [Handle(each) for each in figure.objects if each.type == "MESH"]
@@ -55,7 +57,7 @@ class Puppet:
             self._takeover.remember_transform(holder)
             self._takeover.unconstrain(holder)
             to_own = np.linalg.inv(self.repertoire.stance.frame)
-            self._holder_placement = to_own @ np.array(holder.matrix_world)
+            self._holder_placement = as_matrix(to_own @ np.array(holder.matrix_world))
             self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(self.repertoire.placement)
         self._placer = self._find_feet(figure) if self.tuning.foot_ik else None
         self.leg_channels: list[tuple[Channel, int]] = self._placer.channels if self._placer else []
@@ -106,15 +108,17 @@ class Puppet:
 
     def show(self, looks: Appearance) -> None:
         rig = self.rig
-        frame = frame_of(looks, self.tuning)
+        # A call into numpy would cost more than all the arithmetic here.
+        frame = Matrix(frame_of(looks, self.tuning))
         placement = placement_of(looks, self.repertoire.copies, self.repertoire.placement)
         if (holder := self.holder) is not None:
-            holder.matrix_world = as_matrix(frame @ self._holder_placement)
+            holder.matrix_world = frame @ self._holder_placement
             rig.matrix_basis = as_matrix(self._to_basis @ placement)
         else:
             if self.parent_moves:
                 self._takeover.view_layer.update()
-            rig.matrix_world = as_matrix(frame @ placement)
+            is_unmoved = placement is self.repertoire.placement
+            rig.matrix_world = frame @ (self._unmoved if is_unmoved else as_matrix(placement))
         self._display.show(looks, rig)
 
     def set_hidden(self, hidden: bool) -> None:

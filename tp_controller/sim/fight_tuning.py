@@ -8,6 +8,8 @@ _SHARE = (0.0, 1.0)
 
 @group
 class FightTuning:
+    """Health, dodges, attacks and opponents."""
+
     max_health: float = setting(
         100.0,
         "Health",

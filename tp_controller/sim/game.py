@@ -96,7 +96,7 @@ class Game:
         self.camera.turn(self.player.tuning, command.look, command.zoom)
         pose = self._follow(self.latest._presentation.player)
         self.previous, self.latest = (
-            replace(each, _presentation=replace(each._presentation, camera=pose))
+            replace(each, _presentation=each._presentation._replace(camera=pose))
             for each in (self.previous, self.latest)
         )
         return pose
@@ -109,13 +109,13 @@ class Game:
         a, b = before._presentation, after._presentation
         actors = tuple(was.towards(now, share) for was, now in zip(a.actors, b.actors, strict=True))
         if b.cut:
-            return replace(after, _presentation=replace(b, actors=actors))
+            return replace(after, _presentation=b._replace(actors=actors))
         camera = self.camera.between(a.camera, b.camera, share)
         return replace(
             after,
             position=lerp3(before.position, after.position, share),
             heading=lerp_angle(before.heading, after.heading, share),
-            _presentation=replace(b, actors=actors, camera=camera),
+            _presentation=b._replace(actors=actors, camera=camera),
         )
 
     def finish(self) -> None:

@@ -1,8 +1,7 @@
 """The parts that clips can play."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .vectors import Vec2
 
@@ -24,8 +23,7 @@ DIRECTIONS: dict[str, Vec2] = {
 """At heading 0, anticlockwise from forward, by the ending of a role's name."""
 
 
-@dataclass(frozen=True)
-class Role:
+class Role(NamedTuple):
     kind: Kind
     loop: bool = False
     direction: Vec2 = DIRECTIONS[""]

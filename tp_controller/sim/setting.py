@@ -3,7 +3,7 @@
 import math
 import numbers
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar, dataclass_transform
+from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
 
 from .errors import Error
 
@@ -13,8 +13,7 @@ Unit = Literal["NONE", "FACTOR", "LENGTH", "VELOCITY", "ACCELERATION", "TIME", "
 LARGEST = 1e7
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     label: str
     tooltip: str
     unit: Unit
@@ -53,7 +52,7 @@ def choice(label: str, tooltip: str, **choices: tuple[str, str]) -> str:
 
 @dataclass_transform(frozen_default=True)
 def group(settings: type[Value]) -> type[Value]:
-    """A part of `Tuning`. Generating no methods for it makes the add-on quicker to enable."""
+    """A part of `Tuning`. Give it a docstring: making one up, or methods, slows enabling down."""
     return dataclass(frozen=True, init=False, repr=False, eq=False)(settings)
 
 

@@ -45,8 +45,7 @@ class Swing(NamedTuple):
     is_chained: bool
 
 
-@dataclass(frozen=True)
-class Presentation:
+class Presentation(NamedTuple):
     """What drawing a tick takes. Not public."""
 
     actors: tuple[Appearance, ...]

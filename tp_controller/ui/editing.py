@@ -26,7 +26,8 @@ class ModeAndSelection:
         self._mode = active.mode if active else "OBJECT"
         self._selected = {obj.session_uid for obj in view_layer.objects.selected}
         self._in_mode = {obj.session_uid for obj in view_layer.objects if obj.mode == self._mode}
-        if is_editing(view_layer) and not set_mode(view_layer, "OBJECT"):
+        # Some Blenders would let a hidden object leave its mode, but not enter it again.
+        if is_editing(view_layer) and (active.hide_viewport or not set_mode(view_layer, "OBJECT")):
             raise Error(f'"{active.name}" cannot leave its mode while it is hidden. Show it first.')
 
     def restore(self, view_layer: Any, with_mode: bool) -> None:

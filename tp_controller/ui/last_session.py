@@ -9,12 +9,13 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.spool import LAST_SESSION
 from .editing import modified_at
 
 
 class LastSession:
     def __init__(self) -> None:
+        from ..scene.takes.spool import LAST_SESSION
+
         self._path = Path(bpy.app.tempdir).parent / LAST_SESSION
         self._written_at = modified_at(self._path)
 
@@ -23,7 +24,7 @@ class LastSession:
         if modified_at(self._path) == self._written_at:
             return
         # Saving straight over it would keep it as a backup.
-        fresh = self._path.with_name(f"{Path(bpy.app.tempdir).name}_{LAST_SESSION}")
+        fresh = self._path.with_name(f"{Path(bpy.app.tempdir).name}_{self._path.name}")
         save: Any = bpy.ops.wm.save_as_mainfile
         with contextlib.suppress(OSError, RuntimeError):
             save(filepath=str(fresh), copy=True, compress=False)

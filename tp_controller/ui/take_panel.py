@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes import spool
 from ..scene.takes.properties import takes_of
 from . import running
 from .panels import InSidebar, SubPanel, paragraph
@@ -40,9 +39,13 @@ class TP_CONTROLLER_PT_lost(InSidebar, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
+        from ..scene.takes import spool
+
         return not running.timers and bool(spool.lost_in(context.scene))
 
     def draw(self, context: Any) -> None:
+        from ..scene.takes import spool
+
         layout: Any = self.layout
         for lost in spool.lost_in(context.scene)[:1]:
             when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(lost.time))

@@ -4,13 +4,12 @@ Registering imports this package, so numpy is only imported once there is work t
 """
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bpy.types import Object, Scene, ViewLayer
 
 
-@dataclass(frozen=True)
-class BorrowReport:
+class BorrowReport(NamedTuple):
     clips: dict[str, str]
     """The new action for each role that was filled."""
     warnings: list[str]

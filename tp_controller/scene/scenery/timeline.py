@@ -7,13 +7,14 @@ import bpy
 from bpy.types import Scene, ViewLayer
 
 from ...sim.command import TICK_RATE
+from ..handles import Handle
 from .stage import find
 from .unkeyed import UnkeyedEdits
 
 
 class Timeline:
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
-        self._scene_uid, self._layer_name = scene.session_uid, view_layer.name
+        self._scene, self._layer_name = Handle(scene), view_layer.name
         self._found_at = scene.frame_current + scene.frame_subframe
         self._camera_uid = scene.camera.session_uid if scene.camera else None
         self._edits = UnkeyedEdits()
@@ -33,7 +34,7 @@ class Timeline:
 
     @property
     def scene(self) -> Any:
-        return find(bpy.data.scenes, self._scene_uid)
+        return self._scene.get()
 
     @property
     def view_layer(self) -> Any:
@@ -53,21 +54,20 @@ class Timeline:
 
     def show(self, share: float) -> bool:
         self._is_drawn = share < 1.0
-        if not self._ticks or self.scene is None:
-            return False
-        self.evaluate(self._frame(self._ticks - 1 + share))
-        return True
+        return self._ticks > 0 and self.evaluate(self._frame(self._ticks - 1 + share))
 
-    def evaluate(self, frame: float) -> None:
+    def evaluate(self, frame: float) -> bool:
+        """False if the scene has been deleted."""
         scene = self.scene
         if scene is None:
-            return
+            return False
         self._is_disturbed = True
         if len(scene.view_layers) == 1:
             scene.frame_set(math.floor(frame), subframe=frame % 1)
         else:  # slower for one view layer, but `frame_set` would evaluate them all
             scene.frame_float = frame
             self.view_layer.update()
+        return True
 
     def put_back(self) -> None:
         scene = self.scene
@@ -96,5 +96,6 @@ def _set_frame_quietly(scene: Scene, frame: float) -> None:
     Writing in bulk does not, and the next evaluation still notices the new frame.
     """
     scenes: Any = bpy.data.scenes
+    listed = scenes.values()
     for name, value in (("frame_current", math.floor(frame)), ("frame_subframe", frame % 1)):
-        scenes.foreach_set(name, [value if e == scene else getattr(e, name) for e in scenes])
+        scenes.foreach_set(name, [value if e == scene else getattr(e, name) for e in listed])

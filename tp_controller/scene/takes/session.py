@@ -162,7 +162,7 @@ class RecordedSession(Session):
             own, game.camera = game.camera, camera
             pose = game._follow(shown.player)
             game.camera = own
-        game.latest = replace(game.latest, _presentation=replace(shown, camera=pose))
+        game.latest = replace(game.latest, _presentation=shown._replace(camera=pose))
 
 
 def _open_the_end(scene: Any, lent: ExitStack) -> None:

@@ -3,10 +3,9 @@
 import contextlib
 import json
 import tempfile
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 
@@ -63,8 +62,7 @@ class Spool:
         return Path(file.name)
 
 
-@dataclass(frozen=True)
-class Lost:
+class Lost(NamedTuple):
     """A recording that was never baked."""
 
     path: Path

@@ -1,7 +1,6 @@
 """The camera's stages: follow, orbit, avoid obstacles, aim."""
 
 import math
-from dataclasses import replace
 
 from ..collision import World
 from ..damping import damp_share
@@ -91,12 +90,12 @@ class Camera:
         if room == pose.distance:
             return pose
         if behind := line.stay_behind(pose.distance, room):
-            return replace(pose, distance=behind[0])
+            return pose._replace(distance=behind[0])
         # A cut to a place that neither tick has would flash for one frame.
         return (
             later
             if room < min(earlier.distance, later.distance) - pose.radius
-            else replace(pose, distance=room)
+            else pose._replace(distance=room)
         )
 
     def _place(

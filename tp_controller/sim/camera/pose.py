@@ -1,7 +1,7 @@
 """Where the camera is at one moment, and its lens."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mathutils import Euler, Matrix
 
@@ -24,8 +24,7 @@ def along(start: Vec3, direction: Vec3, distance: float) -> Vec3:
     )
 
 
-@dataclass(frozen=True)
-class CameraPose:
+class CameraPose(NamedTuple):
     pivot: Vec3
     """The look-at point, after damping and obstacles."""
     heading: float
