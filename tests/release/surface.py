@@ -67,8 +67,10 @@ def _character():
 
 
 def _properties(name, struct):
+    # Blender 5 gives every group a run-time copy of the name that it inherits.
+    inherited = bpy.types.PropertyGroup.bl_rna.properties["name"].description
     for each in struct.properties:
-        if each.is_runtime:
+        if each.is_runtime and each.description != inherited:
             yield from _property(f"{name}.{each.identifier}", each)
 
 
