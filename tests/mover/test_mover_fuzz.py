@@ -10,7 +10,7 @@ from tp_controller.sim.mover import Mover
 from tp_controller.sim.mover.capsule import Capsule
 
 
-@pytest.mark.parametrize("seed", [*range(10), 57])
+@pytest.mark.parametrize("seed", [*range(10), 57, 647544175])
 def test_walks_through_rubble(seed):
     assert walks.seeded_walk(seed).faults == []
 

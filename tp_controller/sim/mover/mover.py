@@ -235,6 +235,9 @@ class Mover:
                     self._rise, dz = min(self._rise, 0.0), 0.0
             else:
                 move = drop(capsule, self.position, -dz)
+                if move.ground is None and not move.wedged and move.position[2] > z:
+                    # Rammed up a groove, it would only slide back on the next tick.
+                    move = drop(capsule, (x, y, z), -dz)
             self.position, self._walls = move.position, self._walls + move.walls
             self._footing = footing_after(capsule, move, None)
             if self._footing is not None:
