@@ -67,10 +67,9 @@ def _character():
 
 
 def _properties(name, struct):
-    # Blender 5 gives every group a run-time copy of the name that it inherits.
-    inherited = bpy.types.PropertyGroup.bl_rna.properties["name"].description
     for each in struct.properties:
-        if each.is_runtime and each.description != inherited:
+        # Blender 5 gives every group a run-time `name` of its own making.
+        if each.is_runtime and not each.description.startswith("Unique name used in the code"):
             yield from _property(f"{name}.{each.identifier}", each)
 
 
