@@ -113,11 +113,7 @@ def add_hill(ascent, size=1.0):
     mesh.from_pydata(corners, [], faces)
     blockout.add("Hill", mesh)
     aheads = line[:, 0] + np.arange(len(line)) * 1e-9
-
-    def ground(y):
-        return np.interp(-y, aheads, line[:, 1])
-
-    return ground
+    return lambda y: np.interp(-y, aheads, line[:, 1])
 
 
 def sole_gaps(track, ground):

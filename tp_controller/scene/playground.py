@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..sim.errors import Error
 from . import compat
 from .arena import fill_arena
+from .settings import metre_in
 
 ASSET = Path(__file__).parents[1] / "assets" / "playground.blend"
 _ASSET_FPS = 24
@@ -30,7 +31,7 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
     objects = list(collection.all_objects)
     mannequin = next(obj for obj in objects if obj.type == "ARMATURE")
     course = [obj for obj in objects if obj.parent is None and obj != mannequin]
-    metre = _metre(scene)
+    metre = metre_in(scene)
     origin = _clear_spot(course, obstacles / metre)
     for obj in (mannequin, *course):
         _place(obj, origin, metre)
@@ -49,7 +50,8 @@ def add_playground(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> b
 def add_mannequin(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> bpy.types.Object:
     """Add the mannequin at the 3D cursor, active and selected."""
     mannequin, body = _append("objects", ["Mannequin", "Mannequin Body"])
-    _place(mannequin, scene.cursor.location / _metre(scene), _metre(scene))
+    metre = metre_in(scene)
+    _place(mannequin, scene.cursor.location / metre, metre)
     _type_slots(mannequin)
     _retime_clips(mannequin, scene)
     _leave_editing(scene, view_layer)
@@ -57,10 +59,6 @@ def add_mannequin(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> bp
         scene.collection.objects.link(obj)
     _select(mannequin, view_layer)
     return mannequin
-
-
-def _metre(scene: bpy.types.Scene) -> float:
-    return 1 / scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
 
 
 def _select(mannequin: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:

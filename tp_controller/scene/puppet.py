@@ -47,7 +47,6 @@ class Puppet:
         rig = figure.root
         self.repertoire, self.report = survey(figure, scene, self._takeover, recast=False)
         self.tuning: Tuning = tuning_of(rig)
-        self._unmoved = as_matrix(self.repertoire.placement)
         self.has_model = not figure.is_bare
         self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
         self._visible = [Handle(each) for each in figure.objects if each.type == "MESH"]
@@ -108,7 +107,7 @@ class Puppet:
 
     def show(self, looks: Appearance) -> None:
         rig = self.rig
-        # A call into numpy would cost more than all the arithmetic here.
+        # Building and multiplying arrays would cost more than all the arithmetic here.
         frame = Matrix(frame_of(looks, self.tuning))
         placement = placement_of(looks, self.repertoire.copies, self.repertoire.placement)
         if (holder := self.holder) is not None:
@@ -117,8 +116,7 @@ class Puppet:
         else:
             if self.parent_moves:
                 self._takeover.view_layer.update()
-            is_unmoved = placement is self.repertoire.placement
-            rig.matrix_world = frame @ (self._unmoved if is_unmoved else as_matrix(placement))
+            rig.matrix_world = frame @ as_matrix(placement)
         self._display.show(looks, rig)
 
     def set_hidden(self, hidden: bool) -> None:

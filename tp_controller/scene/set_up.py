@@ -101,8 +101,7 @@ class _Survey:
         self._figure = studio.figure
         self._stored = stored_on(studio.figure.root)
         self._roles = roster.roles_for(self._stored)
-        units = scene.unit_settings
-        self._metre = 1.0 if units.system == "NONE" else 1.0 / units.scale_length
+        self._metre = settings.metre_in(scene)
         self._doubts: list[str] = []
         self._filmed: dict[tuple[Any, ...], Motion | None] = {}
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Container, Mapping
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ..sim.setting import checked, settings_of
 from ..sim.tuning import Tuning
@@ -70,3 +70,9 @@ def notes_of(stored: Any) -> dict[str, Any]:
 def _note(stored: Any, notes: Mapping[str, Any]) -> None:
     if (text := json.dumps(notes, sort_keys=True)) != stored.measured:
         stored.measured = text
+
+
+def metre_in(scene: Scene) -> float:
+    """A metre, in world units."""
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else 1.0 / units.scale_length

@@ -23,8 +23,8 @@ BALL_BIAS = 0.005
 _TIPPED = 0.35
 """The cosine of the lean beyond which a body is rolling or lying."""
 
-CONTACT, FLOOR, LANDING, FACING, WIDTH = 0, 1, 2, 4, 6
-"""Columns of one foot's marks."""
+WIDTH = 6
+"""Columns of one foot's marks: contact, floor, and two each for its landing and its facing."""
 
 
 def marks_of(sole: Sole, motion: Motion, clip: Clip, size: float) -> tuple[Floats, list[float]]:

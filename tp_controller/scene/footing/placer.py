@@ -91,7 +91,6 @@ class Placer:
         """What `place` gives values for, in order, each with how many."""
         self._columns = [column for span in spans for column in span]
         self._turned = [skeleton.add(figure, wiring, index) for index in turned]
-        self._unmoved = as_matrix(repertoire.placement)
         self._tables: dict[tuple[object, ...], _Table] = {}
         self._times: dict[tuple[int, str], float] = {}
         self._last: list[float] | None = None
@@ -180,8 +179,7 @@ class Placer:
         row: list[float] = np.dot([share / total for share in shares], parts).tolist()
 
         placement = placement_of(looks, copies, self._repertoire.placement)
-        is_unmoved = placement is self._repertoire.placement
-        pose = self._skeleton.pose(self._unmoved if is_unmoved else as_matrix(placement), row)
+        pose = self._skeleton.pose(as_matrix(placement), row)
         strides = [self._stride(index, pose, wait) for index, wait in enumerate(waits)]
         if self.feet is None:
             self.feet = Feet([leg.build for leg in self._legs.legs], character, self._legs.pitches)

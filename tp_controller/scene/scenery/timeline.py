@@ -38,8 +38,7 @@ class Timeline:
 
     @property
     def view_layer(self) -> Any:
-        layers = self.scene.view_layers
-        return layers.get(self._layer_name, layers[0])
+        return self._scene.view_layer(self._layer_name)
 
     def advance(self) -> tuple[float, bool]:
         """Goes on by a tick without evaluating. Returns the frame, and whether it jumped there."""
