@@ -11,7 +11,7 @@ import pytest
 from support.oracle import Oracle
 from support.shapes import box, floor, join, matrix, mesh_of, moved, rubble, wall, world_of
 from tp_controller.sim.camera import Camera
-from tp_controller.sim.collision import World
+from tp_controller.sim.collision import Mask, World
 from tp_controller.sim.command import TICK
 from tp_controller.sim.tuning import Tuning, scaled_defaults
 
@@ -223,7 +223,9 @@ def test_a_closing_door_pushes_it_in_and_a_camera_only_exception_does_not():
     door = box((-2, 0, 0), (2, 0.1, 5))
     for blocks in (True, False):
         world = World(1.0)
-        body = world.add_moving(mesh_of(door), matrix((0, 8, 0)), blocks)
+        body = world.add_moving(
+            mesh_of(door), matrix((0, 8, 0)), Mask.ALL if blocks else Mask.CHARACTER
+        )
         camera = Camera(world)
         camera.reset(TUNING, FEET, 0.0)
         for y in np.linspace(8, 1, 100):

@@ -9,7 +9,7 @@ from pytest import approx
 from support import shapes
 from support.oracle import Oracle
 from support.shapes import box, floor, matrix, mesh_of, wall, world_of
-from tp_controller.sim.collision import Mesh, World
+from tp_controller.sim.collision import Mask, Mesh, World
 from tp_controller.sim.collision.triangles import clip
 from tp_controller.sim.errors import Error
 from tp_controller.sim.mover import Mover
@@ -20,7 +20,7 @@ IDENTITY = np.eye(4)[None]
 
 
 def assert_distances(world, shape, points, tolerance=2e-5):
-    found = [world.camera_clearance(tuple(point), 1.5) for point in points.tolist()]
+    found = [world.clearance(tuple(point), 1.5, Mask.CAMERA) for point in points.tolist()]
     exact = Oracle(shape).points(points, 1.5)
     assert (exact < 1.5).mean() > 0.2
     assert found == approx(exact, abs=tolerance)
@@ -62,7 +62,9 @@ def test_rounding_never_loses_a_face_that_lies_in_the_bounding_box():
         world.add(mesh_of(CUBE + offset), place[None])
         for side in (*np.eye(3), *-np.eye(3)):
             point = shapes.moved(offset + 0.6 * side, place)
-            assert world.camera_clearance(tuple(point), 9) == approx(0.1 * place[0, 0], abs=1e-4)
+            assert world.clearance(tuple(point), 9, Mask.CAMERA) == approx(
+                0.1 * place[0, 0], abs=1e-4
+            )
 
 
 def test_a_large_shuffled_mesh_is_exact():
@@ -82,7 +84,7 @@ def test_long_thin_and_vast_triangles_are_exact(half, needles):
     world = World()
     world.add(mesh_of(shape), tilt[None])
     points = np.random.default_rng(3).uniform((-4, -4, 0.2), (4, 4, 1), (60, 3))
-    found = [world.camera_clearance(tuple(p), 2) for p in shapes.moved(points, tilt).tolist()]
+    found = [world.clearance(tuple(p), 2, Mask.CAMERA) for p in shapes.moved(points, tilt).tolist()]
     assert found == approx(points[:, 2], abs=5e-5)
 
 
@@ -105,9 +107,9 @@ def test_a_sweep_stops_at_the_first_touch(radius):
     world, oracle = world_of(shape), Oracle(shape)
     hits = 0
     for start, end in rng.uniform((-5, -5, 0.3), (5, 5, 1.3), (70, 2, 3)):
-        free = world.camera_sweep(tuple(start), tuple(end), radius)
+        free = world.sweep(tuple(start), tuple(end), radius, Mask.CAMERA)
         length = math.dist(start, end)
-        assert world.camera_sees(tuple(start), tuple(end)) == (
+        assert world.is_clear(tuple(start), tuple(end), Mask.CAMERA) == (
             oracle.segments(start, end, 0.1)[0] > 0
         )
         if oracle.points(start, 1)[0] < radius:
@@ -128,16 +130,16 @@ def test_a_sweep_through_nothing_ends_whatever_the_rounding():
     world = World()
     world.add_floor(-1)
     for x, radius in np.random.default_rng(6).uniform(0.01, 0.9, (300, 2)).tolist():
-        assert world.camera_sweep((0, 0, 0), (x, 0, 0), radius) == approx(x)
+        assert world.sweep((0, 0, 0), (x, 0, 0), radius, Mask.CAMERA) == approx(x)
 
 
 @pytest.mark.parametrize("moving", [False, True])
 def test_what_the_camera_ignores_still_blocks_the_character(moving):
     world = world_of(floor())
     add, place = (world.add_moving, np.eye(4)) if moving else (world.add, IDENTITY)
-    add(mesh_of(wall((1, -5), (1, 5))), place, blocks_camera=False)
-    assert world.camera_sweep((0, 0, 1), (3, 0, 1), 0.2) == 3
-    assert world.camera_clearance((1, 0, 1), 0.5) == 0.5
+    add(mesh_of(wall((1, -5), (1, 5))), place, mask=Mask.CHARACTER)
+    assert world.sweep((0, 0, 1), (3, 0, 1), 0.2, Mask.CAMERA) == 3
+    assert world.clearance((1, 0, 1), 0.5, Mask.CAMERA) == 0.5
     mover = Mover(world, (0, 0, 0))
     mover.move(Tuning(), (5, 0), 1)
     assert mover.position[0] == approx(0.7, abs=1e-3)
@@ -184,7 +186,7 @@ def test_meshes_with_nothing_solid_are_harmless():
     world.add(mesh_of(CUBE, "Dot"), matrix((0, 0, 1), scale=0)[None])
     world.add(mesh_of(CUBE, "Lost"), IDENTITY * math.nan)
     world.add_moving(mesh_of(CUBE, "Astray"), np.eye(4) * math.nan)
-    assert world.camera_clearance((0, 0, 1), 5) == approx(1)
+    assert world.clearance((0, 0, 1), 5, Mask.CAMERA) == approx(1)
     assert sorted(text.split('"')[1] for text in world.warnings) == [
         "Astray",
         "Dot",
@@ -198,7 +200,7 @@ def test_an_empty_world_answers():
     world.add(mesh_of(CUBE * math.nan), IDENTITY)
     world.warm((0, 0, 0))
     assert world.ground_below((0, 0, 0)) is None
-    assert world.camera_clearance((0, 0, 0), 2) == 2
+    assert world.clearance((0, 0, 0), 2, Mask.CAMERA) == 2
     assert world.lowest == math.inf
 
 
@@ -247,7 +249,7 @@ def test_a_deforming_body_leaves_nothing_behind():
     body = world.add_moving(mesh_of(CUBE), np.eye(4))
     for tick in range(20):
         body.reshape(mesh_of(CUBE * (1 + tick / 20)))
-        assert world.camera_clearance((0, 0, 1.2), 2) == approx(0.7 - tick / 40, abs=1e-5)
+        assert world.clearance((0, 0, 1.2), 2, Mask.CAMERA) == approx(0.7 - tick / 40, abs=1e-5)
     world.remove(body)
-    assert world.camera_clearance((0, 0, 1.2), 2) == 2
+    assert world.clearance((0, 0, 1.2), 2, Mask.CAMERA) == 2
     assert world.budget.held == 0

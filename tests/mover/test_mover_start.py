@@ -50,11 +50,11 @@ def test_a_cube_used_as_a_room_is_left_alone(stage, winding):
     s = stage(box((-4, -4, 0), (4, 4, 3))[:, ::winding], start=(1, 1, 0))
     assert s.placed
     assert s.position == approx((1, 1, 0), abs=1e-3)
-    assert ["inside a closed solid" in text for text in s.world.warnings] == [True] * (winding > 0)
+    assert (s.mover.enclosure is not None) == (winding > 0)
 
 
 def test_a_start_deep_in_a_solid_is_refused(stage):
-    s = stage(box((-30, -30, -30), (30, 30, 30)))
+    s = stage(box((-30, -30, -5), (30, 30, 30)))
     assert not s.placed
     assert s.position == approx((0, 0, 0), abs=1e-6)
 

@@ -11,6 +11,7 @@ from mathutils import Vector
 from support.blockout import add, block, collection, instance, key, mesh_data, scatter
 from support.shapes import grid_mesh, hills
 from tp_controller.scene.scenery import geometry
+from tp_controller.sim.collision import Mask
 from tp_controller.sim.errors import Error
 
 
@@ -182,8 +183,10 @@ def test_camera_passes_stops_only_the_character(read, moving):
         key(rail, "location", {1: (0, 0, 0), 9: (0, 0, 1)})
     scenery = read()
     assert scenery.top() == 1
-    assert scenery.world.camera_clearance((0, 0, 1.5), 1.0) == 1.0
-    assert scenery.world.camera_clearance((wall.location.x, 0, 1.5), 1.0) == pytest.approx(0.5)
+    assert scenery.world.clearance((0, 0, 1.5), 1.0, Mask.CAMERA) == 1.0
+    assert scenery.world.clearance((wall.location.x, 0, 1.5), 1.0, Mask.CAMERA) == pytest.approx(
+        0.5
+    )
 
 
 def test_overrides_reach_instances_from_the_source_and_from_the_instancer(read):

@@ -5,6 +5,7 @@ import pytest
 
 from support.blockout import add, block, collection, instance, key, mesh_data, scatter
 from support.shapes import grid_mesh, hills
+from tp_controller.sim.collision import Mask
 
 RISE = {1: (0, 0, 0), 241: (0, 0, 10)}  # 1 m a second
 
@@ -135,7 +136,7 @@ def test_a_collider_follows_whatever_moves_it(scene, read, kind):
     before = census()
     scenery = read().run(30)
     assert (scenery.top(), scenery.warnings) == (1.5, [])
-    assert scenery.world.camera_clearance((0, 0, 0.9), 1.0) > 0.3, "a copy stayed behind"
+    assert scenery.world.clearance((0, 0, 0.9), 1.0, Mask.CAMERA) > 0.3, "a copy stayed behind"
     scenery.close()
     assert census() == before
 

@@ -1,19 +1,16 @@
 """One play, from taking the scene over to giving it back."""
 
-import math
 from collections.abc import Callable
 from contextlib import ExitStack
 
 from bpy.types import Object, Scene, ViewLayer
 
 from ..sim.camera import CameraPose
-from ..sim.collision import World
 from ..sim.command import Command
 from ..sim.game import Entrant, Game, Start
-from ..sim.mover import Mover
 from ..sim.snapshot import Snapshot
+from ..sim.spawning import why_floor_is_needed
 from ..sim.tuning import Tuning
-from ..sim.vectors import Vec3
 from . import roster
 from .character import ancestors, find_character, why_not_playable
 from .handles import Handle
@@ -85,10 +82,10 @@ class Session:
         world = self._scenery.world
         starts = self._scenery.starts(*self.puppets[0].start)
         world.warm(starts[0][0], lambda share: progress(0.5 + share / 2))
-        if _needs_floor(world, self.tuning, starts[0][0]):
+        if reason := why_floor_is_needed(world, self.tuning, starts[0][0]):
             self.virtual_floor = starts[0][0][2]
             world.add_floor(self.virtual_floor)
-            self.warnings.insert(0, "There is nothing under the character: this floor is virtual.")
+            self.warnings.insert(0, reason)
 
         entrants = [
             self._entrant(index, [puppet.start] if index else starts)
@@ -192,17 +189,3 @@ def _opponents(view_layer: ViewLayer) -> list[Object]:
         and any(part.visible_get(view_layer=view_layer) for part in (each, *each.children))
     ]
     return sorted(found, key=lambda each: each.name)
-
-
-def _needs_floor(world: World, tuning: Tuning, feet: Vec3) -> bool:
-    """Nothing is under the feet; or only the thing they are inside, such as the default cube."""
-    probe = Mover(world, feet)
-    is_free = probe.place(tuning, feet)
-    x, y, z = probe.position if is_free else feet
-    if not probe.grounded and world.ground_below((x, y, z + tuning.step_height)) is None:
-        return True
-    if is_free and math.dist(probe.position, feet) < tuning.height / 3:
-        return False
-    reach = 2.0 * tuning.height
-    around = ((reach, 0.0), (-reach, 0.0), (0.0, reach), (0.0, -reach))
-    return all(world.ground_below((feet[0] + a, feet[1] + b, z + reach)) is None for a, b in around)

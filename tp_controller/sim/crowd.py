@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from .collision import Mask
 from .command import TICK
 from .vectors import Vec2, forward_of
 
@@ -78,9 +79,10 @@ def is_in_reach(one: Character, other: Character, reach: float) -> bool:
 
 
 def sees(one: Character, other: Character) -> bool:
+    """For blows, sight and lock-on alike: letting the camera pass must not change a fight."""
     a, b = one.mover.position, other.mover.position
     chest, other_chest = a[2] + 0.7 * one.height, b[2] + 0.7 * other.height
-    return one.world.camera_sees((a[0], a[1], chest), (b[0], b[1], other_chest))
+    return one.world.is_clear((a[0], a[1], chest), (b[0], b[1], other_chest), Mask.CHARACTER)
 
 
 def locked_target(character: Character) -> Character | None:

@@ -14,9 +14,9 @@ from .clip import Clip, sample
 from .collision import World
 from .command import TICK, Command
 from .damping import damp_share
-from .errors import Error
 from .machine import State
 from .snapshot import Event, Presentation, Snapshot, Standing
+from .spawning import spawn
 from .states.attack import swing_of
 from .tuning import Tuning
 from .vectors import Vec3, heading_of, lerp3, lerp_angle, rotate, wrap_angle
@@ -145,13 +145,7 @@ class Game:
         position, heading = starts[self._start_index % len(starts)]
         self._world.warm(position)
         character.events = []
-        if not character.place(position, heading):
-            x, y, z = position
-            raise Error(
-                f'"{character.name}" starts inside something solid, at '
-                f"({x:.2f}, {y:.2f}, {z:.2f}), and cannot get out. Move it into the open, or set "
-                "that object's Collision to Ignore."
-            )
+        spawn(character, position, heading)
         self._placed.add(character)
 
     def _follow(self, looks: Appearance) -> CameraPose:

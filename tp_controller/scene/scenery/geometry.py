@@ -9,11 +9,14 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...sim.collision import Mesh
+from ...sim.collision import Mask, Mesh
 from ...sim.errors import Error
 
 MOST_TRIANGLES = 20_000_000  # a mesh counts once, however often it is instanced
 MOST_PIECES = 250_000
+
+Shape = tuple[int, tuple[int, ...]]
+"""Equal for pieces that have the same triangles."""
 
 
 class Role(NamedTuple):
@@ -23,7 +26,14 @@ class Role(NamedTuple):
     source: int
     name: str
     owner_name: str
-    blocks_camera: bool
+    mask: Mask
+    volumes: frozenset[int]
+    """The session ids of the materials whose faces are not solid."""
+
+    @property
+    def label(self) -> str:
+        is_own = self.owner == self.source
+        return f'"{self.name}"' if is_own else f'"{self.name}" in "{self.owner_name}"'
 
 
 class Piece(NamedTuple):
@@ -34,6 +44,12 @@ class Piece(NamedTuple):
     matrix: Matrix
     path: tuple[int, ...]
     """Tells the instances of one owner apart."""
+    open_slots: tuple[int, ...]
+    """The material slots whose faces are not solid."""
+
+    @property
+    def shape(self) -> Shape:
+        return self.data.as_pointer(), self.open_slots
 
 
 Casting = Callable[[Object, Object], Role | None]
@@ -51,6 +67,7 @@ def list_pieces(depsgraph: Any, cast: Casting) -> Generator[Piece, None, None]:
 def _pieces(instances: Iterator[Any], depsgraph: Any, cast: Casting) -> Iterator[Piece]:
     roles: dict[tuple[int, int], Role | None] = {}
     edited: dict[int, Any] = {}
+    slots: dict[tuple[int, int], tuple[int, ...] | None] = {}
     for instance in instances:
         source: Any = instance.object
         # The surface of a curve, text or metaball is listed a second time, as a mesh.
@@ -67,8 +84,26 @@ def _pieces(instances: Iterator[Any], depsgraph: Any, cast: Casting) -> Iterator
                 if key[1] not in edited:  # a second call would free the first one's mesh
                     edited[key[1]] = original.evaluated_get(depsgraph).to_mesh()
                 data = edited[key[1]]
-            path = instance.persistent_id[:] if parent else ()
-            yield Piece(role, data, instance.matrix_world.copy(), path)
+            open_slots: tuple[int, ...] | None = ()
+            if role.volumes:
+                use = (key[1], data.as_pointer())
+                if use not in slots:
+                    slots[use] = _open_slots(source, role.volumes)
+                open_slots = slots[use]
+            if open_slots is not None:
+                path = instance.persistent_id[:] if parent else ()
+                yield Piece(role, data, instance.matrix_world.copy(), path, open_slots)
+
+
+def _open_slots(evaluated: Any, volumes: frozenset[int]) -> tuple[int, ...] | None:
+    """None if that is all of them."""
+    materials = [slot.material for slot in evaluated.material_slots]
+    found = tuple(
+        index
+        for index, material in enumerate(materials)
+        if material and material.original.session_uid in volumes
+    )
+    return None if found and len(found) == len(materials) else found
 
 
 def as_array(matrices: list[Any]) -> Any:
@@ -90,7 +125,8 @@ def read_vertices(data: Any) -> Any:
     return vertices
 
 
-def read_mesh(name: str, data: Any) -> Mesh:
+def read_mesh(piece: Piece) -> Mesh:
+    data = piece.data
     corners = np.empty(len(data.loops), np.int32)
     if data.is_editmode:
         data.loops.foreach_get("vertex_index", corners)
@@ -101,7 +137,12 @@ def read_mesh(name: str, data: Any) -> Mesh:
         picked = np.empty(3 * len(data.loop_triangles), np.uint32)  # as stored, or 100 times slower
         data.loop_triangles.foreach_get("loops", picked)
         corners = corners.take(picked)
-    return Mesh(name, read_vertices(data), corners.reshape(-1, 3))
+    triangles = corners.reshape(-1, 3)
+    if piece.open_slots:
+        slots = np.empty(len(triangles), np.int32)
+        data.loop_triangles.foreach_get("material_index", slots)
+        triangles = triangles[~np.isin(slots, piece.open_slots)]
+    return Mesh(piece.role.name, read_vertices(data), triangles)
 
 
 class Census:
@@ -109,16 +150,16 @@ class Census:
 
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
-        self.sizes: dict[int, int] = {}  # triangles, by the mesh's address
+        self.sizes: dict[Shape, int] = {}  # in triangles
         self._triangles: Counter[str] = Counter()
 
     def take(self, pieces: Generator[Piece, None, None]) -> None:
         for piece in pieces:
-            address = piece.data.as_pointer()
-            if address not in self.sizes:
-                self.sizes[address] = triangle_count(piece.data)
-                self._triangles[piece.role.owner_name] += self.sizes[address]
-            if self.sizes[address]:
+            shape = piece.shape
+            if shape not in self.sizes:
+                self.sizes[shape] = triangle_count(piece.data)
+                self._triangles[piece.role.owner_name] += self.sizes[shape]
+            if self.sizes[shape]:
                 self.pieces.append(piece)
                 if len(self.pieces) > MOST_PIECES:
                     pieces.close()  # now, while what it reads still exists

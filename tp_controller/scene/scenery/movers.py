@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...sim.collision import Body, Mesh, World
-from .geometry import Piece, as_array, read_mesh, read_vertices, triangle_count
+from .geometry import Piece, Shape, as_array, read_mesh, read_vertices, triangle_count
 
 _RIGID = 1e-4  # times the size: the most that a vertex may stray in a mesh that moves as one
 _LEAP = 1.0  # times the size, in one tick, out of the blue: a cut in the animation
@@ -34,6 +34,7 @@ class _Mover:
     mesh: Mesh
     matrix: Any  # as Blender last gave it
     vertices: Any  # likewise
+    triangle_count: int  # likewise, with those that are not solid
     within: Any = None  # the mesh's motion inside its object, as when a bone carries all of it
     step: float = 0.0
 
@@ -48,7 +49,7 @@ class Movers:
     def update(self, pieces: Iterable[Piece], jumped: bool) -> None:
         """Pieces that are new appear, and those that are missing vanish."""
         gone, self._movers = self._movers, {}
-        meshes: dict[int, Mesh] = {}
+        meshes: dict[Shape, Mesh] = {}
         for piece in pieces:
             key: tuple[Any, ...] = (piece.role.owner, piece.role.source, piece.path)
             while key in self._movers:
@@ -56,14 +57,13 @@ class Movers:
             if mover := gone.pop(key, None):
                 self._follow(mover, piece, jumped)
             else:
-                address = piece.data.as_pointer()
-                if address not in meshes:
-                    meshes[address] = read_mesh(piece.role.name, piece.data)
-                mesh = meshes[address]
+                if piece.shape not in meshes:
+                    meshes[piece.shape] = read_mesh(piece)
+                mesh, role = meshes[piece.shape], piece.role
                 body = self._world.add_moving(
-                    mesh, as_array([piece.matrix])[0], piece.role.blocks_camera
+                    mesh, as_array([piece.matrix])[0], role.mask, role.label
                 )
-                mover = _Mover(body, mesh, piece.matrix, mesh.vertices)
+                mover = _Mover(body, mesh, piece.matrix, mesh.vertices, triangle_count(piece.data))
             self._movers[key] = mover
         for mover in gone.values():
             self._world.remove(mover.body)
@@ -81,7 +81,7 @@ class Movers:
 
     def _deform(self, mover: _Mover, piece: Piece) -> bool:
         vertices = read_vertices(piece.data)
-        same_faces = triangle_count(piece.data) == len(mover.mesh.triangles)
+        same_faces = triangle_count(piece.data) == mover.triangle_count
         if same_faces and vertices.tobytes() == mover.vertices.tobytes():
             return False
         mover.vertices = vertices
@@ -92,7 +92,7 @@ class Movers:
             if within is not None:
                 mover.within = within
                 return True
-        mover.mesh = read_mesh(piece.role.name, piece.data)
+        mover.mesh, mover.triangle_count = read_mesh(piece), triangle_count(piece.data)
         if mover.within is not None:
             # Taking the motion out of the body's matrix would drag its riders back with it.
             local = (vertices - mover.within[:3, 3]) @ mover.within[:3, :3]

@@ -7,8 +7,10 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
+from ...sim.collision import Mask
 from .geometry import Role
 from .properties import collision_of
+from .volumes import volume_materials
 
 _STRONGEST_FIRST = ("IGNORE", "NO_CAMERA", "SOLID", "AUTO")
 _HELPER_DISPLAYS = ("WIRE", "BOUNDS")
@@ -74,6 +76,7 @@ class Rules:
         self._rules = dict.fromkeys(self.characters, "IGNORE")
         self._rules.update((obj.session_uid, "IGNORE") for obj in passable)
         self._inherited = _collection_rules()
+        self._volumes = frozenset(volume_materials(scene))
         self._bone_shapes = {
             bone.custom_shape.session_uid
             for obj in objects
@@ -96,8 +99,9 @@ class Rules:
             return None
         if "SOLID" not in rules and (self._is_helper(owner) or self._is_helper(source)):
             return None
-        blocks_camera = "NO_CAMERA" not in rules
-        return Role(owner.session_uid, source.session_uid, source.name, owner.name, blocks_camera)
+        mask = Mask.CHARACTER if "NO_CAMERA" in rules else Mask.ALL
+        volumes = frozenset() if "SOLID" in rules else self._volumes
+        return Role(owner.session_uid, source.session_uid, source.name, owner.name, mask, volumes)
 
     def _is_helper(self, obj: Object) -> bool:
         return obj.display_type in _HELPER_DISPLAYS or obj.session_uid in self._bone_shapes

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
-from ...sim.collision import Mesh, World
+from ...sim.collision import Mask, Mesh, World
 from ...sim.vectors import Vec3
 from .following import Following
 from .geometry import Piece, Role, as_array, list_pieces
@@ -99,12 +99,14 @@ class Scenery:
         finally:
             survey.close()
         following = self._following = Following(survey, motion)
-        still: dict[tuple[Mesh, bool], list[Any]] = defaultdict(list)
-        for (role, mesh), matrices in survey.placed.items():
+        still: dict[tuple[Mesh, Mask], tuple[list[Any], list[str]]] = defaultdict(lambda: ([], []))
+        for (role, mesh), placed in survey.placed.items():
             if not following.includes(role.owner, role.source):
-                still[mesh, role.blocks_camera] += matrices
-        for (mesh, blocks_camera), matrices in still.items():
-            self.world.add(mesh, as_array(matrices), blocks_camera)
+                matrices, labels = still[mesh, role.mask]
+                matrices += placed
+                labels += [role.label] * len(placed)
+        for (mesh, mask), (matrices, labels) in still.items():
+            self.world.add(mesh, as_array(matrices), mask, labels)
         if following.owners:
             self._stage = Stage(scene)
             following.fill(self._stage, survey)

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import Mesh
-from .geometry import Census, Role, list_pieces, read_mesh
+from .geometry import Census, Role, Shape, list_pieces, read_mesh
 from .motion import Motion, holds_still, members_of
 from .rules import Rules
 from .stage import Stage
@@ -47,14 +47,14 @@ class Survey:
         if self.hidden_solids or self.disabled_members:
             self._take_hidden(census)
         total, done = sum(census.sizes.values()), 0
-        meshes: dict[int, Mesh] = {}
-        for role, data, matrix, _ in census.pieces:
-            address = data.as_pointer()
-            if address not in meshes:
-                meshes[address] = read_mesh(role.name, data)
-                done += census.sizes[address]
+        meshes: dict[Shape, Mesh] = {}
+        for piece in census.pieces:
+            shape = piece.shape
+            if shape not in meshes:
+                meshes[shape] = read_mesh(piece)
+                done += census.sizes[shape]
                 progress(done / total)
-            self.placed[role, meshes[address]].append(matrix)
+            self.placed[piece.role, meshes[shape]].append(piece.matrix)
 
     def find_motion(self, timeline: Timeline) -> Motion:
         """Nudges the frame; the caller puts it back."""

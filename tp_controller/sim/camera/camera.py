@@ -2,7 +2,7 @@
 
 import math
 
-from ..collision import World
+from ..collision import Mask, World
 from ..damping import damp_share
 from ..tuning import Tuning
 from ..vectors import ZERO, Vec2, Vec3, clamp, lerp3, lerp_angle
@@ -82,7 +82,7 @@ class Camera:
             field_of_view=mix(earlier.field_of_view, later.field_of_view),
             hides_character=earlier.hides_character or later.hides_character,
         )
-        if self._world.camera_clearance(pose.pivot, pose.radius) < pose.radius:
+        if self._world.clearance(pose.pivot, pose.radius, Mask.CAMERA) < pose.radius:
             return later
         # Both ends are clear, but the arc between them may pass through a pole or a corner.
         line = Sightline(self._world, pose.pivot, pose.heading, pose.orbit_pitch, pose.radius)
@@ -129,12 +129,12 @@ class Camera:
         length = math.dist(anchor, wanted)
         girth, free = min(tuning.radius, _STOUTEST * tuning.height), 1.0
         around_both = length / 2 + girth
-        if world.camera_clearance(lerp3(anchor, wanted, 0.5), around_both) < around_both:
-            clearance = world.camera_clearance(anchor, girth)
+        if world.clearance(lerp3(anchor, wanted, 0.5), around_both, Mask.CAMERA) < around_both:
+            clearance = world.clearance(anchor, girth, Mask.CAMERA)
             if clearance < 0.95 * girth:  # squeezed by something that moves
                 girth = max(clearance, 0.02 * girth)
             if length:
-                free = world.camera_sweep(anchor, wanted, _PIVOT_RADIUS * girth) / length
+                free = world.sweep(anchor, wanted, _PIVOT_RADIUS * girth, Mask.CAMERA) / length
         self._pivot_share = recover(self._pivot_share, free, tuning, dt)
         return lerp3(anchor, wanted, self._pivot_share), girth
 

@@ -2,7 +2,7 @@
 
 import math
 
-from ..collision import World
+from ..collision import Mask, World
 from ..vectors import Vec3
 from .pose import along, view_direction
 
@@ -30,18 +30,18 @@ class Sightline:
 
     def room(self, start: float, end: float) -> float:
         """Where the sphere stops on its way out from `start`; exactly `end` if nothing is there."""
-        free = self._world.camera_sweep(self.at(start), self.at(end), self.radius)
+        free = self._world.sweep(self.at(start), self.at(end), self.radius, Mask.CAMERA)
         return end if start + free >= end - 1e-6 * self.radius else start + free
 
     def sees_pivot(self, distance: float) -> bool:
-        return self._world.camera_sees(self._pivot, self.at(distance))
+        return self._world.is_clear(self._pivot, self.at(distance), Mask.CAMERA)
 
     def dodge(self, distance: float, room: float) -> float | None:
         """The first empty place from `distance` inwards, if there is one near and beyond `room`."""
         nearest = max(room + self.radius / 4, distance - _DEEPEST_DODGE * self.radius)
         enough = _TOUCHING * self.radius
         while distance > nearest:
-            clearance = self._world.camera_clearance(self.at(distance), self.radius)
+            clearance = self._world.clearance(self.at(distance), self.radius, Mask.CAMERA)
             if clearance >= enough:
                 return distance
             enough = self.radius
@@ -64,7 +64,7 @@ class Sightline:
             start, end = along(self._pivot, side, offset), along(camera, side, offset)
             # The two short legs prove that the camera is not shut inside the obstacle.
             legs = ((start, end), (camera, end), (self._pivot, start))
-            if all(self._world.camera_sees(*leg) for leg in legs):
+            if all(self._world.is_clear(*leg, Mask.CAMERA) for leg in legs):
                 return True
         return False
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..vectors import Vec3
 from .cells import Budget, Cell
+from .collider import Collider
+from .mask import Mask
 from .mesh import FARTHEST, Array, Mesh
 from .pool import Pool, Warn, unusable_transform
 from .view import Hit, View
@@ -53,9 +55,9 @@ class Body:
     """Made by `World.add_moving`. Its trees are in its own space, so moving it builds nothing."""
 
     def __init__(
-        self, mesh: Mesh, matrix: Array, blocks_camera: bool, budget: Budget, warn: Warn
+        self, mesh: Mesh, matrix: Array, mask: Mask, label: str, budget: Budget, warn: Warn
     ) -> None:
-        self.blocks_camera = blocks_camera
+        self.mask, self._label = mask, label
         self.pose = self.first_pose = Pose(np.eye(4), 0)
         self.solid = False
         self._budget, self._warn = budget, warn
@@ -74,6 +76,14 @@ class Body:
     @property
     def name(self) -> str:
         return self._mesh.name
+
+    @property
+    def collider(self) -> Collider:
+        return Collider(self._label, len(self._mesh.triangles), self._corners)
+
+    def _corners(self) -> Array:
+        pool = Pool([(self._mesh, self.pose.matrix[None])], self._warn)
+        return pool.fetch(pool.roots)
 
     def move(self, matrix: Array, teleport: bool = False) -> None:
         """Call once a tick, before the movers. A teleport gives nobody any speed."""

@@ -5,13 +5,14 @@ A box is a column of six numbers, the low corner and the negated high corner: th
 boxes is then one `min`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import Error
+from ..vectors import Vec3
 from .mesh import FARTHEST, Array, Mesh
 
 Warn = Callable[[str], None]
@@ -83,6 +84,7 @@ class Pool:
         for number in np.unique(owners[~usable]):
             warn(unusable_transform(meshes[number].name))
         usable &= counts[owners] > 0
+        self.numbers = np.flatnonzero(usable)  # of each instance, among all that were given
         self._linear = matrices[usable, :3, :3]
         self._shift = matrices[usable, :3, 3]
         self._mirrored = np.linalg.det(self._linear) < 0
@@ -182,6 +184,20 @@ class Pool:
         counts = np.where(mask, self._children[groups], 1)
         firsts = np.where(mask, self._child[groups], groups)
         return self._items(items.instances.repeat(counts), _ranges(firsts, counts))
+
+    def near(self, point: Vec3, reach: float) -> Iterator[tuple[int, Array]]:
+        """Each instance that may come within reach, with those triangles as `fetch` gives them."""
+        limits = np.concatenate([point, np.negative(point)])[:, None] + reach
+        items = self.roots
+        while True:
+            items = items.select((items.boxes <= limits).all(axis=0))
+            coarse = self.divisible(items)
+            if not coarse.any():
+                break
+            items = self.expand(items, coarse)
+        for instance in np.unique(items.instances):
+            own = items.select(items.instances == instance)
+            yield int(instance), self.fetch(own)
 
     def fetch(self, items: Items) -> Array:
         """The items' triangles in the world, in float64, indexed [axis, corner, triangle]."""

@@ -8,7 +8,7 @@ from ..tuning import Tuning
 from ..vectors import ZERO, Vec3
 from .capsule import UP, Capsule, Contact
 from .motions import Footing, drift, drop, footing_after, free, push, stride
-from .placing import find_room, spans_inside
+from .placing import enclosure, find_room, obstruction
 from .riding import Rider
 
 _MOST_STRIDES = 2000  # in one call; a longer move is cut short, never made in longer strides
@@ -35,6 +35,8 @@ class Mover:
         self.own_velocity = (0.0, 0.0)  # horizontal, without that share
         self.stepped = 0.0  # the part of the rise that was a step or a snap, not a slope
         self.landing_speed = 0.0  # positive only on the tick of a landing
+        self.obstruction: str | None = None  # the label of what moved or refused the start
+        self.enclosure: str | None = None  # the label of a closed solid around the start
         self._footing: Footing | None = None
         self._walls: list[Contact] = []
         self._rise = 0.0  # vertical speed in the air
@@ -79,18 +81,17 @@ class Mover:
         self._reset(position)
         self._capsule = capsule = self._shaped(tuning, tuning.radius, tuning.height)
         self._fitted = ()
-        capsule.view.obstacles = [*self.world.fixtures, *self.world.bodies]
-        room = find_room(capsule, self.position)
+        world, start = self.world, self.position
+        capsule.view.obstacles = [*world.fixtures, *world.bodies_near(start, math.inf)]
+        room = find_room(world, capsule, start)
         if room is None:
+            self.obstruction = obstruction(world, capsule, start, None)
             return False
-        if spans_inside(capsule.view, room, capsule.height):
-            self.world.warn(
-                "The character starts inside a closed solid, and may not be able to leave it. "
-                "Unless that is a room, move the character out."
-            )
+        self.enclosure = enclosure(world, capsule, room)
         below = drop(capsule, room, capsule.step_height + 2 * capsule.slack)
         self._footing = footing_after(capsule, below, None)
         self.position = below.position if self._footing else room
+        self.obstruction = obstruction(world, capsule, start, self.position)
         return True
 
     def has_headroom(self, tuning: Tuning, height: float) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from ..collision import Body, World
+from ..collision import Body, Mask, World
 from ..collision.body import Pose
 from ..vectors import ZERO, Vec3
 from .capsule import Capsule
@@ -44,7 +44,8 @@ class Rider:
         for body in world.bodies:
             pose = body.pose
             before = self._seen.get(body, body.first_pose)
-            if body.solid and math.dist(start, body.centre) <= body.reach + body.swept + reach:
+            is_near = math.dist(start, body.centre) <= body.reach + body.swept + reach
+            if is_near and body.solid and Mask.CHARACTER in body.mask:
                 near.append(body)
                 if before is not pose:
                     moved[body] = before
