@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -21,6 +20,7 @@ from .scene.set_up import Report
 from .scene.takes import bake as _bake
 from .scene.takes.shelf import lifted
 from .scene.takes.take import Take
+from .sim import checks
 from .sim.command import Command
 from .sim.errors import Error
 from .sim.machine import State
@@ -84,7 +84,7 @@ def import_clips(
 
     rig = checked_character(rig)
     guards.require_stopped("import clips")
-    files = [Path(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    files = importing.checked_paths(paths)
     with object_mode(_place()[1]):
         report = importing.import_clips(rig, files, *_place())
     if not report.actions:
@@ -99,6 +99,7 @@ def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool 
 
     rig = checked_character(rig)
     source = None if source is None else checked_character(source)
+    everything = checks.truth("borrow_clips' everything", everything)
     guards.require_stopped("borrow clips")
     with object_mode(_place()[1]):
         borrowed = retarget.borrow_clips(rig, source, *_place(), everything)

@@ -98,3 +98,10 @@ def test_any_values_give_a_script_or_one_line(steps):
         assert len(steps) <= parse_script(json.dumps(steps), BUTTONS).ticks <= MOST_TICKS
     except Error as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("buttons", [("jump", "Jump"), ("Jump", "jump")])
+def test_a_states_button_is_told_from_a_built_in_one_by_its_exact_spelling(buttons):
+    text = '[{"pressed": "Jump"}, {"pressed": "jump"}, {"pressed": "JUMP"}]'
+    pressed = [command.pressed for command, _ in parse_script(text, buttons)]
+    assert pressed == [{"Jump"}, {"jump"}, {"jump"}]

@@ -200,14 +200,15 @@ class _Fields:
 
     def buttons(self, key: str, known: Collection[str]) -> list[str]:
         value = self.values.get(key, [])
-        spellings = {name.casefold(): name for name in known}
+        # Lower case sorts last, so "JUMP" means the built-in "jump" and not a state's own "Jump".
+        spellings = {name.casefold(): name for name in sorted(known)}
         found = []
         for each in value if isinstance(value, list) else [value]:
-            name = each.strip().casefold() if isinstance(each, str) else ""
-            if name not in spellings:
+            typed = each.strip() if isinstance(each, str) else ""
+            if (name := typed.casefold()) not in spellings:
                 hint = _hint(name, sorted(known))
                 raise self.error(f'"{key}" holds {_quoted(each)}, which is not a button. {hint}')
-            found.append(spellings[name])
+            found.append(typed if typed in known else spellings[name])
         return found
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..sim import checks
 from ..sim.clip import Strike
 from ..sim.errors import Error
 from ..sim.roles import EXTRAS, ROLES, Role
@@ -25,7 +26,7 @@ _OPTIONS = (
 def configure(stored: Any, role: str, changes: Mapping[str, Any]) -> None:
     """All of the changes or, if one is wrong, none."""
     known = [*roles_for(stored), *EXTRAS]
-    if role not in known:
+    if checks.text("The clip role", role) not in known:
         raise Error(
             f'There is no clip role "{role}". Use one of: {", ".join(dict.fromkeys(known))}.'
         )
@@ -45,27 +46,31 @@ def _checked(name: str, value: Any) -> Any:
     if name not in _OPTIONS:
         raise Error(f'A clip has no option "{name}". Use one of: {", ".join(_OPTIONS)}.')
     about: Any = TP_CONTROLLER_PG_clip.bl_rna.properties[name]
+    what = f'The clip option "{name}"'
     if name == "action":
-        action = bpy.data.actions.get(value) if isinstance(value, str) else value
-        if value is None or isinstance(action, bpy.types.Action):
-            return action
-        raise Error(f"There is no action {value!r}. Give an action or its name, or None.")
+        return None if value is None else _checked_action(value)
     if name in _WORDS:
-        word = (
-            {True: "LOOP", False: "ONCE"}[value] if isinstance(value, bool) else str(value).upper()
+        word = checks.plain(value)
+        word = ("LOOP" if word else "ONCE") if isinstance(word, bool) else str(word).upper()
+        if word not in (words := about.enum_items.keys()):
+            checks.refuse(what, value, f"one of: {', '.join(words).lower()}")
+        return word
+    if about.type == "FLOAT":
+        return checks.number(what, value, about.hard_min, about.hard_max)
+    return checks.text(what, value) if about.type == "STRING" else checks.boolean(what, value)
+
+
+def _checked_action(value: Any) -> bpy.types.Action:
+    action = bpy.data.actions.get(value) if checks.is_text(value) else value
+    if not isinstance(action, bpy.types.Action):
+        raise Error(
+            f"There is no action {checks.shown(value)}. Give an action or its name, or None."
         )
-        if word in about.enum_items:
-            return word
-        wanted = "one of: " + ", ".join(each.identifier.lower() for each in about.enum_items)
-    elif about.type == "FLOAT":
-        if isinstance(value, int | float) and about.hard_min <= value <= about.hard_max:
-            return value
-        wanted = f"a number from {about.hard_min:g} to {about.hard_max:g}"
-    elif isinstance(value, str if about.type == "STRING" else bool):
-        return value
-    else:
-        wanted = "a name" if about.type == "STRING" else "True or False"
-    raise Error(f'The clip option "{name}" is {value!r}. Give {wanted}.')
+    try:
+        original: Any = action.original
+    except ReferenceError:
+        raise Error("That action has been deleted, or its file closed. Look it up again.") from None
+    return original
 
 
 def strike_of(row: Any, impact: float | None, size: float) -> Strike:

@@ -1,5 +1,6 @@
 """A running game, as scripts and the Play operator hold it."""
 
+import inspect
 import math
 from collections.abc import Callable
 from types import TracebackType
@@ -8,10 +9,12 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import Object
 
+from ..sim import checks
 from ..sim.command import Command
 from ..sim.errors import Error
 from ..sim.snapshot import Snapshot
-from . import guards
+from ..sim.vectors import clamp
+from . import guards, roster
 from .character import checked_character
 from .takes.session import Plan, RecordedSession
 from .takes.take import Take
@@ -26,7 +29,7 @@ class Play:
         self, rig: Object, seed: int = 0, *, progress: Callable[[float], None] | None = None
     ) -> None:
         checked_character(rig)
-        self._rig, self._seed, self._progress = rig, seed, progress
+        self._rig, self._seed, self._progress = rig, _storable(seed), _checked_progress(progress)
         self._live: RecordedSession | None = None
         self._plan = Plan()
         self._take: Take | None = None
@@ -78,17 +81,19 @@ class Play:
     def step(self, command: Command | None = None) -> Snapshot:
         """Advance by one tick of 1/60 s."""
         if command is not None and not isinstance(command, Command):
-            raise Error(f"step was given {command!r}. Give it an api.Command.")
-        return self._guarded(lambda session: session.step(command or Command()))
+            checks.refuse("step's command", command, "an api.Command")
+        meant = roster.as_meant(command or Command())
+        return self._guarded(lambda session: session.step(meant))
 
     def show(self, share: float = 1.0) -> Snapshot:
         """Pose and place the rig at the latest tick, or `share` of the way to it from the last."""
-        return self._guarded(lambda session: session.show(share))
+        if math.isnan(number := checks.as_float(share)):
+            checks.refuse("show's share", share, "a number from 0 to 1")
+        return self._guarded(lambda session: session.show(clamp(number, 0.0, 1.0)))
 
     def damage(self, amount: float) -> None:
         """Hurt the player on the next step. Each call is a hit of its own."""
-        if not isinstance(amount, int | float) or math.isnan(amount) or amount < 0:
-            raise Error(f"damage was given {amount!r}. Give a number that is 0 or more.")
+        amount = checks.number("The damage", amount, 0.0, math.inf)
         self._session.damage(amount)
 
     @property
@@ -104,3 +109,24 @@ class Play:
         except BaseException:
             self.stop()
             raise
+
+
+def _storable(seed: object) -> Any:
+    """A take keeps its seed as JSON. Only a seed's text is ever used, so that can stand for it."""
+    number = checks.plain(seed)
+    return number if type(number) is int else f"{seed}"
+
+
+def _checked_progress(progress: Any) -> Callable[[float], None] | None:
+    wanted = "a function that takes one number, such as print, or None"
+    if not callable(progress):
+        if checks.truth("Play's progress", progress, wanted):
+            checks.refuse("Play's progress", progress, wanted)
+        return None
+    try:
+        inspect.signature(progress).bind(0.0)
+    except TypeError:
+        checks.refuse("Play's progress", progress, wanted)
+    except ValueError:  # Functions written in C often have no signature.
+        pass
+    return progress

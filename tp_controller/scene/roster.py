@@ -1,8 +1,12 @@
 """The states in play and the clip roles that they need: ours, the scripts' and the clip list's."""
 
+import inspect
+import math
 from collections.abc import Callable
 from typing import Any
 
+from ..sim import checks
+from ..sim.command import Command, with_built_in_names
 from ..sim.errors import Error
 from ..sim.machine import BASE, UPPER, State
 from ..sim.roles import EXTRAS, ROLES, Role, attack_role, is_attack
@@ -12,16 +16,19 @@ from ..sim.states.extra import extra_state
 
 Listener = Callable[[Event], object]
 
+_BUILT_IN_BUTTONS = frozenset((*BUTTONS, *EXTRAS))
 _registered: dict[tuple[str, str], type[State]] = {}
 _listeners: list[tuple[str, Listener]] = []
 
 
 def register_state(state: type[State]) -> None:
     if not (isinstance(state, type) and issubclass(state, State)):
-        raise Error(f"{state!r} is not a state. Give a subclass of api.State, not an instance.")
+        raise Error(
+            f"{checks.shown(state)} is not a state. Give a subclass of api.State, not an instance."
+        )
     if not isinstance(state.name, str) or not state.name:
         raise Error(f'{state.__name__} has no name. Give the class one, such as name = "glide".')
-    if state.layer not in (BASE, UPPER):
+    if not isinstance(state.layer, str) or state.layer not in (BASE, UPPER):
         raise Error(
             f'The state "{state.name}" has the layer {state.layer!r}. Use "base" or "upper".'
         )
@@ -32,8 +39,10 @@ def register_state(state: type[State]) -> None:
         )
     if not isinstance(roles, tuple | list) or not _is_text(roles):
         raise Error(f'The roles of "{state.name}" must be a list of names, such as ["glide"].')
-    if not isinstance(state.priority, int | float):
-        raise Error(f'The priority of "{state.name}" is {state.priority!r}. Give a number.')
+    priority = checks.number(f'The priority of "{state.name}"', state.priority, -math.inf, math.inf)
+    checks.truth(f'is_final of "{state.name}"', state.is_final)
+    if not isinstance(state.priority, int | float):  # Not all of numpy's types can be negated.
+        state = type(state.__name__, (state,), {"priority": priority})
     _registered[state.layer, state.name] = _with_trigger(state)
 
 
@@ -49,14 +58,17 @@ def _with_trigger(state: type[State]) -> type[State]:
 
 
 def _is_text(items: Any) -> bool:
-    return all(isinstance(each, str) for each in items)
+    return all(map(checks.is_text, items))
 
 
 def unregister_state(state: type[State] | str) -> None:
-    name = state if isinstance(state, str) else getattr(state, "name", None)
-    keys = [key for key in _registered if key[1] == name]
+    name = inspect.getattr_static(state, "name", state)
+    keys = [key for key in _registered if isinstance(name, str) and key[1] == name]
     if not keys:
-        raise Error(f"No state {name or state!r} was registered, so there is none to take away.")
+        raise Error(
+            f"No state {checks.shown(name)} was registered, so there is none to take away. "
+            "Give the class or the name of one that was."
+        )
     for key in keys:
         del _registered[key]
 
@@ -64,6 +76,11 @@ def unregister_state(state: type[State] | str) -> None:
 def scripted_buttons() -> dict[str, str]:
     """Buttons that registered states add, with their default keys."""
     return {name: key for each in _registered.values() for name, key in each.buttons.items()}
+
+
+def as_meant(command: Command) -> Command:
+    """Built-in buttons may be named in any letter case, and those of scripts only exactly."""
+    return with_built_in_names(command, _BUILT_IN_BUTTONS, scripted_buttons())
 
 
 def _extra_rows(stored: Any) -> list[Any]:
@@ -126,7 +143,8 @@ def _is_rerun(old: Any, new: Any) -> bool:
 
 
 def unsubscribe(name: str, listener: Listener) -> None:
-    _listeners[:] = [each for each in _listeners if each != (name, listener)]
+    if isinstance(name, str) and callable(listener):  # Nothing else can have been subscribed.
+        _listeners[:] = [each for each in _listeners if each != (name, listener)]
 
 
 def announce(events: Callable[[], list[Event]]) -> None:

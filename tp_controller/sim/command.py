@@ -1,10 +1,10 @@
 """What a player, a script or a brain asks of a character for one tick."""
 
 import math
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Container, Iterable, Sequence, Set
 from dataclasses import dataclass
 
-from .errors import Error
+from . import checks
 from .vectors import Vec2
 
 TICK_RATE = 60
@@ -44,25 +44,36 @@ class Command:
             look=_pair("look", look),
             held=_buttons("held", held),
             pressed=_buttons("pressed", pressed),
-            zoom=_number("zoom", zoom),
+            zoom=checks.number("Command zoom", zoom),
         )
 
 
-def _number(name: str, value: float) -> float:
-    try:
-        if math.isfinite(value):
-            return float(value)
-    except (TypeError, OverflowError):
-        pass
-    raise Error(f"Command {name} holds {value!r}. Give a finite number.")
+def with_built_in_names(
+    command: Command, built_in: Container[str], scripted: Container[str]
+) -> Command:
+    """The command with "jump" beside "Jump", unless a script has a button of that very name.
+
+    The spelling that was given stays, since a state may read a button that it did not declare.
+    """
+
+    def meant(buttons: Set[str]) -> Set[str]:
+        others = (name.lower() for name in buttons if name not in scripted)
+        return buttons | {name for name in others if name in built_in}
+
+    held, pressed = meant(command.held), meant(command.pressed)
+    if (held, pressed) == (command.held, command.pressed):
+        return command
+    return Command(command.move, command.look, held, pressed, command.zoom)
 
 
 def _pair(name: str, value: Sequence[float]) -> Vec2:
     try:
-        first, second = value
-    except (TypeError, ValueError):
-        raise Error(f"Command {name} is {value!r}. Give two numbers, such as (0, 1).") from None
-    return _number(name, first), _number(name, second)
+        first, second = map(checks.as_float, value)
+        if math.isfinite(first) and math.isfinite(second):
+            return first, second
+    except (TypeError, ValueError, ReferenceError):
+        pass
+    checks.refuse(f"Command {name}", value, "two numbers that are finite, such as (0, 1)")
 
 
 def _buttons(name: str, value: Iterable[str]) -> frozenset[str]:
@@ -70,6 +81,6 @@ def _buttons(name: str, value: Iterable[str]) -> frozenset[str]:
         buttons = frozenset([value] if isinstance(value, str) else value)
         if all(isinstance(button, str) for button in buttons):
             return buttons
-    except TypeError:
+    except (TypeError, ReferenceError):
         pass
-    raise Error(f'Command {name} is {value!r}. Give button names, such as {{"jump"}}.')
+    checks.refuse(f"Command {name}", value, 'button names, such as {"jump"}')

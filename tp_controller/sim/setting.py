@@ -1,10 +1,10 @@
 """How a setting is declared once, for the simulation, the panel, the API and presets alike."""
 
 import math
-import numbers
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
 
+from . import checks
 from .errors import Error
 
 Value = TypeVar("Value")
@@ -69,29 +69,24 @@ def checked(tuning: Any, name: str, value: object) -> bool | float | str:
         close = difflib.get_close_matches(name.lower(), known, n=1)
         fix = f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(known)}."
         raise Error(f'There is no setting "{name}". {fix}')
-    default = getattr(tuning, name)
+    default, what = getattr(tuning, name), f'The setting "{name}"'
     if isinstance(default, bool):
-        if isinstance(value, int) and value in (0, 1):
-            return bool(value)
-        raise Error(f'The setting "{name}" is {value!r}. Give True or False.')
+        return checks.boolean(what, value)
     about = known[name]
     if words := [word for word, _, _ in about.choices]:
         if isinstance(value, str) and value.lower() in words:
             return value.lower()
-        raise Error(f'The setting "{name}" is {value!r}. Give one of: {", ".join(words)}.')
+        checks.refuse(what, value, f"one of: {', '.join(words)}")
     if isinstance(default, str):
-        if isinstance(value, str):
-            return value
-        raise Error(f'The setting "{name}" is {value!r}. Give a name, as text.')
+        return checks.text(what, value)
     low, high = about.limits
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    number: Any = value
+    number = math.nan if isinstance(checks.plain(value), bool) else checks.as_float(value)
     # Blender stores float32, so a limit that was read back may lie a hair outside itself.
-    if is_number and low - abs(low) * 1e-6 <= number <= high + abs(high) * 1e-6:
+    if low - abs(low) * 1e-6 <= number <= high + abs(high) * 1e-6:
         if isinstance(default, float):
-            return float(number)
-        if number == int(number):
+            return number
+        if number.is_integer():
             return int(number)
     kind = "number" if isinstance(default, float) else "whole number"
     hint = f" (radians: {math.degrees(high):.0f} degrees at most)" if about.unit == "ANGLE" else ""
-    raise Error(f'The setting "{name}" is {value!r}. Give a {kind} from {low:g} to {high:g}{hint}.')
+    checks.refuse(what, value, f"a {kind} from {low:g} to {high:g}{hint}")

@@ -5,12 +5,14 @@ Messages go on from the file's name.
 
 import json
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ...sim import checks
 from ...sim.errors import Error
 from ..retarget.scratch import Scratch
 
@@ -18,6 +20,15 @@ _RATE = 60
 """Frames a second for formats that count in seconds."""
 _FBX_MAGIC = b"Kaydara FBX Binary"
 _DAMAGED = "it is damaged or cut short. Download or export it again."
+
+
+def checked_paths(paths: Any) -> list[Path]:
+    """From one path or any number of them."""
+    try:
+        listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
+        return [Path(os.fsdecode(each)) for each in listed]
+    except (TypeError, ReferenceError):
+        checks.refuse("What to import", paths, 'a path or a list of paths, such as ["Walk.fbx"]')
 
 
 def read_file(path: Path, scratch: Scratch) -> None:
