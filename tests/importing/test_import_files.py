@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from support import lookalikes
+from support import lookalikes, text_fbx
 from support.inventory import inventory
 from support.lookalikes import MIXAMO, NAMINGS, add_mannequin, joints, new_file, poses
 from tp_controller import api
 from tp_controller.scene import compat
 from tp_controller.scene.importing.naming import clip_names
 
+READS_ANY_FBX = bpy.app.version >= (4, 5, 0)
+needs_any_fbx = pytest.mark.skipif(not READS_ANY_FBX, reason="That importer came in Blender 4.5")
 SHARES = [0.0, 0.2, 0.5, 1.0]
 BONES = [name for name in NAMINGS["mixamo"] if name != "root"]
 
@@ -31,6 +33,7 @@ def files(registered, tmp_path_factory):
     """The mannequin's walk in each format, and where its joints should be."""
     folder = tmp_path_factory.mktemp("clips")
     lookalikes.write_fbx(folder / "Walking.fbx", MIXAMO, "Walk")
+    text_fbx.convert(folder / "Walking.fbx", folder / "walk as text.fbx")
     lookalikes.write_fbx(folder / "Character.fbx", MIXAMO)
     rig = lookalikes.build(replace(MIXAMO, unit=1.0, tilt=0.0, fps=60), "Walk")
     bpy.ops.export_anim.bvh(filepath=str(folder / "walk z up.bvh"), frame_start=1, frame_end=61)
@@ -62,6 +65,7 @@ def seconds(action):
     ("file", "names"),
     [
         ("Walking.fbx", ["Walking"]),
+        pytest.param("walk as text.fbx", ["walk as text"], marks=needs_any_fbx),
         ("walk.glb", ["walk"]),
         ("pack.gltf", ["Run", "Walk"]),
         ("walk y up.bvh", ["walk y up"]),
@@ -154,11 +158,17 @@ def test_files_that_cannot_be_read_are_named_and_the_others_import(files, scene,
         (tmp_path / f"cut {name}").write_bytes(whole[: len(whole) // 2])
         causes[f"cut {name}"] = "cut short"
     for name, content, cause in [
-        ("text.fbx", b"; FBX 7.4.0 project file\nFBXHeaderExtension:  {\n}\n", "ASCII FBX"),
+        (
+            "text.fbx",
+            b"; FBX 7.4.0 project file\nFBXHeaderExtension:  {\n}\n",
+            "no animation"
+            if READS_ANY_FBX
+            else "ASCII FBX file, which Blender reads only from 4.5",
+        ),
         (
             "old.fbx",
-            b"Kaydara FBX Binary  \0\x1a\0" + (6100).to_bytes(4, "little") + bytes(99),
-            "too old",
+            b"Kaydara FBX Binary  \0\x1a\0" + (6100).to_bytes(4, "little") + b"?" * 99,
+            "damaged" if READS_ANY_FBX else "FBX 6.1, which Blender reads only from 4.5",
         ),
         ("empty.glb", b"", "empty"),
         ("pointer.fbx", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
@@ -170,7 +180,7 @@ def test_files_that_cannot_be_read_are_named_and_the_others_import(files, scene,
     rig = add_mannequin(clips=False)
     before, bad = inventory(), [tmp_path / name for name in causes]
 
-    with pytest.raises(api.Error, match=r"text\.fbx.*ASCII"):
+    with pytest.raises(api.Error, match=r"pointer\.fbx.*Git LFS"):
         api.import_clips(rig, bad)
     assert inventory() == before
     report = api.import_clips(rig, [*bad[:5], folder / "Walking.fbx", *bad[5:]])
@@ -180,6 +190,25 @@ def test_files_that_cannot_be_read_are_named_and_the_others_import(files, scene,
     for error, (name, cause) in zip(report.errors, causes.items(), strict=True):
         assert f'"{name}"' in error
         assert cause in error
+
+
+@needs_any_fbx
+def test_an_old_fbx_lasts_as_long_as_the_skeletons_own_keys(scene, tmp_path):
+    text_fbx.write_old_arm(tmp_path / "wave.fbx", arm_seconds=10, prop_seconds=25)
+    bpy.ops.wm.fbx_import(filepath=str(tmp_path / "wave.fbx"))
+    assert scene.render.fps_base > 1 and seconds(bpy.data.actions[0]) == pytest.approx(25)
+    rig = next(each for each in scene.objects if each.pose)
+    bones = rig.pose.bones.keys()
+    expected = joints(rig, bpy.data.actions[0], [0.0, 0.2, 0.4], bones)
+    lookalikes.strip(rig)
+    lookalikes.edit_bones(rig, lambda bones: setattr(bones[1], "roll", bones[1].roll + 1))
+    scene.render.fps, scene.render.fps_base = 24, 1.0
+
+    action = bpy.data.actions[api.import_clips(rig, tmp_path / "wave.fbx").actions[0]]
+
+    assert seconds(action) == pytest.approx(10, abs=1e-3)
+    assert np.ptp(expected, axis=0).max() > 0.5
+    assert joints(rig, action, [0.0, 0.5, 1.0], bones) == pytest.approx(expected, abs=1e-3)
 
 
 def test_nothing_in_a_blend_is_executed(scene, tmp_path):

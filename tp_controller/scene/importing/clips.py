@@ -1,6 +1,6 @@
 """Finds the clips in each file and hands them to the character."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ def import_clips(
             try:
                 with scratch_space(scene) as scratch:
                     read_file(path, scratch)
-                    names = _fit_clips(scratch, receiver, path.stem)
+                    names = _fit_clips(scratch, receiver, path)
             except Error as error:
                 report.errors.append(f'"{path.name}" was not imported: {error}')
                 continue
@@ -56,7 +56,7 @@ def import_clips(
     return report
 
 
-def _fit_clips(scratch: Scratch, receiver: Receiver, stem: str) -> list[str]:
+def _fit_clips(scratch: Scratch, receiver: Receiver, path: Path) -> list[str]:
     """Adds the new actions to `scratch.kept`, and returns what to call them."""
     actions = [action for action in scratch.new(bpy.data.actions) if not is_generated(action)]
     if not actions:
@@ -73,11 +73,13 @@ def _fit_clips(scratch: Scratch, receiver: Receiver, stem: str) -> list[str]:
         if sources := _clips_of(figure, armature, actions):
             if not armature.matrix_world.determinant():
                 raise Error("its armature has a scale of zero. Export it again at its real size.")
+            if path.suffix.lower() == ".fbx":
+                sources = [_within_own_keys(source) for source in sources]
             with acting(figure, armature, scratch.scene, scratch.view_layer) as giver:
                 clips = [(source, giver.footage(source)) for source in sources]
                 scratch.kept += receiver.take(giver, clips)
             labels = [source.label for source in sources]
-            return clip_names(labels, stem, [each.name for each in figure.objects])
+            return clip_names(labels, path.stem, [each.name for each in figure.objects])
     raise Error(
         f'it animates no bone in common with "{receiver.rig.name}". '
         "Export it again with its skeleton."
@@ -93,6 +95,16 @@ def _clips_of(figure: Figure, armature: Any, actions: list[Any]) -> list[Source]
         if source and any(curve.data_path.startswith("pose.bones[") for curve in curves):
             found.setdefault(curves[0], source)
     return list(found.values())
+
+
+def _within_own_keys(source: Source) -> Source:
+    """Blender's newer FBX importer puts all of a take's objects into one action.
+
+    Its range is then that of a camera or an IK target, if one of those is keyed for longer.
+    """
+    curves: list[Any] = [curve for _, bound in source.bindings for curve in bound]
+    frames = [frame for curve in curves if curve.keyframe_points for frame in curve.range()]
+    return replace(source, frames=(min(frames), max(frames))) if frames else source
 
 
 def _stand_in(scratch: Scratch, rig: Any, actions: list[Any]) -> list[Any]:

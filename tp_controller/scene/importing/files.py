@@ -56,11 +56,17 @@ def read_file(path: Path, scratch: Scratch) -> None:
     reader(path, start, scratch)
 
 
-def _run(scratch: Scratch, operator: Any, add_on: str, path: Path, **options: object) -> None:
+def _run_add_on(
+    scratch: Scratch, operator: Any, add_on: str, path: Path, **options: object
+) -> None:
     try:
         operator.get_rna_type()
     except KeyError:
         raise Error(f'its importer is off. Enable "{add_on}" in Preferences > Add-ons.') from None
+    _run(scratch, operator, path, **options)
+
+
+def _run(scratch: Scratch, operator: Any, path: Path, **options: object) -> None:
     scratch.scene.render.fps, scratch.scene.render.fps_base = _RATE, 1.0
     with scratch.current():
         try:
@@ -81,19 +87,27 @@ def _gist(error: Exception) -> str:
 def _read_fbx(path: Path, start: bytes, scratch: Scratch) -> None:
     if not start.startswith(_FBX_MAGIC):
         if b"FBX" in start and b"\0" not in start:
-            raise Error(
-                "it is an ASCII FBX file, which Blender cannot read. Export it as binary FBX."
-            )
+            return _read_any_fbx(path, scratch, "an ASCII FBX file")
         raise Error(f"it is not an FBX file, or {_DAMAGED}")
     version = int.from_bytes(start[23:27], "little")
     if 0 < version < 7100 and len(start) > 27:
-        raise Error(
-            f"it is FBX {version / 1000:.1f}, too old for Blender. Export it as FBX 2011 or later."
-        )
+        return _read_any_fbx(path, scratch, f"FBX {version / 1000:.1f}")
     options = {"use_custom_normals": False, "use_image_search": False, "use_custom_props": False}
-    _run(scratch, bpy.ops.import_scene.fbx, "FBX format", path, **options)
+    _run_add_on(scratch, bpy.ops.import_scene.fbx, "FBX format", path, **options)
     # It counts frames at the rounded rate, although it gives the scene the exact one.
     scratch.scene.render.fps_base = 1.0
+    return None
+
+
+def _read_any_fbx(path: Path, scratch: Scratch, kind: str) -> None:
+    """With the importer that came in 4.5, for what the older one, an add-on, cannot read."""
+    if bpy.app.version < (4, 5, 0):
+        raise Error(
+            f"it is {kind}, which Blender reads only from 4.5 on. "
+            "Use a newer Blender, or export it as binary FBX, 2011 or later."
+        )
+    operators: Any = bpy.ops.wm
+    _run(scratch, operators.fbx_import, path, use_custom_normals=False, use_custom_props=False)
 
 
 def _read_gltf(path: Path, start: bytes, scratch: Scratch) -> None:
@@ -105,7 +119,9 @@ def _read_gltf(path: Path, start: bytes, scratch: Scratch) -> None:
             json.loads(path.read_bytes())
         except (ValueError, RecursionError):
             raise Error(f"it is not a glTF file, or {_DAMAGED}") from None
-    _run(scratch, bpy.ops.import_scene.gltf, "glTF 2.0 format", path, import_pack_images=False)
+    _run_add_on(
+        scratch, bpy.ops.import_scene.gltf, "glTF 2.0 format", path, import_pack_images=False
+    )
 
 
 def _read_bvh(path: Path, start: bytes, scratch: Scratch) -> None:
@@ -124,7 +140,9 @@ def _read_bvh(path: Path, start: bytes, scratch: Scratch) -> None:
     if not (math.isfinite(step) and 0.0 < step <= 10.0):
         raise Error(f"its Frame Time is {step:g}. Set it to the seconds between two frames.")
     options = {"use_fps_scale": True, "rotate_mode": "QUATERNION"}
-    _run(scratch, bpy.ops.import_anim.bvh, "BioVision Motion Capture (BVH) format", path, **options)  # type: ignore[attr-defined, unused-ignore]
+    operators: Any = bpy.ops
+    add_on = "BioVision Motion Capture (BVH) format"
+    _run_add_on(scratch, operators.import_anim.bvh, add_on, path, **options)
 
 
 def _read_blend(path: Path, _start: bytes, scratch: Scratch) -> None:
