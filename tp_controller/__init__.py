@@ -42,6 +42,7 @@ def _let_bpy_exit() -> None:
     unregister()
     # 4.2 never lets go of property callbacks, and through their globals they refer to bpy.
     # Python empties the globals of a module that is still alive, so each is made to hold itself.
+    prefix = f"{__package__}."
     for each in gc.get_objects():
-        if type(each) is ModuleType and vars(each).get("__name__", "").startswith(f"{__name__}."):
+        if type(each) is ModuleType and vars(each).get("__name__", "").startswith(prefix):
             vars(each)["_kept_until_exit"] = each

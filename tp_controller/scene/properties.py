@@ -202,7 +202,11 @@ class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
 class TP_CONTROLLER_PG_sound(bpy.types.PropertyGroup):
     __annotations__ = {
         "path": _stored(
-            StringProperty, name="Sound", description="A footstep's sound file", subtype="FILE_PATH"
+            StringProperty,
+            name="Sound",
+            description="A footstep's sound file",
+            subtype="FILE_PATH",
+            options={"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set(),
         ),
     }
 

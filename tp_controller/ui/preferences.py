@@ -12,7 +12,7 @@ from ..devices.bindings import Bindings
 from ..devices.feel import Feel
 from .untyped import current_context, props
 
-PACKAGE = __name__.rsplit(".", 2)[0]
+PACKAGE = str(__package__).removesuffix(".ui")
 _RUMBLE = 1.0
 
 # Where the package was registered by a script, Blender keeps no preferences for it.

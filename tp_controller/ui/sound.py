@@ -1,6 +1,5 @@
 """Footstep sounds. Without `aud`, an audio device or a readable file they are simply silent."""
 
-import contextlib
 import random
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import bpy
 
 from ..scene.properties import stored_on
 from ..scene.takes.sounds import sound_files
+from .untyped import current_context
 
 _FULL_VOLUME_WITHIN = 1.5  # character heights
 
@@ -21,16 +21,26 @@ def audio_module() -> Any:
     return aud
 
 
+def audio_device() -> Any:
+    """The one that the preferences name, or None. It is open for as long as it is referred to.
+
+    Without a name, `aud` would open the system's default whenever Blender has closed its own.
+    """
+    if (aud := audio_module()) is None:
+        return None
+    try:
+        return aud.Device(current_context().preferences.system.audio_device, name="Blender")
+    except aud.error:
+        return None
+
+
 class Footsteps:
     def __init__(self, seed: int) -> None:
         self._chance = random.Random(seed)
         self._last: Path | None = None
         self._sounds: dict[Path, Any] = {}
         self._playing: list[Any] = []
-        self._aud, self._device = audio_module(), None
-        if self._aud:
-            with contextlib.suppress(self._aud.error):
-                self._device = self._aud.Device()
+        self._aud, self._device = audio_module(), audio_device()
 
     def play(self, rig: bpy.types.Object, distance: float = 0.0) -> Path | None:
         """One step, `distance` character heights away. Returns the file that sounds, if any."""
@@ -55,4 +65,4 @@ class Footsteps:
     def close(self) -> None:
         for handle in self._playing:
             handle.stop()
-        self._playing = []
+        self._playing, self._device = [], None

@@ -1,14 +1,13 @@
 """Plays the scene's sound strips in step with a recording, which moves the timeline by itself."""
 
-import contextlib
 import time
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from ..scene.takes.cues import strips_of
+from ..scene.sequencer import content_start_of, end_of, start_of, strips_of
 from ..scene.takes.take import rate_of
-from .sound import audio_module
+from .sound import audio_device, audio_module
 from .untyped import current_context
 
 _DRIFT = 0.15
@@ -38,12 +37,11 @@ class TimelineSound:
         for strip in strips_of(scene, nested=True):
             is_sound = strip.type == "SOUND" and strip.sound and strip.name not in left_out
             if is_sound and _is_heard(strip, scene) and (sound := _loaded(strip.sound, depsgraph)):
-                begins = (strip.frame_start - strip.animation_offset_start) / rate
-                span = strip.frame_final_start / rate, strip.frame_final_end / rate
+                begins = content_start_of(strip) / rate
+                span = start_of(strip) / rate, end_of(strip) / rate
                 self._cues.append(_Cue(sound, begins, *span, strip.volume * scene.audio_volume))
         if self._cues:
-            with contextlib.suppress(self._aud.error):
-                self._device = self._aud.Device()
+            self._device = audio_device()
 
     def follow(self, seconds: float, pace: float) -> None:
         """The timeline is at `seconds` from frame 0, and runs at `pace`; 0 is paused."""

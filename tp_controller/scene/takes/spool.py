@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 LAST_SESSION = "quit.blend"
 """Written again after quitting in play, it no longer says which file it came from."""
 _SUFFIX = ".recording"
-_PACKAGE = __name__.rsplit(".", 3)[0]
+_PACKAGE = str(__package__).removesuffix(".scene.takes")
 
 
 def folder() -> Path:
