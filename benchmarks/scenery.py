@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 import tp_controller
-from support import blockout, corpus, shapes
+from support import blockout, corpus, meadows, shapes
 from tp_controller import api
 from tp_controller.scene.scenery import Scenery
 from tp_controller.sim.camera import Camera
@@ -135,6 +135,42 @@ def _platforms(name: str, count: int, build: Callable[[], object] = lambda: None
     _row(name, ticks)
 
 
+def _tick(build: Callable[[], object]) -> float:
+    """The median time of a tick of play, beside a lift, without drawing."""
+    player = _scene_of(build)
+    blockout.key(blockout.block(), "location", {1: (9, 0, 0), 250: (9, 0, 9)})
+    ticks = []
+    with api.Play(player) as play:
+        for _ in range(600):
+            begin = clock()
+            play.step()
+            ticks.append(clock() - begin)
+    return float(np.median(ticks))
+
+
+def _ignored_grass(source: str, then: str) -> None:
+    ground, blade = meadows.meadow(source, then, cells=99)
+    (blade or ground).tp_controller_collision = "IGNORE" if blade else "NO_INSTANCES"
+
+
+def _ignored_particles(kind: str) -> None:
+    drop = blockout.block("Drop", location=(90, 0, 0), tp_controller_collision="IGNORE")
+    meadows.particles(meadows.ground(99), drop, 10_000, kind)
+
+
+def _ignored_scatter() -> None:
+    print("\n| 10,000 ignored instances | A tick, over one without them |\n|---|---|")
+    for name, build in {
+        "Swaying grass": partial(_ignored_grass, "object", "swayed"),
+        "Swaying grass, realized": partial(_ignored_grass, "object", "swayed and realized"),
+        "Swaying primitives, by Ignore Instances": partial(_ignored_grass, "primitive", "swayed"),
+        "Falling particles": partial(_ignored_particles, "EMITTER"),
+        "Hair particles": partial(_ignored_particles, "HAIR"),
+    }.items():
+        ratios = [_tick(build) / _tick(partial(meadows.ground, 99)) for _ in range(5)]
+        print(f"| {name} | {np.median(ratios):.2f} |", flush=True)
+
+
 def main() -> None:
     tp_controller.register()
     _scene_of(blockout.block)
@@ -157,6 +193,7 @@ def main() -> None:
         _platforms(f"{count} platforms", count)
     _platforms("3 platforms beside 10,000 objects", 3, lambda: _objects(own_meshes=False))
     _platforms("The playground's 3, beside the mannequin", 0, api.add_playground)
+    _ignored_scatter()
 
     if not corpus.CORPUS.is_dir():
         print("\nThe corpus is absent, so its levels are skipped.")

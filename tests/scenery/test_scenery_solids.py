@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from support.blockout import add, block, collection, instance, key, mesh_data, scatter
 from support.shapes import grid_mesh, hills
-from tp_controller.scene.scenery import geometry
+from tp_controller.scene.scenery import census
 from tp_controller.sim.collision import Mask
 from tp_controller.sim.errors import Error
 
@@ -247,13 +247,15 @@ def test_an_empty_scene_is_no_error(read):
 
 
 def test_too_many_triangles_are_refused_before_any_is_copied(read, monkeypatch):
-    monkeypatch.setattr(geometry, "MOST_TRIANGLES", 1000)
+    monkeypatch.setattr(census, "MOST_TRIANGLES", 1000)
     scan = add("Scan", mesh_data(grid_mesh(20, 1.0, hills), quads=True))
     add("Statue", mesh_data(grid_mesh(15, 1.0, hills)), hide_viewport=True)
     bpy.data.objects["Statue"].tp_controller_collision = "SOLID"
     add("Twin", scan.data)
     shares = []
-    with pytest.raises(Error, match=r'1,250 triangles.*"Scan" \(800\), "Statue" \(450\).*Ignore'):
+    with pytest.raises(
+        Error, match=r'1,250 triangles.*"Scan" \(800\), "Twin" .*"Statue" \(450\).*Ignore'
+    ):
         read(progress=shares.append)
     assert (shares, len(bpy.data.scenes), len(bpy.data.objects)) == ([], 1, 3)
     bpy.data.objects["Statue"].tp_controller_collision = "IGNORE"
@@ -262,7 +264,7 @@ def test_too_many_triangles_are_refused_before_any_is_copied(read, monkeypatch):
 
 
 def test_too_many_instances_are_refused_by_their_instancers_name(read, monkeypatch):
-    monkeypatch.setattr(geometry, "MOST_PIECES", 1000)
+    monkeypatch.setattr(census, "MOST_PIECES", 1000)
     scatter("Meadow", None, 40, 1.0)
     with pytest.raises(Error, match=r'over 1,000 objects and instances.*"Meadow"'):
         read()

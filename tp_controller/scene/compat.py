@@ -1,4 +1,4 @@
-"""Everything that differs between Blender versions: actions have slots from 4.4 on."""
+"""Everything that differs between Blender versions, such as the slots of actions from 4.4 on."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -53,3 +53,28 @@ def assign(user: Any, action: Any, slot: Any = None) -> None:
     user.action = action
     if HAS_SLOTS and action is not None and action.slots:
         user.action_slot = slot or user.action_slot or action.slots[0]
+
+
+def _has_typed_inputs(modifier: Any) -> bool:
+    """Older versions keep the inputs of a Geometry Nodes modifier as custom properties."""
+    return hasattr(modifier, "properties")
+
+
+def modifier_input(modifier: Any, identifier: str) -> Any:
+    if _has_typed_inputs(modifier):
+        return getattr(modifier.properties.inputs, identifier).value
+    return modifier.get(identifier)
+
+
+def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
+    if _has_typed_inputs(modifier):
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+
+
+def modifier_input_path(modifier: Any, identifier: str) -> str:
+    """The data path from the object, as its keys and drivers spell it."""
+    if _has_typed_inputs(modifier):
+        return f"{modifier.path_from_id()}.properties.inputs.{identifier}.value"
+    return f'{modifier.path_from_id()}["{identifier}"]'

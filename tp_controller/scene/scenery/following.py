@@ -1,22 +1,16 @@
 """Decides which colliders are evaluated again on every tick, within a budget."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 from bpy.types import Object
 
-from .motion import (
-    Motion,
-    blinks,
-    has_context_drivers,
-    is_self_moving,
-    is_simulated,
-    members_of,
-    needs_own_scene,
-)
-from .stage import Stage
+from .culprits import Culprits, advice, listed
+from .geometry import Piece, Role, Usage, triangle_count
+from .motion import Motion, blinks, is_self_moving, is_simulated, may_instance, members_of
 from .survey import Survey
+from .visibility import with_backgrounds
 
 MOST_MOVING_PIECES = 300
 MOST_DEFORMING_TRIANGLES = 5_000
@@ -25,144 +19,180 @@ MOST_DEFORMING_TRIANGLES = 5_000
 class Following:
     """Everything here is in session ids."""
 
-    def __init__(self, survey: Survey, motion: Motion | None) -> None:
+    def __init__(
+        self, survey: Survey, motion: Motion | None, culprits: Callable[[], Culprits]
+    ) -> None:
         """With no `motion`, the timeline stands still."""
         self.warnings: list[str] = []
         self.owners: dict[int, set[int] | None] = {}
         """What to evaluate; each with those of its sources that move, or None for all."""
-        self.deforming: set[int] = set()
-        self.in_own_scene = False
+        self.bare: set[int] = set()
+        """The owners that are followed without their instances."""
+        self._deforming: set[int] = set()
+        self._steady: set[int] = set()
+        self._culprits = culprits
+        self._travelling: set[int] = set()  # owners that move by themselves
+        self._platforms: set[int] = set()  # those of them that can do without their instances
+        self._plain_members: dict[int, set[int]] = {}  # what a collection instance falls back on
         if motion is None:
             return
-        self.deforming = motion.deforming - self._too_detailed(survey, motion)
+        self._deforming, self._steady = set(motion.deforming), motion.steady
+        usages = survey.usages(self.deforms)
+        self._limit_shapes(usages, "in the shape they start with")
         blinking = {uid for uid, obj in survey.objects.items() if blinks(obj)}
-        self._choose(survey, motion.moving | self.deforming | blinking, self.deforming | blinking)
-        self._limit(survey)
-        followed = [survey.objects[uid] for uid in self.owners]
-        physics = survey.scene.rigidbody_world
-        if physics and physics.enabled and not physics.point_cache.is_baked:
-            self._warn(
-                [obj for obj in followed if is_simulated(obj)],
-                "Rigid bodies are not simulated during play: {}. Bake the rigid body world's "
-                "cache to have them move.",
-            )
+        may_appear = self._deforming | motion.emitting | blinking
+        self._choose(survey, motion.moving | may_appear, may_appear)
+        self._find_platforms(survey)
+        self._limit_pieces(survey.usages(self.includes), "collide where they start")
+        self._warn_of_physics(survey)
 
-    def includes(self, owner: int, source: int) -> bool:
-        sources = self.owners.get(owner, ())
-        return sources is None or source in sources
+    def includes(self, role: Role) -> bool:
+        sources = self.owners.get(role.owner, ())
+        is_left_off = role.is_instance and role.owner in self.bare
+        return not is_left_off and (sources is None or role.source in sources)
 
-    def fill(self, stage: Stage, survey: Survey) -> None:
-        """Puts on the stage all that is followed or, failing that, only what is hidden."""
-        self.in_own_scene = has_context_drivers()
-        self._fill(stage, survey)
-        if not self.in_own_scene and needs_own_scene(stage.evaluate()):
-            self.in_own_scene = True
-            stage.clear()
-            self._fill(stage, survey)
+    def deforms(self, role: Role) -> bool:
+        """Whether the shape is followed too."""
+        is_steady = not role.is_scattered and role.source in self._steady
+        return role.source in self._deforming and not is_steady
 
-    def _fill(self, stage: Stage, survey: Survey) -> None:
-        for uid, sources in self.owners.items():
-            obj = survey.objects[uid]
-            disabled = survey.disabled_members.get(obj, [])
-            if proxies := [each for each in disabled if self.includes(uid, each.session_uid)]:
-                stage.add_members(obj, proxies, reveal=True)
-            is_hidden = obj in survey.hidden_solids
-            if self.in_own_scene and not is_hidden:
-                continue
-            if sources is None:
-                stage.add(obj, even_if_disabled=is_hidden)
-            else:
-                stage.add_members(obj, [survey.objects[each] for each in sorted(sources)])
+    def is_past_a_limit(self, pieces: list[Piece]) -> bool:
+        """Particles and node trees can make more during play than there was at the start."""
+        if len(pieces) > MOST_MOVING_PIECES:
+            return True
+        deforming = (each for each in pieces if self.deforms(each.role))
+        return sum(triangle_count(each.data) for each in deforming) > MOST_DEFORMING_TRIANGLES
 
-    def _too_detailed(self, survey: Survey, motion: Motion) -> set[int]:
-        triangles: Counter[int] = Counter()
-        for (role, mesh), matrices in survey.placed.items():
-            if role.source in motion.deforming:
-                triangles[role.source] += len(mesh.triangles) * len(matrices)
-        left_out = _over_budget(triangles, MOST_DEFORMING_TRIANGLES)
-        self._warn(
-            [survey.objects[uid] for uid in left_out],
-            f"Changing shapes are followed up to {MOST_DEFORMING_TRIANGLES:,} triangles in all, so "
-            "these collide in the shape they start with: {}. Set their Collision to Ignore, or "
-            "animate a simpler copy set to Solid.",
-        )
-        return left_out
+    def tighten(self, usages: Counter[Usage]) -> set[int]:
+        """Applies the limits to what there is now. Returns the owners that are followed less."""
+        before, was_bare = dict(self.owners), set(self.bare)
+        self._limit_pieces(usages, "are no longer followed")
+        for uid in self._limit_shapes(usages, "in the last shape within that"):
+            if uid not in self._travelling:
+                self.owners.pop(uid, None)
+        narrowed = {uid for uid, sources in before.items() if self.owners.get(uid, ()) != sources}
+        return narrowed | (self.bare - was_bare)
 
     def _choose(self, survey: Survey, changing: set[int], may_appear: set[int]) -> None:
         shown: dict[int, set[int]] = defaultdict(set)
         for role, _ in survey.placed:
             shown[role.owner].add(role.source)
+
+        def changes(obj: Object) -> bool:
+            if survey.rules.of(obj) == "IGNORE":
+                return False
+            # Blender reports an instancer as moving even if only what is ignored in it does.
+            members = members_of(obj)
+            if obj.session_uid in changing and (not members or is_self_moving(obj)):
+                return True
+            return any(map(changes, members))
+
         changing_in: dict[Any, list[Object]] = {}  # by collection, which may be instanced often
         for obj in survey.in_scene if changing else ():
             uid = obj.session_uid
-            if uid not in shown and not (uid in may_appear and _could_show(obj, survey)):
+            if uid not in shown and not _could_show(obj, survey, may_appear):
                 continue
             if obj.instance_type != "COLLECTION" or is_self_moving(obj):
-                if _changes(obj, changing):
+                if changes(obj) or _instances_any(obj, changes):
                     self.owners[uid] = None
                 continue
             # A whole level may be one instance, with a single lift in it.
             asset = obj.instance_collection
             if asset not in changing_in:
-                changing_in[asset] = [each for each in members_of(obj) if _changes(each, changing)]
+                changing_in[asset] = [each for each in members_of(obj) if changes(each)]
             moving = changing_in[asset]
-            if any(_may_instance(each) for each in moving):
+            plain = {each.session_uid for each in moving if not may_instance(each)}
+            sources = plain & (shown[uid] | may_appear)
+            if len(plain) < len(moving):
                 self.owners[uid] = None
-            elif sources := {each.session_uid for each in moving} & (shown[uid] | may_appear):
+                if sources:
+                    self._plain_members[uid] = sources
+            elif sources:
                 self.owners[uid] = sources
 
-    def _limit(self, survey: Survey) -> None:
-        pieces: Counter[int] = Counter()
-        for (role, _), matrices in survey.placed.items():
-            if self.includes(role.owner, role.source):
-                pieces[role.owner] += len(matrices)
-        left_out = _over_budget(pieces, MOST_MOVING_PIECES)
-        for uid in left_out:
-            del self.owners[uid]
+    def _find_platforms(self, survey: Survey) -> None:
+        self._travelling = {uid for uid in self.owners if is_self_moving(survey.objects[uid])}
+        shown = self._travelling & {e.owner for e, _ in survey.placed if not e.is_instance}
+        self._platforms = {e for e in shown if not survey.scatters.realizes(survey.objects[e])}
+
+    def _limit_shapes(self, usages: Counter[Usage], outcome: str) -> set[int]:
+        triangles = Counter({e: n * e.triangles for e, n in usages.items() if self.deforms(e.role)})
+        left_out = _over_budget(triangles, lambda role: role.source, MOST_DEFORMING_TRIANGLES)
+        sources = {each.role.source for each in left_out}
+        self._deforming -= sources
         self._warn(
-            [survey.objects[uid] for uid in left_out],
+            left_out,
+            f"Changing shapes are followed up to {MOST_DEFORMING_TRIANGLES:,} triangles in all, so "
+            f"these collide {outcome}",
+            ", or animate a simpler copy set to Solid",
+        )
+        return sources
+
+    def _limit_pieces(self, usages: Counter[Usage], outcome: str) -> None:
+        def group(role: Role) -> tuple[int, bool]:
+            """The owner, and whether it can still be followed without this piece."""
+            if plain := self._plain_members.get(role.owner):
+                return role.owner, role.source not in plain
+            return role.owner, role.is_instance and role.owner in self._platforms
+
+        pieces = Counter({usage: n for usage, n in usages.items() if self.includes(usage.role)})
+        left_out = _over_budget(pieces, group, MOST_MOVING_PIECES)
+        for owner, is_extra in sorted({group(each.role) for each in left_out}, reverse=True):
+            if not is_extra:
+                del self.owners[owner]
+            elif owner in self._plain_members:
+                self.owners[owner] = self._plain_members[owner]
+            else:
+                self.bare.add(owner)
+        self._warn(
+            left_out,
             f"Up to {MOST_MOVING_PIECES} moving objects and instances are followed, so these "
-            "collide where they start: {}. Set the Collision of those that are only for show to "
-            "Ignore.",
+            + outcome,
+            " if they are only for show",
         )
 
-    def _warn(self, objects: list[Object], message: str) -> None:
-        if names := sorted(f'"{obj.name}"' for obj in objects):
-            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-            self.warnings.append(message.format(", ".join(names[:3]) + more))
+    def _warn(self, weights: Counter[Usage], problem: str, ending: str) -> None:
+        if weights:
+            culprits = self._culprits().weigh(weights)
+            names = listed([str(each) for each, _ in culprits.most_common()])
+            self.warnings.append(f"{problem}: {names}. {advice(culprits)}{ending}.")
+
+    def _warn_of_physics(self, survey: Survey) -> None:
+        worlds = filter(None, (each.rigidbody_world for each in with_backgrounds(survey.scene)))
+        unbaked = [e.collection for e in worlds if e.enabled and not e.point_cache.is_baked]
+        bodies = (obj for each in unbaked if each for obj in each.all_objects if is_simulated(obj))
+        if names := sorted(f'"{obj.name}"' for obj in bodies if obj.session_uid in self.owners):
+            self.warnings.append(
+                f"Rigid bodies are not simulated during play: {listed(names)}. Bake the rigid "
+                "body world's cache to have them move."
+            )
 
 
-def _changes(obj: Object, changing: set[int]) -> bool:
-    return obj.session_uid in changing or any(_changes(each, changing) for each in members_of(obj))
+def _instances_any(obj: Any, changes: Callable[[Object], bool]) -> bool:
+    return obj.instance_type in ("VERTS", "FACES") and any(map(changes, obj.children))
 
 
-def _may_instance(obj: Object) -> bool:
-    return obj.is_instancer or any(modifier.type == "NODES" for modifier in obj.modifiers)
-
-
-def _could_show(obj: Object, survey: Survey) -> bool:
-    """Whether an object that shows no faces now would be solid if it did."""
+def _could_show(obj: Object, survey: Survey, may_appear: set[int]) -> bool:
+    """Whether an object that shows no faces now may come to show solid ones."""
+    if not any(each.session_uid in may_appear for each in (obj, *members_of(obj))):
+        return False
     if survey.rules.cast(obj, obj) is None:
         return False
-    if survey.is_visible(obj) or obj in survey.hidden_solids:
-        return True
-    collections = set(_visible_collections(survey.view_layer.layer_collection))
-    in_sight = not collections.isdisjoint(obj.users_collection)
-    return blinks(obj) and in_sight and not obj.hide_get(view_layer=survey.view_layer)
+    visibility = survey.visibility
+    is_solid = survey.rules.of(obj) == "SOLID"
+    return is_solid or visibility.is_visible(obj) or visibility.may_be_keyed_on(obj)
 
 
-def _visible_collections(layer: Any) -> Iterator[Any]:
-    if not (layer.exclude or layer.hide_viewport or layer.collection.hide_viewport):
-        yield layer.collection
-        for child in layer.children:
-            yield from _visible_collections(child)
-
-
-def _over_budget(costs: Counter[int], budget: int) -> set[int]:
-    """What is left out when the cheapest are served first."""
+def _over_budget(
+    costs: Counter[Usage], group: Callable[[Role], Any], budget: int
+) -> Counter[Usage]:
+    """What is left out when the cheapest groups are served first."""
+    totals: Counter[Any] = Counter()
+    for usage, cost in costs.items():
+        totals[group(usage.role)] += cost
     left_out = set()
-    for uid, cost in sorted(costs.items(), key=lambda item: item[1]):
+    for key, cost in sorted(totals.items(), key=lambda item: item[1]):
         budget -= cost
         if budget < 0:
-            left_out.add(uid)
-    return left_out
+            left_out.add(key)
+    return Counter({usage: n for usage, n in costs.items() if group(usage.role) in left_out})

@@ -1,8 +1,10 @@
 """Lists the solid meshes of an evaluated scene, and copies their triangles out."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +12,6 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...sim.collision import Mask, Mesh
-from ...sim.errors import Error
-
-MOST_TRIANGLES = 20_000_000  # a mesh counts once, however often it is instanced
-MOST_PIECES = 250_000
 
 Shape = tuple[int, tuple[int, ...]]
 """Equal for pieces that have the same triangles."""
@@ -29,6 +27,9 @@ class Role(NamedTuple):
     mask: Mask
     volumes: frozenset[int]
     """The session ids of the materials whose faces are not solid."""
+    is_instance: bool = False
+    is_scattered: bool = False
+    """An instance that the source's node tree makes, and not the source's own mesh."""
 
     @property
     def label(self) -> str:
@@ -52,20 +53,44 @@ class Piece(NamedTuple):
         return self.data.as_pointer(), self.open_slots
 
 
+class Usage(NamedTuple):
+    """The pieces of one role that have one mesh."""
+
+    role: Role
+    mesh_name: str
+    triangles: int
+
+
 Casting = Callable[[Object, Object], Role | None]
 
 
-def list_pieces(depsgraph: Any, cast: Casting) -> Generator[Piece, None, None]:
-    """`cast` is asked once for each evaluated owner and source; None leaves their pieces out."""
+@contextmanager
+def instances_of(depsgraph: Any) -> Iterator[Iterator[Any]]:
     instances = iter(depsgraph.object_instances)
     try:
-        yield from _pieces(instances, depsgraph, cast)
+        yield instances
     finally:
         deque(instances, maxlen=0)  # Blender leaks an instancer's list if it is left half read
 
 
-def _pieces(instances: Iterator[Any], depsgraph: Any, cast: Casting) -> Iterator[Piece]:
-    roles: dict[tuple[int, int], Role | None] = {}
+def list_pieces(depsgraph: Any, cast: Casting) -> Iterator[Piece]:
+    with instances_of(depsgraph) as instances:
+        yield from pieces_of(instances, depsgraph, cast)
+
+
+def list_own_pieces(depsgraph: Any, cast: Casting) -> Iterator[Piece]:
+    """Leaves out all instances, and spends no time on them."""
+    shown = (
+        SimpleNamespace(object=obj, parent=None, show_self=True, matrix_world=obj.matrix_world)
+        for obj in depsgraph.objects
+    )
+    return pieces_of(shown, depsgraph, cast)
+
+
+def pieces_of(instances: Iterable[Any], depsgraph: Any, cast: Casting) -> Iterator[Piece]:
+    """`cast` is asked once for each evaluated owner and source; None leaves their pieces out."""
+    roles: dict[tuple[int, int, bool, bool], Role | None] = {}
+    own_meshes: dict[int, int | None] = {}
     edited: dict[int, Any] = {}
     slots: dict[tuple[int, int], tuple[int, ...] | None] = {}
     for instance in instances:
@@ -75,24 +100,41 @@ def _pieces(instances: Iterator[Any], depsgraph: Any, cast: Casting) -> Iterator
             continue
         original, parent = source.original, instance.parent
         owner = parent.original if parent else original
-        key = (owner.session_uid, original.session_uid)
+        uid = original.session_uid
+        if parent and uid not in own_meshes:
+            own_meshes[uid] = _own_mesh(original, depsgraph)
+        own = own_meshes[uid] if parent else None
+        is_scattered = own is not None and own != source.data.as_pointer()
+        key = (owner.session_uid, uid, parent is not None, is_scattered)
         if key not in roles:
-            roles[key] = cast(owner, original)
+            role = cast(owner, original)
+            roles[key] = (
+                role._replace(is_instance=True, is_scattered=is_scattered)
+                if role and parent
+                else role
+            )
         if role := roles[key]:
             data = source.data
             if data.is_editmode and not data.polygons:  # its faces are still in the editor
-                if key[1] not in edited:  # a second call would free the first one's mesh
-                    edited[key[1]] = original.evaluated_get(depsgraph).to_mesh()
-                data = edited[key[1]]
+                if uid not in edited:  # a second call would free the first one's mesh
+                    edited[uid] = original.evaluated_get(depsgraph).to_mesh()
+                data = edited[uid]
             open_slots: tuple[int, ...] | None = ()
             if role.volumes:
-                use = (key[1], data.as_pointer())
+                use = (uid, data.as_pointer())
                 if use not in slots:
                     slots[use] = _open_slots(source, role.volumes)
                 open_slots = slots[use]
             if open_slots is not None:
                 path = instance.persistent_id[:] if parent else ()
                 yield Piece(role, data, instance.matrix_world.copy(), path, open_slots)
+
+
+def _own_mesh(obj: Any, depsgraph: Any) -> int | None:
+    """The address of an object's evaluated data, if it has a node tree that could make more."""
+    if not any(each.type == "NODES" for each in obj.modifiers):
+        return None
+    return obj.evaluated_get(depsgraph).data.as_pointer()
 
 
 def _open_slots(evaluated: Any, volumes: frozenset[int]) -> tuple[int, ...] | None:
@@ -143,38 +185,3 @@ def read_mesh(piece: Piece) -> Mesh:
         data.loop_triangles.foreach_get("material_index", slots)
         triangles = triangles[~np.isin(slots, piece.open_slots)]
     return Mesh(piece.role.name, read_vertices(data), triangles)
-
-
-class Census:
-    """Counts pieces as they are listed, to refuse a huge scene before any of it is copied."""
-
-    def __init__(self) -> None:
-        self.pieces: list[Piece] = []
-        self.sizes: dict[Shape, int] = {}  # in triangles
-        self._triangles: Counter[str] = Counter()
-
-    def take(self, pieces: Generator[Piece, None, None]) -> None:
-        for piece in pieces:
-            shape = piece.shape
-            if shape not in self.sizes:
-                self.sizes[shape] = triangle_count(piece.data)
-                self._triangles[piece.role.owner_name] += self.sizes[shape]
-            if self.sizes[shape]:
-                self.pieces.append(piece)
-                if len(self.pieces) > MOST_PIECES:
-                    pieces.close()  # now, while what it reads still exists
-                    owners = Counter(each.role.owner_name for each in self.pieces)
-                    raise _too_large(f"over {MOST_PIECES:,} objects and instances", owners)
-        total = self._triangles.total()
-        if total > MOST_TRIANGLES:
-            amount = f"{total:,} triangles, and the limit is {MOST_TRIANGLES:,}"
-            raise _too_large(amount, self._triangles)
-
-
-def _too_large(amount: str, weights: Counter[str]) -> Error:
-    heaviest = ", ".join(f'"{name}" ({count:,})' for name, count in weights.most_common(3))
-    return Error(
-        f"The scene is too large to collide with: it has {amount}. The heaviest are {heaviest}. "
-        "Hide them, or set their Collision to Ignore; a hidden, simpler copy set to Solid can "
-        "stand in."
-    )

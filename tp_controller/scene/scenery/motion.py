@@ -17,16 +17,25 @@ class Motion:
 
     moving: set[int] = field(default_factory=set)
     deforming: set[int] = field(default_factory=set)
+    emitting: set[int] = field(default_factory=set)
+    """Those whose particles come, go or move."""
+    steady: set[int] = field(default_factory=set)
+    """Those of `deforming` whose own faces keep still, while what they scatter changes."""
 
-    def watch(self, change_frame: Callable[[], object], uid_of: Callable[[Object], int]) -> None:
+    def watch(
+        self, change_frame: Callable[[], object], uid_of: Callable[[Object], int | None]
+    ) -> None:
         def note(_scene: Scene, depsgraph: Depsgraph) -> None:
             for update in depsgraph.updates:
-                if isinstance(update.id, Object):
-                    obj: Any = update.id.original
-                    if update.is_updated_transform:
-                        self.moving.add(uid_of(obj))
-                    if update.is_updated_geometry and _can_deform(obj):
-                        self.deforming.add(uid_of(obj))
+                obj: Any = update.id and update.id.original
+                if not isinstance(obj, Object) or (uid := uid_of(obj)) is None:
+                    continue
+                if update.is_updated_transform:
+                    self.moving.add(uid)
+                if update.is_updated_geometry and _can_deform(obj):
+                    self.deforming.add(uid)
+                if update.is_updated_geometry and _has_restless_particles(obj):
+                    self.emitting.add(uid)
 
         vars(note)["hears_stage"] = True
         # The list of updates exists only while handlers run.
@@ -46,7 +55,20 @@ def _can_deform(obj: Any) -> bool:
     data = obj.data
     if obj.type != "MESH":
         return obj.type not in ("ARMATURE", "LIGHT", "CAMERA")
-    return bool(obj.modifiers or data.shape_keys or data.animation_data or obj.parent)
+    is_modified = any(each.type not in ("PARTICLE_SYSTEM", "COLLISION") for each in obj.modifiers)
+    return bool(is_modified or data.shape_keys or data.animation_data or obj.parent)
+
+
+def _has_restless_particles(obj: Any) -> bool:
+    """Blender reports hair as new on every frame, even if nothing could have moved it."""
+    return any(
+        each.settings.type != "HAIR" or each.use_hair_dynamics or each.settings.animation_data
+        for each in obj.particle_systems
+    ) or bool(obj.particle_systems and any(_is_force(each) for each in bpy.data.objects))
+
+
+def _is_force(obj: Any) -> bool:
+    return obj.field is not None and obj.field.type != "NONE"
 
 
 def holds_still(obj: Any, matrices: dict[int, Any]) -> bool:
@@ -87,6 +109,10 @@ def members_of(obj: Any) -> list[Object]:
     """The objects of the collection that this one instances, if it does."""
     is_instance = obj.instance_type == "COLLECTION" and obj.instance_collection
     return list(obj.instance_collection.all_objects) if is_instance else []
+
+
+def may_instance(obj: Any) -> bool:
+    return obj.is_instancer or any(e.type in ("NODES", "PARTICLE_SYSTEM") for e in obj.modifiers)
 
 
 def is_self_moving(obj: Any) -> bool:

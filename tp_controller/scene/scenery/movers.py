@@ -1,13 +1,13 @@
 """Keeps the world's moving bodies where Blender has evaluated them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...sim.collision import Body, Mesh, World
-from .geometry import Piece, Shape, as_array, read_mesh, read_vertices, triangle_count
+from .geometry import Piece, Role, Shape, as_array, read_mesh, read_vertices, triangle_count
 
 _RIGID = 1e-4  # times the size: the most that a vertex may stray in a mesh that moves as one
 _LEAP = 1.0  # times the size, in one tick, out of the blue: a cut in the animation
@@ -30,6 +30,7 @@ def rigid_motion(before: Any, after: Any, tolerance: float) -> Any:
 
 @dataclass
 class _Mover:
+    role: Role
     body: Body
     mesh: Mesh
     matrix: Any  # as Blender last gave it
@@ -37,14 +38,17 @@ class _Mover:
     triangle_count: int  # likewise, with those that are not solid
     within: Any = None  # the mesh's motion inside its object, as when a bone carries all of it
     step: float = 0.0
+    is_newcomer: bool = False  # it appeared during play
+    is_moving: bool = True
 
 
 class Movers:
-    def __init__(self, world: World, deforming: set[int]) -> None:
-        """`deforming` holds the session ids of the objects whose shape is followed too."""
+    def __init__(self, world: World, deforms: Callable[[Role], bool]) -> None:
+        """`deforms` says of which pieces the shape is followed too."""
         self._world = world
-        self._deforming = deforming
+        self._deforms = deforms
         self._movers: dict[tuple[Any, ...], _Mover] = {}
+        self._has_started = False
 
     def update(self, pieces: Iterable[Piece], jumped: bool) -> None:
         """Pieces that are new appear, and those that are missing vanish."""
@@ -63,15 +67,28 @@ class Movers:
                 body = self._world.add_moving(
                     mesh, as_array([piece.matrix])[0], role.mask, role.label
                 )
-                mover = _Mover(body, mesh, piece.matrix, mesh.vertices, triangle_count(piece.data))
+                mover = _Mover(
+                    role, body, mesh, piece.matrix, mesh.vertices, triangle_count(piece.data)
+                )
+                mover.is_newcomer = self._has_started
             self._movers[key] = mover
         for mover in gone.values():
             self._world.remove(mover.body)
+        self._has_started = True
+
+    def let_go(self, is_followed: Callable[[Role], bool]) -> None:
+        """Leaves the others where they are, except newcomers on the move, such as falling rain."""
+        for key, mover in list(self._movers.items()):
+            if not is_followed(mover.role):
+                del self._movers[key]
+                if mover.is_newcomer and mover.is_moving:
+                    self._world.remove(mover.body)
 
     def _follow(self, mover: _Mover, piece: Piece, jumped: bool) -> None:
-        deformed = piece.role.source in self._deforming and self._deform(mover, piece)
+        deformed = self._deforms(piece.role) and self._deform(mover, piece)
         step = (piece.matrix.translation - mover.matrix.translation).length
-        if deformed or piece.matrix != mover.matrix:
+        mover.is_moving = piece.matrix != mover.matrix
+        if deformed or mover.is_moving:
             matrix = as_array([piece.matrix])[0]
             leapt = step > _LEAP * self._world.size + 4 * mover.step
             whole = matrix if mover.within is None else matrix @ mover.within

@@ -11,6 +11,12 @@ _OVERRIDES = [
     ("SOLID", "Solid", "Collide even when hidden or drawn as wire, as an invisible wall does", 1),
     ("IGNORE", "Ignore", "The character and the camera pass through, as with grass or water", 2),
     ("NO_CAMERA", "Camera Passes", "Stop the character but not the camera, as with a railing", 3),
+    (
+        "NO_INSTANCES",
+        "Ignore Instances",
+        "Collide, but not with what is scattered or instanced, as with grass on its ground",
+        4,
+    ),
 ]
 _STARTS = [
     ("CHARACTER", "Character", "Start where the character stands", 0),

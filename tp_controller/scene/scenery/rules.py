@@ -10,9 +10,10 @@ from bpy.types import Collection, Object, Scene
 from ...sim.collision import Mask
 from .geometry import Role
 from .properties import collision_of
+from .visibility import objects_of
 from .volumes import volume_materials
 
-_STRONGEST_FIRST = ("IGNORE", "NO_CAMERA", "SOLID", "AUTO")
+_STRONGEST_FIRST = ("IGNORE", "NO_INSTANCES", "NO_CAMERA", "SOLID", "AUTO")
 _HELPER_DISPLAYS = ("WIRE", "BOUNDS")
 # Aiming at the character, as a turret does, is not being carried by it.
 _CARRYING_CONSTRAINTS = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE")
@@ -23,7 +24,7 @@ def _strongest(*rules: str) -> str:
     return min(rules, key=_STRONGEST_FIRST.index)
 
 
-def _carriers(obj: Any) -> Iterator[Object | None]:
+def carriers_of(obj: Any) -> Iterator[Object | None]:
     yield obj.parent
     for constraint in obj.constraints:
         if constraint.type in _CARRYING_CONSTRAINTS and constraint.enabled and constraint.influence:
@@ -37,7 +38,7 @@ def _carriers(obj: Any) -> Iterator[Object | None]:
 def _with_all_they_carry(characters: Iterable[Object], objects: list[Object]) -> set[int]:
     carried_by = defaultdict(list)
     for obj in objects:
-        for carrier in filter(None, _carriers(obj)):
+        for carrier in filter(None, carriers_of(obj)):
             carried_by[carrier.session_uid].append(obj.session_uid)
     found = {obj.session_uid for obj in characters}
     waiting = list(found)
@@ -71,7 +72,7 @@ class Rules:
     def __init__(
         self, scene: Scene, characters: Iterable[Object], passable: Iterable[Object]
     ) -> None:
-        objects = list(scene.objects)
+        objects = objects_of(scene)
         self.characters = _with_all_they_carry(characters, objects)
         self._rules = dict.fromkeys(self.characters, "IGNORE")
         self._rules.update((obj.session_uid, "IGNORE") for obj in passable)
@@ -95,7 +96,7 @@ class Rules:
     def cast(self, owner: Object, source: Object) -> Role | None:
         """For geometry of `source` that `owner` shows or instances. None if it is not solid."""
         rules = (self.of(owner),) if owner == source else (self.of(owner), self.of(source))
-        if "IGNORE" in rules:
+        if "IGNORE" in rules or (rules[0] == "NO_INSTANCES" and owner != source):
             return None
         if "SOLID" not in rules and (self._is_helper(owner) or self._is_helper(source)):
             return None

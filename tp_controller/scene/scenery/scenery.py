@@ -1,23 +1,25 @@
 """A scene's colliders for the length of one play."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
-import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import Mask, Mesh, World
 from ...sim.vectors import Vec3
+from .census import usages
+from .culprits import Culprits
 from .following import Following
-from .geometry import Piece, Role, as_array, list_pieces
+from .geometry import as_array
 from .movers import Movers
 from .properties import runs_timeline, start_of
 from .rules import Rules
-from .stage import Stage, find, remove_leftovers
+from .stage import Stage, remove_leftovers
 from .starts import Start, spawn_points
 from .survey import Survey
 from .timeline import Timeline
+from .tracking import Tracking
 
 
 class Scenery:
@@ -42,9 +44,9 @@ class Scenery:
         self._cursor: Any = scene.cursor.location[:]
         self._timeline: Timeline | None = None
         self._stage: Stage | None = None
+        self._tracking: Tracking | None = None
         self._movers: Movers | None = None
         self._warnings: list[str] = []
-        self._roles: dict[tuple[int, int], Role | None] = {}
         try:
             self._read(scene, view_layer, report)
             self._spawns = spawn_points(scene, self.world, self._rules.characters)
@@ -70,9 +72,7 @@ class Scenery:
     def advance(self) -> None:
         """Moves the timeline and the moving colliders on by one tick."""
         if self._timeline:
-            frame, jumped = self._timeline.advance()
-            if self._movers:
-                self._movers.update(self._moving_pieces(frame), jumped)
+            self._move(*self._timeline.advance())
 
     def show(self, share: float) -> bool:
         """Sets the frame to `share` of the way from the previous tick to the latest.
@@ -84,7 +84,7 @@ class Scenery:
     def close(self) -> None:
         """Leaves the file as it was found. Further calls do nothing."""
         stage, timeline = self._stage, self._timeline
-        self._stage = self._timeline = self._movers = None
+        self._stage = self._timeline = self._tracking = self._movers = None
         if stage:
             stage.remove()
         if timeline:
@@ -93,15 +93,20 @@ class Scenery:
     def _read(self, scene: Scene, view_layer: ViewLayer, progress: Callable[[float], None]) -> None:
         survey = Survey(scene, view_layer, self._rules)
         timeline = self._timeline = Timeline(scene, view_layer)
+        rules = self._rules
+
+        def culprits() -> Culprits:
+            return Culprits(timeline.scene, timeline.view_layer, rules)
+
         try:
-            survey.read(progress)
+            survey.read(progress, culprits)
             motion = survey.find_motion(timeline) if runs_timeline(scene) else None
         finally:
             survey.close()
-        following = self._following = Following(survey, motion)
+        following = self._following = Following(survey, motion, culprits)
         still: dict[tuple[Mesh, Mask], tuple[list[Any], list[str]]] = defaultdict(lambda: ([], []))
         for (role, mesh), placed in survey.placed.items():
-            if not following.includes(role.owner, role.source):
+            if not following.includes(role):
                 matrices, labels = still[mesh, role.mask]
                 matrices += placed
                 labels += [role.label] * len(placed)
@@ -109,28 +114,21 @@ class Scenery:
             self.world.add(mesh, as_array(matrices), mask, labels)
         if following.owners:
             self._stage = Stage(scene)
-            following.fill(self._stage, survey)
-            self._movers = Movers(self.world, following.deforming)
+            self._tracking = Tracking(self._stage, survey, following, timeline)
+            self._movers = Movers(self.world, following.deforms)
             if timeline.origin != scene.frame_float:
                 timeline.evaluate(timeline.origin)
-            self._movers.update(self._moving_pieces(timeline.origin), jumped=True)
+            self._move(timeline.origin, jumped=True)
         timeline.put_back()
         if not runs_timeline(scene):
             self._timeline = None
 
-    def _moving_pieces(self, frame: float) -> Iterator[Piece]:
-        if self._stage and (depsgraph := self._stage.evaluate(frame)):
-            yield from list_pieces(depsgraph, self._cast)
-        if self._following.in_own_scene and self._timeline and self._timeline.scene:
-            self._timeline.evaluate(frame)
-            yield from list_pieces(self._timeline.view_layer.depsgraph, self._cast)
-
-    def _cast(self, owner: Object, source: Object) -> Role | None:
-        key = (owner.session_uid, source.session_uid)
-        if key not in self._roles and self._stage:
-            real = self._stage.real_uid(owner), self._stage.real_uid(source)
-            if real != key:
-                owner, source = (find(bpy.data.objects, uid) for uid in real)
-            follow = owner and source and self._following.includes(*real)
-            self._roles[key] = self._rules.cast(owner, source) if follow else None
-        return self._roles[key]
+    def _move(self, frame: float, jumped: bool) -> None:
+        if not (self._tracking and self._movers):
+            return
+        following, pieces = self._following, self._tracking.pieces(frame)
+        if following.is_past_a_limit(pieces):
+            self._tracking.drop(following.tighten(usages(pieces)))
+            self._movers.let_go(following.includes)
+            pieces = self._tracking.pieces(frame)
+        self._movers.update(pieces, jumped)

@@ -5,14 +5,20 @@ moves platforms without paying for the rest of the scene.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
+from .geometry import Casting, Role
+from .motion import Motion
+
 _NAME = "~tp_controller colliders"  # sorts last, so that `bpy.data.scenes[0]` stays the user's
+_SIGN = "~tp_controller"  # in the name of all that a stage owns
+_SUFFIX = f".!{_SIGN}"  # sorts before ".001", so that Pick Instance finds the same order
+_NAME_BYTES = 43  # leaves room for the suffix, and for a number after it
 _MARK = "tp_controller_stage"
 _RENDER_SETTINGS = (
     "fps",
@@ -51,6 +57,8 @@ class Stage:
     def __init__(self, model: Any) -> None:
         scene = bpy.data.scenes.new(_NAME)
         self._stands_for: dict[int, int] = {}
+        self._no_owners: set[int] = set()
+        self._no_sources: set[int] = set()
         for name in _RENDER_SETTINGS:
             setattr(scene.render, name, getattr(model.render, name))
         for name, value in model.items():  # for drivers that read the active scene
@@ -65,20 +73,55 @@ class Stage:
     def scene(self) -> Scene | None:
         return find(bpy.data.scenes, self._uid)
 
-    def add(self, obj: Object, even_if_disabled: bool = False) -> None:
-        if even_if_disabled and obj.hide_viewport:
-            obj = self._stand_in(obj)
-        self._objects().link(obj)
+    @property
+    def depsgraph(self) -> Depsgraph:
+        """As it was last evaluated."""
+        return find(bpy.data.scenes, self._uid).view_layers[0].depsgraph
 
-    def add_members(self, instancer: Any, members: list[Object], reveal: bool = False) -> None:
-        """Adds a collection instance as if its collection held only these objects."""
-        collection = self._marked(bpy.data.collections.new(_NAME))
-        collection.instance_offset = instancer.instance_collection.instance_offset
-        for member in members:
-            collection.objects.link(self._stand_in(member) if reveal else member)
-        stand_in = self._stand_in(instancer)
-        stand_in.instance_collection = collection
-        self._objects().link(stand_in)
+    @property
+    def replaced(self) -> set[int]:
+        """The session ids of the user's objects that have a stand-in."""
+        return set(self._stands_for.values())
+
+    def own(self, block: Block, name: str) -> Block:
+        """Takes a new data-block, to be deleted with the stage. It sorts as `name` would."""
+        block[_MARK] = self._uid
+        block.name = name.encode()[:_NAME_BYTES].decode(errors="ignore") + _SUFFIX
+        return block
+
+    def copy(self, obj: Object) -> Object:
+        """A copy shares its mesh, parent and animation, and can be changed without harm."""
+        copy: Any = self.own(obj.copy(), obj.name)
+        if copy.rigid_body or copy.rigid_body_constraint:  # Blender has put it in the user's world
+            for collection in copy.users_collection:
+                collection.objects.unlink(copy)
+        _keep_off_disk(copy)
+        self._stands_for[copy.session_uid] = obj.session_uid
+        return copy
+
+    def link(self, obj: Object, only_instanced: bool = False) -> None:
+        self._objects().link(obj)
+        if only_instanced:
+            self._no_owners.add(obj.session_uid)
+
+    def unlink(self, uids: set[int]) -> None:
+        """Takes these of the user's objects off, or their stand-ins."""
+        objects = self._objects()
+        for obj in [each for each in objects if self.real_uid(each) in uids]:
+            objects.unlink(obj)
+
+    def hide_own_faces(self, obj: Object) -> None:
+        self._no_sources.add(obj.session_uid)
+
+    def casting(self, cast: Callable[[int, int], Role | None]) -> Casting:
+        """For listing the stage's pieces. `cast` is given the session ids of the user's objects."""
+
+        def cast_real(owner: Object, source: Object) -> Role | None:
+            if owner.session_uid in self._no_owners or source.session_uid in self._no_sources:
+                return None
+            return cast(self.real_uid(owner), self.real_uid(source))
+
+        return cast_real
 
     def real_uid(self, obj: Object) -> int:
         """The session id of the user's object that this one is, or stands in for."""
@@ -97,6 +140,14 @@ class Stage:
                 scene.frame_set(math.floor(frame), subframe=frame % 1)
         return layer.depsgraph
 
+    def watch(self, motion: Motion, frame: float) -> None:
+        """Notes what going to a frame changes. An object with a stand-in is judged by that."""
+        replaced = self.replaced
+        motion.watch(
+            lambda: self.evaluate(frame),
+            lambda obj: None if obj.session_uid in replaced else self.real_uid(obj),
+        )
+
     def clear(self) -> None:
         objects = self._objects()
         for obj in objects[:]:
@@ -108,29 +159,31 @@ class Stage:
     def _objects(self) -> Any:
         return find(bpy.data.scenes, self._uid).collection.objects
 
-    def _marked(self, block: Block) -> Block:
-        block[_MARK] = self._uid
-        return block
 
-    def _stand_in(self, obj: Object) -> Object:
-        # A copy shares its mesh, parent and animation, and can be changed without harm.
-        copy: Any = self._marked(obj.copy())
-        copy.name = _NAME
-        copy.hide_viewport = False
-        self._stands_for[copy.session_uid] = obj.session_uid
-        return copy
+def _keep_off_disk(copy: Any) -> None:
+    """A copy is not baked, so it would simulate again, over the files of the user's bake."""
+    holders = [*copy.particle_systems, *copy.modifiers]
+    for modifier in copy.modifiers:
+        if canvas := getattr(modifier, "canvas_settings", None):
+            holders += canvas.canvas_surfaces
+    for cache in filter(None, (getattr(each, "point_cache", None) for each in holders)):
+        # Assigning the property would delete those files; writing in bulk does not.
+        cache.point_caches.foreach_set("use_disk_cache", [False] * len(cache.point_caches))
 
 
 def _remove_marked(uid: int | None) -> None:
-    def marked(blocks: Any) -> list[Any]:
-        named = (block for block in blocks if block.name.startswith(_NAME) and not block.library)
+    def marked(blocks: Any, sign: str) -> list[Any]:
+        named = (block for block in blocks if sign in block.name and not block.library)
         return [block for block in named if _MARK in block and uid in (None, block[_MARK])]
 
-    if stages := marked(bpy.data.scenes):
+    data: Any = bpy.data
+    if stages := marked(data.scenes, _NAME):
         _step_off(stages)
-    for blocks in (bpy.data.scenes, bpy.data.objects, bpy.data.collections):
-        for block in marked(blocks):
-            blocks.remove(block)
+    for stage in stages:
+        data.scenes.remove(stage)
+    kinds = (data.objects, data.collections, data.node_groups)
+    if blocks := [block for kind in kinds for block in marked(kind, _SIGN)]:
+        data.batch_remove(blocks)
 
 
 def _step_off(stages: list[Any]) -> None:

@@ -1,18 +1,24 @@
 """Reads every solid mesh of a scene once, hidden ones too, and sees which change with time."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import Mesh
-from .geometry import Census, Role, Shape, list_pieces, read_mesh
-from .motion import Motion, holds_still, members_of
+from .census import Census
+from .culprits import Culprits
+from .geometry import Role, Shape, Usage, read_mesh
+from .motion import Motion, holds_still
+from .physics import carried_by_physics, simulated_carriers
 from .rules import Rules
+from .scatter import Scatters
 from .stage import Stage
+from .stand_ins import StandIns
 from .timeline import Timeline
+from .visibility import Visibility, objects_of
 
 _NUDGE = 0.25  # frames
 
@@ -23,38 +29,56 @@ class Survey:
     def __init__(self, scene: Scene, view_layer: ViewLayer, rules: Rules) -> None:
         self.scene, self.view_layer, self.rules = scene, view_layer, rules
         self.objects = {obj.session_uid: obj for obj in bpy.data.objects}
-        self.in_scene = scene.objects[:]
+        self.in_scene = objects_of(scene)
         view_layer.update()
-        self.hidden_solids = {
-            obj for obj in self.in_scene if rules.of(obj) == "SOLID" and not self.is_visible(obj)
-        }
-        self.disabled_members = dict(self._find_disabled_members())
+        self.visibility = Visibility(scene, view_layer)
+        self.scatters = Scatters(rules)
         self.placed: dict[tuple[Role, Mesh], list[Any]] = defaultdict(list)
         """The matrices at which each mesh stands."""
+        self._mesh_names: dict[Mesh, str] = {}
         self._stage: Stage | None = None
-        self._has_closed_eye = _has_closed_eye(view_layer.layer_collection)
+        self._staged = {
+            obj.session_uid: obj
+            for obj in self.in_scene
+            if self.needs_stand_in(obj)
+            if rules.of(obj) == "SOLID" or self.visibility.is_visible(obj)
+        }
 
     def close(self) -> None:
         if self._stage:
             self._stage.remove()
 
-    def is_visible(self, obj: Object) -> bool:
-        return obj.visible_get(view_layer=self.view_layer)
+    def needs_stand_in(self, obj: Object) -> bool:
+        """Whether the view layer does not evaluate the object as it collides."""
+        rule = self.rules.of(obj)
+        if rule == "SOLID" and not self.visibility.is_visible(obj):
+            return True
+        return rule != "IGNORE" and self.scatters.differs(obj)
 
-    def read(self, progress: Callable[[float], None]) -> None:
-        census = Census()
-        census.take(list_pieces(self.view_layer.depsgraph, self._cast_visible))
-        if self.hidden_solids or self.disabled_members:
-            self._take_hidden(census)
+    def read(self, progress: Callable[[float], None], culprits: Callable[[], Culprits]) -> None:
+        census = Census(culprits)
+        census.take(self.view_layer.depsgraph, self._cast_visible)
+        if self._staged:
+            self._take_staged(census)
+        census.check()
         total, done = sum(census.sizes.values()), 0
         meshes: dict[Shape, Mesh] = {}
         for piece in census.pieces:
             shape = piece.shape
             if shape not in meshes:
                 meshes[shape] = read_mesh(piece)
+                self._mesh_names[meshes[shape]] = piece.data.name
                 done += census.sizes[shape]
                 progress(done / total)
             self.placed[piece.role, meshes[shape]].append(piece.matrix)
+
+    def usages(self, wanted: Callable[[Role], bool]) -> Counter[Usage]:
+        """How many pieces there are of each."""
+        found: Counter[Usage] = Counter()
+        for (role, mesh), matrices in self.placed.items():
+            if wanted(role):
+                found[Usage(role, self._mesh_names[mesh], len(mesh.triangles))] += len(matrices)
+        return found
 
     def find_motion(self, timeline: Timeline) -> Motion:
         """Nudges the frame; the caller puts it back."""
@@ -63,42 +87,52 @@ class Survey:
         before = {uid: obj.matrix_world.copy() for uid, obj in animated}
         frame = self.scene.frame_float + _NUDGE
         motion.watch(lambda: timeline.evaluate(frame), lambda obj: obj.session_uid)
+        replaced = self._stage.replaced if self._stage else set()
         if stage := self._stage:
-            motion.watch(lambda: stage.evaluate(frame), stage.real_uid)
-        plain = (uid for uid in motion.moving if not self.objects[uid].is_instancer)
+            # Where there is a stand-in, the original's shape says nothing about what collides.
+            motion.deforming -= replaced
+            motion.emitting -= replaced
+            stage.watch(motion, frame)
+            carriers = simulated_carriers(self._staged.values())
+            motion.moving |= {uid for uid, body in carriers.items() if body in motion.moving}
+        plain = (e for e in motion.moving if not self.objects[e].is_instancer or e in replaced)
         motion.moving -= {uid for uid in plain if holds_still(self.objects[uid], before)}
+        motion.steady = self._steady_grounds(motion.deforming, frame)
         return motion
 
+    def _steady_grounds(self, deforming: set[int], frame: float) -> set[int]:
+        """Blender reports new geometry for a ground even if only its grass sways."""
+        shown = deforming & {role.source for role, _ in self.placed if not role.is_scattered}
+        scattering = (uid for uid in shown if self.scatters.has_node_scatter(self.objects[uid]))
+        grounds = {uid for uid in scattering if not self.scatters.realizes(self.objects[uid])}
+        if not grounds:
+            return set()
+        stage, bare = Stage(self.scene), Motion()
+        try:
+            stand_ins = StandIns(stage, self.scatters)
+            for uid in grounds:
+                stand_ins.add_bare(self.objects[uid])
+            stage.evaluate()
+            stage.watch(bare, frame + _NUDGE)
+        finally:
+            stage.remove()
+        return grounds - bare.deforming
+
     def _cast_visible(self, owner: Object, source: Object) -> Role | None:
-        # Blender lists the objects of a collection that is hidden with its eye.
-        is_hidden = self._has_closed_eye and not self.is_visible(owner)
-        return None if is_hidden else self.rules.cast(owner, source)
+        is_hidden = self.visibility.has_closed_eye and not self.visibility.is_visible(owner)
+        is_staged = owner.session_uid in self._staged
+        return None if is_hidden or is_staged else self.rules.cast(owner, source)
 
-    def _take_hidden(self, census: Census) -> None:
+    def _take_staged(self, census: Census) -> None:
         stage = self._stage = Stage(self.scene)
-        for obj in sorted(self.hidden_solids, key=lambda obj: obj.name_full):
-            stage.add(obj, even_if_disabled=True)
-        for instancer, members in self.disabled_members.items():
-            stage.add_members(instancer, members, reveal=True)
+        stand_ins = StandIns(stage, self.scatters)
+        for obj in sorted(self._staged.values(), key=lambda obj: obj.name_full):
+            stand_ins.add(obj)
 
-        def cast(*pair: Object) -> Role | None:
-            return self.rules.cast(*(self.objects[stage.real_uid(each)] for each in pair))
+        def cast(owner: int, source: int) -> Role | None:
+            return self.rules.cast(self.objects[owner], self.objects[source])
 
-        census.take(list_pieces(stage.evaluate(), cast))
-
-    def _find_disabled_members(self) -> Iterator[tuple[Object, list[Object]]]:
-        """Collision proxies inside instanced assets, which Blender leaves out of its list."""
-        found: dict[Any, list[Object]] = {}
-        for obj in self.in_scene:
-            if obj.instance_type != "COLLECTION":
-                continue
-            collection = obj.instance_collection
-            if collection not in found:
-                disabled = (member for member in members_of(obj) if member.hide_viewport)
-                found[collection] = [each for each in disabled if self.rules.of(each) == "SOLID"]
-            if found[collection] and (self.is_visible(obj) or obj in self.hidden_solids):
-                yield obj, found[collection]
-
-
-def _has_closed_eye(layer: Any) -> bool:
-    return layer.hide_viewport or any(_has_closed_eye(child) for child in layer.children)
+        census.take(stage.evaluate(), stage.casting(cast))
+        if carriers := simulated_carriers(self._staged.values()):
+            depsgraph = self.view_layer.depsgraph
+            census.pieces = carried_by_physics(census.pieces, carriers, stage, depsgraph)
