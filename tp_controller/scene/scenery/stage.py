@@ -4,16 +4,19 @@ Blender evaluates just those and what they depend on. That gives hidden collider
 moves platforms without paying for the rest of the scene.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
-from .geometry import Casting, Role
-from .motion import Motion
+if TYPE_CHECKING:  # registering imports this module, and must not import numpy
+    from .geometry import Casting, Role
+    from .motion import Motion
 
 _NAME = "~tp_controller colliders"  # sorts last, so that `bpy.data.scenes[0]` stays the user's
 _SIGN = "~tp_controller"  # in the name of all that a stage owns
