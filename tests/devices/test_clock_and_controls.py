@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tp_controller.devices.bindings import Bindings
-from tp_controller.devices.clock import LONGEST_FRAME, Clock
+from tp_controller.devices.clock import LONGEST_FRAME, Clock, FrameCap
 from tp_controller.devices.controls import RADIANS_A_PIXEL, Controls
 from tp_controller.devices.feel import Feel, shaped_stick
 from tp_controller.sim.command import TICK
@@ -205,3 +205,32 @@ def test_session_actions_do_not_reach_the_game():
     assert player.controls.take_requests() == ["pause", "step"]
     assert player.controls.take_requests() == []
     assert not player.tick().pressed
+
+
+@pytest.mark.parametrize("cap", [15, 60, 144])
+def test_the_frame_cap_passes_all_of_its_own_timer_and_no_more_with_a_faster_one(cap):
+    chance = random.Random(cap)
+    own = [frame / cap + chance.uniform(0.0, 0.003) for frame in range(10 * cap)]
+    for moments in (own, sorted([*own, *(each / 1000 for each in range(10_000))])):
+        limit = FrameCap()
+        assert 10 * cap <= sum(limit.allows(now, cap) for now in moments) <= 10 * cap + 1
+
+
+def test_frames_missed_in_a_hitch_do_not_come_in_a_burst():
+    limit = FrameCap()
+    assert [limit.allows(now, 50) for now in (0, 3, 3.001, 3.002)] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("zoom_in", "zoom_out", "zoom"),
+    [
+        ("WHEELUPMOUSE", "WHEELDOWNMOUSE", 1.5),
+        ("WHEELDOWNMOUSE", "WHEELUPMOUSE", -1.5),
+        ("I", "", 0),
+    ],
+)
+def test_a_swipe_zooms_as_the_wheel_is_bound(zoom_in, zoom_out, zoom):
+    player = Player(Bindings({"zoom_in": {"key": zoom_in}, "zoom_out": {"key": zoom_out}}))
+    player.controls.scroll(2.0)
+    player.controls.scroll(-0.5)
+    assert player.frame()[0].zoom == zoom

@@ -3,8 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+import sdl2
 
 from support.virtual_pad import VirtualPad
+from tp_controller.devices import gamepads
 from tp_controller.devices.actions import ACTIONS
 from tp_controller.devices.bindings import Bindings
 from tp_controller.devices.controls import Controls
@@ -100,6 +102,50 @@ def test_the_make_is_known_by_its_usb_identity(bench, vendor, product, family):
     bench.plug("Pad", vendor, product).set(a=1)
     assert bench.tick().pressed == {"jump"}
     assert bench.pads.family == family
+
+
+def test_sdl_starts_once_and_only_if_gamepads_are_on(monkeypatch):
+    gamepads.shut_down()
+    starts, start = [], sdl2.SDL_InitSubSystem
+    monkeypatch.setattr(sdl2, "SDL_InitSubSystem", lambda part: starts.append(part) or start(part))
+    Gamepads(is_on=False).poll()
+    assert not starts
+    for _ in range(3):
+        Gamepads().close()
+    assert len(starts) == 1 and sdl2.SDL_WasInit(sdl2.SDL_INIT_GAMECONTROLLER)
+    gamepads.shut_down()
+    assert not sdl2.SDL_WasInit(sdl2.SDL_INIT_GAMECONTROLLER)
+
+
+def test_a_press_from_before_a_switch_off_does_not_come_after_it(bench):
+    pad = bench.plug()
+    pad.tap("a")
+    bench.pads.switch(False)
+    assert bench.pads.names == []
+    bench.pads.switch(True)
+    assert bench.tick() == Command()
+    pad.tap("b")
+    assert bench.tick().pressed == {"dodge"}
+
+
+def test_a_playstation_pad_changes_its_reports_only_when_it_has_to_rumble(bench):
+    def hints():
+        names = (b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE", b"SDL_JOYSTICK_HIDAPI_PS5_RUMBLE")
+        return {bool(sdl2.SDL_GetHintBoolean(name, False)) for name in names}
+
+    xbox, playstation = bench.plug("Xbox", 0x045E, 0x028E), bench.plug("Sony", 0x054C, 0x0CE6)
+    for pad, strength, expected in (
+        (xbox, 1, False),
+        (playstation, 0, False),
+        (playstation, 1, True),
+    ):
+        pad.tap("a")
+        bench.tick()
+        bench.pads.rumble(strength, 0.1)
+        assert hints() == {expected}
+    assert playstation.rumbles == [1]
+    bench.pads.close()
+    assert hints() == {False}
 
 
 @pytest.mark.parametrize(

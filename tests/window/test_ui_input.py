@@ -24,6 +24,8 @@ def window(window):
         if pad := globals().get("pad"):
             pad.unplug()
         bpy.ops.tp_controller.use_layout(layout_name="RESET")
+        preferences.inputs.use_emulate_numpad = False
+        module("ui.preferences").current().property_unset("use_gamepads")
     """)
 
 
@@ -56,6 +58,8 @@ def test_a_pad_plugged_in_during_play_drives_and_may_be_pulled_out(window):
     plug_in(window)
     window.run("pad.set(leftx=0.55)")
     window.wait_until("ticks[-1].state == 'walk' and rig.location.x < -0.5")
+    window.run("module('ui.preferences').current().use_gamepads = False")
+    window.wait_until("at_rest() and not running.live.pads.names")
 
 
 def test_a_hard_landing_rumbles(window):
@@ -117,6 +121,85 @@ def test_rebound_inputs_work_and_the_old_ones_do_not(window):
     window.wait_until("events('land') == 1 and at_rest()")
     window.run("pad.tap('guide')")
     window.wait_until("events('jump') == 2")
+
+
+def test_emulate_numpad_and_keys_without_a_name(window):
+    window.run("preferences.inputs.use_emulate_numpad = True")
+    rebind(window, "jump", "key")
+    window.tap("XF86AudioMute", "0")
+    wait_for_binding(window)
+    assert window.run("module('ui.preferences').bindings().keys('jump')") == ["ZERO"]
+    # As it was stored by a release that did not see through the emulation.
+    window.run("""
+        stored = module("ui.preferences")
+        stored.store_bindings(stored.bindings().changed("dodge", "key", "NUMPAD_5"))
+    """)
+    play(window)
+    window.tap("0")
+    window.wait_until("events('land') == 1 and at_rest()")
+    window.tap("5")
+    window.wait_until("'dodge' in states()")
+
+
+def test_a_popup_frees_the_cursor_and_leaves_no_key_down(window):
+    def run_into_a_popup():
+        with window.holding("w"):
+            window.wait_until("ticks[-1].state == 'run'")
+            window.run("bpy.ops.wm.quit_blender('INVOKE_DEFAULT')")
+            window.wait_for_redraw()
+
+    assert window.run(
+        "bpy.ops.ed.undo_push(); bpy.data.is_dirty and preferences.view.use_save_prompt"
+    )
+    play(window)
+    window.run("lost = []; running.live.controls.release_keys = lambda: lost.append(1)")
+    for arrow in ("Up", "Left"):  # Blender moves the pointer for these, and they are no popup.
+        window.move_mouse(700, 0)
+        window.tap(arrow)
+        wait_ticks(window, 20)
+    assert window.run("del running.live.controls.release_keys; lost") == []
+
+    run_into_a_popup()
+    window.tap("Escape")
+    window.wait_until("at_rest()")
+
+    run_into_a_popup()
+    window.wait_for(
+        lambda: window.move_mouse(1, 0) or not window.run("module('ui.cursor').Grab.is_held"),
+        "the cursor",
+    )
+    window.wait_until("at_rest()")
+    window.tap("Escape")
+    window.settle()
+
+
+def test_a_paused_game_draws_and_evaluates_only_for_a_change(window):
+    def counts_over_frames():
+        start = window.run("frames, redraws, shows")
+        window.wait_until(f"frames > {start[0] + 10}")
+        return [now - was for now, was in zip(window.run("redraws, shows"), start[1:], strict=True)]
+
+    play(window)
+    window.tap("p")
+    window.wait_until("running.live.is_paused")
+    window.run("""
+        frames = shows = 0
+        def counting(name, call):
+            def counted(*arguments):
+                globals()[name] += 1
+                return call(*arguments)
+            return counted
+        running.live.advance = counting("frames", running.live.advance)
+        running.live.play.show = counting("shows", running.live.play.show)
+    """)
+    window.wait_for(lambda: counts_over_frames() == [0, 0], "a still picture")
+
+    drawn, shown, looked = window.run("redraws, shows, eye()[0][0]")
+    window.move_mouse(200, 0)
+    window.wait_until(f"redraws > {drawn} and abs(eye()[0][0] - {looked}) > 0.05")
+    assert window.run("shows") == shown
+    window.run("rig.location.x = 3")
+    window.wait_until("abs(rig.location.x) < 0.01")
 
 
 class Restartable(Window):

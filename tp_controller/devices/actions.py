@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..sim.roles import EXTRAS
+from .names import DIGITS
 
 Group = Literal["Move", "Look", "Buttons", "Session"]
 
@@ -21,7 +22,6 @@ class Action(NamedTuple):
     """Whether a press switches it on until the next. None where the user has no such choice."""
 
 
-_DIGITS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 _SPARE_BUTTONS = {"extra_1": "y", "extra_2": "leftshoulder", "extra_3": "rightshoulder"}
 _SCRIPTED = "script:"  # Keeps a script's "left" or "pause" apart from ours.
 
@@ -54,7 +54,7 @@ ACTIONS: dict[str, Action] = {
         name: Action(
             name.replace("_", " ").title(), "Buttons", (key,), _SPARE_BUTTONS.get(name, "")
         )
-        for name, key in zip(EXTRAS, _DIGITS, strict=True)
+        for name, key in zip(EXTRAS, DIGITS[1:], strict=True)
     },
 }
 

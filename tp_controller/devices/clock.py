@@ -1,4 +1,6 @@
-"""Turns real time, in frames of any length, into fixed ticks."""
+"""Turns real time, in frames of any length, into fixed ticks, and limits the frame rate."""
+
+import math
 
 from ..sim.command import TICK
 
@@ -26,3 +28,19 @@ class Clock:
         count = int(total / TICK + _ROUNDING)
         self._owed = total - count * TICK
         return [min((TICK * (tick + 1) - before) / seconds, 1.0) for tick in range(count)]
+
+
+class FrameCap:
+    """Picks the moments at which to draw from those that come, whoever's timer they are."""
+
+    def __init__(self) -> None:
+        self._due = -math.inf
+
+    def allows(self, now: float, frames_a_second: float) -> bool:
+        interval = 1.0 / frames_a_second
+        # A timer of this very rate comes now a little early and now a little late.
+        if now < self._due - interval / 2:
+            return False
+        # Frames that were missed in a hitch are not made up for.
+        self._due = (self._due if now - self._due < interval else now) + interval
+        return True

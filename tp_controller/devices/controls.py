@@ -40,6 +40,9 @@ class Controls:
         self.bindings = bindings
         self._actions_of = bindings.actions_by_input()
 
+    def is_bound(self, name: str) -> bool:
+        return name in self._actions_of
+
     def key(self, name: str, is_down: bool, is_repeat: bool = False) -> None:
         """A key, a mouse button or a notch of the wheel, by Blender's name."""
         if not is_down:
@@ -53,13 +56,16 @@ class Controls:
             self._down.add(name)
 
     def mouse(self, right: float, up: float) -> None:
-        """Movement in pixels."""
+        """Movement in the system's pixels, which on a Retina screen are two of Blender's."""
         self._fresh_look += complex(right, up) * RADIANS_A_PIXEL
         if math.hypot(right, up) > 2.0:  # More than a knock on the desk.
             self.last_used = "keyboard"
 
     def scroll(self, notches: float) -> None:
-        self._zoom += notches
+        """A swipe on a trackpad or a Magic Mouse, which zooms if and as the wheel does."""
+        wheel = "WHEELUPMOUSE" if notches > 0.0 else "WHEELDOWNMOUSE"
+        for action in self._actions_of.get(wheel, ()):
+            self._zoom += _ZOOM.get(action, 0.0) * abs(notches)
 
     def pad(self, values: Mapping[str, float]) -> None:
         """How far each of the pad's inputs is pushed, 0 to 1. What is left out is at rest."""

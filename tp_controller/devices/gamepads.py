@@ -15,10 +15,10 @@ _HINTS = {
     b"SDL_NO_SIGNAL_HANDLERS": b"1",
     # Buttons by their place on Nintendo's pads too.
     b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS": b"0",
-    # Needed for rumble over Bluetooth.
-    b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE": b"1",
-    b"SDL_JOYSTICK_HIDAPI_PS5_RUMBLE": b"1",
 }
+# PlayStation pads need these to rumble over Bluetooth. They switch the pad to reports that many
+# other programs cannot read, until it is turned off, so they are set only once it has to rumble.
+_RUMBLE_HINTS = (b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE", b"SDL_JOYSTICK_HIDAPI_PS5_RUMBLE")
 
 
 @functools.cache
@@ -31,7 +31,9 @@ def _load() -> tuple[Any, str]:
     except ModuleNotFoundError:
         return None, "SDL is not installed. Install this platform's zip of the extension."
     except Exception as error:  # Whatever a broken library raises, the keyboard must still work.
-        return None, f"SDL did not load: {error}"
+        # On Windows, Blender deletes a library that was in use when the extension was disabled
+        # at its next start, even if the extension has been enabled again since.
+        return None, f"SDL did not load. Disable and enable the extension, then restart. ({error})"
     return sdl2, ""
 
 
@@ -40,27 +42,59 @@ def why_unavailable() -> str:
     return _load()[1]
 
 
+@functools.cache
+def _start() -> tuple[Any, str]:
+    """As `_load`, but running. It is left so: on Windows, looking for pads can take seconds."""
+    sdl, problem = _load()
+    if sdl:
+        for hint, value in _HINTS.items():
+            sdl.SDL_SetHint(hint, value)
+        if sdl.SDL_InitSubSystem(sdl.SDL_INIT_GAMECONTROLLER) != 0:
+            return None, f"SDL did not start: {_text(sdl.SDL_GetError())}"
+    return sdl, problem
+
+
+def shut_down() -> None:
+    """Stop SDL, if it was ever started. Close every `Gamepads` first."""
+    if _start.cache_info().currsize and (sdl := _start()[0]):
+        sdl.SDL_QuitSubSystem(sdl.SDL_INIT_GAMECONTROLLER)
+    _start.cache_clear()
+
+
 class Gamepads:
     """Where SDL cannot be had, `problem` says why and there are simply no pads."""
 
-    def __init__(self) -> None:
-        self._sdl, self.problem = _load()
+    def __init__(self, is_on: bool = True) -> None:
+        self._sdl: Any = None
+        self.problem = ""
         self._open: dict[int, Any] = {}
         self._pushed: dict[int, dict[str, float]] = {}
         self._in_hand = -1
-        if sdl := self._sdl:
-            for hint, value in _HINTS.items():
-                sdl.SDL_SetHint(hint, value)
-            if sdl.SDL_InitSubSystem(sdl.SDL_INIT_GAMECONTROLLER) != 0:
-                self.problem = f"SDL did not start: {_text(sdl.SDL_GetError())}"
-                self._sdl = None
+        self.switch(is_on)
+
+    def switch(self, is_on: bool) -> None:
+        """While it is off, no pad is open and SDL is not even loaded for it."""
+        if not is_on:
+            self.close()
+        elif not self._sdl:
+            self._sdl, self.problem = _start()
+            if sdl := self._sdl:  # What was pressed before now was not meant for us.
+                sdl.SDL_PumpEvents()
+                sdl.SDL_FlushEvents(*self._event_kinds)
 
     def close(self) -> None:
+        """Leave the pads to other programs."""
         if sdl := self._sdl:
             for identity in list(self._open):
                 self._forget(identity)
-            sdl.SDL_QuitSubSystem(sdl.SDL_INIT_GAMECONTROLLER)
+            for hint in _RUMBLE_HINTS:
+                sdl.SDL_ResetHint(hint)
             self._sdl = None
+
+    @property
+    def _event_kinds(self) -> tuple[int, int]:
+        """The first and the last of those that joysticks and pads send."""
+        return self._sdl.SDL_JOYAXISMOTION, self._sdl.SDL_FINGERDOWN - 1
 
     @property
     def names(self) -> list[str]:
@@ -105,7 +139,9 @@ class Gamepads:
 
     def rumble(self, strength: float, seconds: float) -> None:
         """Shake the pad last used; `strength` is 0 to 1."""
-        if pad := self._open.get(self._in_hand):
+        if strength > 0.0 and (pad := self._open.get(self._in_hand)):
+            for hint in _RUMBLE_HINTS if self.family == "playstation" else ():
+                self._sdl.SDL_SetHint(hint, b"1")
             level = round(min(strength, 1.0) * 0xFFFF)
             self._sdl.SDL_GameControllerRumble(pad, level, level // 2, round(seconds * 1000))
 
@@ -128,8 +164,7 @@ class Gamepads:
 
     def _changes(self) -> Iterator[tuple[int, dict[str, float]]]:
         sdl, event = self._sdl, self._sdl.SDL_Event()
-        kinds = (sdl.SDL_JOYAXISMOTION, sdl.SDL_FINGERDOWN - 1)  # All of joysticks and pads.
-        while sdl.SDL_PeepEvents(ctypes.byref(event), 1, sdl.SDL_GETEVENT, *kinds) > 0:
+        while sdl.SDL_PeepEvents(ctypes.byref(event), 1, sdl.SDL_GETEVENT, *self._event_kinds) > 0:
             if event.type == sdl.SDL_CONTROLLERAXISMOTION:
                 yield event.caxis.which, self._axis(event.caxis.axis, event.caxis.value)
             elif event.type in (sdl.SDL_CONTROLLERBUTTONDOWN, sdl.SDL_CONTROLLERBUTTONUP):

@@ -4,6 +4,9 @@ from typing import Literal
 
 Family = Literal["xbox", "playstation", "switch"]
 
+DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+"""Blender's names for the keys of the top row."""
+
 _KEYS = {
     "LEFTMOUSE": "Left Click",
     "RIGHTMOUSE": "Right Click",
@@ -20,12 +23,7 @@ _KEYS = {
     "DOWN_ARROW": "Down",
     "LEFT_ARROW": "Left",
     "RIGHT_ARROW": "Right",
-    **{
-        word: str(digit)
-        for digit, word in enumerate(
-            ["ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"]
-        )
-    },
+    **{word: str(digit) for digit, word in enumerate(DIGITS)},
 }
 _ANY_PAD = {
     **{

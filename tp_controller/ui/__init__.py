@@ -6,6 +6,7 @@ SDL are imported where they are first used.
 
 import bpy
 
+from ..devices import gamepads
 from . import (
     borrow_operator,
     clip_operators,
@@ -55,6 +56,7 @@ def register() -> None:
 
 def unregister() -> None:
     running.release_all()
+    gamepads.shut_down()
     cursor.unregister()
     display.unregister()
     for each in reversed(_CLASSES):

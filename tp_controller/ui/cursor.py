@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from .editing import set_preference
+from .events import native_pixel_size
 from .untyped import current_context
 from .viewport import main_region
 
@@ -18,6 +19,8 @@ class Grab:
 
     is_wanted = False
     is_held = False
+    is_confined = False
+    """Blender skips the grab if the pointer was last moved by a pen, though the operator runs."""
     came_from: tuple[int, int] | None = None
     last_seen = (0, 0)
     _spans = (range(0), range(0))
@@ -41,7 +44,7 @@ class Grab:
             set_preference(inputs, "use_mouse_continuous", was_continuous)
 
     @classmethod
-    def movement(cls, event: bpy.types.Event) -> tuple[int, int]:
+    def movement(cls, event: bpy.types.Event, window: Any) -> tuple[float, float]:
         """Since the last call. An event's own previous position skips or repeats some."""
         before, cls.last_seen = cls.last_seen, (event.mouse_x, event.mouse_y)
         # On X11 a flick can leave the window. That is reported without the wraps so far added
@@ -49,7 +52,8 @@ class Grab:
         for old, new, span in zip(before, cls.last_seen, cls._spans, strict=True):
             if abs(new - old) > len(span) / 2 and not (old in span and new in span):
                 return (0, 0)
-        return event.mouse_x - before[0], event.mouse_y - before[1]
+        pixel = native_pixel_size(window)
+        return (event.mouse_x - before[0]) / pixel, (event.mouse_y - before[1]) / pixel
 
     @classmethod
     def put_back(cls, window: Any) -> None:
@@ -70,14 +74,18 @@ class TP_CONTROLLER_OT_grab_cursor(bpy.types.Operator):
         return Grab.is_wanted and not Grab.is_held
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        Grab.is_held = True
-        Grab.came_from = Grab.last_seen = (event.mouse_x, event.mouse_y)
-        context.window.cursor_modal_set("NONE")
+        Grab.is_held, Grab.is_confined = True, not event.is_mouse_absolute
+        Grab.last_seen = (event.mouse_x, event.mouse_y)
+        Grab.came_from = Grab.last_seen if Grab.is_confined else None
+        if Grab.is_confined:  # A pointer that can leave the window has to be seen.
+            context.window.cursor_modal_set("NONE")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[Any]:
-        if Grab.is_wanted:
+        # Ending makes Play grab again, which works now that a mouse has moved.
+        can_confine = event.type == "MOUSEMOVE" and not event.is_mouse_absolute
+        if Grab.is_wanted and (Grab.is_confined or not can_confine):
             return {"PASS_THROUGH"}
         self.cancel(context)
         return {"CANCELLED", "PASS_THROUGH"}

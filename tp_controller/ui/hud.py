@@ -11,6 +11,7 @@ from ..devices.help import help_items
 from ..scene.properties import stored_on
 from ..sim.roles import EXTRAS
 from . import display, fight_hud, paint, wording
+from .cursor import Grab
 from .untyped import current_context
 from .viewport import uncovered_box
 
@@ -104,6 +105,8 @@ def notices(live: "LivePlay") -> list[tuple[str, paint.Colour]]:
         found.append((f"Slow motion {display.options().slow_rate:.0%}", paint.WHITE))
     if not live.is_captured:
         found.append(("The cursor is free. Click the view to take it back", paint.WHITE))
+    elif Grab.is_held and not Grab.is_confined:
+        found.append(("A pen can leave the view. Move a mouse to hold the cursor", paint.AMBER))
     return found
 
 

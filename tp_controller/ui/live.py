@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..devices.clock import LONGEST_FRAME, Clock
+from ..devices.clock import LONGEST_FRAME, Clock, FrameCap
 from ..devices.controls import Controls
 from ..devices.gamepads import Gamepads
 from ..devices.rumble import rumble_for
@@ -44,6 +44,9 @@ class LivePlay:
         self.trail = Trail()
         self.controls = Controls(preferences.bindings(), preferences.feel())
         self._clock = Clock()
+        self._frame_cap = FrameCap()
+        self._is_scene_stale = True
+        self._words_shown: object = None
         self._steps_asked = 0
         self._is_data_going = False
         self._drawing_error: Exception | None = None
@@ -70,7 +73,7 @@ class LivePlay:
         on_end(self._restore_editing, ModeAndSelection(window.view_layer))
         self.viewport = Viewport(window, area)
         on_end(self.viewport.give_back)
-        self.pads = Gamepads()
+        self.pads = Gamepads(preferences.current().use_gamepads)
         on_end(self.pads.close)
 
         manager = current_context().window_manager
@@ -91,6 +94,8 @@ class LivePlay:
         for before_data_goes in (handlers.load_pre, handlers.undo_pre, handlers.redo_pre):
             self._listen(before_data_goes, self._end_for_other_data)
         self._listen(handlers.depsgraph_update_post, self._spare_undo_history)
+        for after_evaluation in (handlers.depsgraph_update_post, handlers.frame_change_post):
+            self._listen(after_evaluation, self._mark_scene_stale)
         self._draw_with(overlays.draw_in_play, "POST_VIEW")
         self._draw_with(overlays.label_in_play, "POST_PIXEL")
         self._draw_with(hud.draw, "POST_PIXEL")
@@ -116,6 +121,9 @@ class LivePlay:
         with self._handlers:
             self.end()
 
+    def is_frame_due(self) -> bool:
+        return self._frame_cap.allows(time.perf_counter(), preferences.current().frame_cap)
+
     def advance(self) -> None:
         """Catch up with real time and show the result."""
         if not self.can_go_on():
@@ -127,7 +135,8 @@ class LivePlay:
         self.controls.feel = preferences.feel()
         if (bindings := preferences.bindings()) is not self.controls.bindings:
             self.controls.bind(bindings)
-        for reading in self.pads.poll():
+        self.pads.switch(preferences.current().use_gamepads)
+        for reading in self.pads.poll() or [{}]:  # Pads that were switched off count as let go.
             self.controls.pad(reading)
         self.obey_requests()
         if self.has_ended:
@@ -158,14 +167,16 @@ class LivePlay:
             self._steps_asked += 1
         else:
             self.is_paused = not self.is_paused
-            self._clock = Clock(share=1.0)
+            self._clock, self._is_scene_stale = Clock(share=1.0), True
+            self._last_draw = time.perf_counter()
             self.controls.forget_presses()
         return running.redraw_viewports()
 
     def count_frame(self) -> None:
         now = time.perf_counter()
         seconds, self._last_draw = now - self._last_draw, now
-        self.frame_time += (seconds - self.frame_time) * min(seconds / 0.5, 1.0)
+        if not self.is_paused:  # Then the time between two frames is mostly waiting.
+            self.frame_time += (seconds - self.frame_time) * min(seconds / 0.5, 1.0)
 
     def can_go_on(self) -> bool:
         if not self.play.running or self.viewport.area is None:
@@ -192,9 +203,17 @@ class LivePlay:
         self._steps_asked = 0
         if steps:
             self._tick([1.0] * steps, seconds)
-            self._show()
+            return self._show()
+        camera = self.play._session.look(self.controls.look_only(seconds, self.tuning))
+        if self._is_scene_stale or camera.hides_character != self.camera.hides_character:
+            self._show(camera)
         else:
-            self._show(self.play._session.look(self.controls.look_only(seconds, self.tuning)))
+            self._look_through(camera)
+        words = hud.notices(self), hud.controls_help(self), self.pads.name, self.pads.names
+        if words != self._words_shown:
+            self._words_shown = words
+            running.redraw_viewports()
+        return None
 
     def _tick(self, tick_ends: list[float], seconds: float) -> None:
         for command in self.controls.commands(tick_ends, seconds, self.tuning):
@@ -215,10 +234,19 @@ class LivePlay:
 
     def _show(self, camera: CameraPose | None = None) -> None:
         self.shown: Snapshot = self.play.show(self._clock.share)
-        self.camera = camera or self.shown._presentation.camera
-        self.viewport.look_through(self.camera, self.tuning.height)
+        self._is_scene_stale = False
+        self._look_through(camera or self.shown._presentation.camera)
+        self.viewport.redraw()
         for warning in self.play.warnings:
             self.warnings.setdefault(warning, time.perf_counter())
+
+    def _look_through(self, camera: CameraPose) -> None:
+        self.camera = camera
+        self.viewport.look_through(camera, self.tuning.height)
+
+    def _mark_scene_stale(self) -> None:
+        """An edit or a scrub while paused may have posed the characters otherwise."""
+        self._is_scene_stale = True
 
     def _end_for_other_data(self, *_: object) -> None:
         """Undo and loading bring their own mode, and an undo step of ours would cut off redo."""

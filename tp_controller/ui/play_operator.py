@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from . import running
+from . import preferences, running
 from .cursor import Grab
+from .events import PopupWatch, native_pixel_size, without_emulation
 from .last_session import LastSession
 from .reporting import describe
 from .untyped import props
@@ -14,7 +15,6 @@ from .untyped import props
 if TYPE_CHECKING:
     from .live import LivePlay
 
-_TIMER_STEP = 1 / 240  # Faster than any screen: drawing sets the pace.
 _PIXELS_A_NOTCH = 40.0
 _MOVES = ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE")
 
@@ -26,6 +26,8 @@ class Playing:
 
     _live: Any
     _last_session: LastSession
+    _popups: PopupWatch
+    _timer_rate: int
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
@@ -53,7 +55,7 @@ class Playing:
     def execute(self: Any, context: Any) -> set[Any]:
         from .viewport import choose_area
 
-        self._failure, self._last_session = "", LastSession()
+        self._failure, self._last_session, self._popups = "", LastSession(), PopupWatch()
         try:
             area = choose_area(context)
             running.end_preview()
@@ -62,9 +64,8 @@ class Playing:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
         running.last_player = self._live.rig
-        manager = context.window_manager
-        running.timers[self._live] = manager.event_timer_add(_TIMER_STEP, window=context.window)
-        manager.modal_handler_add(self)
+        self._follow_frame_cap(context)
+        context.window_manager.modal_handler_add(self)
         self._follow_capture(context)
         return {"RUNNING_MODAL"}
 
@@ -72,6 +73,8 @@ class Playing:
         live, is_ours = self._live, False
         try:
             if not live.has_ended:
+                self._follow_frame_cap(context)
+                _give_way(live, event, self._popups)
                 is_ours = _handle(live, event)
             self._follow_capture(context)
         except Exception as error:
@@ -99,6 +102,16 @@ class Playing:
             self._live.end()
         except Exception:
             traceback.print_exc()
+
+    def _follow_frame_cap(self, context: Any) -> None:
+        """Drawing may not set the pace: with Vulkan it does not wait for the screen."""
+        manager, cap = context.window_manager, preferences.current().frame_cap
+        if timer := running.timers.get(self._live):
+            if cap == self._timer_rate:
+                return
+            manager.event_timer_remove(timer)
+        self._timer_rate = cap
+        running.timers[self._live] = manager.event_timer_add(1 / cap, window=context.window)
 
     def _follow_capture(self, context: Any) -> None:
         live = self._live
@@ -133,30 +146,43 @@ class TP_CONTROLLER_OT_play_again(Playing, bpy.types.Operator):
         return running.last_player_in(context)
 
 
+def _give_way(live: "LivePlay", event: Any, popups: PopupWatch) -> None:
+    """To a popup or another window, which will get the releases of the keys that are down."""
+    if popups.is_open(event) or event.type == "WINDOW_DEACTIVATE":
+        live.controls.release_keys()
+        live.is_captured, Grab.came_from = False, None
+        live.was_clicked_outside = True  # Clicks there never come here.
+    elif popups.was_closed(event):
+        live.controls.release_keys()
+
+
 def _handle(live: "LivePlay", event: Any) -> bool:
     """Returns whether the event is used up, so that Blender must not act on it."""
     kind, controls = event.type, live.controls
-    if kind.startswith("TIMER") or not live.can_go_on():
-        live.advance()
+    if kind.startswith("TIMER"):
+        if live.is_frame_due():
+            live.advance()
+        return False
+    if not live.can_go_on():
+        live.end()
         return False
     if kind == "WINDOW_DEACTIVATE":
-        controls.release_keys()
-        live.is_captured, Grab.came_from = False, None
-        live.was_clicked_outside = True  # Clicks in Blender's other windows never come here.
         return False
     is_pointer = "MOUSE" in kind or kind.startswith("TRACKPAD")
     if is_pointer and not live.is_captured:
         return _handle_free_pointer(live, event)
     if kind in _MOVES:
         if Grab.is_held:
-            controls.mouse(*Grab.movement(event))
+            controls.mouse(*Grab.movement(event, live.viewport.window))
     elif kind == "TRACKPADPAN":
-        controls.scroll((event.mouse_y - event.mouse_prev_y) / _PIXELS_A_NOTCH)
+        pixels = (event.mouse_y - event.mouse_prev_y) / native_pixel_size(live.viewport.window)
+        controls.scroll(pixels / _PIXELS_A_NOTCH)
     elif kind == "ESC" and event.value == "PRESS":
         if not event.is_repeat:  # A held Esc may have been meant for a text field.
             live.end()
     elif event.value in ("PRESS", "RELEASE"):
-        controls.key(kind, event.value == "PRESS", event.is_repeat)
+        key = kind if controls.is_bound(kind) else without_emulation(kind)
+        controls.key(key, event.value == "PRESS", event.is_repeat)
         live.obey_requests()
     return kind != "NONE"
 

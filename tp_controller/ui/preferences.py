@@ -1,4 +1,4 @@
-"""The player's own settings: bindings and the feel of keys and sticks."""
+"""The player's own settings: bindings, the feel of keys and sticks, and the frame cap."""
 
 import functools
 import math
@@ -14,9 +14,13 @@ from .untyped import current_context, props
 
 PACKAGE = str(__package__).removesuffix(".ui")
 _RUMBLE = 1.0
+_FRAME_CAP = 120
+_OF_PADS = ("move_dead_zone", "look_dead_zone", "look_curve", "rumble")
 
 # Where the package was registered by a script, Blender keeps no preferences for it.
-_unsaved = SimpleNamespace(**Feel()._asdict(), rumble=_RUMBLE, bindings="")
+_unsaved = SimpleNamespace(
+    **Feel()._asdict(), rumble=_RUMBLE, bindings="", use_gamepads=True, frame_cap=_FRAME_CAP
+)
 
 
 def current() -> Any:
@@ -106,6 +110,20 @@ class TP_CONTROLLER_preferences(bpy.types.AddonPreferences):
             max=1.0,
             subtype="FACTOR",
         ),
+        "use_gamepads": props.BoolProperty(
+            name="Gamepads",
+            description="Read gamepads while playing. Turn it off if you use none and the first "
+            "Play is slow to start, or to leave them to another program",
+            default=True,
+        ),
+        "frame_cap": props.IntProperty(
+            name="Frame Cap",
+            description="The most pictures to draw in a second while playing. Lower it to spare "
+            "the battery. The game and what is recorded run at the same speed at any value",
+            default=_FRAME_CAP,
+            min=15,
+            max=240,
+        ),
     }
 
     def draw(self, context: Any) -> None:
@@ -124,11 +142,13 @@ def draw_feel(layout: Any) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
     for names in (
         ("key_rise", "key_decay"),
-        ("move_dead_zone", "look_dead_zone"),
-        ("look_speed", "look_curve"),
-        ("rumble",),
+        ("look_speed",),
+        ("use_gamepads",),
+        _OF_PADS,
+        ("frame_cap",),
     ):
         column = layout.column(align=True)
+        column.active = stored.use_gamepads or names != _OF_PADS
         for name in names:
             column.prop(stored, name)
 

@@ -10,6 +10,7 @@ from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings
 from ..devices.gamepads import Gamepads
 from ..devices.names import Family
 from . import preferences
+from .events import without_emulation
 from .untyped import props
 
 _PATIENCE = 15.0  # seconds
@@ -46,6 +47,9 @@ class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
     def invoke(self: Any, context: Any, event: Any) -> set[Any]:
         if Listening.slot or self.action not in ACTIONS or _refuses(self):
             return {"CANCELLED"}
+        if self.slot == "pad" and not preferences.current().use_gamepads:
+            self.report({"ERROR"}, "Gamepads are switched off. Turn on Gamepads to bind one.")
+            return {"CANCELLED"}
         self._pads = Gamepads() if self.slot == "pad" else None
         if self._pads and self._pads.problem:
             self.report({"ERROR"}, self._pads.problem)
@@ -70,7 +74,7 @@ class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
         elif self._pads:
             chosen = self._pad_input()
         else:
-            chosen = event.type if is_press and not event.type.startswith(_NOT_BINDABLE) else None
+            chosen = self._key_input(event.type) if is_press else None
         if chosen is None:
             return {"RUNNING_MODAL"}
         preferences.store_bindings(preferences.bindings().changed(self.action, self.slot, chosen))
@@ -83,6 +87,11 @@ class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
         if self._pads:
             self._pads.close()
         _redraw(context)
+
+    def _key_input(self: Any, key: str) -> str | None:
+        if not key:  # As for many media keys. Stored, it would clear the slot.
+            self.report({"WARNING"}, "Blender has no name for that key. Press another.")
+        return without_emulation(key) if key and not key.startswith(_NOT_BINDABLE) else None
 
     def _pad_input(self: Any) -> str | None:
         for reading in self._pads.poll():

@@ -45,7 +45,9 @@ class TP_CONTROLLER_PT_input(SubPanel, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         layout, live = self.layout, running.live
-        if problem := live.pads.problem if live else why_unavailable():
+        if not preferences.current().use_gamepads:
+            paragraph(layout, context, "Gamepads are switched off.", "INFO")
+        elif problem := live.pads.problem if live else why_unavailable():
             paragraph(layout, context, f"Gamepads cannot be used. {problem}", "ERROR")
         elif live and live.pads.names:
             for name in live.pads.names:

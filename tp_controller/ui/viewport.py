@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 from ..sim.errors import Error
 from .untyped import current_context
@@ -109,20 +109,24 @@ class Viewport:
         )
 
     def look_through(self, camera: "CameraPose", character_height: float) -> None:
+        """Blender redraws only if this changes the view."""
         area = self.area
         space, region = area.spaces.active, main_region(area)
         matrix, view = camera.matrix(), space.region_3d
         rotation = matrix.to_quaternion()
         distance = max(math.dist(camera.position, camera.target), camera.near)
-        view.view_rotation, view.view_distance = rotation, distance
-        view.view_location = matrix.translation + rotation @ Vector((0.0, 0.0, -distance))
+        _assign(view, "view_rotation", rotation)
+        _assign(view, "view_distance", distance)
+        _assign(view, "view_location", matrix.translation + rotation @ Vector((0, 0, -distance)))
         _assign(view, "view_perspective", "PERSP")
         across = min(region.width / max(region.height, 1), 1.0)
         _assign(space, "lens", _HALF_SENSOR * across / math.tan(camera.field_of_view / 2))
         far = max(self._space_was["clip_end"], _SIGHT * character_height)
         _assign(space, "clip_start", camera.near)
         _assign(space, "clip_end", min(far, camera.near * _DEPTH_RANGE))
-        region.tag_redraw()
+
+    def redraw(self) -> None:
+        main_region(self.area).tag_redraw()
 
     def give_back(self) -> None:
         space = self._find_space()
@@ -160,8 +164,13 @@ def _copy(value: Any) -> Any:
     return value.copy() if hasattr(value, "copy") else value
 
 
-def _assign(owner: Any, name: str, value: float | str) -> None:
+def _assign(owner: Any, name: str, value: float | str | Vector | Quaternion) -> None:
     """Only on a change, because each assignment makes Blender redraw the whole area."""
     now = getattr(owner, name)
-    if now != value and (isinstance(value, str) or not math.isclose(now, value, rel_tol=1e-6)):
+    if isinstance(value, Vector | Quaternion):
+        # A damped camera never quite arrives. Within float32's precision it counts as there.
+        is_same = (now - value).magnitude <= 1e-7 * max(value.magnitude, 1.0)
+    else:
+        is_same = now == value if isinstance(value, str) else math.isclose(now, value, rel_tol=1e-6)
+    if not is_same:
         setattr(owner, name, value)
