@@ -9,15 +9,12 @@ from types import ModuleType
 def register() -> None:
     import bpy
 
+    from .scene.garbage import gc_paused
+
     # Importing makes no garbage, and a full search for some would take as long as all the rest.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with gc_paused():
         from . import ui
         from .scene import registration
-    finally:
-        if was_collecting:
-            gc.enable()
 
     if registration.is_registered():
         return

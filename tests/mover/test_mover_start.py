@@ -54,7 +54,7 @@ def test_a_cube_used_as_a_room_is_left_alone(stage, winding):
 
 
 def test_a_start_deep_in_a_solid_is_refused(stage):
-    s = stage(box((-30, -30, -5), (30, 30, 30)))
+    s = stage(box((-50, -50, -10), (50, 50, 10)))
     assert not s.placed
     assert s.position == approx((0, 0, 0), abs=1e-6)
 

@@ -61,11 +61,12 @@ def test_under_a_sky_everyone_starts_on_the_real_floor(shape, inwards, z):
     assert not any("virtual" in each for each in play.warnings)
 
 
-def test_the_floor_of_a_tall_hall_is_no_sky():
-    sky("box", 20, inwards=True).location.z = 20
+@pytest.mark.parametrize("inwards", [False, True])
+def test_the_floor_of_a_tall_hall_is_no_sky(inwards):
+    sky("box", 20, inwards).location.z = 20
     with api.Play(capsule(at=(0, 0, 9))) as play:
         assert go(play, 90)[-1].position[2] == pytest.approx(0, abs=1e-3)
-    assert play.warnings == capsule_warnings()
+    assert not any("virtual" in each for each in play.warnings)
 
 
 def capsule_warnings():

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...sim.collision import Mask, Mesh
 
 Shape = tuple[int, tuple[int, ...]]
-"""Equal for pieces that have the same triangles."""
+"""The address of a mesh, and those of its material slots whose faces are not solid."""
 
 
 class Role(NamedTuple):
@@ -45,12 +45,7 @@ class Piece(NamedTuple):
     matrix: Matrix
     path: tuple[int, ...]
     """Tells the instances of one owner apart."""
-    open_slots: tuple[int, ...]
-    """The material slots whose faces are not solid."""
-
-    @property
-    def shape(self) -> Shape:
-        return self.data.as_pointer(), self.open_slots
+    shape: Shape
 
 
 class Usage(NamedTuple):
@@ -119,15 +114,16 @@ def pieces_of(instances: Iterable[Any], depsgraph: Any, cast: Casting) -> Iterat
                 if uid not in edited:  # a second call would free the first one's mesh
                     edited[uid] = original.evaluated_get(depsgraph).to_mesh()
                 data = edited[uid]
+            address = data.as_pointer()
             open_slots: tuple[int, ...] | None = ()
             if role.volumes:
-                use = (uid, data.as_pointer())
+                use = (uid, address)
                 if use not in slots:
                     slots[use] = _open_slots(source, role.volumes)
                 open_slots = slots[use]
             if open_slots is not None:
                 path = instance.persistent_id[:] if parent else ()
-                yield Piece(role, data, instance.matrix_world.copy(), path, open_slots)
+                yield Piece(role, data, instance.matrix_world.copy(), path, (address, open_slots))
 
 
 def _own_mesh(obj: Any, depsgraph: Any) -> int | None:
@@ -168,7 +164,7 @@ def read_vertices(data: Any) -> Any:
 
 
 def read_mesh(piece: Piece) -> Mesh:
-    data = piece.data
+    data, (_, open_slots) = piece.data, piece.shape
     corners = np.empty(len(data.loops), np.int32)
     if data.is_editmode:
         data.loops.foreach_get("vertex_index", corners)
@@ -180,8 +176,8 @@ def read_mesh(piece: Piece) -> Mesh:
         data.loop_triangles.foreach_get("loops", picked)
         corners = corners.take(picked)
     triangles = corners.reshape(-1, 3)
-    if piece.open_slots:
+    if open_slots:
         slots = np.empty(len(triangles), np.int32)
         data.loop_triangles.foreach_get("material_index", slots)
-        triangles = triangles[~np.isin(slots, piece.open_slots)]
+        triangles = triangles[~np.isin(slots, open_slots)]
     return Mesh(piece.role.name, read_vertices(data), triangles)

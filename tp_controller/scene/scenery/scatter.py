@@ -37,9 +37,14 @@ class Scatters:
 
     def differs(self, block: Any) -> bool:
         """Whether an object or collection collides as something else than Blender evaluates."""
+        is_collection = isinstance(block, Collection)
+        if not is_collection:
+            if block.instance_type == "COLLECTION" and (asset := block.instance_collection):
+                return self.differs(asset)
+            if not block.modifiers:
+                return False
         if block not in self._differs:
             self._differs[block] = False  # node trees can refer to each other's objects
-            is_collection = isinstance(block, Collection)
             check = self._collection_differs if is_collection else self._object_differs
             self._differs[block] = check(block)
         return self._differs[block]
@@ -112,10 +117,6 @@ class Scatters:
         return [each for each in objects_in(block) if not self.is_ignored(each)] if block else []
 
     def _object_differs(self, obj: Any) -> bool:
-        if obj.instance_type == "COLLECTION" and obj.instance_collection:
-            return self.differs(obj.instance_collection)
-        if not obj.modifiers:
-            return False
         ignores_all = self.rules.of(obj) == "NO_INSTANCES"
         return bool(self.idle_particles(obj, ignores_all)) or any(
             scatter.cuts or self.to_swap(scatter)

@@ -8,6 +8,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.collision import Mask, Mesh, World
 from ...sim.vectors import Vec3
+from ..garbage import gc_paused
 from .census import usages
 from .culprits import Culprits
 from .following import Following
@@ -48,7 +49,8 @@ class Scenery:
         self._movers: Movers | None = None
         self._warnings: list[str] = []
         try:
-            self._read(scene, view_layer, report)
+            with gc_paused():
+                self._read(scene, view_layer, report)
             self._spawns = spawn_points(scene, self.world, self._rules.characters)
             if self._start == "SPAWN" and not self._spawns:
                 self._warnings.append(

@@ -4,36 +4,37 @@ import math
 
 import numpy as np
 
-from ..collision import Collider, World
+from ..collision import World
 from ..collision.mesh import Array
 from ..collision.view import Hit
 from ..vectors import Vec3
 
 _MIN_SPHERE_HEIGHTS = 2.5  # from the character to the top and to the bottom
 _MIN_BOX_HEIGHTS = 4.0  # more, because a flat bottom may be meant as a floor
+_VAST_HEIGHTS = 10.0  # under a roof this high, a character in mid-air is not sunk in a solid
 _MIN_BOX_DROP = 1 / 3  # of its height: a character lower than this is in a hall
 _MAX_BOX_ASPECT = 4.0  # width over height: a flatter box is a slab
 _MIN_COVER = 0.9  # of all directions, since the faces at a pole may be missing
-_MAX_TRIANGLES = 2_000_000  # more is a level, and slow to measure
+_MAX_TRIANGLES = 500_000  # more is a level, and slow to measure
 
 
-def is_sky(world: World, hit: Hit, point: Vec3, height: float) -> bool:
-    """Whether the hit is on a large, empty shell around the point."""
-    if hit[0] < _MIN_SPHERE_HEIGHTS * height:
-        return False
-    collider = world.collider_of(hit)
-    if collider is None or collider.triangle_count > _MAX_TRIANGLES:
-        return False
-    return _is_shell(collider, point, height)
+def is_sky(world: World, overhead: Hit, point: Vec3, height: float) -> bool:
+    """Whether a surface above the point is that of a sky, which may have a floor of its own."""
+    is_vast = overhead[0] >= _VAST_HEIGHTS * height
+    return _is_shell(world, overhead, point, height, any_drop=is_vast)
 
 
 def floor_below(world: World, point: Vec3, height: float) -> Hit | None:
     """The first surface straight down, unless that is the bottom of a sky."""
     hit = world.hit_below(point)
-    return None if hit is None or is_sky(world, hit, point, height) else hit
+    return None if hit is None or _is_shell(world, hit, point, height, any_drop=False) else hit
 
 
-def _is_shell(collider: Collider, point: Vec3, height: float) -> bool:
+def _is_shell(world: World, hit: Hit, point: Vec3, height: float, any_drop: bool) -> bool:
+    """Whether the hit is on a large, empty shell around the point."""
+    collider = world.collider_of(hit) if hit[0] >= _MIN_SPHERE_HEIGHTS * height else None
+    if collider is None or collider.triangle_count > _MAX_TRIANGLES:
+        return False
     corners = collider.corners() - np.array(point)[:, None, None]
     low, high = corners.min(axis=(1, 2)), corners.max(axis=(1, 2))
     if high[2] < _MIN_SPHERE_HEIGHTS * height:
@@ -46,7 +47,7 @@ def _is_shell(collider: Collider, point: Vec3, height: float) -> bool:
         return bool(is_single and high[2] >= _MIN_BOX_HEIGHTS * height)
     if not (is_double or (is_single and net >= _MIN_COVER)):
         return False
-    drop, (*widths, tall) = -low[2], high - low
+    drop, (*widths, tall) = math.inf if any_drop else -low[2], high - low
     has_flat_bottom = (corners[2].max(axis=0) < low[2] + 1e-6 * tall).any()
     if not has_flat_bottom:
         return bool(drop >= _MIN_SPHERE_HEIGHTS * height)
