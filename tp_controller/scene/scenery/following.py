@@ -37,11 +37,14 @@ class Following:
         if motion is None:
             return
         self._deforming, self._steady = set(motion.deforming), motion.steady
-        usages = survey.usages(self.deforms)
-        self._limit_shapes(usages, "in the shape they start with")
+        if self._deforming:
+            self._limit_shapes(survey.usages(self.deforms), "in the shape they start with")
         blinking = {uid for uid, obj in survey.objects.items() if blinks(obj)}
         may_appear = self._deforming | motion.emitting | blinking
-        self._choose(survey, motion.moving | may_appear, may_appear)
+        if changing := motion.moving | may_appear:
+            self._choose(survey, changing, may_appear)
+        if not self.owners:
+            return
         self._find_platforms(survey)
         self._limit_pieces(survey.usages(self.includes), "collide where they start")
         self._warn_of_physics(survey)
@@ -88,7 +91,7 @@ class Following:
             return any(map(changes, members))
 
         changing_in: dict[Any, list[Object]] = {}  # by collection, which may be instanced often
-        for obj in survey.in_scene if changing else ():
+        for obj in survey.in_scene:
             uid = obj.session_uid
             if uid not in shown and not _could_show(obj, survey, may_appear):
                 continue

@@ -103,11 +103,7 @@ def pieces_of(instances: Iterable[Any], depsgraph: Any, cast: Casting) -> Iterat
         key = (owner.session_uid, uid, parent is not None, is_scattered)
         if key not in roles:
             role = cast(owner, original)
-            roles[key] = (
-                role._replace(is_instance=True, is_scattered=is_scattered)
-                if role and parent
-                else role
-            )
+            roles[key] = Role(*role[:-2], True, is_scattered) if role and parent else role
         if role := roles[key]:
             data = source.data
             if data.is_editmode and not data.polygons:  # its faces are still in the editor

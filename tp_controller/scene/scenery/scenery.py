@@ -108,7 +108,7 @@ class Scenery:
         following = self._following = Following(survey, motion, culprits)
         still: dict[tuple[Mesh, Mask], tuple[list[Any], list[str]]] = defaultdict(lambda: ([], []))
         for (role, mesh), placed in survey.placed.items():
-            if not following.includes(role):
+            if not (following.owners and following.includes(role)):
                 matrices, labels = still[mesh, role.mask]
                 matrices += placed
                 labels += [role.label] * len(placed)

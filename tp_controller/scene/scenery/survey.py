@@ -97,7 +97,8 @@ class Survey:
             motion.moving |= {uid for uid, body in carriers.items() if body in motion.moving}
         plain = (e for e in motion.moving if not self.objects[e].is_instancer or e in replaced)
         motion.moving -= {uid for uid in plain if holds_still(self.objects[uid], before)}
-        motion.steady = self._steady_grounds(motion.deforming, frame)
+        if motion.deforming:
+            motion.steady = self._steady_grounds(motion.deforming, frame)
         return motion
 
     def _steady_grounds(self, deforming: set[int], frame: float) -> set[int]:

@@ -17,6 +17,8 @@ def with_backgrounds(scene: Scene) -> list[Any]:
 
 
 def objects_of(scene: Scene) -> list[Any]:
+    if scene.background_set is None:
+        return scene.objects[:]
     return list(dict.fromkeys(obj for each in with_backgrounds(scene) for obj in each.objects))
 
 
