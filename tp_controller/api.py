@@ -18,7 +18,7 @@ from .scene.properties import is_set_up, stored_on
 from .scene.roster import register_state, subscribe, unregister_state, unsubscribe
 from .scene.set_up import Report
 from .scene.takes import bake as _bake
-from .scene.takes.shelf import lifted
+from .scene.takes.lifting import lifted
 from .scene.takes.take import Take
 from .sim import checks
 from .sim.command import Command
@@ -69,7 +69,7 @@ def set_up(rig: Object) -> Report:
     rig = checked_character(rig)
     guards.require_stopped("run Set Up")
     remove_leftovers()
-    with object_mode(_place()[1]), lifted(*_place(), rig):
+    with object_mode(_place()[1]), lifted(_place()[1], [rig]):
         return _set_up.set_up(rig, *_place())
 
 
@@ -142,6 +142,11 @@ def bake(
     """
     rig = checked_character(rig)
     guards.require_stopped("bake")
-    options = _bake.Options(root_bone, tolerance, markers, sounds)
+    options = _bake.Options(
+        checks.truth("bake's root_bone", root_bone),
+        checks.number("tolerance", tolerance, 0.0),
+        checks.truth("bake's markers", markers),
+        checks.truth("bake's sounds", sounds),
+    )
     with object_mode(_place()[1]):
         return _bake.bake(take, rig, frame_start, options, *_place())

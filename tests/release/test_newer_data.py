@@ -9,6 +9,7 @@ import pytest
 from release.stored import stored_values
 from support.fingerprint import differences, fingerprint
 from tp_controller import api
+from tp_controller.scene.takes.properties import FORMAT_VERSION as TAKE_VERSION
 from tp_controller.ui import bindings_table, preferences
 
 SHOT = Path(__file__).with_name("fixtures") / "0.1.0/shot.blend"
@@ -70,12 +71,12 @@ def test_an_opponent_sits_out_with_a_warning(hero):
 
 @pytest.mark.parametrize("operator", ["switch_take", "trim_take", "delete_take", "replay_take"])
 def test_a_take(hero, operator):
-    bpy.context.scene.tp_controller_takes.all[0].format_version += 1
+    bpy.context.scene.tp_controller_takes.all[0].format_version = TAKE_VERSION + 1
     assert_refused(getattr(bpy.ops.tp_controller, operator))
 
 
 def test_playing_a_character_that_such_a_take_moves(hero):
-    bpy.context.scene.tp_controller_takes.all[0].format_version += 1
+    bpy.context.scene.tp_controller_takes.all[0].format_version = TAKE_VERSION + 1
     assert_refused(api.Play(hero).start)
 
 

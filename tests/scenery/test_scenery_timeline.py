@@ -222,7 +222,7 @@ def test_it_runs_from_the_current_frame_at_the_scenes_rate_and_loops(scene, read
     assert (scene.frame_current, scene.frame_subframe) == (35, 0.5)
 
 
-@pytest.mark.parametrize(("frame", "then"), [(0, 0.4), (900, 1.4), (-20, 1.4)])
+@pytest.mark.parametrize(("frame", "then"), [(0, 0.4), (900, 1.4), (-20, -19.6)])
 def test_a_frame_outside_the_range_joins_it_and_is_put_back(scene, read, frame, then):
     rising(block())
     scene.frame_set(frame)

@@ -39,6 +39,29 @@ def run(ticks=60, **command):
     return [api.Command(move=(0.3, 1), look=(0.01, 0), **command)] * ticks
 
 
+def takes():
+    return bpy.context.scene.tp_controller_takes
+
+
+def record(rig, commands=None, **options):
+    with api.Play(rig) as play:
+        for command in commands or run(20):
+            play.step(command)
+    return api.bake(play.take, rig, **options)
+
+
+def copy_of(rig, name, y=0.0):
+    """A linked duplicate."""
+    twin = rig.copy()
+    twin.name, twin.location.y = name, y
+    bpy.context.scene.collection.objects.link(twin)
+    for child in rig.children:
+        skin = child.copy()
+        skin.parent = skin.modifiers[0].object = twin
+        bpy.context.scene.collection.objects.link(skin)
+    return twin
+
+
 def set_rate(scene, rate):
     scene.render.fps = round(rate)
     scene.render.fps_base = 1.0 if rate == round(rate) else 1.001

@@ -1,6 +1,7 @@
 import bpy
 import pytest
 
+from support.shots import messy_shot
 from support.takes import save_small_scene
 
 
@@ -14,3 +15,8 @@ def rig(small_scene):
     """The mannequin on a plain floor, which starts far sooner than the playground."""
     bpy.ops.wm.open_mainfile(filepath=str(small_scene))
     return bpy.data.objects["Mannequin"]
+
+
+@pytest.fixture
+def hero(scene):
+    return messy_shot()

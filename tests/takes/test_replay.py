@@ -1,11 +1,17 @@
 """A take's input plays again: as it was, with other settings, with another camera, from disk."""
 
+import base64
+import json
+import zlib
+
 import bpy
 import numpy as np
 import pytest
 
-from support.takes import everything, gap, played_back, run
+from support import blockout
+from support.takes import everything, gap, played_back, run, takes
 from tp_controller import api
+from tp_controller.scene.sequencer import strips_of
 from tp_controller.scene.takes import spool
 from tp_controller.scene.takes.inputs import Inputs
 from tp_controller.scene.takes.replay import Replay
@@ -13,10 +19,6 @@ from tp_controller.scene.takes.session import Plan
 from tp_controller.ui import timeline_sound
 
 ops = bpy.ops.tp_controller
-
-
-def takes():
-    return bpy.context.scene.tp_controller_takes
 
 
 def shot(rig, first=1, count=61):
@@ -80,6 +82,45 @@ def test_steering_changes_only_the_camera_and_replays_too(rig):
     assert camera.rotation_euler.z - np.pi == pytest.approx(0.3, abs=1e-4)
     ops.replay_take()
     assert np.array_equal(shot(rig), steered)
+
+
+CAMERA_SETTINGS = {"recenter": True, "recenter_wait": 0.1, "recenter_time": 0.5, "zoom": 2.0}
+
+
+def as_version_1(text):
+    """Without the heading of the view, which was not recorded then."""
+    header, chunk = map(json.loads, text.splitlines())
+    rows = np.frombuffer(zlib.decompress(base64.b64decode(chunk["numbers"]))).reshape(-1, 9)
+    chunk["numbers"] = base64.b64encode(zlib.compress(rows[:, :8].tobytes())).decode()
+    return f"{json.dumps(header | {'version': 1})}\n{json.dumps(chunk)}\n"
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("recorded_with", [False, True])
+def test_camera_settings_never_change_where_a_replay_goes(rig, recorded_with, version):
+    api.configure(blockout.add("Foe", location=(-3, -6, 0)), opponent="stand")
+    plain = {name: getattr(api.settings(rig), name) for name in CAMERA_SETTINGS}
+    api.configure(rig, **(CAMERA_SETTINGS if recorded_with else plain))
+    presses = {70: ["respawn"]}
+    with api.Play(rig) as play:
+        for tick in range(160):
+            if tick == 20:
+                play._session.look(api.Command(look=(0.3, 0)))
+            if tick == 40 and recorded_with:
+                api.configure(rig, recenter_time=0.2)
+            held = ["strafe"] if 70 < tick < 110 else []
+            play.step(api.Command(move=(1, 0.4), held=held, pressed=presses.get(tick, ())))
+    assert any(each.command.held for each in play.take._inputs)
+    api.bake(play.take, rig)
+    if version == 1:
+        takes().all[0].inputs = as_version_1(takes().all[0].inputs)
+    first = shot(rig, count=81)
+    api.configure(rig, **(plain if recorded_with else CAMERA_SETTINGS))
+    for _ in range(2):
+        ops.replay_take()
+        again = shot(rig, count=81)
+        assert np.array_equal(again[:, :-1], first[:, :-1])
+        assert gap(again[:, -1], first[:, -1])[0] > 1.0
 
 
 def test_a_take_begins_with_the_view_chosen_in_the_countdown(rig):
@@ -155,7 +196,7 @@ def test_damaged_or_newer_input_is_refused(rig):
         with pytest.raises(api.Error, match="damaged"):
             Inputs.from_text(broken)
     with pytest.raises(api.Error, match="newer version"):
-        Inputs.from_text(text.replace('"version": 1', '"version": 2'))
+        Inputs.from_text(text.replace('"version": 2', '"version": 3'))
 
 
 def test_the_timelines_sound_is_played_from_the_right_place(scene, tmp_path, monkeypatch):
@@ -164,8 +205,8 @@ def test_the_timelines_sound_is_played_from_the_right_place(scene, tmp_path, mon
     aud.Sound.buffer(ramp, 8000).write(
         str(tmp_path / "ramp.wav"), 8000, 1, aud.FORMAT_S16, aud.CONTAINER_WAV, aud.CODEC_PCM
     )
-    editor = scene.sequence_editor_create()
-    strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+    scene.sequence_editor_create()
+    strips = strips_of(scene)
     for channel, name in enumerate(("Heard", "Muted", "Left out"), 1):
         strip = strips.new_sound(name, str(tmp_path / "ramp.wav"), channel, 24)
         strip.frame_offset_start, strip.frame_offset_end = 24, 24

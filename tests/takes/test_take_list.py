@@ -7,41 +7,23 @@ import pytest
 from support.takes import (
     assert_plays_as_seen,
     assert_same,
+    copy_of,
     curves_of,
     everything,
     family,
     key_count,
     played_back,
+    record,
     run,
+    takes,
     watch,
 )
 from tp_controller import api
-from tp_controller.scene.takes import cues, inputs, take
+from tp_controller.scene.sequencer import start_of, strips_of
+from tp_controller.scene.takes import inputs, take
 from tp_controller.ui import running
 
 ops = bpy.ops.tp_controller
-
-
-def takes():
-    return bpy.context.scene.tp_controller_takes
-
-
-def record(rig, commands, **options):
-    with api.Play(rig) as play:
-        for command in commands:
-            play.step(command)
-    return api.bake(play.take, rig, **options)
-
-
-def copy_of(rig, name, y):
-    twin = rig.copy()
-    twin.name, twin.location.y = name, y
-    bpy.context.scene.collection.objects.link(twin)
-    for child in rig.children:
-        skin = child.copy()
-        skin.parent = skin.modifiers[0].object = twin
-        bpy.context.scene.collection.objects.link(skin)
-    return twin
 
 
 def animate(rig):
@@ -68,7 +50,7 @@ def inventory(rig):
         data and (data.action, data.action_influence, [(t.name, t.mute) for t in data.nla_tracks]),
         data and [driver.mute for driver in data.drivers],
         [constraint.enabled for constraint in rig.constraints],
-        (scene.camera, len(scene.timeline_markers), len(cues.strips_of(scene))),
+        (scene.camera, len(scene.timeline_markers), len(strips_of(scene))),
         played_back([rig], 1, 20).round(5).tolist(),
     )
 
@@ -175,7 +157,7 @@ def test_trimming_keeps_the_middle_as_it_was(rig, tolerance):
     assert_same(played_back([rig, baked.camera], 21, 50), whole[20:70])
     assert_same(played_back([rig], 90, 1), whole[69:70, :-1])
     assert "jump" not in scene.timeline_markers and "land" in scene.timeline_markers
-    assert all(21 <= strip.frame_final_start <= 70 for strip in cues.strips_of(scene))
+    assert all(21 <= start_of(strip) <= 70 for strip in strips_of(scene))
     with pytest.raises(RuntimeError, match="runs from frame 21 to 70"):
         ops.trim_take(first=5)
 
@@ -191,9 +173,9 @@ def test_markers_and_footsteps_fall_on_their_events(rig):
         return pytest.approx([100 + tick / 2 for tick in ticks], abs=0.5)
 
     assert [m.frame for m in scene.timeline_markers if m.name == "jump"][1:] == frames_of("jump")
-    strips = list(cues.strips_of(scene))
+    strips = list(strips_of(scene))
     if bpy.app.build_options.audaspace:
-        assert strips and sorted(e.frame_final_start for e in strips) == frames_of("footstep")
+        assert strips and sorted(start_of(e) for e in strips) == frames_of("footstep")
     else:
         assert not strips and "has no audio" in baked.warnings[0]
     assert all(sound.packed_file for sound in bpy.data.sounds) and len(bpy.data.sounds) <= 4

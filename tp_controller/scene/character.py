@@ -4,21 +4,25 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Object, ViewLayer
 
 from ..sim.errors import Error
 from .properties import is_from_newer, is_set_up
+from .riders import is_rider
 
 
 def find_character(part: Object) -> Object:
     """The character that `part` belongs to: an armature, the top of a hierarchy, or itself."""
-    lineage = [part, *ancestors(part)]
+    lineage = [part]
+    while (above := lineage[-1].parent) is not None and not _rides(lineage[-1]):
+        lineage.append(above)
     for each in lineage:
         if is_set_up(each) and (each is part or part.type != "ARMATURE"):
             return each
         if (armature := each if each.type == "ARMATURE" else _deformer(each)) is not None:
             return _outermost_armature(armature)
-    inside = {_outermost_armature(e) for e in part.children_recursive if e.type == "ARMATURE"}
+    armatures = [each for each in part.children_recursive if each.type == "ARMATURE"]
+    inside = {each for each in armatures if not any(e in armatures for e in ancestors(each))}
     if len(inside) == 1:
         return inside.pop()
     animated = [each for each in lineage if _is_animated(each)]
@@ -27,7 +31,12 @@ def find_character(part: Object) -> Object:
     top = animated[-1]
     # Importers hang the animated parts under a plain Empty, which is the handle to move them by.
     holder = top.parent
-    if holder is not None and holder.type == "EMPTY" and all(map(_is_animated, holder.children)):
+    if (
+        holder in lineage
+        and holder is not None
+        and holder.type == "EMPTY"
+        and all(map(_is_animated, holder.children))
+    ):
         return holder
     return top
 
@@ -63,12 +72,14 @@ def checked_character(part: object) -> Object:
     if part is not None and not isinstance(part, Object):
         raise Error(f"{part!r} is not an object. Give one such as bpy.data.objects['Armature'].")
     try:
-        reason = why_not_playable(part)
+        # Settings made on an evaluated copy would be lost.
+        original: Any = part and part.original
+        reason = why_not_playable(original)
     except ReferenceError:
         reason = "That object has been deleted, or its file closed. Look it up again."
     if reason is not None or part is None:
         raise Error(reason)
-    return find_character(part)
+    return find_character(original)
 
 
 def ancestors(part: Object) -> Iterator[Object]:
@@ -76,6 +87,15 @@ def ancestors(part: Object) -> Iterator[Object]:
     while above is not None:
         yield above
         above = above.parent
+
+
+def own_children(part: Object) -> list[Object]:
+    """Without any character that rides on it."""
+    return [each for each in part.children if not _rides(each)]
+
+
+def is_visible(rig: Object, view_layer: ViewLayer) -> bool:
+    return any(part.visible_get(view_layer=view_layer) for part in (rig, *rig.children))
 
 
 def attachments(rig: Object) -> list[Object]:
@@ -102,9 +122,14 @@ def _deformer(part: Object) -> Object | None:
 
 
 def _outermost_armature(armature: Object) -> Object:
-    if is_set_up(armature):
-        return armature
-    return [armature, *(each for each in ancestors(armature) if each.type == "ARMATURE")][-1]
+    """The rig that this one is a part of, or itself."""
+    above = next((each for each in ancestors(armature) if each.type == "ARMATURE"), None)
+    return armature if above is None or is_rider(armature, above) else _outermost_armature(above)
+
+
+def _rides(part: Object) -> bool:
+    rigs = (each for each in ancestors(part) if each.type == "ARMATURE")
+    return (above := next(rigs, None)) is not None and is_rider(part, above)
 
 
 def _is_animated(part: Object) -> bool:

@@ -84,6 +84,15 @@ def strike_of(row: Any, impact: float | None, size: float) -> Strike:
     return Strike(**{each.name: round(getattr(row, each.name), 6) for each in fields(Strike)})
 
 
+def contents_of(stored: Any) -> list[list[object]]:
+    """The clip list as plain values, to tell later whether it has been edited."""
+    names = ("name", "is_manual", "use_range", *_OPTIONS[1:])
+    return [
+        [row.action and row.action.session_uid, *(getattr(row, name) for name in names)]
+        for row in stored.clips
+    ]
+
+
 def ensure_rows(stored: Any, roles: Iterable[str]) -> None:
     for role in roles:
         if role not in stored.clips:

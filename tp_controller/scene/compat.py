@@ -19,6 +19,19 @@ def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
                 yield bag.slot, bag.fcurves
 
 
+def curve_set(action: Any, slot_handle: int | None) -> Any:
+    """The collection of one slot's F-Curves, or None."""
+    sets = curve_sets(action)
+    return next((e for slot, e in sets if slot is None or slot_handle in (None, slot.handle)), None)
+
+
+def curves_of(action: Any, slot_handle: int | None = None) -> Iterator[Any]:
+    """The F-Curves of one slot, or of all."""
+    for slot, curves in curve_sets(action):
+        if slot is None or slot_handle in (None, slot.handle):
+            yield from curves
+
+
 def groups_of(action: Any) -> list[Any]:
     if not HAS_SLOTS:
         return list(action.groups)
@@ -46,6 +59,17 @@ def new_action(name: str, owner: Any) -> tuple[bpy.types.Action, Any]:
 def slot_of(user: Any) -> Any:
     """The slot that animation data or an NLA strip plays."""
     return user.action_slot if HAS_SLOTS else None
+
+
+def slot_handle(user: Any) -> int | None:
+    """A slot's number, which renaming and copying its action keep. 0 is no slot."""
+    return user.action_slot_handle if HAS_SLOTS else None
+
+
+def slot_with(action: Any, handle: int | None) -> Any:
+    """An action from a Blender without slots gets one on opening, and None stands for that."""
+    slots = action.slots if HAS_SLOTS else ()
+    return next((slot for slot in slots if handle in (None, slot.handle)), None)
 
 
 def assign(user: Any, action: Any, slot: Any = None) -> None:

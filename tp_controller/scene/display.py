@@ -141,7 +141,7 @@ class Display:
             owner, action = handle.get(), self._actions[source][index].get()
             if owner is None or action is None:
                 continue
-            tracks = owner.animation_data.nla_tracks
+            tracks = owner.animation_data_create().nla_tracks
             track = tracks.new(prev=tracks.get(twin.name) if twin else None)
             track.name, track.mute = lane.name, lane.rest >= REST_BEFORE_MUTING
             strip = track.strips.new(source, 0, action)
@@ -195,13 +195,17 @@ class Display:
         ]
 
     def close(self) -> None:
+        bpy.data.batch_remove(self.detach())
+
+    def detach(self) -> list[Any]:
+        """Takes its tracks away. Returns its actions, which are quicker to remove in one go."""
         for handle in self._owners.values():
             if (owner := handle.get()) is not None:
                 remove_tracks(owner)
         actions = [each.get() for handles in self._actions.values() for each in handles.values()]
-        bpy.data.batch_remove([action for action in actions if action is not None])
         self._owners, self._actions, self._copies = {}, {}, {}
         self._lanes, self._awake = [], []
+        return [action for action in actions if action is not None]
 
 
 def remove_tracks(owner: Any) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from .character import attachments
+from .character import attachments, own_children
 
 Floats = NDArray[np.floating[Any]]
 Channel = tuple[int, str]
@@ -92,7 +92,7 @@ class Figure:
             above = numbers[bone.parent.name] if bone.parent else own_node
             prefix = bone.path_from_id() + "."
             self.nodes.append(Node(bone.name, owner, index, above, prefix, bone.rotation_mode))
-        for child in part.children:
+        for child in own_children(part):
             on_bone = child.parent_bone if child.parent_type == "BONE" else ""
             self._add(child, numbers.get(on_bone, own_node))
 

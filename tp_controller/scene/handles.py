@@ -18,15 +18,15 @@ _COLLECTIONS = {
 class Handle:
     def __init__(self, block: Any) -> None:
         self._collection = _COLLECTIONS[block.id_type]
-        self._uid = block.session_uid
+        self.uid: int = block.session_uid
         self.name: str = block.name
 
     def get(self) -> Any:
         """The data-block, looked up afresh, or None if it was deleted."""
         blocks = getattr(bpy.data, self._collection)
         block = blocks.get(self.name)
-        if block is None or block.session_uid != self._uid:
-            block = next((each for each in blocks if each.session_uid == self._uid), None)
+        if block is None or block.session_uid != self.uid:
+            block = next((each for each in blocks if each.session_uid == self.uid), None)
             if block is not None:
                 self.name = block.name
         return block

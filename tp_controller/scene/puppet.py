@@ -1,9 +1,11 @@
 """One character of the file while it is being played: its clips, its pose and its place."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 
+import bpy
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Action, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ..sim.appearance import Appearance
@@ -12,14 +14,17 @@ from ..sim.errors import Error
 from ..sim.tuning import Tuning
 from ..sim.vectors import Vec3
 from .character import ancestors
+from .clip_list import contents_of
 from .clips.studio import Poser
+from .clips.tracks import CurveDigests
 from .clips.transforms import as_matrix
 from .display import Display
 from .figure import Channel, Figure, Floats
 from .footing import Placer, placer_for
 from .handles import Handle
 from .placing import capsule_offset, frame_of, placement_of
-from .set_up import survey
+from .properties import stored_on
+from .set_up import Survey, surveyed
 from .settings import tuning_of
 from .takeover import Takeover
 
@@ -31,47 +36,52 @@ class Puppet:
         scene: Scene,
         view_layer: ViewLayer,
         holder: Object | None = None,
+        digests: CurveDigests | None = None,
     ) -> None:
-        """`holder` is an ancestor of the rig that is to be moved in its place."""
+        """The view layer must have been evaluated.
+
+        `holder` is an ancestor of the rig that is to be moved in its place.
+        """
         self._rig, self._name, self._holder = rig, rig.name, Handle(holder) if holder else None
-        self._cleanup = ExitStack()
         self._takeover = Takeover(scene, view_layer)
-        self._cleanup.callback(self._takeover.release)
+        self._hidden: ExitStack | None = None
+        self._display: Display | None = None
         try:
-            self._take(Figure(rig), scene, holder)
+            figure = Figure(rig)
+            with surveyed(figure, scene, self._takeover, False, digests) as survey:
+                self._take(figure, survey, holder)
         except BaseException:
             self.close()
             raise
 
-    def _take(self, figure: Figure, scene: Scene, holder: Object | None) -> None:
+    def _take(self, figure: Figure, survey: Survey, holder: Object | None) -> None:
         rig = figure.root
-        self.repertoire, self.report = survey(figure, scene, self._takeover, recast=False)
+        self.repertoire, self.report = survey.repertoire, survey.report
         self.tuning: Tuning = tuning_of(rig)
+        self.clip_list = contents_of(stored_on(rig))
+        """As it was when the clips were prepared."""
         self.has_model = not figure.is_bare
         self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
         self._visible = [Handle(each) for each in figure.objects if each.type == "MESH"]
-        self._hidden: ExitStack | None = None
-        self._cleanup.callback(self.set_hidden, False)
         if holder is not None:
-            self._takeover.remember_transform(holder)
-            self._takeover.unconstrain(holder)
+            self._takeover.hold(holder)
             to_own = np.linalg.inv(self.repertoire.stance.frame)
             self._holder_placement = as_matrix(to_own @ np.array(holder.matrix_world))
             self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(self.repertoire.placement)
-        self._placer = self._find_feet(figure) if self.tuning.foot_ik else None
+        self._placer = self._find_feet(figure, survey) if self.tuning.foot_ik else None
         self.leg_channels: list[tuple[Channel, int]] = self._placer.channels if self._placer else []
         """The channels that `place_feet` gives values for, in its order, each with its width."""
         Poser(figure, self.repertoire.still).write(0)
+        self._takeover.unclaim(self.repertoire.props)
         self._display = Display(figure, self.repertoire.copies, self.leg_channels, self._takeover)
-        self._cleanup.callback(self._display.close)
 
-    def _find_feet(self, figure: Figure) -> Placer | None:
+    def _find_feet(self, figure: Figure, survey: Survey) -> Placer | None:
         idle = self.repertoire.copies.get(self.repertoire.clips["idle"].source)
         if idle is None or len(self.repertoire.stance.body.feet) < 2:
             return None
         self._takeover.claim(figure, idle.rows)
         Poser(figure, self.repertoire.still | idle.rows).write(0)
-        return placer_for(figure, self.repertoire, self._takeover.view_layer.update)
+        return placer_for(figure, self.repertoire, survey.evaluate)
 
     @property
     def rig(self) -> Object:
@@ -114,10 +124,9 @@ class Puppet:
             holder.matrix_world = frame @ self._holder_placement
             rig.matrix_basis = as_matrix(self._to_basis @ placement)
         else:
-            if self.parent_moves:
-                self._takeover.view_layer.update()
             rig.matrix_world = frame @ as_matrix(placement)
-        self._display.show(looks, rig)
+        if self._display is not None:
+            self._display.show(looks, rig)
 
     def set_hidden(self, hidden: bool) -> None:
         """For when the camera is inside the model."""
@@ -142,4 +151,19 @@ class Puppet:
             part.select_set(selected, view_layer=layer)
 
     def close(self) -> None:
-        self._cleanup.close()
+        self.close_all([self])
+
+    @staticmethod
+    def close_all(puppets: Sequence["Puppet"]) -> None:
+        """Each step is tried for each of them, even if one before it fails."""
+        working: list[Action] = []
+        with ExitStack() as steps:
+            if puppets:
+                steps.callback(Takeover.release_all, [each._takeover for each in puppets])
+            steps.callback(bpy.data.batch_remove, working)
+            for puppet in puppets:
+                steps.callback(puppet.set_hidden, False)
+                if puppet._display is not None:
+                    steps.callback(
+                        lambda display: working.extend(display.detach()), puppet._display
+                    )

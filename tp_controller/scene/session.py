@@ -1,7 +1,7 @@
 """One play, from taking the scene over to giving it back."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 
 from bpy.types import Object, Scene, ViewLayer
 
@@ -12,14 +12,22 @@ from ..sim.snapshot import Snapshot
 from ..sim.spawning import why_floor_is_needed
 from ..sim.tuning import Tuning
 from . import roster
-from .character import ancestors, find_character, why_not_playable
+from .character import ancestors, find_character, is_visible, why_not_playable
+from .clip_list import contents_of
+from .clips.tracks import CurveDigests
 from .handles import Handle
 from .modes import object_mode
 from .properties import Edits, stored_on
 from .puppet import Puppet
 from .scenery import Scenery
+from .scenery.properties import runs_timeline
+from .scenery.timeline import FrameClock
+from .scenery.unkeyed import unkeyed_edits_kept
 from .set_up import check_playable
 from .settings import tuning_of
+from .takes.bystanders import Bystanders, find_bystanders
+from .takes.lifting import lifted
+from .takes.take_list import is_in_anothers_take
 from .zones import Zones
 
 Progress = Callable[[float], None]
@@ -57,19 +65,21 @@ class Session:
         rig = find_character(part)
         check_playable(rig, view_layer)
         self._cleanup.enter_context(object_mode(view_layer))
-        self._add_puppet(rig, part if part in ancestors(rig) else None)
-        for opponent in _opponents(view_layer):
-            if any(opponent in puppet.objects() for puppet in self.puppets):
-                continue
-            if reason := why_not_playable(opponent):
-                self.warnings.append(f"An opponent sits out. {reason}")
-            else:
-                self._add_puppet(opponent, None)
+        view_layer.update()
+        self._cleanup.enter_context(unkeyed_edits_kept(view_layer))
+        rigs = [rig, *self._opponents_of(rig, part)]
+        self._cleanup.enter_context(self._as_before_takes(rigs))
+        self._cleanup.callback(Puppet.close_all, self.puppets)
+        digests: CurveDigests = {}
+        for each in rigs:
+            holder = part if each == rig and part in ancestors(rig) else None
+            self._add_puppet(each, holder, digests)
         self.warnings += self.puppets[0].report.warnings
         self.buttons = roster.buttons_for(stored_on(rig))
 
         self._zones = Zones(view_layer)
-        left_out = {each for puppet in self.puppets for each in puppet.objects()}
+        bystanders = find_bystanders(view_layer, rigs)
+        left_out = {each for puppet in self.puppets for each in puppet.objects()} | {*bystanders}
         self._scenery = Scenery(
             scene,
             view_layer,
@@ -79,6 +89,11 @@ class Session:
             self._zones.passable,
         )
         self._cleanup.callback(self._scenery.close)
+        self._clock, self._ticks = FrameClock(scene) if runs_timeline(scene) else None, 0
+        self.first_frame: float = self._clock.origin if self._clock else scene.frame_float
+        self._bystanders = Bystanders(scene, bystanders)
+        self._cleanup.callback(self._bystanders.close)
+        self._bystanders.follow(self.first_frame)
         world = self._scenery.world
         starts = self._scenery.starts(*self.puppets[0].start)
         world.warm(starts[0][0], lambda share: progress(0.5 + share / 2))
@@ -91,16 +106,33 @@ class Session:
             self._entrant(index, [puppet.start] if index else starts)
             for index, puppet in enumerate(self.puppets)
         ]
-        self.game = Game(world, entrants, self.seed)
+        self.game = Game(world, entrants, self.seed, self._bystanders.capsules)
         self._cleanup.callback(self.game.finish)
         self.game.zones = self._zones.zones
         self._edits = (Edits.settings, Edits.clips)
         self._note_warnings()
 
-    def _add_puppet(self, rig: Object, holder: Object | None) -> None:
-        index = len(self.puppets)
-        self.puppets.append(Puppet(rig, self._scene.get(), self.view_layer, holder))
-        self._cleanup.callback(lambda: self.puppets[index].close())
+    def _opponents_of(self, rig: Object, part: Object) -> list[Object]:
+        """Those that fight. One that rides on another character is only carried along."""
+        marked = _marked_opponents(self.view_layer)
+        found = []
+        for opponent in marked:
+            if opponent == rig or not {rig, part, *marked}.isdisjoint(ancestors(opponent)):
+                continue
+            reason = why_not_playable(opponent)
+            if opponent in ancestors(rig):
+                reason = f'"{rig.name}" is parented to "{opponent.name}".'
+            if reason:
+                self.warnings.append(f"An opponent sits out. {reason}")
+            elif not is_in_anothers_take(opponent, rig):
+                found.append(opponent)
+        return found
+
+    def _as_before_takes(self, rigs: list[Object]) -> AbstractContextManager[None]:
+        return lifted(self.view_layer, rigs)
+
+    def _add_puppet(self, rig: Object, holder: Object | None, digests: CurveDigests) -> None:
+        self.puppets.append(Puppet(rig, self._scene.get(), self.view_layer, holder, digests))
 
     def _entrant(self, index: int, starts: list[Start]) -> Entrant:
         puppet = self.puppets[index]
@@ -127,13 +159,21 @@ class Session:
         return layer
 
     def step(self, command: Command) -> Snapshot:
+        return self._tick(command, None, None)
+
+    def _tick(
+        self, command: Command, view_heading: float | None, steering: Command | None
+    ) -> Snapshot:
         if self._edits != (Edits.settings, Edits.clips):
             self._follow_edits()
         self._scenery.advance()
+        self._ticks += 1
+        if self._clock is not None:
+            self._bystanders.follow(self._clock.frame_at(self._ticks))
         if self._zones.any_move:
             self.view_layer.update()
             self._zones.follow()
-        snapshot = self.game.step(command)
+        snapshot = self.game.step(command, view_heading, steering)
         roster.announce(lambda: self.game.events)
         return snapshot
 
@@ -144,9 +184,9 @@ class Session:
     def show(self, share: float) -> Snapshot:
         snapshot = self.game.between(share)
         shown = snapshot._presentation
-        if any(puppet.parent_moves for puppet in self.puppets):
-            # Placing an object under a parent takes the parent's place at the new frame.
-            self._scenery.show(share)
+        # Placing an object under a parent takes the parent's place at the new frame.
+        if any(e.parent_moves for e in self.puppets) and not self._scenery.show(share):
+            self.view_layer.update()
         for puppet, looks in zip(self.puppets, shown.actors, strict=True):
             puppet.show(looks)
         self.puppets[0].set_hidden(shown.camera.hides_character)
@@ -158,17 +198,23 @@ class Session:
         return snapshot
 
     def _follow_edits(self) -> None:
-        for index, character in enumerate(self.game.characters):
-            puppet = self.puppets[index]
-            rig, old = puppet.rig, puppet.tuning
-            new = puppet.tuning = tuning_of(rig)
-            is_changed = any(getattr(old, name) != getattr(new, name) for name in _PREPARED_WITH)
-            if is_changed or self._edits[1] != Edits.clips:
-                puppet.close()
-                puppet = Puppet(rig, self._scene.get(), self.view_layer, puppet.holder)
-                self.puppets[index] = puppet
-                character.add_states(roster.states_for(stored_on(rig)))
-                character.change_clips(puppet.repertoire.clips)
+        stale = []
+        for index, puppet in enumerate(self.puppets):
+            old, new = puppet.tuning, tuning_of(puppet.rig)
+            puppet.tuning = new
+            if any(getattr(old, name) != getattr(new, name) for name in _PREPARED_WITH) or (
+                self._edits[1] != Edits.clips
+                and puppet.clip_list != contents_of(stored_on(puppet.rig))
+            ):
+                stale.append(index)
+        Puppet.close_all([self.puppets[index] for index in stale])
+        digests: CurveDigests = {}
+        for index in stale:
+            rig, holder = self.puppets[index].rig, self.puppets[index].holder
+            self.puppets[index] = Puppet(rig, self._scene.get(), self.view_layer, holder, digests)
+            self.game.characters[index].add_states(roster.states_for(stored_on(rig)))
+            self.game.characters[index].change_clips(self.puppets[index].repertoire.clips)
+        for character, puppet in zip(self.game.characters, self.puppets, strict=True):
             character.tuning = puppet.tuning
         self.buttons = roster.buttons_for(stored_on(self.puppets[0].rig))
         self._edits = (Edits.settings, Edits.clips)
@@ -180,12 +226,11 @@ class Session:
         self._cleanup.close()
 
 
-def _opponents(view_layer: ViewLayer) -> list[Object]:
+def _marked_opponents(view_layer: ViewLayer) -> list[Object]:
     marked = (each for each in view_layer.objects if each.is_property_set("tp_controller"))
     found = [
         each
         for each in marked
-        if stored_on(each).opponent != "none"
-        and any(part.visible_get(view_layer=view_layer) for part in (each, *each.children))
+        if stored_on(each).opponent != "none" and is_visible(each, view_layer)
     ]
     return sorted(found, key=lambda each: each.name)

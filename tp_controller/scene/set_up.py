@@ -2,10 +2,10 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -20,13 +20,16 @@ from . import clip_list, roster, settings
 from .character import why_not_playable
 from .clips.body import Body, measure_body
 from .clips.casting import Casting, Traits, traits_of
+from .clips.props import props_of
 from .clips.repertoire import Repertoire, build_repertoire, with_upper_body
 from .clips.sources import Source, Sources, is_generated
 from .clips.stance import Stance, bare_stance, heading_of_figure, staged, standing_motion
 from .clips.studio import Motion, Studio
+from .clips.tracks import CurveDigests
 from .clips.upper_body import moment_of_impact, upper_body
 from .figure import Figure
 from .properties import FORMAT_VERSION, stored_on
+from .scenery.unkeyed import unkeyed_edits_kept
 from .takeover import Takeover
 
 _ESSENTIAL = ("idle", "walk", "run", "sprint", "jump", "fall", "land")
@@ -60,10 +63,12 @@ def examine(
 ) -> tuple[Repertoire, Report]:
     """A survey that gives the character back afterwards."""
     check_playable(rig, view_layer)
-    with ExitStack() as cleanup:
+    view_layer.update()
+    with unkeyed_edits_kept(view_layer), ExitStack() as cleanup:
         takeover = Takeover(scene, view_layer)
         cleanup.callback(takeover.release)
-        return survey(Figure(rig), scene, takeover, recast)
+        with surveyed(Figure(rig), scene, takeover, recast) as survey:
+            return survey.repertoire, survey.report
 
 
 def forget_overrides(rig: Object) -> None:
@@ -72,25 +77,36 @@ def forget_overrides(rig: Object) -> None:
     stored_on(rig).property_unset("cast_from")
 
 
-def survey(
-    figure: Figure, scene: Scene, takeover: Takeover, recast: bool
-) -> tuple[Repertoire, Report]:
-    """Leaves the figure taken over, in no particular pose."""
-    takeover.view_layer.update()
+class Survey(NamedTuple):
+    repertoire: Repertoire
+    report: Report
+    evaluate: Callable[[], object]
+    """Has Blender evaluate the figure alone, which costs the same in a scene of any size."""
+
+
+@contextmanager
+def surveyed(
+    figure: Figure,
+    scene: Scene,
+    takeover: Takeover,
+    recast: bool,
+    digests: CurveDigests | None = None,
+) -> Iterator[Survey]:
+    """The figure must have been evaluated. It is left taken over, in no particular pose."""
     if (
         abs(figure.root.matrix_world.median_scale) < 1e-9
         or not figure.root.matrix_world.determinant()
     ):
         raise Error(f'"{figure.root.name}" has a scale of zero. Give it a size on every axis.')
     sources = Sources(figure)
-    studio = Studio(figure, scene, takeover)
+    studio = Studio(figure, scene, takeover, digests)
     with ExitStack() as cleanup:
         cleanup.callback(studio.close)
         takeover.take(figure, studio.playing)
-        return _Survey(studio, sources, scene).run(recast)
+        yield Survey(*_Surveyor(studio, sources, scene).run(recast), studio.evaluate)
 
 
-class _Survey:
+class _Surveyor:
     def __init__(
         self,
         studio: Studio,
@@ -132,7 +148,8 @@ class _Survey:
         repertoire = build_repertoire(
             self._studio, stance, standing, parts, self._roles, self._aim_node()
         )
-        repertoire = self._armed(repertoire, size)
+        props = props_of(self._figure, self._studio.playing, cast.values())
+        repertoire = replace(self._armed(repertoire, size), props=props)
         speeds = {f"{gait}_speed": speed for gait, speed in repertoire.speeds.items()}
         settings.store_measured(stored, scaled_defaults(size) | speeds)
         return repertoire, self._report(cast, stance)

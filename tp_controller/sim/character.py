@@ -53,7 +53,7 @@ class Character:
         self.health = Health(tuning.max_health)
         self.health.observe(self._on_damage)
         self.foes: Sequence[Character] = ()
-        self.neighbours: Sequence[Character] = ()
+        self.neighbours: Sequence[Character | crowd.Bystander] = ()
         self.events: list[Event] = []
         self._forget_motion(0.0)
 
@@ -164,6 +164,10 @@ class Character:
     def feet(self) -> Vec3:
         x, y, z = self.mover.position
         return (x, y, z + self._glide[0])
+
+    @property
+    def radius(self) -> float:
+        return self.tuning.radius
 
     @property
     def height(self) -> float:

@@ -51,9 +51,9 @@ def number(
     return found
 
 
-def whole_number(what: str, value: object, low: float, high: float) -> int:
+def whole_number(what: str, value: object, low: float, high: float, noun: str = "number") -> int:
     if not (low <= (found := as_float(value)) <= high and found.is_integer()):
-        refuse(what, value, f"a whole number{_span(low, high)}")
+        refuse(what, value, f"a whole {noun}{_span(low, high)}")
     return int(found)
 
 

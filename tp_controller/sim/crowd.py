@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from .collision import Mask
 from .command import TICK
-from .vectors import Vec2, forward_of
+from .vectors import Vec2, Vec3, forward_of
 
 if TYPE_CHECKING:
     from .character import Character
@@ -18,13 +19,23 @@ PARTING_SPEED = 3.0
 """Characters that overlap, as after a landing on one, part at this speed for a 1.8 m figure."""
 
 
+@dataclass
+class Bystander:
+    """A character that the game does not move. It blocks the others as they block each other."""
+
+    position: Vec3
+    radius: float
+    height: float
+    is_alive: bool = True
+
+
 def offset_to(one: Character, other: Character) -> Vec2:
     a, b = one.mover.position, other.mover.position
     return (b[0] - a[0], b[1] - a[1])
 
 
-def _are_level(one: Character, other: Character) -> bool:
-    rise = other.mover.position[2] - one.mover.position[2]
+def _are_level(one: Character, other: Character | Bystander) -> bool:
+    rise = other.position[2] - one.position[2]
     return -other.height < rise < one.height
 
 
@@ -41,8 +52,8 @@ def steered_clear(character: Character, velocity: Vec2) -> Vec2:
     )
     limits = []
     for other in character.neighbours:
-        ox, oy, _ = other.mover.position
-        near = reach + other.tuning.radius
+        ox, oy, _ = other.position
+        near = reach + other.radius
         is_near = -near < ox - x < near and -near < oy - y < near
         if is_near and other.is_alive and _are_level(character, other):
             limits.append(_limit(character, other, ox - x, oy - y))
@@ -57,11 +68,13 @@ def steered_clear(character: Character, velocity: Vec2) -> Vec2:
     return (vx, vy)
 
 
-def _limit(one: Character, other: Character, dx: float, dy: float) -> tuple[float, float, float]:
+def _limit(
+    one: Character, other: Character | Bystander, dx: float, dy: float
+) -> tuple[float, float, float]:
     """The direction to the other, and the fastest that one may go that way."""
     distance = math.hypot(dx, dy)
     nx, ny = (dx / distance, dy / distance) if distance > 0.0 else one.forward
-    gap = distance - one.tuning.radius - other.tuning.radius
+    gap = distance - one.radius - other.radius
     return nx, ny, max(gap / TICK, -PARTING_SPEED * one.tuning.size)
 
 

@@ -13,6 +13,7 @@ from .character import Character
 from .clip import Clip, sample
 from .collision import World
 from .command import TICK, Command
+from .crowd import Bystander
 from .damping import damp_share
 from .machine import State
 from .snapshot import Event, Presentation, Snapshot, Standing
@@ -44,7 +45,13 @@ class Entrant:
 
 
 class Game:
-    def __init__(self, world: World, entrants: Sequence[Entrant], seed: int = 0) -> None:
+    def __init__(
+        self,
+        world: World,
+        entrants: Sequence[Entrant],
+        seed: int = 0,
+        bystanders: Sequence[Bystander] = (),
+    ) -> None:
         """The first entrant is the player."""
         self._world = world
         self._entrants = entrants
@@ -55,8 +62,9 @@ class Game:
         self._brains = [Brain(Random(f"{seed} {e.name}"), e.starts[0]) for e in entrants[1:]]
         self.camera = Camera(world)
         self._placed: set[Character] = set()
+        everyone: list[Character | Bystander] = [*self.characters, *bystanders]
         for each in self.characters:
-            each.neighbours = [other for other in self.characters if other is not each]
+            each.neighbours = [other for other in everyone if other is not each]
             each.foes = self._opponents if each is self.player else [self.player]
             self._spawn(each)
         self.latest = self.previous = self._snapshot()
@@ -66,7 +74,13 @@ class Game:
         """Every character's events of the latest tick."""
         return [event for each in self.characters for event in each.events]
 
-    def step(self, command: Command) -> Snapshot:
+    def step(
+        self, command: Command, view_heading: float | None = None, steering: Command | None = None
+    ) -> Snapshot:
+        """A replay gives the `view_heading` that `move` is relative to, in place of the camera's.
+
+        `steering` turns the camera in place of the command's own look.
+        """
         player = self.player
         if "respawn" in command.pressed or self._is_lost(player):
             # The dead start again where they last did; the living go on to the next place.
@@ -75,8 +89,9 @@ class Game:
         else:
             if "hurt" in command.pressed:
                 player.damage(TEST_DAMAGE * player.health.maximum)
-            self.camera.turn(player.tuning, self._look(command), command.zoom)
-            player.step(command, self.camera.heading)
+            look = steering.look if steering else self.look_of(command, self.camera.heading)
+            self.camera.turn(player.tuning, look, (steering or command).zoom)
+            player.step(command, self.camera.heading if view_heading is None else view_heading)
         for opponent, brain in zip(self._opponents, self._brains, strict=True):
             has_lain = (
                 opponent.state == "death" and opponent.state_time >= opponent.tuning.revive_time > 0
@@ -122,12 +137,17 @@ class Game:
         for each in self.characters:
             each.finish()
 
-    def _look(self, command: Command) -> tuple[float, float]:
+    def look_of(self, command: Command, view_heading: float) -> tuple[float, float]:
         """While locked on, the view swings round to keep the target ahead."""
         if self.player.target is None:
             return command.look
-        gap = wrap_angle(self.camera.heading - heading_of(self.player.aim))
+        gap = wrap_angle(view_heading - heading_of(self.player.aim))
         return (command.look[0] + gap * damp_share(LOCK_ON_TIME, TICK), command.look[1])
+
+    @property
+    def is_walking_freely(self) -> bool:
+        """The player moves and does not strafe, which is when the view may recentre."""
+        return self.player.locomotion.wanted_level > 0.0 and not self.player.is_strafing
 
     def _is_lost(self, character: Character) -> bool:
         floor = self._world.lowest - OUT_OF_WORLD * character.tuning.height
@@ -149,8 +169,7 @@ class Game:
         self._placed.add(character)
 
     def _follow(self, looks: Appearance) -> CameraPose:
-        player = self.player
-        is_moving = player.locomotion.wanted_level > 0.0 and not player.is_strafing
+        player, is_moving = self.player, self.is_walking_freely
         return self.camera.follow(
             player.tuning, looks.feet, looks.heading, is_moving, TICK, _aim(looks), player.height
         )

@@ -28,6 +28,7 @@ class ClipPreview:
         with contextlib.ExitStack() as cleanup:
             cleanup.enter_context(no_undo_steps())
             cleanup.enter_context(object_mode(view_layer))
+            view_layer.update()
             self._puppet = Puppet(rig, scene, view_layer)
             cleanup.callback(lambda: self._puppet.close())
             guards.watch(self._give_way)

@@ -6,20 +6,25 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import takes_of
+from ..scene.takes.properties import StoredTake, takes_of, unlisted
 from ..sim.errors import Error
 from . import running
 from .play_operator import Playing
 from .reporting import Reporting, describe
-from .untyped import props
+from .untyped import current_context, props
 
 
-def selected_take(scene: bpy.types.Scene) -> Any:
+def selected_take(scene: bpy.types.Scene) -> StoredTake | None:
     takes = takes_of(scene)
     return takes.all[takes.selected] if takes.selected < len(takes.all) else None
 
 
 def _report(operator: Any, baked: Any) -> None:
+    from ..scene.sequencer import show_in_sequencer, strips_of
+
+    context = current_context()
+    if takes_of(context.scene).sounds and strips_of(context.scene):
+        show_in_sequencer(context.scene, context.workspace)
     operator.report({"INFO"}, f"{baked.name}: frames {baked.frame_start} to {baked.frame_end}")
     for warning in baked.warnings:
         operator.report({"WARNING"}, warning)
@@ -74,7 +79,35 @@ class WhileStopped(Reporting):
 class OnTake(WhileStopped):
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return None if selected_take(context.scene) else "Record a take first"
+        has_take = selected_take(context.scene) or unlisted(context.scene.objects)
+        return None if has_take else "Record a take first"
+
+    def _take(self, context: Any) -> StoredTake:
+        """The selected one, once the list holds those that came with a character."""
+        from ..scene.takes import migration, take_list
+
+        if take := selected_take(context.scene):
+            take_list.check_version(take)
+        migration.refresh(context.view_layer)
+        takes = takes_of(context.scene)
+        return takes.all[takes.selected]
+
+    def _switch_on(self: Any, take: StoredTake, context: Any) -> None:
+        from ..scene.takes import take_list
+
+        for warning in take_list.switch_on(take, context.view_layer):
+            self.report({"WARNING"}, warning)
+
+
+class TP_CONTROLLER_OT_list_takes(OnTake, bpy.types.Operator):
+    """List the takes that came with duplicated or appended characters, to switch or delete them"""
+
+    bl_idname = "tp_controller.list_takes"
+    bl_label = "Add to List"
+    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    def run(self, context: Any) -> None:
+        self._take(context)
 
 
 class TP_CONTROLLER_OT_record(Recording, bpy.types.Operator):
@@ -97,7 +130,9 @@ class TP_CONTROLLER_OT_record_camera(Recording, bpy.types.Operator):
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
-        reason = "Already playing" if running.live else OnTake.why_not(context)
+        reason = "Already playing" if running.live else None
+        if not (reason or selected_take(context.scene)):
+            reason = "Record a take first"
         if reason:
             cls.poll_message_set(reason)
         return not reason
@@ -106,7 +141,8 @@ class TP_CONTROLLER_OT_record_camera(Recording, bpy.types.Operator):
         from ..scene.takes.replay import Replay
         from .live_recording import LiveSteering
 
-        return LiveSteering(context.window, area, Replay.of_take(selected_take(context.scene)))
+        takes = takes_of(context.scene)
+        return LiveSteering(context.window, area, Replay.of_take(takes.all[takes.selected]))
 
 
 class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
@@ -143,14 +179,18 @@ class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
     }
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.takes import shelf
+        from ..scene.takes import take_list
 
+        self._take(context)
         takes = takes_of(context.scene)
         index = self.index if self.properties.is_property_set("index") else takes.selected
         if not 0 <= index < len(takes.all):
             raise Error(f"There is no take at {index}. The list holds {len(takes.all)}.")
         takes.selected, take = index, takes.all[index]
-        (shelf.switch_off if shelf.is_on(take) else shelf.switch_on)(take, context.view_layer)
+        if take_list.is_on(take):
+            take_list.switch_off(take, context.view_layer)
+        else:
+            self._switch_on(take, context)
 
 
 class TP_CONTROLLER_OT_watch_take(OnTake, bpy.types.Operator):
@@ -161,11 +201,8 @@ class TP_CONTROLLER_OT_watch_take(OnTake, bpy.types.Operator):
     bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     def run(self, context: Any) -> None:
-        from ..scene.takes import shelf
-
-        take, view = selected_take(context.scene), context.space_data.region_3d
-        if not shelf.is_on(take):
-            shelf.switch_on(take, context.view_layer)
+        take, view = self._take(context), context.space_data.region_3d
+        self._switch_on(take, context)
         context.scene.frame_set(take.first)
         if context.scene.camera and view.view_perspective != "CAMERA":
             bpy.ops.view3d.view_camera()
@@ -189,6 +226,8 @@ class TP_CONTROLLER_OT_trim_take(OnTake, bpy.types.Operator):
 
     def invoke(self: Any, context: Any, event: Any) -> set[Any]:
         scene, take = context.scene, selected_take(context.scene)
+        if take is None:
+            return self.execute(context)
         self.first, self.last = take.first, take.last
         if scene.use_preview_range:
             self.first = max(self.first, scene.frame_preview_start)
@@ -197,11 +236,11 @@ class TP_CONTROLLER_OT_trim_take(OnTake, bpy.types.Operator):
         return result
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.takes import shelf
+        from ..scene.takes import take_list
 
-        take, is_set = selected_take(context.scene), self.properties.is_property_set
+        take, is_set = self._take(context), self.properties.is_property_set
         first = self.first if is_set("first") else take.first
-        shelf.trim(take, first, self.last if is_set("last") else take.last)
+        take_list.trim(take, first, self.last if is_set("last") else take.last)
 
 
 class TP_CONTROLLER_OT_delete_take(OnTake, bpy.types.Operator):
@@ -210,10 +249,12 @@ class TP_CONTROLLER_OT_delete_take(OnTake, bpy.types.Operator):
     bl_idname = "tp_controller.delete_take"
     bl_label = "Delete Take"
 
-    def run(self, context: Any) -> None:
-        from ..scene.takes import shelf
+    def run(self: Any, context: Any) -> None:
+        from ..scene.takes import take_list
 
-        shelf.delete(selected_take(context.scene), context.view_layer)
+        if kept := take_list.delete(self._take(context), context.view_layer):
+            names = ", ".join(f'"{name}"' for name in kept)
+            self.report({"INFO"}, f"Kept, because you have put it to use: {names}")
 
 
 class TP_CONTROLLER_OT_replay_take(OnTake, bpy.types.Operator):
@@ -225,7 +266,7 @@ class TP_CONTROLLER_OT_replay_take(OnTake, bpy.types.Operator):
     def run(self, context: Any) -> None:
         from ..scene.takes.replay import Replay
 
-        replay = Replay.of_take(selected_take(context.scene))
+        replay = Replay.of_take(selected_take(context.scene) or self._take(context))
         with _progress(context) as progress:
             _report(self, replay.run(context.scene, context.view_layer, progress))
 
@@ -272,6 +313,7 @@ CLASSES = (
     TP_CONTROLLER_OT_record,
     TP_CONTROLLER_OT_record_camera,
     TP_CONTROLLER_OT_keep_last_play,
+    TP_CONTROLLER_OT_list_takes,
     TP_CONTROLLER_OT_switch_take,
     TP_CONTROLLER_OT_watch_take,
     TP_CONTROLLER_OT_trim_take,

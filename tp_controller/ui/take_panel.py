@@ -5,7 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import takes_of
+from ..scene.takes.properties import takes_of, unlisted
+from ..scene.takes.scene_camera import marker_warnings
 from . import running
 from .panels import InSidebar, SubPanel, paragraph
 from .take_operators import selected_take
@@ -64,6 +65,9 @@ class TP_CONTROLLER_PT_takes(SubPanel, bpy.types.Panel):
         layout, takes = self.layout, takes_of(context.scene)
         layout.enabled = running.live is None
         layout.operator("tp_controller.keep_last_play", icon="RECOVER_LAST")
+        if (rig := running.character(context)) and unlisted([rig]):
+            paragraph(layout, context, f'"{rig.name}" came with a take that is not listed.', "INFO")
+            layout.operator("tp_controller.list_takes")
         if takes.all:
             layout.template_list(
                 "TP_CONTROLLER_UL_takes", "", takes, "all", takes, "selected", rows=3
@@ -72,6 +76,8 @@ class TP_CONTROLLER_PT_takes(SubPanel, bpy.types.Panel):
             row = layout.split(factor=0.62)
             row.label(text=f"Frames {take.first} to {take.last}")
             row.operator("tp_controller.watch_take")
+            for warning in marker_warnings(take):
+                paragraph(layout, context, warning, "ERROR")
             buttons = layout.column(align=True)
             row = buttons.row(align=True)
             row.operator("tp_controller.trim_take", text="Trim…")

@@ -13,6 +13,7 @@ from ...sim.vectors import rotate
 from ..figure import Figure, Floats
 from .body import Body, heading_by_sides
 from .names import Name, misfit, read_names
+from .props import moves_only_a_prop
 from .sources import BORROWED_MARK, Source
 from .strides import pacing_of, stepping_feet
 from .studio import Motion
@@ -75,6 +76,7 @@ class Casting:
         """`chosen` holds the user's own choices, which are kept."""
         names = read_names([source.label for source in sources], [figure.root.name])
         self._offers = list(zip(sources, names, strict=True))
+        self._figure = figure
         self._has_limbs = len(figure.nodes) > 1
         self.cast = dict(chosen)
         self.doubts: list[str] = []
@@ -129,6 +131,7 @@ class Casting:
     def _cast_by_motion(self, measure: Callable[[Source], Traits | None]) -> None:
         taken = {source.action for source in self.cast.values() if source}
         unnamed = [s for s, name in self._offers if name.says_nothing and s.action not in taken]
+        unnamed = [each for each in unnamed if not moves_only_a_prop(self._figure, each)]
         unnamed.sort(key=lambda source: -source.closeness)
         measured = [(t, s) for s in unnamed[:MOST_UNNAMED] if (t := measure(s)) and not t.is_still]
         loops = [(t, s) for t, s in measured if t.loops and t.is_upright]

@@ -11,7 +11,7 @@ from ...sim.machine import UPPER
 from ...sim.pace import GAITS
 from ...sim.roles import Role
 from ...sim.vectors import Vec3
-from ..figure import Figure, Floats
+from ..figure import Channel, Figure, Floats
 from .body import heading_by_sides
 from .cache import remembered
 from .prepare import Options, Prepared, prepare
@@ -37,6 +37,8 @@ class Repertoire:
     """The character's object in the character's own space, where no clip moves it."""
     motions: dict[str, Motion]
     """Where the nodes are in each working copy, in the character's own space."""
+    props: frozenset[int] = frozenset()
+    """The owners that have animation of their own and no part in any clip."""
 
 
 def build_repertoire(
@@ -103,7 +105,8 @@ def _build(
         prepared[STANDING] = Prepared(Clip(STANDING, loop=True), standing)
     idle = prepared.get("idle") or prepared[STANDING]
 
-    base = studio.base({channel for each in prepared.values() for channel in each.motion.keyed})
+    keyed = {channel for each in prepared.values() for channel in each.motion.keyed}
+    base = studio.base(keyed)
     base = {c: row for c, row in base.items() if figure.transforms.get(c, (1, ""))[0] != 0}
     reference = {c: row[:1] for c, row in _completed(idle.motion, base, base).rows.items()}
     copies = {}
@@ -123,7 +126,7 @@ def _build(
     motions = {name: each.motion for name, each in prepared.items()}
     standing_clip = (prepared.pop(STANDING, None) or prepared["idle"]).clip
     clips, speeds = with_stand_ins(prepared, roles, standing_clip, body)
-    still = _shared(figure, list(copies.values()))
+    still = _shared(figure, list(copies.values()), keyed)
     copies = {
         name: replace(copy, rows={c: row for c, row in copy.rows.items() if c not in still})
         for name, copy in copies.items()
@@ -159,12 +162,13 @@ def _completed(motion: Motion, base: Pose, unkeyed: Pose) -> Tracks:
     return replace(motion.tracks, rows=rows)
 
 
-def _shared(figure: Figure, copies: list[WorkingCopy]) -> Pose:
+def _shared(figure: Figure, copies: list[WorkingCopy], keyed: set[Channel]) -> Pose:
     """Transforms that no clip changes are set once, which spares Blender most of the curves."""
     still = {}
     for channel, row in copies[0].rows.items():
         rows = [copy.rows[channel] for copy in copies]
-        if channel not in figure.transforms or any(len(each) > 1 for each in rows):
+        is_property = channel in keyed and channel not in figure.transforms
+        if is_property or any(len(each) > 1 for each in rows):
             continue
         if np.abs(np.concatenate(rows) - row).max() < 1e-5 * (1.0 + np.abs(row).max()):
             still[channel] = row

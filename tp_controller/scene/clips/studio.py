@@ -15,7 +15,7 @@ from ..figure import ROOT, TRANSFORMS, Channel, Figure, Floats
 from ..takeover import Takeover
 from .cache import remembered
 from .sources import Source, uses_of
-from .tracks import Pose, Tracks, read_tracks
+from .tracks import CurveDigests, Pose, Tracks, read_tracks
 from .transforms import apply, quaternion_of
 
 STAGE_NAME = "~tp_controller stage"
@@ -54,8 +54,16 @@ class Motion:
 class Studio:
     """Create it before the takeover: it notes how the figure stands and what is animating it."""
 
-    def __init__(self, figure: Figure, scene: bpy.types.Scene, takeover: Takeover) -> None:
+    def __init__(
+        self,
+        figure: Figure,
+        scene: bpy.types.Scene,
+        takeover: Takeover,
+        digests: CurveDigests | None = None,
+    ) -> None:
+        """Characters that are measured together share `digests`, since they often share clips."""
         self.figure = figure
+        self._digests = digests
         self.fps: float = scene.render.fps / scene.render.fps_base
         self._takeover = takeover
         self._stage: Any = None
@@ -107,7 +115,9 @@ class Studio:
         return digest.digest()
 
     def tracks(self, source: Source) -> Tracks:
-        return read_tracks(self.figure, source, self.fps)
+        return read_tracks(
+            self.figure, source, self.fps, {} if self._digests is None else self._digests
+        )
 
     def base(self, keyed: Iterable[Channel]) -> Pose:
         """The pose under a clip: bones that anything animates rest, and others stay as found."""
@@ -201,13 +211,16 @@ class Studio:
                     inner[sample, start + 1 : start + 1 + len(bones)] = inner[sample, start] @ bones
         return np.broadcast_to(inner, (tracks.count, *inner.shape[1:]))
 
+    def evaluate(self) -> None:
+        self._stage_layer().update()
+
     def _stage_layer(self) -> Any:
         """A scene of the figure without its skins, which would cost far more than the bones."""
         if self._stage is None:
             self._stage = bpy.data.scenes.new(STAGE_NAME)
-            for name in ("use_simplify", "simplify_subdivision"):
+            for name in ("use_simplify", "simplify_subdivision", "frame_map_old", "frame_map_new"):
                 setattr(self._stage.render, name, getattr(self._scene.render, name))
-            self._stage.frame_current = self._scene.frame_current
+            self._stage.frame_float = self._scene.frame_float
             for part in self.figure.objects:
                 if part is self.figure.root or not any(
                     m.type == "ARMATURE" for m in part.modifiers

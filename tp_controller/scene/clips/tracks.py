@@ -20,6 +20,8 @@ LONGEST_CLIP = 120.0
 _LINEAR = 1
 
 Pose = dict[Channel, Floats]
+CurveDigests = dict[int, tuple[bytes, list[str]]]
+"""Digests and data paths by the address of the first curve. Valid while no action is edited."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Tracks:
         return replace(self, rows=rows)
 
 
-def read_tracks(figure: Figure, source: Source, fps: float) -> Tracks:
+def read_tracks(figure: Figure, source: Source, fps: float, known: CurveDigests) -> Tracks:
     start, end = source.frames
     if (end - start) / fps > LONGEST_CLIP:
         raise Error(
@@ -62,7 +64,10 @@ def read_tracks(figure: Figure, source: Source, fps: float) -> Tracks:
         )
     digest = hashlib.blake2b(repr((start, end, fps)).encode() + figure.digest, digest_size=16)
     for owner, curves in source.bindings:
-        paths = _digest_curves(curves, digest)
+        if (address := curves[0].as_pointer()) not in known:
+            known[address] = _digest_of_curves(curves)
+        content, paths = known[address]
+        digest.update(content)
         others = [path for path in paths if (owner, path) not in figure.transforms]
         digest.update(repr((owner, [_width(figure, (owner, path)) for path in others])).encode())
     digest.update(repr([group.mute for group in compat.groups_of(source.action)]).encode())
@@ -70,9 +75,9 @@ def read_tracks(figure: Figure, source: Source, fps: float) -> Tracks:
     return remembered(b"tracks" + key, lambda: _sampled(key, figure, source, fps), _size)
 
 
-def _digest_curves(curves: Any, digest: Any) -> list[str]:
+def _digest_of_curves(curves: Any) -> tuple[bytes, list[str]]:
     """This runs over thousands of curves at every Play, so it asks Blender as little as it can."""
-    listed = list(curves)
+    digest, listed = hashlib.blake2b(digest_size=16), list(curves)
     paths = [curve.data_path for curve in listed]
     points = [curve.keyframe_points for curve in listed]
     counts = list(map(len, points))
@@ -95,14 +100,14 @@ def _digest_curves(curves: Any, digest: Any) -> list[str]:
     for index in curved.tolist():
         for name in ("handle_left", "handle_right"):
             points[index].foreach_get(name, keys[: 2 * counts[index]])
-            digest.update(keys[: 2 * counts[index]])
+            digest.update(keys[: 2 * counts[index]].tobytes())
     for curve, count in zip(listed, counts, strict=True):
         if curve.modifiers or not count:
             first, last = curve.range()
             # Modifiers have too many options to list, so a few values stand for them.
             probes = [curve.evaluate(first + (last - first + 1) * (n / 4.3 - 1)) for n in range(13)]
             digest.update(repr(probes).encode())
-    return paths
+    return digest.digest(), paths
 
 
 def _is_off(curve: Any) -> bool:

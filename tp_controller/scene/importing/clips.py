@@ -16,7 +16,7 @@ from ..retarget.by_name import namesakes
 from ..retarget.filming import acting
 from ..retarget.receiver import Receiver, receiving
 from ..retarget.scratch import Scratch, scratch_space
-from ..takes.shelf import lifted
+from ..takes.lifting import lifted
 from .files import read_file
 from .naming import clip_names
 
@@ -33,7 +33,7 @@ def import_clips(
     rig: Object, paths: list[Path], scene: Scene, view_layer: ViewLayer
 ) -> ImportReport:
     report = ImportReport()
-    with lifted(scene, view_layer, rig), receiving(rig, scene, view_layer) as receiver:
+    with lifted(view_layer, [rig]), receiving(rig, scene, view_layer) as receiver:
         for path in dict.fromkeys(paths):
             try:
                 with scratch_space(scene) as scratch:

@@ -3,7 +3,6 @@
 Registering imports this package, so numpy is only imported once there is work to do.
 """
 
-from contextlib import ExitStack
 from typing import NamedTuple
 
 from bpy.types import Object, Scene, ViewLayer
@@ -19,10 +18,8 @@ def borrow_clips(
     rig: Object, source: Object | None, scene: Scene, view_layer: ViewLayer, everything: bool
 ) -> BorrowReport:
     """Fill the rig's missing roles, or all of them, from `source` or else from the mannequin."""
-    from ..takes.shelf import lifted
+    from ..takes.lifting import lifted
     from .borrowing import borrow
 
-    with ExitStack() as takes:
-        for each in {rig, source or rig}:
-            takes.enter_context(lifted(scene, view_layer, each))
+    with lifted(view_layer, [rig, source or rig]):
         return BorrowReport(*borrow(rig, source, scene, view_layer, everything))

@@ -12,6 +12,28 @@ from .stage import find
 from .unkeyed import UnkeyedEdits
 
 
+class FrameClock:
+    """The frame that the timeline has at each tick of a play that begins now."""
+
+    def __init__(self, scene: Scene) -> None:
+        first, last = scene.frame_start, scene.frame_end
+        if scene.use_preview_range:
+            first, last = scene.frame_preview_start, scene.frame_preview_end
+        # As in playback, the last frame lasts as long as any other.
+        self._first, self._length = first, last + 1 - first
+        self._rate = scene.render.fps / scene.render.fps_base / TICK_RATE
+        self.origin = scene.frame_current + scene.frame_subframe
+        # From before the range it runs on into it, as a take from there will.
+        self.starts_outside = self.origin >= last + 1
+        if self.starts_outside:
+            self.origin = first
+
+    def frame_at(self, ticks: float) -> float:
+        frame = self.origin + ticks * self._rate
+        laps = max((frame - self._first + 1e-9) // self._length, 0)
+        return frame - laps * self._length
+
+
 class Timeline:
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
         self._scene, self._layer_name = Handle(scene), view_layer.name
@@ -19,16 +41,8 @@ class Timeline:
         self._camera_uid = scene.camera.session_uid if scene.camera else None
         self._edits = UnkeyedEdits()
         self._is_disturbed = False
-        first, last = scene.frame_start, scene.frame_end
-        if scene.use_preview_range:
-            first, last = scene.frame_preview_start, scene.frame_preview_end
-        # As in playback, the last frame lasts as long as any other.
-        self._first, self._length = first, last + 1 - first
-        self._rate = scene.render.fps / scene.render.fps_base / TICK_RATE
-        self.origin = self._found_at
-        self._starts_outside = not min(first, 0) <= self.origin < last + 1
-        if self._starts_outside:
-            self.origin = first
+        self._clock = FrameClock(scene)
+        self.origin = self._clock.origin
         self._ticks = 0
         self._is_drawn = False  # between ticks, as only a running window does
 
@@ -42,18 +56,18 @@ class Timeline:
 
     def advance(self) -> tuple[float, bool]:
         """Goes on by a tick without evaluating. Returns the frame, and whether it jumped there."""
-        before = self._frame(self._ticks)
+        before = self._clock.frame_at(self._ticks)
         self._ticks += 1
-        frame = self._frame(self._ticks)
+        frame = self._clock.frame_at(self._ticks)
         # Writing the frame makes a window evaluate the scene once more, so redraws alone do it.
         if not self._is_drawn and (scene := self.scene):
             self._is_disturbed = True
             _set_frame_quietly(scene, frame)
-        return frame, frame < before or (self._starts_outside and self._ticks == 1)
+        return frame, frame < before or (self._clock.starts_outside and self._ticks == 1)
 
     def show(self, share: float) -> bool:
         self._is_drawn = share < 1.0
-        return self._ticks > 0 and self.evaluate(self._frame(self._ticks - 1 + share))
+        return self._ticks > 0 and self.evaluate(self._clock.frame_at(self._ticks - 1 + share))
 
     def evaluate(self, frame: float) -> bool:
         """False if the scene has been deleted."""
@@ -82,11 +96,6 @@ class Timeline:
         self.view_layer.update()
         if self._edits.restore():
             self.view_layer.update()
-
-    def _frame(self, ticks: float) -> float:
-        frame = self.origin + ticks * self._rate
-        laps = max((frame - self._first + 1e-9) // self._length, 0)
-        return frame - laps * self._length
 
 
 def _set_frame_quietly(scene: Scene, frame: float) -> None:

@@ -1,10 +1,12 @@
 """Edits of animated properties that were never keyed, which any change of frame wipes."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
+
+from ..handles import Handle
 
 _ANIMATABLE = (
     *("objects", "shape_keys", "meshes", "curves", "metaballs", "lattices", "armatures"),
@@ -101,3 +103,14 @@ class UnkeyedEdits:
                         _write(holder, path, value)
                         changed = True
         return changed
+
+
+@contextmanager
+def unkeyed_edits_kept(view_layer: bpy.types.ViewLayer) -> Iterator[None]:
+    """Evaluating an object in another scene applies the animation of all that it depends on."""
+    scene, layer_name, edits = Handle(view_layer.id_data), view_layer.name, UnkeyedEdits()
+    try:
+        yield
+    finally:
+        if edits.restore() and scene.get() is not None:
+            scene.view_layer(layer_name).update()

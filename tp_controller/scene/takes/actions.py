@@ -1,11 +1,25 @@
 """Makes a take's actions: one a character where actions have slots, and else one a part."""
 
+import uuid
 from typing import Any
 
 from .. import compat
 from ..clips.sources import GENERATED_MARK
 
 TAKE = "take"
+_IDENTITY = "tp_controller_take_id"
+
+
+def give_identity(action: Any) -> None:
+    if _IDENTITY not in action and action.library is None:
+        action[_IDENTITY] = uuid.uuid4().hex
+
+
+def is_same_take(one: Any, other: Any) -> bool:
+    """A copy of a take's action plays that take, though it is the user's and not the take's."""
+    if one is None or other is None:
+        return False
+    return bool(one == other or one.get(_IDENTITY, 0) == other.get(_IDENTITY, 1))
 
 
 class Actions:
@@ -24,6 +38,7 @@ class Actions:
         self._made.append(action)
         self._action = action
         action[GENERATED_MARK], action.use_fake_user = TAKE, True
+        give_identity(action)
         if not compat.HAS_SLOTS:
             return action, None, Curves(action)
         return action, action.slots[0], Curves(action.layers[0].strips[0].channelbags[0])

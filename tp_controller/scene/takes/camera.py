@@ -9,6 +9,7 @@ import numpy as np
 
 from ...sim.camera import CameraPose
 from .. import compat
+from ..figure import Floats
 from . import keys
 from .actions import Actions
 
@@ -19,15 +20,16 @@ _SIGHT = 300.0
 
 def add_camera(
     poses: Sequence[CameraPose],
-    first: int,
+    times: Floats,
     cuts: Sequence[int],
     tolerance: float,
     height: float,
     made: list[Any],
 ) -> Any:
     lens: Any = bpy.data.cameras.new("Take")
+    made.append(lens)
     camera = bpy.data.objects.new("Take", lens)
-    made += [camera, lens]
+    made.append(camera)
     lengths = np.array([[_SENSOR / 2 / math.tan(pose.field_of_view / 2)] for pose in poses])
     lens.sensor_fit, lens.sensor_width, lens.lens = "HORIZONTAL", _SENSOR, lengths[0, 0]
     lens.clip_start = min(pose.near for pose in poses)
@@ -50,6 +52,6 @@ def add_camera(
         action, slot, curves = actions.add(owner)
         curves.begin_group("Object Transforms" if owner == camera else "Lens")
         for _, path, row, within in (each for each in channels if each[0] == owner):
-            keys.write(curves, path, row, first, within, cuts)
+            keys.write(curves, path, row, times, within, cuts)
         compat.assign(owner.animation_data_create(), action, slot)
     return camera

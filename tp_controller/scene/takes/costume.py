@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...sim.tuning import Tuning
-from ..character import ancestors, is_skin
+from ..character import ancestors, is_skin, own_children
 from ..clips.seams import WorkingCopy
 from ..clips.tracks import Pose
 from ..figure import ROOT, Channel, Figure, Floats, Node
@@ -50,9 +50,9 @@ class Build:
         self.home: Floats = np.array(rig.matrix_basis if is_free else rig.matrix_world)
         to_rig = np.linalg.pinv(self.home)
         loose = [e for e in figure.attachments if e.library is None and not e.constraints]
-        props = [e for e in rig.children if e.library is None and e.parent_type == "OBJECT"]
+        hung = [e for e in own_children(rig) if e.library is None and e.parent_type == "OBJECT"]
         self.mounts: dict[int, Floats] = {
-            figure.objects.index(each): to_rig @ mount_of(each) for each in (*loose, *props)
+            figure.objects.index(each): to_rig @ mount_of(each) for each in (*loose, *hung)
         }
         """Where the parts that hang on the rig's object, or only travel with it, are mounted."""
         self.loose = {figure.objects.index(e) for e in loose if holder not in [*ancestors(e)]}
@@ -64,6 +64,8 @@ class Build:
             if each.library is None and (each.pose or _is_animated(each))
         }
         """The owners that play holds in a pose, whether or not a clip moves them."""
+        self.props: frozenset[int] = frozenset()
+        """The owners whose own animation goes on."""
         self.frame: Floats = np.eye(4)
         self.reach: Floats = np.zeros(0)
         """For each node, how far from it the furthest thing that it moves can be."""
@@ -76,7 +78,7 @@ class Build:
             if self.owners[index].get().matrix_basis != basis:
                 self.posed.add(index)
         clips = puppet.repertoire
-        self.frame = clips.stance.frame
+        self.frame, self.props = clips.stance.frame, clips.props
         motion = clips.motions[clips.clips["idle"].source]
         matrices = motion.outer[0] @ motion.inner[0]
         places, height = matrices[:, :3, 3].tolist(), clips.stance.body.height

@@ -1,7 +1,8 @@
 """A take's events as timeline markers, and its footsteps as sound strips."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Container, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 import bpy
 
 from ..properties import stored_on
+from ..sequencer import end_of, start_of, strips_of
+from .properties import StoredTake, takes_of
 from .sounds import sound_files
 
 _MARK = "tp_controller_take"
@@ -16,41 +19,49 @@ _MARK = "tp_controller_take"
 _LAST_CHANNEL = 128
 
 
-def show_markers(take: Any) -> None:
-    for frame, name in json.loads(take.markers):
-        take.id_data.timeline_markers.new(name, frame=frame).select = False
+def show_markers(take: StoredTake) -> None:
+    """Markers have no identity, so none is added where the user has one just like it."""
+    markers = take.id_data.timeline_markers
+    theirs = {(each.frame, each.name) for each in markers}
+    shown = [each for each in _listed(take.markers) if each not in theirs]
+    take.shown_markers = json.dumps(shown)
+    for frame, name in shown:
+        markers.new(name, frame=frame).select = False
 
 
-def remove_markers(take: Any) -> None:
+def remove_markers(take: StoredTake) -> None:
     """Those that the user has moved, renamed or bound to a camera are theirs now."""
     markers = take.id_data.timeline_markers
-    found = {(each.frame, each.name): each for each in markers if each.camera is None}
-    for frame, name in json.loads(take.markers):
-        if (marker := found.pop((frame, name), None)) is not None:
-            markers.remove(marker)
+    found = {(each.frame, each.name): each for each in reversed(markers) if each.camera is None}
+    shown = _listed(take.shown_markers)
+    take.markers = json.dumps([e for e in _listed(take.markers) if e in found or e not in shown])
+    for each in found.keys() & shown:
+        markers.remove(found[each])
+    take.shown_markers = "[]"
 
 
-def strips_of(scene: Any, nested: bool = False) -> Any:
-    editor = scene.sequence_editor
-    if editor is None:
-        return ()
-    name = "strips" if hasattr(editor, "strips") else "sequences"
-    return getattr(editor, f"{name}_all" if nested else name)
+def _listed(text: str) -> list[tuple[int, str]]:
+    return [(frame, name) for frame, name in json.loads(text)]
 
 
-def add_sounds(take: Any, performer: int, frames: Sequence[int], seed: int) -> list[str]:
+def add_sounds(
+    take: StoredTake, performer: int, frames: Sequence[int], seed: int | str
+) -> list[str]:
     """Returns warnings. The sounds are packed, so that the file needs nothing of the add-on."""
-    scene, stored = take.id_data, stored_on(take.performers[performer].rig)
+    rig: Any = take.performers[performer].rig
+    scene, stored = take.id_data, stored_on(rig)
     if not frames or stored.footstep_volume <= 0.0:
         return []
-    chosen = sound_files(take.performers[performer].rig)
+    chosen = sound_files(rig)
     warnings = [f"The footstep sound {path} is missing." for path in chosen if not path.is_file()]
     files = [path for path in chosen if path.is_file()]
     if not bpy.app.build_options.audaspace:
         return ["This build of Blender has no audio, so there are no footstep strips."]
     if not files:
         return warnings
-    scene.sequence_editor_create()
+    if scene.sequence_editor is None:
+        takes_of(scene).has_made_sequencer = True
+        scene.sequence_editor_create()
     strips, choose = strips_of(scene), Random(f"{seed} {performer}").choice
     channel = 1 + max((strip.channel for strip in strips), default=0)
     free_from: list[int] = []
@@ -65,9 +76,9 @@ def add_sounds(take: Any, performer: int, frames: Sequence[int], seed: int) -> l
         except RuntimeError:
             warnings.append(f"Blender cannot read the footstep sound {path}.")
             continue
-        free_from[lane : lane + 1] = [strip.frame_final_end]
-        strip.volume, strip.select = stored.footstep_volume, False
         strip[_MARK] = (take.number, performer)
+        free_from[lane : lane + 1] = [end_of(strip)]
+        strip.volume, strip.select = stored.footstep_volume, False
         if path in sounds:
             spare.append(strip.sound)
             strip.sound = sounds[path]
@@ -78,28 +89,35 @@ def add_sounds(take: Any, performer: int, frames: Sequence[int], seed: int) -> l
     return list(dict.fromkeys(warnings))
 
 
-def sounds_of(take: Any) -> list[Any]:
-    return [e for e in strips_of(take.id_data) if _MARK in e.keys() and e[_MARK][0] == take.number]  # noqa: SIM118
+def sounds_of(take: StoredTake, nested: bool = True) -> list[Any]:
+    """A copy of a strip has its mark too, and is told apart by the number that Blender gives it."""
+    own = re.compile(rf"Step {take.number}\.\d+\.(0|[1-9]\d*)")
+    strips = (each for each in strips_of(take.id_data, nested) if own.fullmatch(each.name))
+    return [each for each in strips if each.get(_MARK, [None])[0] == take.number]
 
 
-def mute_sounds(take: Any, performer: int, is_muted: bool) -> None:
+def mute_sounds(take: StoredTake, performer: int, is_muted: bool) -> None:
     for strip in sounds_of(take):
         if strip[_MARK][1] == performer:
             strip.mute = is_muted
 
 
-def remove_sounds(take: Any, strips: Iterable[Any] | None = None) -> None:
-    sounds = set()
-    for strip in sounds_of(take) if strips is None else strips:
-        sounds.add(strip.sound)
-        strips_of(take.id_data).remove(strip)
+def remove_sounds(take: StoredTake, kept: Container[int] = ()) -> None:
+    """All that start outside the `kept` frames. Those that the user has put in a meta stay."""
+    scene, sounds = take.id_data, set()
+    for strip in sounds_of(take, nested=False):
+        if start_of(strip) not in kept:
+            sounds.add(strip.sound)
+            strips_of(scene).remove(strip)
     bpy.data.batch_remove([each for each in sounds if each is not None and not each.users])
+    if takes_of(scene).has_made_sequencer and not strips_of(scene):
+        takes_of(scene).has_made_sequencer = False
+        scene.sequence_editor_clear()
 
 
-def trim(take: Any, first: int, last: int, is_shown: bool) -> None:
-    remove_sounds(take, [e for e in sounds_of(take) if not first <= e.frame_final_start <= last])
-    if is_shown:
-        remove_markers(take)
-    take.markers = json.dumps([e for e in json.loads(take.markers) if first <= e[0] <= last])
-    if is_shown:
+def trim(take: StoredTake, first: int, last: int) -> None:
+    remove_sounds(take, kept=range(first, last + 1))
+    remove_markers(take)
+    take.markers = json.dumps([e for e in _listed(take.markers) if first <= e[0] <= last])
+    if take.is_shown:
         show_markers(take)

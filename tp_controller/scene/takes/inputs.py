@@ -6,6 +6,7 @@ crash cut short still reads up to its last whole line.
 
 import base64
 import json
+import math
 import zlib
 from array import array
 from collections.abc import Iterator, Set
@@ -18,22 +19,24 @@ from ...sim.command import TICK_RATE, Command
 from ...sim.errors import Error
 from ...sim.game import Start
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_MINUTES = 30
 MOST_TICKS = MOST_MINUTES * 60 * TICK_RATE
 MOST_ENTRIES = 4 * MOST_TICKS
 
 TICK, DAMAGE, LOOK, STEER, SETTINGS, AIM = range(6)
-"""A tick's Command; a call of `damage`; a look while paused; a look that turns only the filming
-camera on the next tick; an edit to the settings; a look with the filming camera while paused."""
-_WIDTH = 8
+"""A tick's Command; a call of `damage`; a look while paused; a look that turns the camera on the
+next tick in place of that tick's own; an edit to the settings; such a look while paused."""
+_WIDTH = 9
+"""Numbers to an entry. Version 1 lacked the last, which is the heading of the view."""
 
 
 @dataclass(frozen=True)
 class Header:
-    seed: int
+    seed: Any
+    """A whole number, or the text of whatever else was given."""
     frame: float
-    """Where the playhead was when play began."""
+    """Where the timeline was when play began."""
     runs_on: bool
     """The timeline went on past the scene's end, where plain play loops."""
     names: list[str]
@@ -47,6 +50,8 @@ class Entry(NamedTuple):
     command: Command
     amount: float
     changes: list[dict[str, Any]]
+    view_heading: float = math.nan
+    """What a tick's `move` was relative to, which puts it in world space. NaN in version 1."""
 
 
 class Mark(NamedTuple):
@@ -70,15 +75,20 @@ class Inputs:
 
     def add(self, kind: int, command: Command) -> None:
         held, pressed = self._number_of(command.held), self._number_of(command.pressed)
-        self._numbers.extend((kind, *command.move, *command.look, command.zoom, held, pressed))
+        numbers = (*command.move, *command.look, command.zoom, held, pressed, 0.0)
+        self._numbers.extend((kind, *numbers))
         self.ticks += kind == TICK
 
+    def set_view_heading(self, entry: int, heading: float) -> None:
+        """It is known only once the tick has turned the camera."""
+        self._numbers[(entry + 1) * _WIDTH - 1] = heading
+
     def add_damage(self, amount: float) -> None:
-        self._numbers.extend((DAMAGE, amount, 0, 0, 0, 0, 0, 0))
+        self._numbers.extend((DAMAGE, amount, 0, 0, 0, 0, 0, 0, 0))
 
     def add_edit(self, changes: list[dict[str, Any]]) -> None:
         """The settings that changed, for each character."""
-        self._numbers.extend((SETTINGS, len(self._edits), 0, 0, 0, 0, 0, 0))
+        self._numbers.extend((SETTINGS, len(self._edits), 0, 0, 0, 0, 0, 0, 0))
         self._edits.append(changes)
 
     def cut_to(self, entries: int) -> None:
@@ -92,14 +102,15 @@ class Inputs:
     def __iter__(self) -> Iterator[Entry]:
         buttons, nothing = list(self._buttons), Command()
         for start in range(0, len(self._numbers), _WIDTH):
-            kind, x, y, yaw, pitch, zoom, held, pressed = self._numbers[start : start + _WIDTH]
+            row = self._numbers[start : start + _WIDTH]
+            kind, x, y, yaw, pitch, zoom, held, pressed, heading = row
             if kind == DAMAGE:
                 yield Entry(DAMAGE, nothing, x, [])
             elif kind == SETTINGS:
                 yield Entry(SETTINGS, nothing, 0.0, self._edits[int(x)])
             else:
                 down = buttons[int(held)], buttons[int(pressed)]
-                yield Entry(int(kind), Command((x, y), (yaw, pitch), *down, zoom), 0.0, [])
+                yield Entry(int(kind), Command((x, y), (yaw, pitch), *down, zoom), 0.0, [], heading)
 
     def _number_of(self, buttons: Set[str]) -> int:
         return self._buttons.setdefault(frozenset(buttons), len(self._buttons))
@@ -124,18 +135,21 @@ class Inputs:
     def from_text(cls, text: str) -> "Inputs":
         try:
             first, *chunks, _unfinished = text.split("\n")
-            inputs = cls(_read_header(json.loads(first)))
+            stored = json.loads(first)
+            inputs = cls(_read_header(stored))
             for line in chunks:
-                inputs._read_chunk(json.loads(line))
+                inputs._read_chunk(json.loads(line), _WIDTH - (stored["version"] == 1))
             inputs.ticks = sum(entry.kind == TICK for entry in inputs)
         except (ValueError, TypeError, LookupError, OverflowError, zlib.error):
             raise Error("The recorded input is damaged, so it cannot be replayed.") from None
         return inputs
 
-    def _read_chunk(self, chunk: dict[str, Any]) -> None:
-        room = (MOST_ENTRIES + 8 - len(self)) * _WIDTH * 8
+    def _read_chunk(self, chunk: dict[str, Any], width: int) -> None:
+        room = (MOST_ENTRIES + 8 - len(self)) * width * 8
         packed = zlib.decompressobj().decompress(base64.b64decode(chunk["numbers"]), max(room, 1))
-        self._numbers.extend(np.frombuffer(packed, "<f8").reshape(-1, _WIDTH).ravel().tolist())
+        rows = np.frombuffer(packed, "<f8").reshape(-1, width)
+        rows = np.pad(rows, ((0, 0), (0, _WIDTH - width)), constant_values=math.nan)
+        self._numbers.extend(rows.ravel().tolist())
         for buttons in chunk["buttons"]:
             self._number_of(buttons)
         self._edits += chunk["edits"]

@@ -10,6 +10,8 @@ from ..figure import Floats
 
 _CONSTANT, _LINEAR = 0, 1
 _LONG_SPAN = 64
+_SAME_FRAME = 0.01
+"""Blender takes keys that are this close for one."""
 _ATTRIBUTES = (
     *(("co", 2, np.float32), ("handle_left", 2, np.float32), ("handle_right", 2, np.float32)),
     *((name, 1, np.float32) for name in ("amplitude", "back", "period")),
@@ -43,14 +45,14 @@ def needed(row: Floats, tolerance: float, cuts: Sequence[int]) -> NDArray[np.int
 
 
 def write(
-    curves: Any, path: str, row: Floats, first: int, tolerance: float, cuts: Sequence[int]
+    curves: Any, path: str, row: Floats, times: Floats, tolerance: float, cuts: Sequence[int]
 ) -> list[Any]:
-    """One curve a column. `cuts` are the rows that are not to be blended with the one before."""
+    """One curve a column, with each row at its time. `cuts` do not blend with the row before."""
     is_still = np.ptp(row, axis=0) <= 3e-7 * np.maximum(np.abs(row[0]), 1.0)
     frames = np.zeros(1, dtype=np.intp) if is_still.all() else needed(row, tolerance, cuts)
     modes = np.where(np.isin(frames + 1, cuts), _CONSTANT, _LINEAR).astype(np.int32)
     keys = np.empty((len(frames), 2), dtype=np.float32)
-    keys[:, 0] = frames + first
+    keys[:, 0] = times[frames]
     made = []
     for index in range(row.shape[1]):
         count = 1 if is_still[index] else len(frames)
@@ -64,7 +66,7 @@ def write(
     return made
 
 
-def trim(curve: Any, first: int, last: int) -> None:
+def trim(curve: Any, first: float, last: float) -> None:
     """Keep what the curve does from `first` to `last`, with any edits that the user has made."""
     points = curve.keyframe_points
     if not len(points):
@@ -82,7 +84,7 @@ def trim(curve: Any, first: int, last: int) -> None:
         columns[name] = np.empty((len(points), width), dtype=kind)
         points.foreach_get(name, columns[name].ravel())
     frames = columns["co"][:, 0]
-    inside = (frames >= first) & (frames <= last)
+    inside = (frames >= first - _SAME_FRAME) & (frames <= last + _SAME_FRAME)
     points.clear()
     points.add(int(inside.sum()))
     for name, column in columns.items():

@@ -1,18 +1,23 @@
 """Turns a character's way through the world into transform values of its objects or root bones."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
+from .. import values
 from ..character import ancestors
 from ..clips.tracks import Pose
 from ..figure import ROOT, TRANSFORMS, Floats, Node
 from ..scenery.timeline import Timeline
+from ..scenery.unkeyed import animated_paths
 from .costume import Build
+from .lifting import lifted
 from .mounts import Transform, composed, decomposed, mount_of
 from .root_bones import root_bones
+
+_Sample = TypeVar("_Sample")
 
 HOLDER = -1
 """The holder's number among the owners."""
@@ -55,10 +60,36 @@ class Paths:
             _store(rows, node, (location @ axes.T, rotation, scale))
 
     def _carry(self, rows: Pose, parts: Sequence[int], world: Floats) -> None:
+        self._sample_props(rows, self._build.props.intersection(parts, self._owners))
         for index in parts:
             if (part := self._owners.get(index)) is not None:
                 basis = composed(part, self._transform(rows, _node_of(part, index)))
                 self._move(rows, index, world @ self._build.mounts[index] @ basis)
+
+    def _sample_props(self, rows: Pose, props: frozenset[int]) -> None:
+        """A prop that the take has to carry keeps its own animation as keys of the take."""
+        if not props:
+            return
+        with lifted(self._place[1], [self._owners[ROOT]]):
+            channels = [
+                (i, path) for i in props for path in sorted(animated_paths(self._owners[i]))
+            ]
+            samples = self._at_each_frame(
+                lambda: [values.read(self._owners[index], path) for index, path in channels]
+            )
+        for channel, column in zip(channels, zip(*samples, strict=True), strict=True):
+            if column[0] is not None:
+                rows[channel] = np.array(column)
+
+    def _at_each_frame(self, read: Callable[[], _Sample]) -> list[_Sample]:
+        timeline, samples = Timeline(*self._place), []
+        try:
+            for frame in self._frames:
+                timeline.evaluate(frame)
+                samples.append(read())
+        finally:
+            timeline.put_back()
+        return samples
 
     def _move(self, rows: Pose, index: int, world: Floats) -> None:
         part = self._owners[index]
@@ -83,14 +114,7 @@ class Paths:
                 return carried
         if not any(above.animation_data or above.constraints for above in ancestors(part)):
             return mount_of(part)
-        timeline, mounts = Timeline(*self._place), []
-        try:
-            for frame in self._frames:
-                timeline.evaluate(frame)
-                mounts.append(mount_of(part))
-        finally:
-            timeline.put_back()
-        return np.array(mounts)
+        return np.array(self._at_each_frame(lambda: mount_of(part)))
 
 
 def _node_of(target: Any, owner: int, prefix: str = "") -> Node:

@@ -15,7 +15,7 @@ from .film import ActorFilm, Moment
 from .mounts import composed, mount_of
 from .paths import HOLDER, Paths
 from .poses import blended, continuous
-from .root_bones import root_bones, why_not_on_root_bones
+from .root_bones import main_root_bone, why_not_on_root_bones
 
 
 class Performance:
@@ -46,6 +46,7 @@ class Performance:
 
         rows = blended(costumes, looks)
         moved = {owner for (owner, _), row in rows.items() if len(row) > 1} | self._build.posed
+        moved -= self._build.props
         self.rows = {c: row for c, row in rows.items() if c[0] in moved and self._leads_on(c)}
         for node in self._build.nodes:
             if node.rotation in self.rows:
@@ -91,7 +92,7 @@ class Performance:
         """The bone that has the path, if one has, and its world matrix at the first frame."""
         if not on_root_bone:
             return "", world[0]
-        bone = max(root_bones(self.rig), key=lambda each: len(each.children_recursive))
+        bone = main_root_bone(self.rig)
         node = next(
             n for n in self._build.nodes if (n.owner, n.name) == (ROOT, bone.name) and n.prefix
         )

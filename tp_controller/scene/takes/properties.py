@@ -1,21 +1,139 @@
-"""The scene's list of takes. The takes themselves are plain actions, and play without it."""
+"""What takes store: each scene's list, and on each animated data-block what was set aside.
 
-from typing import Any
+The takes themselves are plain actions, and play without any of it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol, TypeVar
 
 import bpy
+from bpy.types import ID, Action, Camera, Object, Scene
 
-FORMAT_VERSION = 1
+from ..overrides import make_comparable
+
+FORMAT_VERSION = 2
+ASSIGNMENT = "tp_controller_take"
+_ASSIGNABLE = (bpy.types.Object, bpy.types.Key, bpy.types.Armature)
 _props: Any = bpy.props
+
+
+_Item = TypeVar("_Item", covariant=True)
+
+
+class Items(Protocol[_Item]):
+    def __iter__(self) -> Iterator[_Item]: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int) -> _Item: ...
+    def add(self) -> _Item: ...
+    def remove(self, index: int) -> None: ...
+    def clear(self) -> None: ...
+
+
+class ActionItem(Protocol):
+    action: Action | None
+
+
+class Assignment(Protocol):
+    action: Action | None
+    notes: str
+    was_at_rest: bool
+
+
+class Part(Protocol):
+    owner: ID | None
+    action: Action | None
+    slot: str
+    slot_handle: int
+    is_placed: bool
+    earlier_action: Action | None
+    earlier_notes: str
+
+
+class Performer(Protocol):
+    name: str
+    rig: Object | None
+    parts: Items[Part]
+    is_on: bool
+    outset: str
+
+
+class StoredTake(Protocol):
+    id_data: Scene
+    name: str
+    format_version: int
+    number: int
+    performers: Items[Performer]
+    camera: Object | None
+    lens: Camera | None
+    camera_actions: Items[ActionItem]
+    earlier_camera: Object | None
+    uses_camera: bool
+    frame_start: int
+    first: int
+    last: int
+    time_scale: float
+    is_trimmed: bool
+    is_shown: bool
+    markers: str
+    shown_markers: str
+    inputs: str
+
+
+class TakeList(Protocol):
+    all: Items[StoredTake]
+    selected: int
+    last_number: int
+    end_before: int
+    end_extended: int
+    has_made_sequencer: bool
+    countdown: int
+    path: str
+    tolerance: float
+    markers: bool
+    sounds: bool
+    use_camera: bool
 
 
 def _field(kind: Any, **options: Any) -> Any:
     return kind(options=set(), **options)
 
 
-def _renamed(take: Any, _context: Any) -> None:
-    from .shelf import name_data_after
+def _overridable(kind: Any, **options: Any) -> Any:
+    insertion = ["USE_INSERTION", "NO_PROPERTY_NAME"] if kind is _props.CollectionProperty else []
+    return _field(kind, override={"LIBRARY_OVERRIDABLE", *insertion}, **options)
 
-    name_data_after(take)
+
+def _anim_state(name: str) -> dict[str, Any]:
+    """The fields of one `AnimState`. Blender 5 would lose a nested group on an override."""
+    actions = _overridable(_props.CollectionProperty, type=TP_CONTROLLER_PG_take_action)
+    return {f"{name}_notes": _overridable(_props.StringProperty), f"{name}_actions": actions}
+
+
+def _renamed(take: StoredTake, _context: Any) -> None:
+    from .migration import upgrade
+    from .take_list import rename
+
+    upgrade(take)
+    rename(take)
+
+
+class TP_CONTROLLER_PG_take_action(bpy.types.PropertyGroup):
+    __annotations__ = {"action": _overridable(_props.PointerProperty, type=bpy.types.Action)}
+
+
+class TP_CONTROLLER_PG_take_assignment(bpy.types.PropertyGroup):
+    """On a data-block that plays a take, so that it goes along into copies and other files."""
+
+    __annotations__ = {
+        "action": _overridable(_props.PointerProperty, type=bpy.types.Action),
+        # JSON: see `assignment.Notes`.
+        "notes": _overridable(_props.StringProperty),
+        **_anim_state("earlier"),
+        # The take and what is over it, during a play or Set Up, or while it is taken off.
+        **_anim_state("lifted"),
+        # On armature data, which several characters may share.
+        "was_at_rest": _overridable(_props.BoolProperty),
+    }
 
 
 class TP_CONTROLLER_PG_take_part(bpy.types.PropertyGroup):
@@ -25,14 +143,19 @@ class TP_CONTROLLER_PG_take_part(bpy.types.PropertyGroup):
         "owner": _field(_props.PointerProperty, type=bpy.types.ID),
         "action": _field(_props.PointerProperty, type=bpy.types.Action),
         "slot": _field(_props.StringProperty),
+        "slot_handle": _field(_props.IntProperty),
         "is_placed": _field(_props.BoolProperty),
-        # What the take replaced, while it plays: see `aside.State`.
+        # How the user has layered the take, while it is off.
+        **_anim_state("layers"),
+        # Version 1 kept here what the take had set aside.
         "earlier_action": _field(_props.PointerProperty, type=bpy.types.Action),
         "earlier_notes": _field(_props.StringProperty),
     }
 
 
 class TP_CONTROLLER_PG_take_performer(bpy.types.PropertyGroup):
+    """Its `name` is the rig's as it was played. A linked duplicate, made later, has none."""
+
     __annotations__ = {
         "rig": _field(_props.PointerProperty, type=bpy.types.Object),
         "parts": _field(_props.CollectionProperty, type=TP_CONTROLLER_PG_take_part),
@@ -50,15 +173,24 @@ class TP_CONTROLLER_PG_take(bpy.types.PropertyGroup):
         # The player, then each opponent.
         "performers": _field(_props.CollectionProperty, type=TP_CONTROLLER_PG_take_performer),
         "camera": _field(_props.PointerProperty, type=bpy.types.Object),
+        "lens": _field(_props.PointerProperty, type=bpy.types.Camera),
+        # The camera's action and, where it needed one of its own, the lens's.
+        "camera_actions": _field(_props.CollectionProperty, type=TP_CONTROLLER_PG_take_action),
         "earlier_camera": _field(_props.PointerProperty, type=bpy.types.Object),
         "uses_camera": _field(_props.BoolProperty),
         # The moment before the first step, and what trimming has left.
         "frame_start": _field(_props.IntProperty),
         "first": _field(_props.IntProperty),
         "last": _field(_props.IntProperty),
+        # Frames of its actions to one of the scene, which Time Stretching changes.
+        "time_scale": _field(_props.FloatProperty, default=1.0),
         "is_trimmed": _field(_props.BoolProperty),
-        # JSON of [frame, name] for each marker, and the text of `inputs.Inputs`.
+        # Its markers and its camera are in this scene.
+        "is_shown": _field(_props.BoolProperty),
+        # JSON of [frame, name] for each marker, and for those that it has put on the timeline.
         "markers": _field(_props.StringProperty, default="[]"),
+        "shown_markers": _field(_props.StringProperty, default="[]"),
+        # The text of `inputs.Inputs`.
         "inputs": _field(_props.StringProperty),
     }
 
@@ -68,6 +200,10 @@ class TP_CONTROLLER_PG_takes(bpy.types.PropertyGroup):
         "all": _field(_props.CollectionProperty, type=TP_CONTROLLER_PG_take),
         "selected": _field(_props.IntProperty, name="Take", min=0),
         "last_number": _field(_props.IntProperty),
+        # The scene's last frame before and after takes extended it.
+        "end_before": _field(_props.IntProperty),
+        "end_extended": _field(_props.IntProperty, default=-1),
+        "has_made_sequencer": _field(_props.BoolProperty),
         "countdown": _field(
             _props.IntProperty,
             name="Countdown",
@@ -115,6 +251,8 @@ class TP_CONTROLLER_PG_takes(bpy.types.PropertyGroup):
 
 
 _CLASSES = (
+    TP_CONTROLLER_PG_take_action,
+    TP_CONTROLLER_PG_take_assignment,
     TP_CONTROLLER_PG_take_part,
     TP_CONTROLLER_PG_take_performer,
     TP_CONTROLLER_PG_take,
@@ -122,8 +260,34 @@ _CLASSES = (
 )
 
 
-def takes_of(scene: Any) -> Any:
+def takes_of(scene: Any) -> TakeList:
     return scene.tp_controller_takes
+
+
+def all_takes() -> list[StoredTake]:
+    """Those of every scene that can be edited. One character may be in several scenes."""
+    scenes = (e for e in bpy.data.scenes if e.is_property_set("tp_controller_takes"))
+    return [take for scene in scenes if scene.library is None for take in takes_of(scene).all]
+
+
+def assignment_on(owner: ID) -> Assignment:
+    make_comparable(owner, ASSIGNMENT)
+    return getattr(owner, ASSIGNMENT)
+
+
+def assigned_action(owner: ID | None) -> Action | None:
+    """The action of the take that is on for this data-block, if one is."""
+    # Merely reading the group would add it to the data-block.
+    is_set = owner is not None and owner.is_property_set(ASSIGNMENT)
+    return assignment_on(owner).action if owner and is_set else None
+
+
+def unlisted(owners: Iterable[ID]) -> list[ID]:
+    """Those that play a take that no list knows of: duplicated, appended or overridden ones."""
+    playing = [each for each in owners if assigned_action(each) and not each.library]
+    performers = [each for take in all_takes() for each in take.performers] if playing else []
+    listed = {(part.owner, part.action) for each in performers for part in each.parts}
+    return [each for each in playing if (each, assigned_action(each)) not in listed]
 
 
 def register() -> None:
@@ -131,10 +295,15 @@ def register() -> None:
         bpy.utils.register_class(each)
     scene_type: Any = bpy.types.Scene
     scene_type.tp_controller_takes = _props.PointerProperty(type=TP_CONTROLLER_PG_takes)
+    for kind in _ASSIGNABLE:
+        group = _overridable(_props.PointerProperty, type=TP_CONTROLLER_PG_take_assignment)
+        setattr(kind, ASSIGNMENT, group)
 
 
 def unregister() -> None:
     scene_type: Any = bpy.types.Scene
     del scene_type.tp_controller_takes
+    for kind in _ASSIGNABLE:
+        delattr(kind, ASSIGNMENT)
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

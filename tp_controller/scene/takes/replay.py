@@ -1,5 +1,6 @@
 """Plays a take's input again: with other settings or clips, or after a crash."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,10 +13,11 @@ from .. import settings
 from ..character import checked_character
 from ..modes import object_mode
 from ..play import Play
-from . import inputs, shelf
+from . import inputs, take_list
 from .bake import Baked, Options, bake
 from .inputs import Inputs
-from .properties import takes_of
+from .legacy_view import LegacyView
+from .properties import StoredTake, takes_of
 from .session import Plan
 
 Progress = Callable[[float], None]
@@ -34,11 +36,17 @@ class Replay:
         self._frame_start = frame_start
         self._kept: tuple[int, int] | None = None
         self._repeats_edits = False
+        self._legacy_view = LegacyView(next(iter(header.settings), {}), header.starts[0][1])
 
     @classmethod
-    def of_take(cls, take: Any) -> "Replay":
+    def of_take(cls, take: StoredTake) -> "Replay":
         """With the settings and clips of today."""
-        shelf.check_version(take)
+        take_list.check_version(take)
+        if not take.inputs:
+            raise Error(
+                f'"{take.name}" came with a duplicated or appended character, and has no input. '
+                "Replay it where it was recorded."
+            )
         recorded, scene = Inputs.from_text(take.inputs), take.id_data
         rigs = {e.name: e.rig for e in take.performers if e.rig and e.rig.name in scene.objects}
         replay = cls(recorded, rigs, take.frame_start)
@@ -64,23 +72,33 @@ class Replay:
         return Play(self.rig, header.seed, progress=progress)._planned(plan)
 
     def step(self, play: Play, steering: Command | None = None) -> Snapshot:
-        """The next tick. `steering` turns the filming camera in place of what was recorded."""
-        session = play._session
-        for kind, command, amount, changes in self._entries:
+        """The next tick. `steering` turns the camera in place of what was recorded."""
+        session, view = play._session, self._legacy_view
+        for kind, command, amount, changes, heading in self._entries:
             if kind == inputs.TICK:
                 if steering is not None:
                     session.steer(steering)
                 self.done += 1
-                return play.step(command)
+                is_legacy = math.isnan(heading)
+                session.view_heading = (
+                    view.before_tick(session.game, command) if is_legacy else heading
+                )
+                snapshot = play.step(command)
+                if is_legacy:
+                    view.after_tick(session.game)
+                return snapshot
             if kind == inputs.DAMAGE:
                 play.damage(amount)
-            elif kind in (inputs.LOOK, inputs.AIM):
-                if kind == inputs.LOOK or steering is None:
-                    session.turn(command, kind)
             elif kind == inputs.STEER:
                 session.steer(command)
-            else:
+            elif kind == inputs.SETTINGS:
+                view.edit(changes[0])
                 self._edit(changes)
+            else:
+                if kind == inputs.LOOK:
+                    view.look(session.game, command)
+                if steering is None and (kind == inputs.AIM) == self._is_steered:
+                    session.look(command)
         raise Error("The recorded input has ended.")
 
     def _edit(self, changes: list[dict[str, Any]]) -> None:
@@ -107,5 +125,5 @@ class Replay:
         if self._kept is not None:
             first, last = self._kept[0], min(self._kept[1], baked.frame_end)
             if first < last:
-                shelf.trim(takes_of(scene).all[-1], first, last)
+                take_list.trim(takes_of(scene).all[-1], first, last)
         return baked

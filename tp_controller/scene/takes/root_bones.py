@@ -8,6 +8,7 @@ from bpy.types import Scene, ViewLayer
 from mathutils import Matrix
 
 from .. import values
+from ..character import own_children
 from ..figure import Figure
 from ..takeover import Takeover
 
@@ -18,6 +19,10 @@ def root_bones(rig: Any) -> list[Any]:
     """The bones that nothing else takes along. Control rigs parent some by a constraint."""
     bones = rig.pose.bones if rig.pose else ()
     return [bone for bone in bones if bone.parent is None and not _is_carried(bone)]
+
+
+def main_root_bone(rig: Any) -> Any:
+    return max(root_bones(rig), key=lambda each: len(each.children_recursive), default=None)
 
 
 def _is_carried(bone: Any) -> bool:
@@ -35,6 +40,9 @@ def why_not_on_root_bones(rig: Any, scene: Scene, view_layer: ViewLayer) -> str 
     bones = root_bones(rig)
     if not bones:
         return f'"{rig.name}" has no root bone'
+    kept = own_children(rig)
+    if riders := [e for e in rig.children if e.parent_type == "OBJECT" and e not in kept]:
+        return f'"{riders[0].name}" rides on the object of "{rig.name}"'
     size = max(max(bone.tail.length for bone in rig.pose.bones), 1e-6)
     move = Matrix.Translation((size, 2 * size, 0.0)) @ Matrix.Rotation(1.0, 4, (0.3, 0.5, 1.0))
     with ExitStack() as cleanup:

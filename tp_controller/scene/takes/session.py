@@ -1,22 +1,25 @@
 """A play that keeps a take of itself, and that sees through the takes baked before it."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from bpy.types import Object, Scene, ViewLayer
 
-from ...sim.camera import Camera, CameraPose
+from ...sim.camera import CameraPose
 from ...sim.command import TICK_RATE, Command
 from ...sim.game import Entrant, Start
 from ...sim.snapshot import Snapshot
+from ..clips.tracks import CurveDigests
 from ..leftovers import remove_leftovers
 from ..properties import Edits
 from ..session import Progress, Session
-from . import inputs, shelf
+from . import inputs
 from .costume import Build
 from .inputs import MOST_TICKS, Header, Inputs
+from .migration import upgrade_all
+from .outset import shown_at
 from .take import Take, rate_of
 
 LAST_FRAME = 1_048_574
@@ -31,7 +34,7 @@ class Plan:
     """The timeline runs, and goes on past the scene's end."""
     starts: Mapping[str, Start] = field(default_factory=dict)
     is_steered: bool = False
-    """A camera of its own films, so that turning it does not change where the input leads."""
+    """The camera is turned by `steer`, and not by the look in each tick's Command."""
 
 
 class RecordedSession(Session):
@@ -48,45 +51,43 @@ class RecordedSession(Session):
         self._builds: list[Build] = []
         self._shown_at: list[Start | None] = []
         self._starts: list[Start] = []
-        self._filming: Camera | None = None
-        self._steering = Command()
+        self._steering = Command() if plan.is_steered else None
+        self.view_heading: float | None = None
+        """What the next tick's `move` is relative to, in a replay."""
         super().__init__(part, scene, view_layer, seed, progress)
 
     def _open(self, part: Object, scene: Scene, view_layer: ViewLayer, progress: Progress) -> None:
         remove_leftovers()
         self._cleanup.callback(remove_leftovers)
-        frame, plan = scene.frame_current + scene.frame_subframe, self._plan
+        upgrade_all()
+        plan = self._plan
         with ExitStack() as lent:
             if plan.runs_on:
                 _open_the_end(scene, lent)
             super()._open(part, scene, view_layer, progress)
-        if plan.is_steered:
-            looks = self.game.latest._presentation.player
-            self._filming = Camera(self._scenery.world)
-            self._filming.reset(self.tuning, looks.feet, looks.heading)
         self._settings = [asdict(puppet.tuning) for puppet in self.puppets]
         names = [puppet.rig.name for puppet in self.puppets]
-        header = Header(self.seed, frame, plan.runs_on, names, self._starts, self._settings)
+        header = Header(
+            self.seed, self.first_frame, plan.runs_on, names, self._starts, self._settings
+        )
         self.inputs = Inputs(header)
         self.take = Take(self.inputs, self._builds, rate_of(scene))
         self.take._add(self.game, self.puppets)
 
-    def _add_puppet(self, rig: Object, holder: Object | None) -> None:
-        scene, layer = self._scene.get(), self.view_layer
-        if self.puppets and shelf.is_in_anothers_take(scene, rig, self.puppets[0].rig):
-            return
-        layer.update()
-        self._shown_at.append(shelf.shown_at(scene, rig))
-        self._cleanup.enter_context(shelf.lifted(scene, layer, rig))
+    def _as_before_takes(self, rigs: list[Object]) -> AbstractContextManager[None]:
+        self._shown_at = [shown_at(rig) for rig in rigs]
+        return super()._as_before_takes(rigs)
+
+    def _add_puppet(self, rig: Object, holder: Object | None, digests: CurveDigests) -> None:
         build = Build(rig, holder)
-        super()._add_puppet(rig, holder)
+        super()._add_puppet(rig, holder, digests)
         build.measure(self.puppets[-1])
         self._builds.append(build)
 
     def _entrant(self, index: int, starts: list[Start]) -> Entrant:
         puppet = self.puppets[index]
-        shown_at = self._shown_at[index] if starts[0] == puppet.start else None
-        first = self._plan.starts.get(puppet.rig.name) or shown_at or starts[0]
+        shown = self._shown_at[index] if starts[0] == puppet.start else None
+        first = self._plan.starts.get(puppet.rig.name) or shown or starts[0]
         self._starts.append(first)
         return super()._entrant(index, [first, *starts[1:]])
 
@@ -96,15 +97,16 @@ class RecordedSession(Session):
             self.warnings += [] if note in self.warnings else [note]
             return super().step(command)
         self._note_edits()
-        kept = len(self.inputs)
+        kept, steering = len(self.inputs), self._steering
+        self._steering = steering and Command()
         try:
             # Before the tick, because a listener may do damage during it, which is for the next.
-            if self._filming:
-                self.inputs.add(inputs.STEER, self._steering)
+            if steering is not None:
+                self.inputs.add(inputs.STEER, steering)
+            entry = len(self.inputs)
             self.inputs.add(inputs.TICK, command)
-            super().step(command)
-            if self._filming:
-                self._film_with(self._filming)
+            self._tick(command, self.view_heading, steering)
+            self.inputs.set_view_heading(entry, self.game.player.view_heading)
             self.take._add(self.game, self.puppets)
         except BaseException:
             self.inputs.cut_to(kept)
@@ -112,25 +114,14 @@ class RecordedSession(Session):
         return self.game.latest
 
     def steer(self, command: Command) -> None:
-        """Turn the filming camera on the next tick."""
+        """Turn the camera on the next tick."""
         self._steering = Command(look=command.look, zoom=command.zoom)
 
     def look(self, command: Command) -> CameraPose:
-        return self.turn(command, inputs.AIM if self._filming else inputs.LOOK)
-
-    def turn(self, command: Command, kind: int) -> CameraPose:
-        """Turn a camera without a tick: the filming one, or the one that `move` is relative to."""
-        game = self.game
-        own, before = game.camera, (game.previous, game.latest)
-        if kind == inputs.AIM and self._filming:
-            game.camera = self._filming
-        is_moved = super().look(command) != before[1]._presentation.camera
-        game.camera = own
-        if is_moved and not self.take._is_full:
-            self.inputs.add(kind, command)
-        if kind == inputs.LOOK and self._filming:
-            game.previous, game.latest = before
-        pose = game.latest._presentation.camera
+        before = self.game.latest._presentation.camera
+        pose = super().look(command)
+        if pose != before and not self.take._is_full:
+            self.inputs.add(inputs.AIM if self._plan.is_steered else inputs.LOOK, command)
         if not self.take.seconds:  # As in a countdown: the take begins with this view.
             self.take._camera.restart(pose)
         return pose
@@ -151,18 +142,6 @@ class RecordedSession(Session):
         ]
         if any(changes):
             self.inputs.add_edit(changes)
-
-    def _film_with(self, camera: Camera) -> None:
-        game, steering, self._steering = self.game, self._steering, Command()
-        shown = game.latest._presentation
-        if shown.cut:
-            pose = camera.reset(self.tuning, shown.player.feet, shown.player.heading)
-        else:
-            camera.turn(self.tuning, steering.look, steering.zoom)
-            own, game.camera = game.camera, camera
-            pose = game._follow(shown.player)
-            game.camera = own
-        game.latest = replace(game.latest, _presentation=shown._replace(camera=pose))
 
 
 def _open_the_end(scene: Any, lent: ExitStack) -> None:

@@ -25,6 +25,11 @@ def rate_of(scene: Any) -> float:
     return float(scene.render.fps / scene.render.fps_base)
 
 
+def time_scale_of(scene: Any) -> float:
+    """Frames of an action to one of the scene, under Time Stretching."""
+    return float(scene.render.frame_map_old / scene.render.frame_map_new)
+
+
 def moment_of(frames: int, rate: float) -> Moment:
     """When a frame falls, counted from the moment before the first step."""
     ticks = frames * TICK_RATE / rate

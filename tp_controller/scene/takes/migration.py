@@ -1,0 +1,172 @@
+"""Upgrades takes of version 1, and lists those that came with a duplicated or appended rig."""
+
+import json
+from typing import Any
+
+import bpy
+from bpy.types import ID, Object, Scene, ViewLayer
+
+from .. import anim_state, compat
+from ..anim_state import AnimState
+from ..clips.sources import GENERATED_MARK
+from ..handles import Handle
+from . import assignment, ownership, take_list
+from .actions import TAKE, give_identity, is_same_take
+from .properties import (
+    FORMAT_VERSION,
+    Part,
+    Performer,
+    StoredTake,
+    all_takes,
+    assigned_action,
+    assignment_on,
+    takes_of,
+    unlisted,
+)
+from .take import time_scale_of
+
+
+def refresh(view_layer: ViewLayer) -> None:
+    """Call it before changing the list. Afterwards it holds every take that plays in the scene."""
+    upgrade_all()
+    scene: Any = view_layer.id_data
+    while strays := unlisted(scene.objects):
+        _list(strays, scene)
+    take_list.settle(view_layer)
+
+
+def upgrade_all() -> None:
+    for take in all_takes():
+        upgrade(take)
+
+
+def upgrade(take: StoredTake) -> None:
+    if take.format_version != 1:
+        return
+    _find_camera_data(take)
+    for performer in take.performers:
+        for part in performer.parts:
+            if part.action is not None:
+                give_identity(part.action)
+                part.slot_handle = _handle_of(part.action, part.slot) or 0
+            if (
+                part.owner
+                and part.action
+                and part.earlier_notes
+                and not assigned_action(part.owner)
+            ):
+                _upgrade_notes(part, performer.outset if part.owner == performer.rig else "")
+            part.earlier_action, part.earlier_notes = None, ""
+    take.is_shown = take_list.is_on(take)
+    take.shown_markers = take.markers if take.is_shown else "[]"
+    take.format_version = FORMAT_VERSION
+
+
+def _find_camera_data(take: StoredTake) -> None:
+    """Version 1 kept no pointers to these, but named them after the camera."""
+    if take.camera is None:
+        return
+    camera: Any = take.camera
+    names = {camera.name, camera.data.name, f"{take.name} Camera"}
+    if camera.data.name in (camera.name, f"{take.name} Camera"):
+        take.lens = camera.data
+    for owner, suffix in ((camera, " Camera"), (camera.data, " Lens")):
+        wanted = sorted(name.replace(" Camera", suffix) for name in names)
+        found = [
+            e for e in map(bpy.data.actions.get, wanted) if e and e.get(GENERATED_MARK) == TAKE
+        ]
+        playing = owner.animation_data and owner.animation_data.action
+        if found:
+            take.camera_actions.add().action = playing if playing in found else found[0]
+
+
+def _handle_of(action: Any, identifier: str) -> int | None:
+    slots = action.slots if compat.HAS_SLOTS else ()
+    return next((slot.handle for slot in slots if slot.identifier == identifier), None)
+
+
+def _upgrade_notes(part: Part, outset_text: str) -> None:
+    """Version 1 knew tracks and constraints by name alone. Renamed ones are taken in order."""
+    owner: Any = part.owner
+    old, action = json.loads(part.earlier_notes), part.earlier_action
+    now = _capture_in_place(owner, part.is_placed)
+    was = {
+        "track": [(name, not mute, solo) for name, mute, solo in old.get("tracks", ())],
+        "constraint": [(name, is_on, False) for name, is_on in old["constraints"].items()],
+        "driver": [(f"{path} {i}", not mute, False) for path, i, mute in old.get("drivers", ())],
+    }
+    items = []
+    for kind, rows in was.items():
+        present = [item for item in now.notes["items"] if item["kind"] == kind]
+        names = {name for name, _, _ in rows} | {assignment.EARLIER_STASH}
+        renamed = [item for item in present if item["name"] not in names and not item["is_live"]]
+        for name, is_live, is_solo in rows:
+            if item := next((e for e in present if e["name"] == name), renamed and renamed[0]):
+                present, renamed = (
+                    [e for e in each if e is not item] for each in (present, renamed)
+                )
+                item["is_live"], item["flags"] = is_live, ["is_solo"] * is_solo
+                items.append(item)
+    notes = anim_state.Notes(
+        is_animated=old["is_animated"],
+        is_placed=part.is_placed,
+        slot=_handle_of(action, old.get("slot", "")) if action else None,
+        options=anim_state.PLAIN_OPTIONS | old.get("options", {}),
+        is_tweaking=False,
+        items=items,
+    )
+    earlier = AnimState(notes, [Handle(action) if action else None, *now.actions[1:]])
+    values = assignment.Values(
+        frame=None, bones=assignment.bone_names(owner), numbers=old["values"]
+    )
+    assignment.note(owner, part, outset_text, earlier, values)
+    if old.get("pose_position") == "REST" and owner.data.library is None:
+        assignment_on(owner.data).was_at_rest = True
+
+
+def _capture_in_place(owner: Any, is_placed: bool) -> AnimState:
+    state = anim_state.capture(owner, is_placed)
+    if state.notes["is_tweaking"]:
+        owner.animation_data.use_tweak_mode = True
+    return state
+
+
+def _list(strays: list[Any], scene: Scene) -> None:
+    """One character of these. A linked duplicate joins the take whose action it shares."""
+    rig = next((each for each in strays if assignment.notes_on(each)["outset"]), strays[0])
+    owners = unlisted(assignment.assigned_parts(rig))
+    for owner in owners:
+        _follow_copied_action(owner)
+    action, takes = assigned_action(rig), takes_of(scene)
+    assert action is not None
+    sharing = (e for e in takes.all if take_list.is_on(e) and action in dict(ownership.slots_of(e)))
+    if (take := next(sharing, None)) is not None:
+        for each in ownership.listings_of(take):
+            _add_performer(each, rig, owners)
+        return
+    take, scale = takes.all.add(), time_scale_of(scene)
+    take.name = action.name  # Before it has data, which would be renamed.
+    takes.last_number += 1
+    take.format_version, take.number, take.time_scale = FORMAT_VERSION, takes.last_number, scale
+    start, end = action.curve_frame_range[:]
+    take.frame_start = take.first = round(start / scale)
+    take.last = round(end / scale)
+    _add_performer(take, rig, owners).name = rig.name
+
+
+def _add_performer(take: StoredTake, rig: Object, owners: list[ID]) -> Performer:
+    performer = take.performers.add()
+    performer.rig, performer.outset = rig, assignment.notes_on(rig)["outset"]
+    for owner in owners:
+        part = performer.parts.add()
+        part.owner, part.action = owner, assigned_action(owner)
+        part.slot_handle = assignment.notes_on(owner)["slot"]
+        part.is_placed = assignment.earlier_of(owner).notes["is_placed"]
+    return performer
+
+
+def _follow_copied_action(owner: Any) -> None:
+    """Duplicate gives each object its own copy of a shared action, and pointers the last copy."""
+    group, data = assignment_on(owner), owner.animation_data
+    if data and not data.use_tweak_mode and is_same_take(data.action, group.action):
+        group.action = data.action

@@ -1,0 +1,51 @@
+"""Makes a take's camera the scene's while the take plays."""
+
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from .properties import StoredTake, takes_of
+
+
+def take_over(take: StoredTake) -> None:
+    scene = take.id_data
+    if take.uses_camera and take.camera is not None and scene.camera != take.camera:
+        take.earlier_camera, scene.camera = scene.camera, take.camera
+    set_hidden(take.camera, scene, False)
+
+
+def give_back(take: StoredTake) -> None:
+    scene = take.id_data
+    if take.camera is not None:
+        if scene.camera == take.camera and take.uses_camera:
+            scene.camera = take.earlier_camera
+        for other in takes_of(scene).all:
+            if other.earlier_camera == take.camera:
+                other.earlier_camera = take.earlier_camera
+    take.earlier_camera = None
+    set_hidden(take.camera, scene, True)
+
+
+def marker_warnings(take: StoredTake) -> list[str]:
+    """Once any marker has a camera, markers choose the scene's camera on every frame."""
+    markers: Any = take.id_data.timeline_markers if take.uses_camera and take.camera else ()
+    bound = sorted(
+        (e for e in markers if e.camera and not e.camera.hide_render), key=lambda e: e.frame
+    )
+    first, last = take.first * take.time_scale, take.last * take.time_scale
+    # The earliest marker also rules the frames before it.
+    opening = [each for each in bound if each.frame <= first][-1:] or bound[:1]
+    ruling = [*opening, *(each for each in bound if first < each.frame <= last)]
+    marker = next((each for each in ruling if each.camera != take.camera), None)
+    if marker is None:
+        return []
+    return [
+        f'The marker "{marker.name}" at frame {marker.frame} shows "{marker.camera.name}" in place '
+        "of the take's camera. Bind the take's camera to a marker, or delete that one."
+    ]
+
+
+def set_hidden(camera: Object | None, scene: Scene, is_hidden: bool) -> None:
+    for layer in scene.view_layers:
+        if camera is not None and camera.name in layer.objects:
+            camera.hide_set(is_hidden, view_layer=layer)
