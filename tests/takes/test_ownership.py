@@ -7,6 +7,7 @@ from support import blockout
 from support.shots import keyed, keys_of, whole_file
 from support.takes import played_back, record, run, takes
 from tp_controller.scene.sequencer import strips_of
+from tp_controller.scene.takes.sounds import sound_files
 
 ops = bpy.ops.tp_controller
 with_audio = pytest.mark.skipif(not bpy.app.build_options.audaspace, reason="no audio")
@@ -72,7 +73,8 @@ def in_a_modifier(camera):
 
 def in_a_material(camera):
     material = bpy.data.materials.new("Projected")
-    material.use_nodes = True
+    if material.node_tree is None:
+        material.use_nodes = True
     material.node_tree.nodes.new("ShaderNodeTexCoord").object = camera
 
 
@@ -143,6 +145,14 @@ def test_a_footstep_that_the_user_has_copied_stays(hero):
     name = mine.name
     trim_rename_delete()
     assert [(each.name, each.mute) for each in strips_of(scene)] == [(name, False)]
+
+
+@with_audio
+def test_the_users_sound_of_the_same_file_is_left_alone(hero):
+    theirs = [bpy.data.sounds.load(str(path)) for path in sound_files(hero)]
+    record(hero, run(120), sounds=True)
+    ops.delete_take()
+    assert bpy.data.sounds[:] == theirs and not any(each.packed_file for each in theirs)
 
 
 def test_the_range_shrinks_with_the_takes_unless_the_user_has_set_it(hero):

@@ -192,10 +192,10 @@ def brought_in(path, link):
     with bpy.data.libraries.load(str(path), link=link) as (_, wanted):
         wanted.objects = ["Hero"]
     rig = wanted.objects[0]
+    bpy.context.scene.collection.objects.link(rig)
     if link:
         rig = rig.override_create(remap_local_usages=True)
         rig.override_library.is_system_override = False
-    bpy.context.scene.collection.objects.link(rig)
     bpy.context.view_layer.update()
     return rig
 

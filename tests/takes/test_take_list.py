@@ -176,6 +176,7 @@ def test_markers_and_footsteps_fall_on_their_events(rig):
     strips = list(strips_of(scene))
     if bpy.app.build_options.audaspace:
         assert strips and sorted(start_of(e) for e in strips) == frames_of("footstep")
+        assert all(each.sound for each in strips)
     else:
         assert not strips and "has no audio" in baked.warnings[0]
     assert all(sound.packed_file for sound in bpy.data.sounds) and len(bpy.data.sounds) <= 4

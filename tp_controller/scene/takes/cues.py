@@ -66,7 +66,7 @@ def add_sounds(
     channel = 1 + max((strip.channel for strip in strips), default=0)
     free_from: list[int] = []
     sounds: dict[Path, Any] = {}
-    spare = []
+    earlier = set(bpy.data.sounds)
     for number, frame in enumerate(frames):
         path = choose(files)
         lane = next((i for i, free in enumerate(free_from) if free <= frame), len(free_from))
@@ -79,13 +79,12 @@ def add_sounds(
         strip[_MARK] = (take.number, performer)
         free_from[lane : lane + 1] = [end_of(strip)]
         strip.volume, strip.select = stored.footstep_volume, False
-        if path in sounds:
-            spare.append(strip.sound)
-            strip.sound = sounds[path]
-        else:
-            sounds[path] = strip.sound
-            strip.sound.pack()
-    bpy.data.batch_remove(spare)
+        # A new strip gets a sound of its own in some versions, and the user's in others.
+        if path not in sounds:
+            sounds[path] = bpy.data.sounds.load(str(path), check_existing=False)
+            sounds[path].pack()
+        strip.sound = sounds[path]
+    bpy.data.batch_remove(set(bpy.data.sounds) - earlier - set(sounds.values()))
     return list(dict.fromkeys(warnings))
 
 

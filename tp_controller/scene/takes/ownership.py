@@ -133,6 +133,9 @@ def _is_camera_used(camera: Any, scene: Scene, made: Sequence[ID], is_last_listi
     is_editable = home is not None and home.library is None and home.override_library is None
     if home is not None and is_editable:
         home.objects.unlink(camera)
+        # A view layer keeps pointing at it until something asks the layer about an object.
+        for layer in (layer for each in bpy.data.scenes for layer in each.view_layers):
+            camera.visible_get(view_layer=layer)
     is_used = _is_used(camera) or _keeps_users_data(camera, made)
     is_for_other_scenes = (
         not is_last_listing and home == scene.collection and scene not in _users(camera)
