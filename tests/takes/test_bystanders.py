@@ -8,7 +8,7 @@ import pytest
 
 from support import blockout, rigs
 from support.fingerprint import differences, fingerprint
-from support.shots import push_down, reopen, walker
+from support.shots import polish, push_down, reopen, walker
 from support.takes import played_back, record
 from tp_controller import api
 
@@ -27,6 +27,14 @@ def actor(scene):
 
 def as_recorded(rig):
     pass
+
+
+def polished(rig):
+    polish(rig)
+
+
+def with_deltas(rig):
+    rig.delta_location.x = 2.0
 
 
 def delayed(rig):
@@ -52,10 +60,23 @@ def stretched(rig):
     bpy.context.scene.render.frame_map_new = 170
 
 
+EVALUATED = (with_deltas, delayed, moved_by_a_layer, on_a_moving_parent)
+"""Where the keys alone do not tell, which takes a temporary scene."""
+
+
 @pytest.mark.parametrize("root_bone", [False, True])
 @pytest.mark.parametrize(
     "edit",
-    [as_recorded, delayed, moved_by_a_layer, on_a_moving_parent, on_a_turned_parent, stretched],
+    [
+        as_recorded,
+        polished,
+        with_deltas,
+        delayed,
+        moved_by_a_layer,
+        on_a_moving_parent,
+        on_a_turned_parent,
+        stretched,
+    ],
 )
 def test_the_capsule_is_under_the_body_on_every_frame(actor, edit, root_bone):
     scene = bpy.context.scene
@@ -68,6 +89,7 @@ def test_the_capsule_is_under_the_body_on_every_frame(actor, edit, root_bone):
     before = fingerprint()
     with api.Play(player) as play:
         (capsule,) = play._session.game.player.neighbours
+        assert (play._session._bystanders._stage is not None) == (edit in EVALUATED)
         places = []
         for tick in range(111):
             if tick % 5 == 0:

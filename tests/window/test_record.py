@@ -1,7 +1,9 @@
 """Record, as a user does it: the real button and keys, then undo and redo."""
 
 import numpy as np
+import pytest
 
+from support import corpus
 from window.playing import open_panels, prepare, wait_ticks
 
 HELPERS = """
@@ -126,3 +128,32 @@ def test_watch_plays_a_take_back_through_its_camera(window):
     assert window.run(seen) == ["Take 1", "CAMERA", "Take 1 Camera"]
     window.run("bpy.ops.screen.animation_cancel()")
     assert window.run("bpy.context.scene.frame_current") == 1
+
+
+def test_a_corpus_rig_is_recorded_in_a_corpus_level_and_given_back(window):
+    level, spawn = corpus.LEVELS["recast-dungeon"]
+    level_file = corpus.corpus_file("levels", "recast-dungeon", level)
+    rig_file = corpus.corpus_file("rigs", "kaykit-knight", corpus.RIGS["kaykit-knight"])
+    scene = f"""
+        bpy.ops.wm.obj_import(filepath={str(level_file)!r})
+        bpy.ops.import_scene.gltf(filepath={str(rig_file)!r})
+        rig = next(each for each in bpy.data.objects if each.type == "ARMATURE")
+        rig.location, bpy.context.view_layer.objects.active = {spawn}, rig
+    """
+    prepare(window, scene)
+    window.run(HELPERS)
+    state = "action(), at(1), bpy.data.actions.keys(), bpy.data.objects.keys()"
+    before = window.run(state)
+    window.show_sidebar()
+    window.click_button("tp_controller.record")
+    window.wait_until("recording() and len(ticks) > 0")
+    with window.holding("w"):
+        window.wait_until(f"math.dist(ticks[-1].position, {spawn}) > 2")
+    stop(window)
+    reached = window.run("ticks[-1]._presentation.feet")
+    assert window.run("action()") == "Take 1"
+    assert window.run("at(takes().all[0].last)") == pytest.approx(reached, abs=0.05)
+    open_panels(window, "takes")
+    window.click(*window.find_button("tp_controller.delete_take", across=0.75))
+    window.wait_until("not takes().all")
+    assert window.run(state) == before

@@ -30,6 +30,11 @@ ROOT = 0
 """The character's own object is the first owner and the first node."""
 
 
+def rotation_property(mode: str) -> str:
+    names = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+    return names.get(mode, "rotation_euler")
+
+
 @dataclass(frozen=True)
 class Node:
     """An object or a bone."""
@@ -44,8 +49,7 @@ class Node:
 
     @property
     def rotation_property(self) -> str:
-        names = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-        return names.get(self.rotation_mode, "rotation_euler")
+        return rotation_property(self.rotation_mode)
 
     def channel(self, name: str) -> Channel:
         return (self.owner, self.prefix + name)

@@ -2,29 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ...sim.crowd import Bystander
 from ...sim.vectors import Vec3, lerp3
-from .. import anim_state, compat
 from ..character import ancestors, is_visible
-from ..figure import Floats, Node
 from ..handles import Handle
 from ..scenery.motion import has_context_drivers
 from ..scenery.properties import collision_of
 from ..scenery.stage import Stage
 from ..settings import tuning_of
-from .assignment import notes_on
-from .mounts import composed, mount_of
+from .keyed_path import KeyedPath, follows_its_keys
 from .outset import Outset
-from .properties import assigned_action
 from .take import time_scale_of
-
-_BLOCK = 8
-"""Frames that are looked up at a time."""
 
 
 def find_bystanders(view_layer: ViewLayer, playing: Sequence[Object]) -> list[Object]:
@@ -42,99 +33,50 @@ def find_bystanders(view_layer: ViewLayer, playing: Sequence[Object]) -> list[Ob
 
 
 class Bystanders:
-    """A plain take's path is read from its keys. Blender evaluates any other, without the skins."""
+    """Each is looked up on whole frames: from its keys, or else by Blender, without its skins."""
 
     def __init__(self, scene: Scene, rigs: Sequence[Object]) -> None:
-        rigs = [each for each in rigs if collision_of(each) != "IGNORE"]
-        layered = [each for each in rigs if not _is_plain(each)]
-        self._stage = Stage(scene) if layered and not has_context_drivers() else None
-        self._paths = [_Path(each, bool(self._stage) and each in layered) for each in rigs]
+        # A driver that reads the active scene would fail on a stage, and stay switched off.
+        can_evaluate = bool(rigs) and not has_context_drivers()
+        self._paths = [_Path(e, can_evaluate) for e in rigs if collision_of(e) != "IGNORE"]
         self.capsules = [path.capsule for path in self._paths]
         self._time_scale = time_scale_of(scene)
-        self._block: int | None = None
-        if self._stage is not None:
-            for each in layered:
-                self._stage.link(each)
+        self._places: dict[int, list[Vec3]] = {}
+        self._stage: Stage | None = None
+        for path in self._paths:
+            if path.keys is None:
+                self._stage = self._stage or Stage(scene)
+                self._stage.link(path.rig.get())
 
     def follow(self, frame: float) -> None:
-        block, within = divmod(math.floor(frame), _BLOCK)
-        if block != self._block:
-            self._block = block
-            self._look_up(np.arange(_BLOCK + 1) + block * _BLOCK)
-        for path in self._paths:
-            if path.places:
-                before, after = path.places[within : within + 2]
-                path.capsule.position = lerp3(before, after, frame % 1)
+        frames = (math.floor(frame), math.floor(frame) + 1) if self._paths else ()
+        self._places = {each: self._places.get(each) or self._look_up(each) for each in frames}
+        for capsule, *ends in zip(self.capsules, *self._places.values(), strict=True):
+            capsule.position = lerp3(ends[0], ends[1], frame % 1)
 
     def close(self) -> None:
         if self._stage is not None:
             self._stage.remove()
 
-    def _look_up(self, frames: Floats) -> None:
-        rigs = {path: rig for path in self._paths if (rig := path.rig.get())}
-        evaluated: dict[_Path, list[Floats]] = {path: [] for path in rigs if path.is_evaluated}
-        for frame in frames.tolist() if evaluated else ():
-            depsgraph = self._stage and self._stage.evaluate(frame)
-            for path, matrices in evaluated.items() if depsgraph else ():
-                matrices.append(path.outset.carrier_matrix(rigs[path].evaluated_get(depsgraph)))
-        for path in self._paths:
-            if path not in rigs:  # It was deleted during play.
-                path.capsule.is_alive = False
-            elif path.is_evaluated:
-                path.set_carriers(np.array(evaluated[path]))
-            else:
-                path.set_carriers(_keyed(rigs[path], path.outset, frames * self._time_scale))
+    def _look_up(self, frame: int) -> list[Vec3]:
+        depsgraph = self._stage.evaluate(frame) if self._stage else None
+        return [path.place_at(frame * self._time_scale, depsgraph) for path in self._paths]
 
 
 class _Path:
-    def __init__(self, rig: Object, is_evaluated: bool) -> None:
+    def __init__(self, rig: Object, can_evaluate: bool) -> None:
         outset, tuning = Outset.of(rig), tuning_of(rig)
         assert outset is not None
-        self.rig, self.outset, self.is_evaluated = Handle(rig), outset, is_evaluated
+        self.rig, self._outset, bone = Handle(rig), outset, outset.carrier_of(rig)
+        is_evaluated = can_evaluate and not follows_its_keys(rig, bone)
+        self.keys = None if is_evaluated else KeyedPath(rig, bone)
         self.capsule = Bystander(outset.feet, tuning.radius, tuning.height)
-        self.places: list[Vec3] = []
 
-    def set_carriers(self, matrices: Floats) -> None:
-        rows = self.outset.places(matrices)[0].tolist() if len(matrices) else ()
-        self.places = [(x, y, z) for x, y, z in rows]
-
-
-def _is_plain(rig: Any) -> bool:
-    """Nothing but the keys of its take decides where the path goes."""
-    data, outset = rig.animation_data, Outset.of(rig)
-    bone = outset.carrier_of(rig) if outset else None
-    return (
-        data.action == assigned_action(rig)
-        and not data.use_tweak_mode
-        and all(getattr(data, name) == value for name, value in anim_state.PLAIN_OPTIONS.items())
-        and all(each.mute for each in (*rig.constraints, *(bone.constraints if bone else ())))
-        and all(e.mute or e.data_path.startswith("pose.") for e in data.drivers)
-        and not any(each.animation_data or each.constraints for each in ancestors(rig))
-        and (bone is None or bone.bone.use_local_location)
-    )
-
-
-def _keyed(rig: Any, outset: Outset, times: Floats) -> Floats:
-    """The carrier's matrix in the world at each time. Empty where the take's action is gone."""
-    action = assigned_action(rig)
-    curves = action and compat.curve_set(action, notes_on(rig)["slot"] or None)
-    if not curves:
-        return np.zeros((0, 4, 4))
-
-    def basis(target: Any, prefix: str) -> Floats:
-        def rows(name: str) -> Floats:
-            columns = np.tile(getattr(target, name)[:], (len(times), 1))
-            for index in range(columns.shape[1]):
-                if (curve := curves.find(prefix + name, index=index)) and not curve.mute:
-                    columns[:, index] = [curve.evaluate(time) for time in times.tolist()]
-            return columns
-
-        rotation = Node("", 0, None, None, "", target.rotation_mode).rotation_property
-        return composed(target, (rows("location"), rows(rotation), rows("scale")))
-
-    matrices: Floats = mount_of(rig) @ basis(rig, "")
-    if bone := outset.carrier_of(rig):
-        matrices = (
-            matrices @ np.array(bone.bone.matrix_local) @ basis(bone, bone.path_from_id() + ".")
-        )
-    return matrices
+    def place_at(self, time: float, depsgraph: Depsgraph | None) -> Vec3:
+        rig = self.rig.get()
+        if rig is not None and self.keys is not None:
+            return self._outset.place(self.keys.matrix_at(rig, time))[0]
+        if rig is not None and depsgraph is not None:
+            return self._outset.place(self._outset.carrier_matrix(rig.evaluated_get(depsgraph)))[0]
+        self.capsule.is_alive = False  # It, or the stage, was deleted during play.
+        return self.capsule.position

@@ -1,16 +1,17 @@
 """Where a take has brought a character, worked out from the object or bone that has its path."""
 
 import json
+import math
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ...sim.game import Start
-from ...sim.vectors import Vec3, wrap_angle
-from ..clips.transforms import yaw_from
-from ..figure import Floats
+from ...sim.vectors import Vec3, rotate, wrap_angle
 from .assignment import notes_on, plays_its_take
 from .root_bones import main_root_bone
 
@@ -39,18 +40,21 @@ class Outset:
         """The pose bone with the path, or None. If it was renamed, it is the main root bone."""
         return (rig.pose.bones.get(self.bone) or main_root_bone(rig)) if self.bone else None
 
-    def carrier_matrix(self, rig: Any) -> Floats:
+    def carrier_matrix(self, rig: Any) -> Matrix:
         bone = self.carrier_of(rig)
-        return np.array(rig.matrix_world @ bone.matrix if bone else rig.matrix_world)
+        return rig.matrix_world @ bone.matrix if bone else rig.matrix_world.copy()
 
-    def places(self, carriers: Floats) -> tuple[Floats, Floats]:
-        """The capsule's position and its turn since the start, for each matrix of the carrier."""
-        was = np.array(self.matrix)
-        yaws = yaw_from(was, carriers)
-        x, y, z = np.array(self.feet) - was[:3, 3]
-        cos, sin = np.cos(yaws), np.sin(yaws)
-        offsets = np.column_stack([x * cos - y * sin, x * sin + y * cos, np.full(len(yaws), z)])
-        return carriers[:, :3, 3] + offsets, yaws
+    @cached_property
+    def _from_first_turn(self) -> Matrix:
+        return Matrix(self.matrix).to_3x3().inverted_safe()
+
+    def place(self, carrier: Matrix) -> Start:
+        """The capsule's position and heading while the carrier has this matrix."""
+        turn = carrier.to_3x3() @ self._from_first_turn
+        yaw = math.atan2(turn[1][0] - turn[0][1], turn[0][0] + turn[1][1])
+        x, y, z = (feet - row[3] for feet, row in zip(self.feet, self.matrix, strict=False))
+        (x, y), at = rotate((x, y), yaw), carrier.translation
+        return (at.x + x, at.y + y, at.z + z), wrap_angle(self.start[1] + yaw)
 
 
 def shown_at(rig: Object) -> Start | None:
@@ -59,8 +63,6 @@ def shown_at(rig: Object) -> Start | None:
         return None
     (x, y, z), heading = outset.start
     was, now = np.array(outset.matrix), outset.carrier_matrix(rig)
-    if np.allclose(was, now, rtol=1e-5, atol=1e-5 * np.abs(was).max()):
+    if np.allclose(was, np.array(now), rtol=1e-5, atol=1e-5 * np.abs(was).max()):
         return (x, y, z), heading
-    places, yaws = outset.places(now[None])
-    x, y, z = places[0].tolist()
-    return (x, y, z), wrap_angle(heading + float(yaws[0]))
+    return outset.place(now)
