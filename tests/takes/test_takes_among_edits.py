@@ -283,7 +283,11 @@ def test_takes_among_a_users_edits(scene, tmp_path, monkeypatch):
             claim(block, blocks)
     monkeypatch.setattr(TakesAmongEdits, "start", tmp_path / "start.blend")
     reopen(TakesAmongEdits.start)
-    examples = int(os.environ.get("TP_CONTROLLER_EXAMPLES", "40"))
-    # Shrinking a failure would take many minutes.
-    plan = settings(max_examples=examples, stateful_step_count=30, phases=[Phase.generate])
+    examples = int(os.environ.get("TP_CONTROLLER_EXAMPLES", "0"))
+    plan = settings(
+        max_examples=examples or 40,
+        derandomize=not examples,
+        stateful_step_count=30,
+        phases=[Phase.generate],  # Shrinking a failure would take many minutes.
+    )
     run_state_machine_as_test(TakesAmongEdits, settings=plan)
