@@ -106,13 +106,38 @@ def test_an_opponent_that_carries_the_player_sits_out(scene):
         assert any('is parented to "Mount"' in each for each in play.warnings)
 
 
-def test_a_figure_of_plain_objects_on_a_vehicle(scene):
-    top = blockout.add("Robot", parent=truck(), location=(0, 0, 1))
-    leg = blockout.block("Leg", (0.1, 0.1, 1), parent=top)
-    for each in (top, leg):
+def robot(**properties):
+    """A figure of plain objects. Returns its top and its limbs."""
+    top = blockout.add("Robot", **properties)
+    limbs = [blockout.block(f"Limb {number}", (0.1, 0.1, 1), parent=top) for number in range(4)]
+    for each in limbs:
         blockout.key(each, "rotation_euler", {1: (0, 0, 0), 9: (0.1, 0, 0)})
         each.animation_data.action.name = f"{each.name}|Walk"
-    assert find_character(leg) == find_character(top) == top
+    return top, limbs
+
+
+def cart():
+    made = blockout.block("Cart")
+    blockout.key(made, "location", {1: (0, 0, 0), 100: (10, 0, 0)})
+    return made
+
+
+@pytest.mark.parametrize("make", [truck, mount, cart])
+def test_a_figure_of_plain_objects_rides(scene, make):
+    carrier = make()
+    top, limbs = robot(parent=carrier, location=(0, 0, 1))
+    assert {find_character(each) for each in (top, *limbs)} == {top}
+    assert find_character(carrier) == carrier
+
+
+def test_a_figure_of_plain_objects_carries_a_rig(scene):
+    top, limbs = robot()
+    rider = rider_on(limbs[0])
+    assert {find_character(each) for each in (top, *limbs)} == {top}
+    assert find_character(rider) == rider
+    action = record(rider).action
+    record(top)
+    assert rider.animation_data.action == action
 
 
 def a_rigged_hat(body):

@@ -2,6 +2,7 @@
 
 Release 0.1.0 wrote `messy.blend`: `support.shots.messy_shot` in Rest Position, with two takes
 recorded under Recenter, the second on. A live constraint and a live track were then renamed.
+`two_scenes.blend` is that shot with a take on in each of two scenes.
 """
 
 from pathlib import Path
@@ -9,15 +10,15 @@ from pathlib import Path
 import bpy
 import pytest
 
-from support.shots import delete_all_takes, keys_of, messy_shot, object_data, polish
+from support.shots import delete_all_takes, inside, keys_of, messy_shot, object_data, polish
 from support.takes import assert_same, played_back, takes
 from tp_controller import api
 
 ops = bpy.ops.tp_controller
 
 
-def opened():
-    path = Path(__file__).with_name("fixtures") / "0.1.0/messy.blend"
+def opened(name="messy"):
+    path = Path(__file__).with_name("fixtures") / f"0.1.0/{name}.blend"
     bpy.ops.wm.open_mainfile(filepath=str(path))
     return bpy.data.objects["Hero"]
 
@@ -69,3 +70,24 @@ def test_old_input_replays_along_its_path_with_other_camera_settings(scene):
     api.configure(hero, recenter=False)
     ops.replay_take()
     assert_same(played_back([hero], 1, 37)[:, 0], path)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_takes_that_were_on_over_each_other_in_two_scenes(scene, order):
+    wanted = object_data(messy_shot())
+    hero = opened("two_scenes")
+    for index in order:
+        with inside(bpy.data.scenes[index]):
+            ops.delete_take()
+    found = object_data(hero)
+    assert found["animation"]["action"][0] == "Mine"
+    assert found["animation"]["tracks"] == wanted["animation"]["tracks"]
+    assert (found["constraints"], found["values"]) == (wanted["constraints"], wanted["values"])
+
+
+def test_an_old_take_whose_camera_was_renamed_is_deleted_whole(scene):
+    opened()
+    takes().all[1].camera.name = "Hero cam"
+    takes().all[1].name = "Shot"
+    delete_all_takes()
+    assert (bpy.data.cameras.keys(), len(bpy.data.actions)) == (["Main"], 3)

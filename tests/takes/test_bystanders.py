@@ -146,3 +146,21 @@ def test_deleting_it_or_its_action_during_play(actor, edit, gone):
     with api.Play(blockout.add("Player", location=(9, 0, 0))) as play:
         getattr(bpy.data, gone).remove(actor if gone == "objects" else action)
         assert rigs.hold(play, rigs.RUN, 60)[-1].grounded
+
+
+@pytest.mark.parametrize("where", ["background", "instance"])
+def test_one_in_a_background_scene_or_an_instance_blocks_too(actor, where):
+    scene = bpy.context.scene
+    record(actor, [api.Command(move=(1, 0))] * 120, root_bone=True)
+    end = played_back([actor], 100, 1)[0, 1, :3, 3]
+    if where == "background":
+        scene.background_set = bpy.data.scenes.new("Z set")
+        home, start = scene.background_set.collection, np.zeros(3)
+    else:
+        home, start = blockout.collection("Extra"), np.array([10.0, 3.0, 0.0])
+        blockout.instance(home, location=start)
+    for each in (actor, *actor.children):
+        home.objects.link(each)
+        scene.collection.objects.unlink(each)
+    assert nearest(start) < 0.05
+    assert nearest(start + end) == pytest.approx(api.settings(actor).radius + 0.3, abs=0.01)

@@ -79,6 +79,19 @@ def test_playing_leaves_the_layers_and_starts_where_they_show_it(hero, layer):
     assert_same(shown(), layered)
 
 
+def test_a_layer_keeps_its_blend_mode_while_the_take_under_it_is_muted(hero):
+    earlier = shown()
+    record(hero)
+    polish(hero)
+    layered = shown()
+    hero.animation_data.nla_tracks["Layer Take 1"].mute = True
+    ops.switch_take()
+    assert_same(shown(), earlier)
+    ops.switch_take()
+    hero.animation_data.nla_tracks["Layer Take 1"].mute = False
+    assert_same(shown(), layered)
+
+
 def test_each_take_has_its_own_layers(hero):
     looks = []
     for angle in (0.5, -1.0):
@@ -131,6 +144,9 @@ def test_trimming_a_layered_take_leaves_the_layers(hero):
     ops.trim_take(first=7, last=9)
     assert_same(shown()[6:], layered[6:])
     assert keys_of(layer) == keys and takes().all[0].first == 7
+    ops.switch_take()
+    ops.trim_take(first=8)
+    assert [tuple(e.frame_range) for e in bpy.data.actions if e.name[:4] == "Take"] == [(8, 9)] * 2
 
 
 def test_an_earlier_tweak_mode_comes_back(scene):

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from support import blockout
-from support.shots import keyed, keys_of, whole_file
+from support.shots import keyed, keys_of, object_data, whole_file
 from support.takes import played_back, record, run, takes
 from tp_controller.scene.sequencer import strips_of
 from tp_controller.scene.takes.sounds import sound_files
@@ -168,3 +168,36 @@ def test_the_range_shrinks_with_the_takes_unless_the_user_has_set_it(hero):
     scene.frame_end = 20
     ops.delete_take()
     assert scene.frame_end == 20
+
+
+def test_what_the_user_keys_beside_the_take_in_its_action_is_theirs(hero):
+    action = record(hero).action
+    hero.pose.bones["head"]["nod"] = 0.0
+    for frame in (1, 100):
+        hero.keyframe_insert("hide_render", frame=frame)
+        hero.pose.bones["head"].keyframe_insert('["nod"]', frame=frame)
+    mine = [row for row in keys_of(action) if row[0] == "hide_render" or "nod" in row[0]]
+    assert len(mine) == 2
+    trim_rename_delete()
+    assert keys_of(action) == mine and action.use_fake_user
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_trimming_spares_the_users_strip_of_it_on_the_same_character(hero, is_on):
+    action = record(hero).action
+    ops.switch_take()
+    strip = hero.animation_data.nla_tracks.new().strips.new("Again", 30, action)
+    keys = keys_of(action)
+    if is_on:
+        ops.switch_take()
+    ops.trim_take(first=3, last=6)
+    assert keys_of(strip.action) == keys
+    assert tuple(bpy.data.actions["Take 1"].frame_range) == (3, 6)
+
+
+@pytest.mark.parametrize("gone", ["action", "camera"])
+def test_all_comes_back_after_the_user_has_removed_the_takes_data(hero, gone):
+    before = object_data(hero)
+    bpy.data.batch_remove([getattr(record(hero), gone)])
+    ops.delete_take()
+    assert object_data(hero) == before and bpy.context.scene.camera.name == "Main"

@@ -89,6 +89,15 @@ def test_a_driver_that_switches_a_constraint_on_waits_too(hero):
     assert pin.enabled and not any(each.mute for each in hero.animation_data.drivers)
 
 
+def test_a_new_constraint_is_not_taken_for_one_that_was_deleted(hero):
+    record(hero)
+    hero.constraints.remove(hero.constraints["Left"])
+    new = hero.constraints.new("LIMIT_DISTANCE")
+    new.target, new.distance, new.enabled = bpy.data.objects["Main"], 100, False
+    ops.switch_take()
+    assert not new.enabled
+
+
 def second_scene(hero):
     other = bpy.data.scenes.new("Z other")
     for each in (hero, bpy.data.objects["Floor"]):
@@ -184,6 +193,16 @@ def test_a_duplicate_made_with_the_take_on(hero, linked):
     delete_all_takes()
     assert object_data(twin) == object_data(hero) == earlier
     assert not [each for each in bpy.data.actions if "Take" in each.name]
+
+
+def test_a_linked_duplicate_can_be_switched_once_the_original_is_gone(hero):
+    record(hero)
+    twin = duplicate(hero, linked=True)
+    ops.list_takes()
+    bpy.data.objects.remove(hero)
+    for name in ("Mine", "Take 1"):
+        ops.switch_take()
+        assert twin.animation_data.action.name == name
 
 
 def brought_in(path, link):

@@ -175,6 +175,11 @@ def strips_in(track: Any) -> Iterator[Any]:
         yield from strips_in(strip)
 
 
+def users_in(data: Any) -> list[Any]:
+    """All that can hold an action: the animation data itself, and its strips."""
+    return [data, *(e for track in data.nla_tracks for e in strips_in(track))] if data else []
+
+
 def live_tracks(data: Any) -> list[Any]:
     """From the bottom up."""
     tracks = list(data.nla_tracks) if data and data.use_nla else []
@@ -198,7 +203,9 @@ def _pairs(noted: Sequence[Item], present: Sequence[Item]) -> list[tuple[int, in
             if one["kind"] == other["kind"] and (is_namesake or not own.isdisjoint(held[new])):
                 likeness = len(own & held[new]) / len(own | held[new])
                 misnamed = (one["targets"] != other["targets"], not is_namesake)
-                ranked.append((-likeness, misnamed, abs(old - new), old, new))
+                # Constraints of one type share their defaults, which says little.
+                if likeness == 1.0 or not all(misnamed):
+                    ranked.append((-likeness, misnamed, abs(old - new), old, new))
     pairs: dict[int, int] = {}
     for *_, old, new in sorted(ranked):
         if old not in pairs and new not in pairs.values():

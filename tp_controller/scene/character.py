@@ -1,32 +1,30 @@
 """Which object is the character, and which others belong to it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
 from bpy.types import Object, ViewLayer
 
 from ..sim.errors import Error
+from .hierarchy import ancestors, is_animated
 from .properties import is_from_newer, is_set_up
-from .riders import is_rider
+from .riders import has_carrier, is_rider
 
 
 def find_character(part: Object) -> Object:
     """The character that `part` belongs to: an armature, the top of a hierarchy, or itself."""
-    lineage = [part]
-    while (above := lineage[-1].parent) is not None and not _rides(lineage[-1]):
-        lineage.append(above)
+    lineage = _lineage(part)
     for each in lineage:
         if is_set_up(each) and (each is part or part.type != "ARMATURE"):
             return each
         if (armature := each if each.type == "ARMATURE" else _deformer(each)) is not None:
             return _outermost_armature(armature)
-    armatures = [each for each in part.children_recursive if each.type == "ARMATURE"]
-    inside = {each for each in armatures if not any(e in armatures for e in ancestors(each))}
+    armatures = (each for each in part.children_recursive if each.type == "ARMATURE")
+    inside = {_outermost_armature(each) for each in armatures if not _rides_within(each, part)}
     if len(inside) == 1:
         return inside.pop()
-    animated = [each for each in lineage if _is_animated(each)]
-    if not animated or (not _is_animated(part) and part.type == "EMPTY" and not part.children):
+    animated = [each for each in lineage if is_animated(each)]
+    if not animated or (not is_animated(part) and part.type == "EMPTY" and not part.children):
         return part
     top = animated[-1]
     # Importers hang the animated parts under a plain Empty, which is the handle to move them by.
@@ -35,7 +33,7 @@ def find_character(part: Object) -> Object:
         holder in lineage
         and holder is not None
         and holder.type == "EMPTY"
-        and all(map(_is_animated, holder.children))
+        and all(map(is_animated, holder.children))
     ):
         return holder
     return top
@@ -82,16 +80,9 @@ def checked_character(part: object) -> Object:
     return find_character(original)
 
 
-def ancestors(part: Object) -> Iterator[Object]:
-    above = part.parent
-    while above is not None:
-        yield above
-        above = above.parent
-
-
 def own_children(part: Object) -> list[Object]:
     """Without any character that rides on it."""
-    return [each for each in part.children if not _rides(each)]
+    return [each for each in part.children if not is_rider(each)]
 
 
 def is_visible(rig: Object, view_layer: ViewLayer) -> bool:
@@ -123,18 +114,20 @@ def _deformer(part: Object) -> Object | None:
 
 def _outermost_armature(armature: Object) -> Object:
     """The rig that this one is a part of, or itself."""
-    above = next((each for each in ancestors(armature) if each.type == "ARMATURE"), None)
-    return armature if above is None or is_rider(armature, above) else _outermost_armature(above)
+    return [each for each in _lineage(armature) if each.type == "ARMATURE"][-1]
 
 
-def _rides(part: Object) -> bool:
-    rigs = (each for each in ancestors(part) if each.type == "ARMATURE")
-    return (above := next(rigs, None)) is not None and is_rider(part, above)
+def _rides_within(armature: Object, top: Object) -> bool:
+    """One that has been set up under a plain Empty is still what that Empty holds."""
+    return has_carrier(armature) and top not in _lineage(armature)
 
 
-def _is_animated(part: Object) -> bool:
-    data = part.animation_data
-    return data is not None and (data.action is not None or len(data.nla_tracks) > 0)
+def _lineage(part: Object) -> list[Object]:
+    """The part and its ancestors, as far as they are of one character."""
+    lineage = [part]
+    while (above := lineage[-1].parent) is not None and not is_rider(lineage[-1]):
+        lineage.append(above)
+    return lineage
 
 
 def _instances_a_rig(part: Object) -> bool:

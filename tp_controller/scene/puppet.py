@@ -13,7 +13,6 @@ from ..sim.character import Character
 from ..sim.errors import Error
 from ..sim.tuning import Tuning
 from ..sim.vectors import Vec3
-from .character import ancestors
 from .clip_list import contents_of
 from .clips.studio import Poser
 from .clips.tracks import CurveDigests
@@ -22,6 +21,7 @@ from .display import Display
 from .figure import Channel, Figure, Floats
 from .footing import Placer, placer_for
 from .handles import Handle
+from .hierarchy import ancestors
 from .placing import capsule_offset, frame_of, placement_of
 from .properties import stored_on
 from .set_up import Survey, surveyed

@@ -7,17 +7,34 @@ from bpy.types import Object
 from ..sim.pace import GAITS
 from .clips.names import misfit, read_names
 from .clips.words import side_of, words_of
+from .hierarchy import ancestors, is_animated
 from .properties import is_set_up
 
 _LEG_WORDS = frozenset({"leg", "upleg", "thigh", "shin", "calf", "knee", "ankle", "foot"})
 
 
-def is_rider(inner: Object, outer: Object) -> bool:
-    """`inner` hangs somewhere under `outer`, which is a vehicle, a mount or a character."""
-    if is_set_up(inner):
+def is_rider(part: Object) -> bool:
+    """Whether it heads a character of its own, under a vehicle, a mount or another character."""
+    if part.parent is None:
+        return False
+    if is_set_up(part):
         return True
-    if inner.type != "ARMATURE":
-        return _heads_walking_parts(inner, outer)
+    return _is_riding_rig(part) if part.type == "ARMATURE" else _heads_riding_parts(part)
+
+
+def has_carrier(rig: Object) -> bool:
+    """Whether it hangs under another rig or a figure of plain objects, and not a mere holder."""
+    above = list(ancestors(rig))
+    if not above or any(each.type == "ARMATURE" for each in above):
+        return bool(above)
+    own = {rig, *rig.children_recursive}
+    return _are_limbs([each for each in above[-1].children_recursive if each not in own])
+
+
+def _is_riding_rig(inner: Object) -> bool:
+    outer = next((each for each in ancestors(inner) if each.type == "ARMATURE"), None)
+    if outer is None:
+        return has_carrier(inner)
     if _follows(inner, outer):
         return False
     if _walks(inner) or _walks(outer):
@@ -25,12 +42,17 @@ def is_rider(inner: Object, outer: Object) -> bool:
     return len(_bones(inner)) > len(_bones(outer))
 
 
-def _heads_walking_parts(inner: Object, outer: Object) -> bool:
-    """A figure of plain objects on a rig. A part with a slot in the rig's own gaits is not one."""
-    if outer.type != "ARMATURE" or inner.parent != outer or _has_gaits(outer):
-        return False
-    parts = [inner, *inner.children_recursive]
-    return not any(each.type == "ARMATURE" for each in parts) and any(map(_has_gaits, parts))
+def _heads_riding_parts(inner: Any) -> bool:
+    """A figure of plain objects, on a rig or on something that moves without walking."""
+    outer = inner.parent
+    is_carrier = outer.type == "ARMATURE" or (is_animated(outer) and not _has_gaits(outer))
+    is_skin = any(each.type == "ARMATURE" for each in inner.modifiers)
+    return is_carrier and not is_skin and _are_limbs([inner, *inner.children_recursive])
+
+
+def _are_limbs(parts: list[Object]) -> bool:
+    """One or two meshes that move in a walk may be a rig's sword and shield."""
+    return sum(each.type == "MESH" and _has_gaits(each) for each in parts) > 2
 
 
 def _bones(part: Any) -> Any:

@@ -12,10 +12,12 @@ from ..sim.snapshot import Snapshot
 from ..sim.spawning import why_floor_is_needed
 from ..sim.tuning import Tuning
 from . import roster
-from .character import ancestors, find_character, is_visible, why_not_playable
+from .character import find_character, is_visible, why_not_playable
 from .clip_list import contents_of
 from .clips.tracks import CurveDigests
+from .figure import Figure
 from .handles import Handle
+from .hierarchy import ancestors
 from .modes import object_mode
 from .properties import Edits, stored_on
 from .puppet import Puppet
@@ -25,7 +27,7 @@ from .scenery.timeline import FrameClock
 from .scenery.unkeyed import unkeyed_edits_kept
 from .set_up import check_playable
 from .settings import tuning_of
-from .takes.bystanders import Bystanders, find_bystanders
+from .takes.bystanders import Bystanders, find_actors
 from .takes.lifting import lifted
 from .takes.take_list import is_in_anothers_take
 from .zones import Zones
@@ -78,8 +80,10 @@ class Session:
         self.buttons = roster.buttons_for(stored_on(rig))
 
         self._zones = Zones(view_layer)
-        bystanders = find_bystanders(view_layer, rigs)
-        left_out = {each for puppet in self.puppets for each in puppet.objects()} | {*bystanders}
+        actors = find_actors(view_layer, rigs)
+        left_out = {each for puppet in self.puppets for each in puppet.objects()}
+        for each in {actor.rig for actor in actors}:
+            left_out.update(Figure(each).objects)
         self._scenery = Scenery(
             scene,
             view_layer,
@@ -91,7 +95,7 @@ class Session:
         self._cleanup.callback(self._scenery.close)
         self._clock, self._ticks = FrameClock(scene) if runs_timeline(scene) else None, 0
         self.first_frame: float = self._clock.origin if self._clock else scene.frame_float
-        self._bystanders = Bystanders(scene, bystanders)
+        self._bystanders = Bystanders(scene, actors)
         self._cleanup.callback(self._bystanders.close)
         self._bystanders.follow(self.first_frame)
         world = self._scenery.world

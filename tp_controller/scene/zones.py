@@ -7,8 +7,8 @@ from bpy.types import Object, ViewLayer
 from mathutils import Vector
 
 from ..sim.zone import Zone
-from .character import ancestors
 from .handles import Handle
+from .hierarchy import ancestors
 
 
 class Zones:

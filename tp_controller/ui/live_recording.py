@@ -11,9 +11,9 @@ from .. import api
 from ..scene import guards
 from ..scene.handles import Handle
 from ..scene.modes import object_mode
-from ..scene.takes import cues, spool, take_list
+from ..scene.takes import cues, spool
 from ..scene.takes.bake import Baked, Options, bake
-from ..scene.takes.properties import takes_of
+from ..scene.takes.properties import is_on, takes_of
 from ..scene.takes.replay import Replay
 from ..scene.takes.session import Plan
 from ..scene.takes.take import rate_of
@@ -36,9 +36,7 @@ class LiveRecording(LivePlay):
         self.spool, self._spooled_at = spool.Spool(self.play.take._inputs), time.perf_counter()
         self._cleanup.callback(self.spool.write)
         # The footsteps of the take that this one replaces would sound beside the new ones.
-        replaced = (
-            e for e in takes_of(scene).all if take_list.is_on(e) and e.performers[0].rig == rig
-        )
+        replaced = (e for e in takes_of(scene).all if is_on(e) and e.performers[0].rig == rig)
         self._sound = TimelineSound(scene, {s.name for e in replaced for s in cues.sounds_of(e)})
         self._cleanup.callback(self._sound.close)
         self._draw_with(_draw, "POST_PIXEL")

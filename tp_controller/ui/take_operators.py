@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import StoredTake, takes_of, unlisted
+from ..scene.takes.properties import StoredTake, is_on, takes_of, unlisted
 from ..sim.errors import Error
 from . import running
 from .play_operator import Playing
@@ -187,7 +187,7 @@ class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
         if not 0 <= index < len(takes.all):
             raise Error(f"There is no take at {index}. The list holds {len(takes.all)}.")
         takes.selected, take = index, takes.all[index]
-        if take_list.is_on(take):
+        if is_on(take):
             take_list.switch_off(take, context.view_layer)
         else:
             self._switch_on(take, context)

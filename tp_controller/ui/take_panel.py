@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import takes_of, unlisted
+from ..scene.takes.properties import is_on, takes_of, unlisted
 from ..scene.takes.scene_camera import marker_warnings
 from . import running
 from .panels import InSidebar, SubPanel, paragraph
@@ -26,7 +26,7 @@ class TP_CONTROLLER_UL_takes(bpy.types.UIList):
     ) -> None:
         player = take.performers[0] if take.performers else None
         row = layout.row(align=True)
-        state = "RADIOBUT_ON" if player and player.is_on else "RADIOBUT_OFF"
+        state = "RADIOBUT_ON" if is_on(take) else "RADIOBUT_OFF"
         row.operator("tp_controller.switch_take", text="", icon=state, emboss=False).index = index
         row.prop(take, "name", text="", emboss=False)
         who = row.row()

@@ -9,9 +9,9 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.errors import Error
 from .. import compat
-from ..character import ancestors
 from ..clips.sources import Source, Sources, is_generated
 from ..figure import Figure
+from ..hierarchy import ancestors
 from ..retarget.by_name import namesakes
 from ..retarget.filming import acting
 from ..retarget.receiver import Receiver, receiving

@@ -7,6 +7,8 @@ from .. import compat
 from ..clips.sources import GENERATED_MARK
 
 TAKE = "take"
+PROPERTY_GROUP, LENS_GROUP = "Properties", "Lens"
+"""The groups of a take's curves that are not transforms."""
 _IDENTITY = "tp_controller_take_id"
 
 

@@ -5,7 +5,6 @@ What was set aside is stored on that data-block, so every scene, copy and file s
 
 import json
 from collections.abc import Iterable, Sequence
-from itertools import dropwhile
 from typing import Any, TypedDict
 
 import bpy
@@ -15,9 +14,9 @@ from bpy.types import ID, Action, Object, ViewLayer
 from ...sim.errors import Error
 from .. import anim_state, compat, values
 from ..anim_state import AnimState
-from ..character import ancestors
 from ..figure import Figure
 from ..handles import Handle
+from ..hierarchy import ancestors
 from .actions import is_same_take
 from .properties import (
     ASSIGNMENT,
@@ -26,6 +25,7 @@ from .properties import (
     Part,
     assigned_action,
     assignment_on,
+    is_assigned,
 )
 
 EARLIER_STASH = "Before takes"
@@ -122,7 +122,7 @@ def lift(owner: ID) -> AnimState:
 
 
 def is_lifted(owner: ID | None) -> bool:
-    return bool(owner and assigned_action(owner) and stored(assignment_on(owner), "lifted"))
+    return bool(owner and is_assigned(owner) and stored(assignment_on(owner), "lifted"))
 
 
 def layers_on(owner: ID) -> AnimState | None:
@@ -142,6 +142,8 @@ def release(owners: Sequence[ID], view_layer: ViewLayer) -> None:
             # The user has chosen another action since, so the earlier one stays stashed.
             chosen = earlier.notes | {"slot": now.notes["slot"], "is_tweaking": False}
             chosen["is_animated"] = True
+            if not anim_state.PLAIN_OPTIONS.items() <= now.notes["options"].items():
+                chosen["options"] = now.notes["options"]
             anim_state.resume(owner, AnimState(chosen, [now.actions[0], *earlier.actions[1:]]))
             continue
         anim_state.unstash(owner, earlier, EARLIER_STASH)
@@ -193,10 +195,26 @@ def _holds(track: Any, action: Action | None) -> bool:
 
 
 def _tracks_from_take(owner: ID, state: AnimState, action: Action | None) -> list[Any]:
-    """The lowest track that plays the take in `state`, and those over it that play too."""
-    found = anim_state.found_again(owner, state)
-    live = [e for item, e in found if item["kind"] == "track" and item["is_live"]]
-    return list(dropwhile(lambda track: not _holds(track, action), live))
+    """The track to which the take was pushed down in `state`, and the live ones over it."""
+    tracks = [pair for pair in anim_state.found_again(owner, state) if pair[0]["kind"] == "track"]
+    holding = [index for index, (_, track) in enumerate(tracks) if _holds(track, action)]
+    # The user may have muted it, to see a layer by itself.
+    muted = [] if is_same_take(state.action, action) else holding[-1:]
+    for lowest in [index for index in holding if tracks[index][0]["is_live"]][:1] or muted:
+        return [tracks[lowest][1], *(e for item, e in tracks[lowest + 1 :] if item["is_live"])]
+    return []
+
+
+def uses_by_take(part: Part) -> list[Any]:
+    """The animation data and the strips through which the take plays, or would if it were on."""
+    owner: Any = part.owner
+    if owner is None or (data := owner.animation_data) is None:
+        return []
+    is_playing = assigned_action(owner) == part.action
+    state = anim_state.capture(owner, False) if is_playing else stored(part, "layers")
+    tracks = _tracks_from_take(owner, state, part.action) if state else []
+    users = [data] * is_playing + [e for track in tracks for e in anim_state.strips_in(track)]
+    return [each for each in users if each.action == part.action]
 
 
 def _would_play(owner: ID, state: AnimState, action: Action | None) -> bool:
@@ -242,10 +260,10 @@ def _return_to_rest_position(owner: ID) -> None:
         return
     group = assignment_on(armature)
     if group.was_at_rest and not any(
-        e != owner and e.data == armature and assigned_action(e) for e in bpy.data.objects
+        e != owner and e.data == armature and is_assigned(e) for e in bpy.data.objects
     ):
         group.was_at_rest, armature.pose_position = False, "REST"
-        if group.action is None:
+        if not group.notes:
             _forget(armature)
 
 

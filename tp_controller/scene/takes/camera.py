@@ -11,7 +11,7 @@ from ...sim.camera import CameraPose
 from .. import compat
 from ..figure import Floats
 from . import keys
-from .actions import Actions
+from .actions import LENS_GROUP, Actions
 
 _SENSOR = 36.0
 _SIGHT = 300.0
@@ -50,7 +50,7 @@ def add_camera(
     actions = Actions(made)
     for owner in dict.fromkeys(channel[0] for channel in channels):
         action, slot, curves = actions.add(owner)
-        curves.begin_group("Object Transforms" if owner == camera else "Lens")
+        curves.begin_group("Object Transforms" if owner == camera else LENS_GROUP)
         for _, path, row, within in (each for each in channels if each[0] == owner):
             keys.write(curves, path, row, times, within, cuts)
         compat.assign(owner.animation_data_create(), action, slot)

@@ -7,11 +7,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...sim.tuning import Tuning
-from ..character import ancestors, is_skin, own_children
+from ..character import is_skin, own_children
 from ..clips.seams import WorkingCopy
 from ..clips.tracks import Pose
 from ..figure import ROOT, Channel, Figure, Floats, Node
 from ..handles import Handle
+from ..hierarchy import ancestors, is_animated
 from ..puppet import Puppet
 from .mounts import mount_of
 
@@ -61,7 +62,7 @@ class Build:
         self.posed = {ROOT} | {
             index
             for index, each in enumerate(figure.objects)
-            if each.library is None and (each.pose or _is_animated(each))
+            if each.library is None and (each.pose or is_animated(each))
         }
         """The owners that play holds in a pose, whether or not a clip moves them."""
         self.props: frozenset[int] = frozenset()
@@ -92,8 +93,3 @@ class Build:
         self.reach = np.array(reach)
         sizes = np.linalg.norm(matrices[:, :3, :3], axis=1).max(axis=1)
         self.units = np.array([sizes[node.parent or ROOT] for node in self.nodes])
-
-
-def _is_animated(part: Object) -> bool:
-    data = part.animation_data
-    return data is not None and (data.action is not None or len(data.nla_tracks) > 0)

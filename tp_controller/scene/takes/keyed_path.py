@@ -7,9 +7,9 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from .. import anim_state, compat
-from ..character import ancestors
 from ..clips.transforms import as_matrix, quaternion_of
 from ..figure import TRANSFORMS, rotation_property
+from ..hierarchy import ancestors
 from .assignment import notes_on
 from .mounts import mount_of
 from .properties import assigned_action

@@ -20,6 +20,8 @@ from .properties import (
     all_takes,
     assigned_action,
     assignment_on,
+    is_assigned,
+    is_on,
     takes_of,
     unlisted,
 )
@@ -36,39 +38,50 @@ def refresh(view_layer: ViewLayer) -> None:
 
 
 def upgrade_all() -> None:
-    for take in all_takes():
-        upgrade(take)
+    old = [take for take in all_takes() if take.format_version == 1]
+    playing = [part for take in old for part in ownership.parts_of(take) if part.earlier_notes]
+    for part in playing:
+        _unstack(part, playing)
+    for take in old:
+        _upgrade(take)
 
 
-def upgrade(take: StoredTake) -> None:
-    if take.format_version != 1:
-        return
+def _unstack(part: Part, playing: list[Part]) -> None:
+    """Version 1 let a take set aside one that was on in another scene. That one is off now."""
+    while part.owner and part.earlier_action:
+        same = (e for e in playing if e.earlier_notes and e.owner == part.owner and e != part)
+        if (under := next((e for e in same if e.action == part.earlier_action), None)) is None:
+            return
+        stashed = anim_state.playing_only(part.earlier_action, None)
+        anim_state.unstash(part.owner, stashed, assignment.EARLIER_STASH)
+        part.earlier_action, part.earlier_notes = under.earlier_action, under.earlier_notes
+        under.earlier_action, under.earlier_notes = None, ""
+
+
+def _upgrade(take: StoredTake) -> None:
     _find_camera_data(take)
     for performer in take.performers:
         for part in performer.parts:
             if part.action is not None:
                 give_identity(part.action)
                 part.slot_handle = _handle_of(part.action, part.slot) or 0
-            if (
-                part.owner
-                and part.action
-                and part.earlier_notes
-                and not assigned_action(part.owner)
-            ):
+            if part.owner and part.action and part.earlier_notes and not is_assigned(part.owner):
                 _upgrade_notes(part, performer.outset if part.owner == performer.rig else "")
             part.earlier_action, part.earlier_notes = None, ""
-    take.is_shown = take_list.is_on(take)
+    take.is_shown = is_on(take)
     take.shown_markers = take.markers if take.is_shown else "[]"
     take.format_version = FORMAT_VERSION
 
 
 def _find_camera_data(take: StoredTake) -> None:
-    """Version 1 kept no pointers to these, but named them after the camera."""
+    """Version 1 kept no pointers to these, but named them after the take."""
     if take.camera is None:
         return
     camera: Any = take.camera
-    names = {camera.name, camera.data.name, f"{take.name} Camera"}
-    if camera.data.name in (camera.name, f"{take.name} Camera"):
+    # The user may have renamed any of these since.
+    actions = [part.action.name for part in ownership.parts_of(take)[:1] if part.action]
+    names = {camera.name, *(f"{name} Camera" for name in (take.name, *actions))}
+    if camera.data.name in names:
         take.lens = camera.data
     for owner, suffix in ((camera, " Camera"), (camera.data, " Lens")):
         wanted = sorted(name.replace(" Camera", suffix) for name in names)
@@ -139,7 +152,7 @@ def _list(strays: list[Any], scene: Scene) -> None:
         _follow_copied_action(owner)
     action, takes = assigned_action(rig), takes_of(scene)
     assert action is not None
-    sharing = (e for e in takes.all if take_list.is_on(e) and action in dict(ownership.slots_of(e)))
+    sharing = (e for e in takes.all if is_on(e) and action in dict(ownership.slots_of(e)))
     if (take := next(sharing, None)) is not None:
         for each in ownership.listings_of(take):
             _add_performer(each, rig, owners)

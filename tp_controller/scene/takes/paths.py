@@ -7,9 +7,9 @@ import numpy as np
 from bpy.types import Scene, ViewLayer
 
 from .. import values
-from ..character import ancestors
 from ..clips.tracks import Pose
 from ..figure import ROOT, TRANSFORMS, Floats, Node
+from ..hierarchy import ancestors
 from ..scenery.timeline import Timeline
 from ..scenery.unkeyed import animated_paths
 from .costume import Build

@@ -8,9 +8,10 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...sim.errors import Error
 from .. import values
-from ..character import ancestors
 from ..figure import ROOT, Channel, Figure
+from ..hierarchy import ancestors
 from ..placing import frame_of, placement_of
+from .actions import PROPERTY_GROUP
 from .film import ActorFilm, Moment
 from .mounts import composed, mount_of
 from .paths import HOLDER, Paths
@@ -145,4 +146,4 @@ class Performance:
         node, _ = self._build.transforms.get(channel, (None, ""))
         if node is not None and self._build.nodes[node].bone is not None:
             return self._build.nodes[node].name
-        return "Object Transforms" if node is not None or channel[0] == HOLDER else "Properties"
+        return "Object Transforms" if node is not None or channel[0] == HOLDER else PROPERTY_GROUP

@@ -110,10 +110,10 @@ def _anim_state(name: str) -> dict[str, Any]:
 
 
 def _renamed(take: StoredTake, _context: Any) -> None:
-    from .migration import upgrade
+    from .migration import upgrade_all
     from .take_list import rename
 
-    upgrade(take)
+    upgrade_all()
     rename(take)
 
 
@@ -275,11 +275,19 @@ def assignment_on(owner: ID) -> Assignment:
     return getattr(owner, ASSIGNMENT)
 
 
-def assigned_action(owner: ID | None) -> Action | None:
-    """The action of the take that is on for this data-block, if one is."""
+def is_assigned(owner: ID | None) -> bool:
+    """Whether a take is on for this data-block, even one whose action has been deleted."""
     # Merely reading the group would add it to the data-block.
-    is_set = owner is not None and owner.is_property_set(ASSIGNMENT)
-    return assignment_on(owner).action if owner and is_set else None
+    return bool(owner and owner.is_property_set(ASSIGNMENT) and assignment_on(owner).notes)
+
+
+def assigned_action(owner: ID | None) -> Action | None:
+    return assignment_on(owner).action if owner and is_assigned(owner) else None
+
+
+def is_on(take: StoredTake) -> bool:
+    """For its player or, if that has been deleted, for whoever is next."""
+    return next((each.is_on for each in take.performers if each.rig), False)
 
 
 def unlisted(owners: Iterable[ID]) -> list[ID]:

@@ -16,9 +16,10 @@ def take_over(take: StoredTake) -> None:
 
 def give_back(take: StoredTake) -> None:
     scene = take.id_data
+    # Both are None if the user has removed the take's camera.
+    if scene.camera == take.camera and take.uses_camera:
+        scene.camera = take.earlier_camera
     if take.camera is not None:
-        if scene.camera == take.camera and take.uses_camera:
-            scene.camera = take.earlier_camera
         for other in takes_of(scene).all:
             if other.earlier_camera == take.camera:
                 other.earlier_camera = take.earlier_camera

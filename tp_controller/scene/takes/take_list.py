@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from bpy.types import ID, Object, Scene, ViewLayer
 
 from ...sim.errors import Error
-from .. import compat
 from . import assignment, cues, keys, ownership, scene_camera
 from .properties import (
     FORMAT_VERSION,
@@ -18,12 +17,10 @@ from .properties import (
     StoredTake,
     all_takes,
     assigned_action,
+    is_assigned,
+    is_on,
     takes_of,
 )
-
-
-def is_on(take: StoredTake) -> bool:
-    return bool(take.performers) and take.performers[0].is_on
 
 
 def check_version(take: StoredTake) -> None:
@@ -56,7 +53,7 @@ def switch_on(take: StoredTake, view_layer: ViewLayer) -> list[str]:
                 f'"{performer.rig and performer.rig.name}", who is in both scenes.'
             )
         _drop_duplicates(other, [performer])
-    shared = [part for part in _living(take) if assigned_action(part.owner) and not _is_on(part)]
+    shared = [part for part in _living(take) if is_assigned(part.owner) and not _is_on(part)]
     warnings += [
         f'"{part.owner.name}" is shared with a character that plays another take, and now follows '
         "this one. Use Object > Relations > Make Single User to give each its own."
@@ -123,11 +120,12 @@ def delete(take: StoredTake, view_layer: ViewLayer) -> list[str]:
     switch_off(take, view_layer)
     scene, takes = take.id_data, takes_of(take.id_data)
     cues.remove_sounds(take)
-    made, is_last = ownership.made_by(take), len(ownership.listings_of(take)) == 1
+    made, slots = ownership.made_by(take), ownership.slots_of(take)
+    is_last = len(ownership.listings_of(take)) == 1
     takes.all.remove(list(takes.all).index(take))
     takes.selected = min(takes.selected, max(len(takes.all) - 1, 0))
     _shorten(scene)
-    kept = ownership.remove_unused(made, scene, is_last)
+    kept = ownership.remove_unused(made, slots, scene, is_last)
     view_layer.update()
     return kept if is_last else []
 
@@ -158,7 +156,7 @@ def trim(take: StoredTake, first: int, last: int) -> None:
         )
     ownership.make_single_user(take)
     for action, slot in ownership.slots_of(take):
-        for curve in compat.curves_of(action, slot):
+        for curve in ownership.own_curves(action, slot):
             keys.trim(curve, first * take.time_scale, last * take.time_scale)
         action.update_tag()
     for each in ownership.listings_of(take):
@@ -197,12 +195,12 @@ def _is_object(part: Part) -> bool:
 
 
 def _is_on(part: Part) -> bool:
-    return part.action is not None and assigned_action(part.owner) == part.action
+    return is_assigned(part.owner) and assigned_action(part.owner) == part.action
 
 
 def assign(performer: Performer, view_layer: ViewLayer) -> None:
     """Put the take on those of the performer's parts that play none. Then call `settle`."""
-    free = [e for e in performer.parts if _is_editable(e) and not assigned_action(e.owner)]
+    free = [e for e in performer.parts if _is_editable(e) and not is_assigned(e.owner)]
     if free:
         view_layer.update()
     for part in free:
@@ -212,7 +210,7 @@ def assign(performer: Performer, view_layer: ViewLayer) -> None:
 
 def _release(parts: Iterable[Part], view_layer: ViewLayer) -> None:
     _release_owners(
-        [e.owner for e in parts if e.owner and _is_editable(e) and _is_on(e)], view_layer
+        [e.owner for e in parts if e.owner and not e.owner.library and _is_on(e)], view_layer
     )
 
 
