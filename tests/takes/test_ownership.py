@@ -201,3 +201,15 @@ def test_all_comes_back_after_the_user_has_removed_the_takes_data(hero, gone):
     bpy.data.batch_remove([getattr(record(hero), gone)])
     ops.delete_take()
     assert object_data(hero) == before and bpy.context.scene.camera.name == "Main"
+
+
+@pytest.mark.parametrize("name", ["A", "Z"])
+def test_naming_a_take_never_takes_a_name_from_the_users_data(hero, name):
+    main = bpy.context.scene.camera
+    theirs = {hero.animation_data.action: name, main: f"{name} Camera", main.data: f"{name} Camera"}
+    theirs[bpy.data.objects["Left"]] = "Take 1 Camera"
+    for block, each in theirs.items():
+        block.name = each
+    record(hero)
+    takes().all[0].name = name
+    assert {block: block.name for block in theirs} == theirs

@@ -119,9 +119,7 @@ def _new_take(scene: Scene, view_layer: ViewLayer) -> Iterator[tuple[StoredTake,
         bpy.data.batch_remove([each for each in leftovers if each.session_uid in ids])
         bpy.data.batch_remove(set(bpy.data.sounds) - sounds)
         takes.selected, takes.last_number, scene.frame_end = selected, last_number, end
-        for key, performer in _performers():
-            if key in playing:
-                take_list.assign(performer, view_layer)
+        take_list.assign([each for key, each in _performers() if key in playing], view_layer)
         migration.refresh(view_layer)
         raise
     takes.selected = len(takes.all) - 1

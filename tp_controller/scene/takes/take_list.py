@@ -39,20 +39,14 @@ def is_in_anothers_take(opponent: Object, player: Object) -> bool:
 def switch_on(take: StoredTake, view_layer: ViewLayer) -> list[str]:
     """Play this take, in place of whatever animates its characters. Returns warnings."""
     check_version(take)
-    scene, warnings = take.id_data, []
-    for other, performer in _in_the_way(take):
-        if performer != other.performers[0]:
-            _release(performer.parts, view_layer)
-        else:
-            # A linked duplicate walks on, and is listed with a take of its own from now on.
-            _drop_duplicates(other, other.performers)
-            _release(ownership.parts_of(other), view_layer)
-        if other.id_data != scene and take not in ownership.listings_of(other):
-            warnings.append(
-                f'"{other.name}" in the scene "{other.id_data.name}" no longer plays on '
-                f'"{performer.rig and performer.rig.name}", who is in both scenes.'
-            )
-        _drop_duplicates(other, [performer])
+    in_the_way = _in_the_way(take)
+    warnings = [
+        f'"{other.name}" in the scene "{other.id_data.name}" no longer plays on '
+        f'"{performer.rig and performer.rig.name}", who is in both scenes.'
+        for other, performer in in_the_way
+        if other.id_data != take.id_data and take not in ownership.listings_of(other)
+    ]
+    _make_way(in_the_way, view_layer)
     shared = [part for part in _living(take) if is_assigned(part.owner) and not _is_on(part)]
     warnings += [
         f'"{part.owner.name}" is shared with a character that plays another take, and now follows '
@@ -61,8 +55,7 @@ def switch_on(take: StoredTake, view_layer: ViewLayer) -> list[str]:
         if part.owner
     ]
     _release_owners([part.owner for part in shared if part.owner], view_layer)
-    for performer in take.performers:
-        assign(performer, view_layer)
+    assign(take.performers, view_layer)
     settle(view_layer)
     return warnings + scene_camera.marker_warnings(take)
 
@@ -85,8 +78,20 @@ def _in_the_way(take: StoredTake) -> list[tuple[StoredTake, Performer]]:
     ]
     for other, _ in found:
         check_version(other)
-    # Later performers first, because a duplicate is dropped from its list as it is handled.
-    return found[::-1]
+    return found
+
+
+def _make_way(in_the_way: list[tuple[StoredTake, Performer]], view_layer: ViewLayer) -> None:
+    """A take goes off with its player. A linked duplicate leaves the take that it shared."""
+    displaced = [performer for _, performer in in_the_way]
+    ending = [take for take, performer in in_the_way if performer == take.performers[0]]
+    # One that is not in the way itself walks on, and is next listed with a take of its own.
+    released = [*displaced, *(each for take in ending for each in take.performers if each.name)]
+    _release([part for performer in released for part in performer.parts], view_layer)
+    for take in dict.fromkeys(take for take, _ in in_the_way):
+        for index, performer in reversed(list(enumerate(take.performers))):
+            if not performer.name and (take in ending or performer in displaced):
+                take.performers.remove(index)
 
 
 def settle(view_layer: ViewLayer) -> None:
@@ -100,8 +105,8 @@ def settle(view_layer: ViewLayer) -> None:
             if plays != performer.is_on:
                 performer.is_on = plays
                 cues.mute_sounds(take, index, not plays)
-            if plays:  # Shared data, such as shape keys, may have come free.
-                assign(performer, view_layer)
+        # Shared data, such as shape keys, may have come free.
+        assign([each for each in take.performers if each.is_on], view_layer)
         if take.is_shown and not is_on(take):
             cues.remove_markers(take)
             scene_camera.give_back(take)
@@ -198,14 +203,15 @@ def _is_on(part: Part) -> bool:
     return is_assigned(part.owner) and assigned_action(part.owner) == part.action
 
 
-def assign(performer: Performer, view_layer: ViewLayer) -> None:
-    """Put the take on those of the performer's parts that play none. Then call `settle`."""
-    free = [e for e in performer.parts if _is_editable(e) and not is_assigned(e.owner)]
-    if free:
+def assign(performers: Iterable[Performer], view_layer: ViewLayer) -> None:
+    """Put their takes on those of their parts that play none. Then call `settle`."""
+    parts = [(each, part) for each in performers for part in each.parts if _is_editable(part)]
+    if not all(is_assigned(part.owner) for _, part in parts):
         view_layer.update()
-    for part in free:
-        outset = performer.outset if part.owner == performer.rig else ""
-        assignment.assign(part, outset, assignment.frame_of(view_layer))
+    for performer, part in parts:
+        if not is_assigned(part.owner):
+            outset = performer.outset if part.owner == performer.rig else ""
+            assignment.assign(part, outset, assignment.frame_of(view_layer))
 
 
 def _release(parts: Iterable[Part], view_layer: ViewLayer) -> None:
@@ -218,16 +224,10 @@ def _release_owners(owners: list[ID], view_layer: ViewLayer) -> None:
     if not owners:
         return
     listed = [part for take in all_takes() for part in _living(take) if _is_on(part)]
+    owners = list(dict.fromkeys(owners))
     for owner in owners:
         layers = assignment.layers_on(owner)
         for part in listed:
             if part.owner == owner:
                 assignment.store(part, "layers", layers)
-    assignment.release(list(dict.fromkeys(owners)), view_layer)
-
-
-def _drop_duplicates(take: StoredTake, among: Iterable[Performer]) -> None:
-    dropped = list(among)
-    for index, performer in reversed(list(enumerate(take.performers))):
-        if index and not performer.name and performer in dropped:
-            take.performers.remove(index)
+    assignment.release(owners, view_layer)
