@@ -10,6 +10,7 @@ from support import blockout
 from support.fingerprint import curves_of, differences, fingerprint
 from support.processes import run_in_new_blender
 from support.rigs import RUN, add_clip, gait, hold, idle, stick
+from tools.environment import ROOT
 from tp_controller import api
 from tp_controller.scene import compat
 
@@ -238,3 +239,14 @@ def test_a_script_exits_cleanly_without_unregistering(tmp_path, ending):
         {ending}
     """
     assert run_in_new_blender(script, tmp_path) == "idle"
+
+
+def test_a_script_that_only_imports_the_api_exits(tmp_path):
+    code = f"""
+        import sys
+        sys.path.insert(0, {str(ROOT)!r})
+        import bpy
+        from tp_controller import api
+        result = api.__name__
+    """
+    assert run_in_new_blender(code, tmp_path) == "tp_controller.api"

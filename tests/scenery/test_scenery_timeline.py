@@ -234,6 +234,13 @@ def test_a_frame_outside_the_range_joins_it_and_is_put_back(scene, read, frame, 
     assert scene.frame_current == frame
 
 
+def test_another_scene_stays_on_its_negative_frame(scene, read):
+    other = bpy.data.scenes.new("Z other")
+    other.frame_set(-7)
+    read().run(3).close()
+    assert other.frame_current == -7
+
+
 def test_time_stretching_moves_the_collider_as_it_moves_the_picture(scene, read):
     scene.render.frame_map_new = 200
     lift = rising(block())

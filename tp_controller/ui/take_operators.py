@@ -6,7 +6,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import StoredTake, is_on, takes_of, unlisted
+from ..scene.takes.properties import is_on, takes_of, unlisted
+from ..scene.takes.protocols import StoredTake
 from ..sim.errors import Error
 from . import running
 from .play_operator import Playing

@@ -104,6 +104,10 @@ def _set_frame_quietly(scene: Scene, frame: float) -> None:
     Writing in bulk does not, and the next evaluation still notices the new frame.
     """
     scenes: Any = bpy.data.scenes
+    # That way would clamp a negative frame to 0, in any of the scenes.
+    if frame < 0 or any(each.frame_current < 0 for each in scenes):
+        scene.frame_float = frame
+        return
     listed = scenes.values()
     for name, value in (("frame_current", math.floor(frame)), ("frame_subframe", frame % 1)):
         scenes.foreach_set(name, [value if e == scene else getattr(e, name) for e in listed])

@@ -18,15 +18,8 @@ from ..figure import Figure
 from ..handles import Handle
 from ..hierarchy import ancestors
 from .actions import is_same_take
-from .properties import (
-    ASSIGNMENT,
-    FORMAT_VERSION,
-    Assignment,
-    Part,
-    assigned_action,
-    assignment_on,
-    is_assigned,
-)
+from .properties import ASSIGNMENT, FORMAT_VERSION, assigned_action, assignment_on, is_assigned
+from .protocols import Assignment, Part
 
 EARLIER_STASH = "Before takes"
 LAYER_STASH = "Over a take"

@@ -22,7 +22,8 @@ from .film import Moment
 from .outset import Outset
 from .paths import HOLDER
 from .performance import Performance
-from .properties import FORMAT_VERSION, Performer, StoredTake, TakeList, all_takes, takes_of
+from .properties import FORMAT_VERSION, all_takes, takes_of
+from .protocols import Performer, StoredTake, TakeList
 from .session import LAST_FRAME
 from .take import Take, rate_of, time_scale_of
 

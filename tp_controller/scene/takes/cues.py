@@ -11,7 +11,8 @@ import bpy
 
 from ..properties import stored_on
 from ..sequencer import end_of, start_of, strips_of
-from .properties import StoredTake, takes_of
+from .properties import takes_of
+from .protocols import StoredTake
 from .sounds import sound_files
 
 _MARK = "tp_controller_take"

@@ -14,9 +14,6 @@ from . import assignment, ownership, take_list
 from .actions import TAKE, give_identity, is_same_take
 from .properties import (
     FORMAT_VERSION,
-    Part,
-    Performer,
-    StoredTake,
     all_takes,
     assigned_action,
     assignment_on,
@@ -25,6 +22,7 @@ from .properties import (
     takes_of,
     unlisted,
 )
+from .protocols import Part, Performer, StoredTake
 from .take import time_scale_of
 
 

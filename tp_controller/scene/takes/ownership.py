@@ -16,14 +16,8 @@ from .. import anim_state, compat
 from ..figure import TRANSFORMS
 from . import assignment, scene_camera
 from .actions import LENS_GROUP, PROPERTY_GROUP
-from .properties import (
-    ActionItem,
-    Part,
-    StoredTake,
-    all_takes,
-    assignment_on,
-    is_assigned,
-)
+from .properties import all_takes, assignment_on, is_assigned
+from .protocols import ActionItem, Part, StoredTake
 
 _TRANSFORM_PATH = re.compile(rf'(pose\.bones\[".*"\]\.)?({"|".join(TRANSFORMS)})', re.DOTALL)
 _INTERFACE = ("SCREEN", "WORKSPACE", "WINDOWMANAGER")

@@ -3,95 +3,19 @@
 The takes themselves are plain actions, and play without any of it.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 import bpy
-from bpy.types import ID, Action, Camera, Object, Scene
+from bpy.types import ID, Action
 
 from ..overrides import make_comparable
+from .protocols import Assignment, StoredTake, TakeList
 
 FORMAT_VERSION = 2
 ASSIGNMENT = "tp_controller_take"
 _ASSIGNABLE = (bpy.types.Object, bpy.types.Key, bpy.types.Armature)
 _props: Any = bpy.props
-
-
-_Item = TypeVar("_Item", covariant=True)
-
-
-class Items(Protocol[_Item]):
-    def __iter__(self) -> Iterator[_Item]: ...
-    def __len__(self) -> int: ...
-    def __getitem__(self, index: int) -> _Item: ...
-    def add(self) -> _Item: ...
-    def remove(self, index: int) -> None: ...
-    def clear(self) -> None: ...
-
-
-class ActionItem(Protocol):
-    action: Action | None
-
-
-class Assignment(Protocol):
-    action: Action | None
-    notes: str
-    was_at_rest: bool
-
-
-class Part(Protocol):
-    owner: ID | None
-    action: Action | None
-    slot: str
-    slot_handle: int
-    is_placed: bool
-    earlier_action: Action | None
-    earlier_notes: str
-
-
-class Performer(Protocol):
-    name: str
-    rig: Object | None
-    parts: Items[Part]
-    is_on: bool
-    outset: str
-
-
-class StoredTake(Protocol):
-    id_data: Scene
-    name: str
-    format_version: int
-    number: int
-    performers: Items[Performer]
-    camera: Object | None
-    lens: Camera | None
-    camera_actions: Items[ActionItem]
-    earlier_camera: Object | None
-    uses_camera: bool
-    frame_start: int
-    first: int
-    last: int
-    time_scale: float
-    is_trimmed: bool
-    is_shown: bool
-    markers: str
-    shown_markers: str
-    inputs: str
-
-
-class TakeList(Protocol):
-    all: Items[StoredTake]
-    selected: int
-    last_number: int
-    end_before: int
-    end_extended: int
-    has_made_sequencer: bool
-    countdown: int
-    path: str
-    tolerance: float
-    markers: bool
-    sounds: bool
-    use_camera: bool
 
 
 def _field(kind: Any, **options: Any) -> Any:

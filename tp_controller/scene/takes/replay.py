@@ -17,7 +17,8 @@ from . import inputs, take_list
 from .bake import Baked, Options, bake
 from .inputs import Inputs
 from .legacy_view import LegacyView
-from .properties import StoredTake, takes_of
+from .properties import takes_of
+from .protocols import StoredTake
 from .session import Plan
 
 Progress = Callable[[float], None]

@@ -4,7 +4,8 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from .properties import StoredTake, takes_of
+from .properties import takes_of
+from .protocols import StoredTake
 
 
 def take_over(take: StoredTake) -> None:

@@ -10,17 +10,8 @@ from bpy.types import ID, Object, Scene, ViewLayer
 
 from ...sim.errors import Error
 from . import assignment, cues, keys, ownership, scene_camera
-from .properties import (
-    FORMAT_VERSION,
-    Part,
-    Performer,
-    StoredTake,
-    all_takes,
-    assigned_action,
-    is_assigned,
-    is_on,
-    takes_of,
-)
+from .properties import FORMAT_VERSION, all_takes, assigned_action, is_assigned, is_on, takes_of
+from .protocols import Part, Performer, StoredTake
 
 
 def check_version(take: StoredTake) -> None:
