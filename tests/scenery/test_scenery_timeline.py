@@ -234,6 +234,21 @@ def test_a_frame_outside_the_range_joins_it_and_is_put_back(scene, read, frame, 
     assert scene.frame_current == frame
 
 
+def test_a_negative_frame_with_two_view_layers_and_a_hidden_solid(scene, read):
+    scene.view_layers.new("Second")
+    lift = block(tp_controller_collision="SOLID", hide_viewport=True)
+    key(lift, "location", {-40: (0, 0, 4), 0: (0, 0, 0)})
+    scene.tp_controller_run_timeline = False
+    scene.frame_set(-20)
+    assert read().top() == pytest.approx(3.0)
+    scene.tp_controller_run_timeline = True
+    scenery = read().run(5)
+    scenery.show(1.0)
+    assert scene.frame_float == pytest.approx(-18.0)
+    scenery.close()
+    assert scene.frame_current == -20
+
+
 def test_another_scene_stays_on_its_negative_frame(scene, read):
     other = bpy.data.scenes.new("Z other")
     other.frame_set(-7)

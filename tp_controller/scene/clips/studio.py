@@ -12,6 +12,7 @@ from mathutils import Matrix
 
 from .. import compat, values
 from ..figure import ROOT, TRANSFORMS, Channel, Figure, Floats
+from ..frames import set_frame
 from ..takeover import Takeover
 from .cache import remembered
 from .sources import Source, uses_of
@@ -220,7 +221,7 @@ class Studio:
             self._stage = bpy.data.scenes.new(STAGE_NAME)
             for name in ("use_simplify", "simplify_subdivision", "frame_map_old", "frame_map_new"):
                 setattr(self._stage.render, name, getattr(self._scene.render, name))
-            self._stage.frame_float = self._scene.frame_float
+            set_frame(self._stage, self._scene.frame_float)
             for part in self.figure.objects:
                 if part is self.figure.root or not any(
                     m.type == "ARMATURE" for m in part.modifiers

@@ -6,13 +6,14 @@ moves platforms without paying for the rest of the scene.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
+
+from ..frames import evaluate_at, set_frame
 
 if TYPE_CHECKING:  # registering imports this module, and must not import numpy
     from .geometry import Casting, Role
@@ -69,7 +70,8 @@ class Stage:
                 scene[name] = value
         scene.frame_end, scene.frame_start = model.frame_end, model.frame_start
         scene.gravity, scene.camera = model.gravity, model.camera
-        scene.frame_float = model.frame_float
+        with _unheard():
+            set_frame(scene, model.frame_float)
         self._uid = scene[_MARK] = scene.session_uid
 
     @property
@@ -140,7 +142,7 @@ class Stage:
             if frame is None:
                 layer.update()
             else:
-                scene.frame_set(math.floor(frame), subframe=frame % 1)
+                evaluate_at(scene, frame)
         return layer.depsgraph
 
     def watch(self, motion: Motion, frame: float) -> None:

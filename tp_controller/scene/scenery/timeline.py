@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Scene, ViewLayer
 
 from ...sim.command import TICK_RATE
+from ..frames import evaluate_at, set_frame
 from ..handles import Handle
 from .stage import find
 from .unkeyed import UnkeyedEdits
@@ -76,9 +77,9 @@ class Timeline:
             return False
         self._is_disturbed = True
         if len(scene.view_layers) == 1:
-            scene.frame_set(math.floor(frame), subframe=frame % 1)
+            evaluate_at(scene, frame)
         else:  # slower for one view layer, but `frame_set` would evaluate them all
-            scene.frame_float = frame
+            set_frame(scene, frame)
             self.view_layer.update()
         return True
 
@@ -106,7 +107,7 @@ def _set_frame_quietly(scene: Scene, frame: float) -> None:
     scenes: Any = bpy.data.scenes
     # That way would clamp a negative frame to 0, in any of the scenes.
     if frame < 0 or any(each.frame_current < 0 for each in scenes):
-        scene.frame_float = frame
+        set_frame(scene, frame)
         return
     listed = scenes.values()
     for name, value in (("frame_current", math.floor(frame)), ("frame_subframe", frame % 1)):

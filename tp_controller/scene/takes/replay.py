@@ -11,6 +11,7 @@ from ...sim.errors import Error
 from ...sim.snapshot import Snapshot
 from .. import settings
 from ..character import checked_character
+from ..frames import evaluate_at
 from ..modes import object_mode
 from ..play import Play
 from . import inputs, take_list
@@ -65,7 +66,7 @@ class Replay:
     def new_play(self, scene: Scene, progress: Progress | None, steers: bool = False) -> Play:
         """Not yet started. The playhead goes to where the input began."""
         header = self._header
-        scene.frame_set(int(header.frame // 1), subframe=header.frame % 1)
+        evaluate_at(scene, header.frame)
         self._edit(header.settings)
         pairs = zip(self._rigs, header.starts, strict=True)
         starts = {rig.name: start for rig, start in pairs if rig is not None}
