@@ -13,6 +13,7 @@ from ..handles import Handle
 from . import assignment, ownership, take_list
 from .actions import TAKE, give_identity, is_same_take
 from .properties import (
+    ASSIGNMENT,
     FORMAT_VERSION,
     all_takes,
     assigned_action,
@@ -29,10 +30,21 @@ from .take import time_scale_of
 def refresh(view_layer: ViewLayer) -> None:
     """Call it before changing the list. Afterwards it holds every take that plays in the scene."""
     upgrade_all()
+    _drop_stale_copies()
     scene: Any = view_layer.id_data
     while strays := unlisted(scene.objects):
         _list(strays, scene)
     take_list.settle(view_layer)
+
+
+def _drop_stale_copies() -> None:
+    """Blender 5 copies an older file's groups into custom properties, which keep data in use."""
+    data: Any = bpy.data
+    blocks = (*data.scenes, *data.objects, *data.shape_keys, *data.armatures)
+    for block in blocks if bpy.app.version >= (5, 0) else ():
+        for name in ("tp_controller_takes", ASSIGNMENT):
+            if name in block and block.library is None:
+                del block[name]
 
 
 def upgrade_all() -> None:
