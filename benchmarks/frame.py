@@ -10,7 +10,7 @@ import bpy
 import tp_controller
 from support import blockout, corpus, rigs
 from tp_controller import api
-from tp_controller.scene import compat
+from tp_controller.blender import compat
 
 clock = time.perf_counter
 """Elapsed time: CPU time would count Blender's worker threads spinning while Python runs."""

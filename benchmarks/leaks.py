@@ -12,7 +12,7 @@ import tp_controller
 from support.census import census
 from support.takes import everything
 from tp_controller import api
-from tp_controller.sim.command import TICK_RATE
+from tp_controller.tick import TICK_RATE
 
 ROUNDS = 200
 MINUTES = 60

@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from support import shapes
-from tp_controller.sim.collision import Mesh
-from tp_controller.sim.vectors import Vec2, Vec3
+from tp_controller.maths.vectors import Vec2, Vec3
+from tp_controller.physics.collision import Mesh
 
 from .mover_timing import DT, TUNING, circle, scan, started, terrain, timed, world_with
 

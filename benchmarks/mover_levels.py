@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support import corpus, levels, shapes
-from tp_controller.sim.camera import Camera
-from tp_controller.sim.mover import Mover
-from tp_controller.sim.vectors import Vec2, Vec3
+from tp_controller.game.cameras import Camera
+from tp_controller.maths.vectors import Vec2, Vec3
+from tp_controller.physics.mover import Mover
 
 from .mover_timing import DT, TUNING, circle, clutter, scan, started, terrain, timed, world_with
 

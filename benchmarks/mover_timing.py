@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support import shapes
-from tp_controller.sim.collision import Mesh, World
-from tp_controller.sim.mover import Mover
-from tp_controller.sim.tuning import Tuning
-from tp_controller.sim.vectors import Vec2, Vec3
+from tp_controller.maths.vectors import Vec2, Vec3
+from tp_controller.physics.collision import Mesh, World
+from tp_controller.physics.mover import Mover
+from tp_controller.settings.tuning import Tuning
 
 DT = 1 / 60
 TUNING = Tuning()

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support import shapes
-from tp_controller.sim.collision import Mesh, World
+from tp_controller.physics.collision import Mesh, World
 
 from .mover_timing import DT, TUNING, clock, rock, scattered, started, terrain, world_with
 

@@ -10,8 +10,8 @@ from support.corpus import CORPUS, load_rig
 from support.limbs import LIMBS, limb_error
 from support.lookalikes import add_mannequin, add_rigify, new_file, poses, strip
 from tp_controller import api
-from tp_controller.scene import retarget
-from tp_controller.scene.clips import cache
+from tp_controller.rig import retarget
+from tp_controller.rig.clips import cache
 
 _SHARES = (0.13, 0.58)
 

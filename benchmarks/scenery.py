@@ -13,12 +13,12 @@ import numpy as np
 import tp_controller
 from support import blockout, corpus, meadows, shapes
 from tp_controller import api
-from tp_controller.scene.scenery import Scenery
-from tp_controller.sim.camera import Camera
-from tp_controller.sim.command import TICK
-from tp_controller.sim.mover import Mover
-from tp_controller.sim.tuning import Tuning
-from tp_controller.sim.vectors import forward_of
+from tp_controller.blender.colliders import SceneColliders
+from tp_controller.game.cameras import Camera
+from tp_controller.maths.vectors import forward_of
+from tp_controller.physics.mover import Mover
+from tp_controller.settings.tuning import Tuning
+from tp_controller.tick import TICK
 
 clock = time.perf_counter
 TICKS = 6000
@@ -90,7 +90,7 @@ def _walk(level: str) -> None:
     _new_file()
     spawn = corpus.load_level(level)
     context: Any = bpy.context
-    scenery = Scenery(context.scene, context.view_layer, (), 1.0)
+    scenery = SceneColliders(context.scene, context.view_layer, (), 1.0)
     world, tuning, rng = scenery.world, Tuning(), random.Random(0)
     world.warm(spawn)
     mover, camera = Mover(world, spawn), Camera(world)
@@ -125,7 +125,7 @@ def _platforms(name: str, count: int, build: Callable[[], object] = lambda: None
         blockout.key(blockout.block(), "location", {1: start, 250: end})
     context: Any = bpy.context
     excluded = [character] if isinstance(character, bpy.types.Object) else []
-    scenery = Scenery(context.scene, context.view_layer, excluded, 1.0)
+    scenery = SceneColliders(context.scene, context.view_layer, excluded, 1.0)
     ticks = []
     for _ in range(600):
         begin = clock()

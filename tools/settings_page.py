@@ -3,10 +3,10 @@
 import math
 from pathlib import Path
 
-from tp_controller.sim.camera_tuning import CameraTuning
-from tp_controller.sim.fight_tuning import FightTuning
-from tp_controller.sim.setting import Setting, settings_of
-from tp_controller.sim.tuning import CapsuleTuning, MovementTuning, Tuning
+from tp_controller.settings.camera import CameraTuning
+from tp_controller.settings.declaration import Setting, settings_of
+from tp_controller.settings.fighting import FightTuning
+from tp_controller.settings.tuning import CapsuleTuning, MovementTuning, Tuning
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 

@@ -9,12 +9,11 @@ from types import ModuleType
 def register() -> None:
     import bpy
 
-    from .scene.garbage import gc_paused
+    from .blender.garbage import gc_paused
 
     # Importing makes no garbage, and a full search for some would take as long as all the rest.
     with gc_paused():
-        from . import ui
-        from .scene import registration
+        from . import registration, ui
 
     if registration.is_registered():
         return
@@ -26,8 +25,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    from . import ui
-    from .scene import registration
+    from . import registration, ui
 
     if registration.is_registered():
         ui.unregister()

@@ -7,28 +7,30 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.types import Object
 
-from .scene import clip_list, guards, playground
-from .scene import set_up as _set_up
-from .scene import settings as _settings
-from .scene.character import checked_character
-from .scene.leftovers import remove_leftovers
-from .scene.modes import object_mode
-from .scene.play import Play
-from .scene.properties import is_set_up, stored_on
-from .scene.roster import register_state, subscribe, unregister_state, unsubscribe
-from .scene.set_up import Report
-from .scene.takes import bake as _bake
-from .scene.takes.lifting import lifted
-from .scene.takes.take import Take
-from .sim import checks
-from .sim.command import Command
-from .sim.errors import Error
-from .sim.machine import State
-from .sim.snapshot import Event, Snapshot
-from .sim.tuning import Tuning
+from . import checks
+from .blender import guards
+from .blender import stored_settings as _settings
+from .blender.modes import object_mode
+from .blender.properties import is_set_up, stored_on
+from .errors import Error
+from .game.command import Command
+from .game.registry import register_state, subscribe, unregister_state, unsubscribe
+from .game.snapshot import Event, Snapshot
+from .game.state_machine import State
+from .play.leftovers import remove_leftovers
+from .play.play import Play
+from .playground import append
+from .rig import clip_list
+from .rig import set_up as _set_up
+from .rig.identify import checked_character
+from .rig.set_up import Report
+from .settings.tuning import Tuning
+from .takes import bake as _bake
+from .takes.lifting import lifted
+from .takes.take import Take
 
 if TYPE_CHECKING:
-    from .scene.importing import ImportReport
+    from .rig.importing import ImportReport
 
 __all__ = [
     "Command",
@@ -61,7 +63,7 @@ def _place() -> tuple[bpy.types.Scene, bpy.types.ViewLayer]:
 def add_playground() -> Object:
     """Add the course and the mannequin to the current scene. Returns the mannequin."""
     guards.require_stopped("add a playground")
-    return playground.add_playground(*_place())
+    return append.add_playground(*_place())
 
 
 def set_up(rig: Object) -> Report:
@@ -80,7 +82,7 @@ def import_clips(
 
     Files that cannot be read are listed in the result's `errors`. If none can, that is an Error.
     """
-    from .scene import importing
+    from .rig import importing
 
     rig = checked_character(rig)
     guards.require_stopped("import clips")
@@ -95,7 +97,7 @@ def import_clips(
 
 def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool = False) -> Report:
     """Retarget the clips of `source`, or the mannequin's, for the roles that `rig` lacks."""
-    from .scene import retarget
+    from .rig import retarget
 
     rig = checked_character(rig)
     source = None if source is None else checked_character(source)
@@ -142,7 +144,7 @@ def bake(
     """
     rig = checked_character(rig)
     guards.require_stopped("bake")
-    options = _bake.Options(
+    options = _bake.BakeOptions(
         checks.truth("bake's root_bone", root_bone),
         checks.number("tolerance", tolerance, 0.0),
         checks.truth("bake's markers", markers),

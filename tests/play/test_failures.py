@@ -7,34 +7,51 @@ from support import blockout, moves
 from support.fingerprint import differences, fingerprint
 from support.rigs import RUN, hold
 from tp_controller import api
-from tp_controller.scene import roster
-from tp_controller.scene.display import Display
-from tp_controller.scene.footing import Placer
-from tp_controller.scene.puppet import Puppet
-from tp_controller.scene.scenery.scenery import Scenery
-from tp_controller.scene.takes.costume import Build
-from tp_controller.scene.takes.film import ActorFilm, CameraFilm
-from tp_controller.scene.takes.inputs import Inputs
-from tp_controller.scene.takes.session import Plan
-from tp_controller.scene.takes.take import Take
-from tp_controller.scene.zones import Zones
-from tp_controller.sim.brain import Brain
-from tp_controller.sim.camera import Camera
-from tp_controller.sim.character import Character
-from tp_controller.sim.machine import Layer
-from tp_controller.sim.mixer import Mixer
-from tp_controller.sim.mover import Mover
-from tp_controller.sim.zone import Zone
+from tp_controller.anim.mixer import Mixer
+from tp_controller.blender.colliders.scene_colliders import SceneColliders
+from tp_controller.blender.zones import Zones
+from tp_controller.game import registry
+from tp_controller.game.cameras import Camera
+from tp_controller.game.character import Character
+from tp_controller.game.controllers.opponent import OpponentController
+from tp_controller.game.state_machine import Layer
+from tp_controller.game.zone import Zone
+from tp_controller.physics.mover import Mover
+from tp_controller.play.nla_output import NlaOutput
+from tp_controller.play.recorder import PlayOptions
+from tp_controller.play.rig_instance import RigInstance
+from tp_controller.rig.foot_ik import FootIK
+from tp_controller.takes.inputs import Inputs
+from tp_controller.takes.recorded_frames import CameraFrames, CharacterFrames
+from tp_controller.takes.rig_snapshot import RecordedRig
+from tp_controller.takes.take import Take
 
 STARTING = [
-    *((Display, "_add_lane"), (Build, "measure"), (Scenery, "__init__"), (Layer, "start")),
+    *(
+        (NlaOutput, "_add_lane"),
+        (RecordedRig, "measure"),
+        (SceneColliders, "__init__"),
+        (Layer, "start"),
+    ),
     *((Camera, "reset"), (Take, "_add")),
 ]
 TICKING = [
-    *((Inputs, "add"), (Scenery, "advance"), (Zones, "follow"), (Camera, "turn"), (Layer, "tick")),
-    *((Mixer, "advance"), (Mover, "move"), (Brain, "think"), (Zone, "tick"), (Placer, "place")),
-    *((Camera, "follow"), (roster, "announce"), (ActorFilm, "add"), (CameraFilm, "add")),
-    *((Puppet, "show"), (Display, "show"), (Scenery, "show"), (Character, "redraw")),
+    *(
+        (Inputs, "add"),
+        (SceneColliders, "advance"),
+        (Zones, "follow"),
+        (Camera, "turn"),
+        (Layer, "tick"),
+    ),
+    *(
+        (Mixer, "advance"),
+        (Mover, "move"),
+        (OpponentController, "think"),
+        (Zone, "tick"),
+        (FootIK, "place"),
+    ),
+    *((Camera, "follow"), (registry, "announce"), (CharacterFrames, "add"), (CameraFrames, "add")),
+    *((RigInstance, "show"), (NlaOutput, "show"), (SceneColliders, "show"), (Character, "redraw")),
 ]
 TICKS_BEFORE = 6
 
@@ -71,7 +88,7 @@ def fail(*_, **__):
 
 def recording(rig):
     """All that plain play does, and it opens the end of the timeline too."""
-    return api.Play(rig)._planned(Plan(runs_on=True))
+    return api.Play(rig)._planned(PlayOptions(runs_on=True))
 
 
 def assert_unharmed(rig, play, before):

@@ -12,7 +12,7 @@ from support.processes import run_in_new_blender
 from support.rigs import RUN, add_clip, gait, hold, idle, stick
 from tools.environment import ROOT
 from tp_controller import api
-from tp_controller.scene import compat
+from tp_controller.blender import compat
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from support.census import census
 from support.rigs import gait, idle, stick
 from support.takes import everything
 from tp_controller import api
-from tp_controller.scene.takes import take
+from tp_controller.takes import take
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from support.rigs import RUN, gait, hold, idle, stick
 from tools import settings_page
 from tools.environment import ROOT
 from tp_controller import api, cli
-from tp_controller.devices.script import parse_script
-from tp_controller.sim.states import BUTTONS
+from tp_controller.game.states import BUTTONS
+from tp_controller.input.script import parse_script
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from support import lookalikes, moves
 from support.fingerprint import differences, fingerprint
 from support.takes import assert_plays_as_seen, assert_same, family, run, set_rate, watch
 from tp_controller import api
-from tp_controller.scene.takes import spool
-from tp_controller.scene.takes.replay import Replay
+from tp_controller.play.replay import Replay
+from tp_controller.takes import recovery_log
 
 ODD = "骑士\"].a['\\"
 """It would end a data path early, and as a prefix it puts a backslash before other letters."""
@@ -61,14 +61,14 @@ def test_set_up_play_bake_and_reopen_do_as_with_plain_names(scene, tmp_path):
 
 
 def test_a_lost_recording_is_recovered(scene, tmp_path, monkeypatch):
-    monkeypatch.setattr(spool, "folder", lambda: tmp_path / ODD_FILE)
+    monkeypatch.setattr(recovery_log, "folder", lambda: tmp_path / ODD_FILE)
     make_odd(rig := on_a_slope())
     scene = bpy.context.scene
     set_rate(scene, 30)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / f"{ODD_FILE}.blend"))
     seen = watch(rig, run(20))
-    spool.Spool(seen.take._inputs).write()
-    (lost,) = spool.lost_in(scene)
+    recovery_log.RecoveryLog(seen.take._inputs).write()
+    (lost,) = recovery_log.lost_in(scene)
     Replay.of_lost(lost.read(), scene).run(scene, bpy.context.view_layer, lambda _: None)
     assert_plays_as_seen(seen, family(rig))
 

@@ -16,11 +16,11 @@ from release.surface import surface
 from support import blockout, rigs
 from tools.environment import ROOT, toml_value
 from tp_controller import api
-from tp_controller.devices.bindings import Bindings
-from tp_controller.scene.retarget.properties import store_found
-from tp_controller.scene.takes import spool
-from tp_controller.sim.setting import settings_of
-from tp_controller.sim.tuning import Tuning
+from tp_controller.input.bindings import Bindings
+from tp_controller.rig.retarget.properties import store_found
+from tp_controller.settings.declaration import settings_of
+from tp_controller.settings.tuning import Tuning
+from tp_controller.takes import recovery_log
 
 
 def character(name, x):
@@ -61,7 +61,7 @@ def record(hero, folder):
         api.configure(hero, jump_speed=5.0)
         play.step(rigs.JUMP)
         rigs.hold(play, rigs.RUN, 59)
-    unfinished = spool.Spool(play.take._inputs)
+    unfinished = recovery_log.RecoveryLog(play.take._inputs)
     unfinished.write()
     shutil.move(unfinished.path, folder / f"unfinished{unfinished.path.suffix}")
     return api.bake(play.take, hero, markers=True)

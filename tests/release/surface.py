@@ -12,10 +12,10 @@ import bpy
 
 from tools.environment import ROOT
 from tp_controller import api, cli
-from tp_controller.scene.importing import ImportReport
-from tp_controller.scene.takes.bake import Baked
-from tp_controller.sim.character import Character
-from tp_controller.sim.snapshot import Standing
+from tp_controller.game.character import Character
+from tp_controller.game.snapshot import Standing
+from tp_controller.rig.importing import ImportReport
+from tp_controller.takes.bake import Baked
 from tp_controller.ui.preferences import TP_CONTROLLER_preferences
 
 OWNERS = (bpy.types.Object, bpy.types.Collection, bpy.types.Scene, bpy.types.WindowManager)

@@ -9,7 +9,7 @@ import pytest
 from release.stored import stored_values
 from support.fingerprint import differences, fingerprint
 from tp_controller import api
-from tp_controller.scene.takes.properties import FORMAT_VERSION as TAKE_VERSION
+from tp_controller.takes.properties import FORMAT_VERSION as TAKE_VERSION
 from tp_controller.ui import bindings_table, preferences
 
 SHOT = Path(__file__).with_name("fixtures") / "0.1.0/shot.blend"

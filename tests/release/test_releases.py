@@ -13,8 +13,8 @@ from release.surface import signature, surface
 from support.rigs import RUN, hold
 from tools.environment import ROOT, toml_value
 from tp_controller import api, cli
-from tp_controller.devices.bindings import Bindings
-from tp_controller.scene.takes import spool
+from tp_controller.input.bindings import Bindings
+from tp_controller.takes import recovery_log
 
 FIXTURES = Path(__file__).with_name("fixtures")
 every_release = pytest.mark.parametrize("release", sorted(FIXTURES.iterdir()), ids=lambda e: e.name)
@@ -85,7 +85,7 @@ def test_its_take_plays_replays_and_gives_the_earlier_animation_back(scene, rele
 
 @every_release
 def test_its_unfinished_recording_is_recovered(scene, release, tmp_path, monkeypatch):
-    monkeypatch.setattr(spool, "folder", lambda: tmp_path)
+    monkeypatch.setattr(recovery_log, "folder", lambda: tmp_path)
     shutil.copy(next(release.glob("unfinished.*")), tmp_path)
     expected = opened(release)["performance"]
     bpy.ops.tp_controller.recover_recording()

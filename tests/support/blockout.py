@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from tp_controller.sim.collision import Mesh
+from tp_controller.physics.collision import Mesh
 
 Point = Sequence[float]
 _BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]

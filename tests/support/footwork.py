@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from support import blockout
 from tp_controller import api
-from tp_controller.scene.figure import Figure
+from tp_controller.rig.hierarchy import RigHierarchy
 
 TICK = 1 / 60
 
@@ -61,8 +61,8 @@ class Track:
 def watch(rig, commands, each_tick=None):
     balls, soles, heads, locked, snapshots = [], [], [], [], []
     with api.Play(rig) as play:
-        puppet, figure = play._session.puppets[0], Figure(rig)
-        feet = puppet.repertoire.stance.body.feet
+        puppet, figure = play._session.instances[0], RigHierarchy(rig)
+        feet = puppet.animation_set.stance.body.feet
 
         def place(spot):
             node = figure.nodes[spot.node]
@@ -78,7 +78,7 @@ def watch(rig, commands, each_tick=None):
             balls.append([place(foot.anchor) for foot in feet])
             soles.append([[place(spot) for spot in (foot.sole * 2)[:8]] for foot in feet])
             heads.append([(rig.matrix_world @ bone.head)[:] for bone in bones])
-            placed = puppet._placer.feet.feet if puppet._placer else ()
+            placed = puppet._foot_ik.feet.feet if puppet._foot_ik else ()
             locked.append([foot.is_planted for foot in placed])
             if each_tick:
                 each_tick(tick, play)

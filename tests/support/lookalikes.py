@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from tp_controller.scene import compat
-from tp_controller.scene.playground import ASSET
+from tp_controller.blender import compat
+from tp_controller.playground.append import ASSET
 
 SPEEDS = {"walk": 1.5, "run": 4.5}
 DURATIONS = {"Idle": 0.4, "Walk": 1.0, "Run": 0.7}

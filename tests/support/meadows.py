@@ -6,7 +6,7 @@ import bpy
 
 from support.blockout import add, block, collection, key, mesh_data
 from support.shapes import grid_mesh
-from tp_controller.scene.compat import modifier_input_path, set_modifier_input
+from tp_controller.blender.compat import modifier_input_path, set_modifier_input
 
 BLADE = (0.8, 0.8, 0.5)  # wider than the gaps between the ground's vertices
 

@@ -8,7 +8,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from support.fingerprint import curves_of
 from tp_controller import api
-from tp_controller.scene.playground import ASSET
+from tp_controller.playground.append import ASSET
 
 IDLE = api.Command()
 WALK = api.Command(move=(0, 1), held={"walk"})

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tp_controller.sim.collision import Mesh, World
+from tp_controller.physics.collision import Mesh, World
 
 Shape = NDArray[Any]
 Point = Sequence[float]

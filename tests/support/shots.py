@@ -7,7 +7,7 @@ from mathutils import Quaternion
 from support import blockout, rigs
 from support.fingerprint import curves_of
 from tp_controller import api
-from tp_controller.scene.sequencer import strips_of
+from tp_controller.blender.sequencer import strips_of
 
 _TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "scale")
 

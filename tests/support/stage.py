@@ -6,9 +6,9 @@ import numpy as np
 
 from support import shapes
 from support.oracle import Oracle
-from tp_controller.sim.collision import World
-from tp_controller.sim.mover import Mover
-from tp_controller.sim.tuning import Tuning, scaled_defaults
+from tp_controller.physics.collision import World
+from tp_controller.physics.mover import Mover
+from tp_controller.settings.tuning import Tuning, scaled_defaults
 
 DT = 1 / 60
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from support import shapes
 from support.oracle import Array, Oracle, segment_distances
-from tp_controller.sim.collision import World
-from tp_controller.sim.mover import Mover
-from tp_controller.sim.tuning import Tuning, scaled_defaults
-from tp_controller.sim.vectors import Vec3
+from tp_controller.maths.vectors import Vec3
+from tp_controller.physics.collision import World
+from tp_controller.physics.mover import Mover
+from tp_controller.settings.tuning import Tuning, scaled_defaults
 
 DT = 1 / 60
 PENETRATION = 0.005

@@ -13,8 +13,10 @@ from support.shots import polish, walker, whole_file
 from support.takes import record, run, takes
 from tp_controller import api
 
-SCENE = Path(tp_controller.__file__).parent / "scene"
-WATCHED = (str(SCENE / "takes"), str(SCENE / "anim_state.py"))
+PACKAGE = Path(tp_controller.__file__).parent
+WATCHED = tuple(
+    str(PACKAGE / e) for e in ("takes", "blender/anim_state.py", "blender/keyframes.py")
+)
 
 
 def cannot_fail_it(frame):

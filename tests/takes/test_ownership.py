@@ -6,8 +6,8 @@ import pytest
 from support import blockout
 from support.shots import keyed, keys_of, object_data, whole_file
 from support.takes import played_back, record, run, takes
-from tp_controller.scene.sequencer import strips_of
-from tp_controller.scene.takes.sounds import sound_files
+from tp_controller.blender.sequencer import strips_of
+from tp_controller.takes.sounds import sound_files
 
 ops = bpy.ops.tp_controller
 with_audio = pytest.mark.skipif(not bpy.app.build_options.audaspace, reason="no audio")

@@ -11,11 +11,11 @@ import pytest
 from support import blockout
 from support.takes import everything, gap, played_back, run, takes
 from tp_controller import api
-from tp_controller.scene.sequencer import strips_of
-from tp_controller.scene.takes import spool
-from tp_controller.scene.takes.inputs import Inputs
-from tp_controller.scene.takes.replay import Replay
-from tp_controller.scene.takes.session import Plan
+from tp_controller.blender.sequencer import strips_of
+from tp_controller.play.recorder import PlayOptions
+from tp_controller.play.replay import Replay
+from tp_controller.takes import recovery_log
+from tp_controller.takes.inputs import Inputs
 from tp_controller.ui import timeline_sound
 
 ops = bpy.ops.tp_controller
@@ -134,7 +134,7 @@ def test_a_take_begins_with_the_view_chosen_in_the_countdown(rig):
 def test_a_recording_runs_past_the_end_and_extends_the_range(rig):
     scene = bpy.context.scene
     scene.frame_end, scene.tp_controller_run_timeline = 10, False
-    with api.Play(rig)._planned(Plan(runs_on=True)) as play:
+    with api.Play(rig)._planned(PlayOptions(runs_on=True)) as play:
         for command in run(60):
             play.step(command)
         assert scene.frame_current == 31
@@ -149,7 +149,7 @@ def test_a_recording_runs_past_the_end_and_extends_the_range(rig):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(spool, "folder", lambda: tmp_path / "recordings")
+    monkeypatch.setattr(recovery_log, "folder", lambda: tmp_path / "recordings")
     return tmp_path / "recordings"
 
 
@@ -159,7 +159,7 @@ def test_a_spool_cut_off_in_mid_line_recovers_with_its_unsaved_settings(rig, fol
 
     def during(play, tick):
         if tick == 0:
-            spools.append(spool.Spool(play.take._inputs))
+            spools.append(recovery_log.RecoveryLog(play.take._inputs))
         if tick == 20:
             api.configure(rig, jump_speed=3.0)
         if tick % 25 == 0:
@@ -183,7 +183,7 @@ def test_a_spool_that_cannot_be_written_says_so(rig, folder):
     folder.write_text("a file in the way")
     with api.Play(rig) as play:
         play.step()
-    kept = spool.Spool(play.take._inputs)
+    kept = recovery_log.RecoveryLog(play.take._inputs)
     kept.write()
     assert "would not survive a crash" in kept.problem
 

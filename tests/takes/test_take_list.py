@@ -19,8 +19,8 @@ from support.takes import (
     watch,
 )
 from tp_controller import api
-from tp_controller.scene.sequencer import start_of, strips_of
-from tp_controller.scene.takes import inputs, take
+from tp_controller.blender.sequencer import first_frame_of, strips_of
+from tp_controller.takes import inputs, take
 from tp_controller.ui import running
 
 ops = bpy.ops.tp_controller
@@ -157,7 +157,7 @@ def test_trimming_keeps_the_middle_as_it_was(rig, tolerance):
     assert_same(played_back([rig, baked.camera], 21, 50), whole[20:70])
     assert_same(played_back([rig], 90, 1), whole[69:70, :-1])
     assert "jump" not in scene.timeline_markers and "land" in scene.timeline_markers
-    assert all(21 <= start_of(strip) <= 70 for strip in strips_of(scene))
+    assert all(21 <= first_frame_of(strip) <= 70 for strip in strips_of(scene))
     with pytest.raises(RuntimeError, match="runs from frame 21 to 70"):
         ops.trim_take(first=5)
 
@@ -175,7 +175,7 @@ def test_markers_and_footsteps_fall_on_their_events(rig):
     assert [m.frame for m in scene.timeline_markers if m.name == "jump"][1:] == frames_of("jump")
     strips = list(strips_of(scene))
     if bpy.app.build_options.audaspace:
-        assert strips and sorted(start_of(e) for e in strips) == frames_of("footstep")
+        assert strips and sorted(first_frame_of(e) for e in strips) == frames_of("footstep")
         assert all(each.sound for each in strips)
     else:
         assert not strips and "has no audio" in baked.warnings[0]

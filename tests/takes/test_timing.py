@@ -7,8 +7,8 @@ from support import blockout
 from support.shots import walker
 from support.takes import played_back, record, run
 from tp_controller import api
-from tp_controller.scene.takes.scene_camera import marker_warnings
-from tp_controller.scene.takes.session import Plan
+from tp_controller.play.recorder import PlayOptions
+from tp_controller.takes.scene_camera import marker_warnings
 from tp_controller.ui import running
 
 ops = bpy.ops.tp_controller
@@ -36,7 +36,7 @@ def ride(deck, rig, frame, plan):
     return play.take
 
 
-@pytest.mark.parametrize("plan", [Plan(), Plan(runs_on=True)], ids=["play", "record"])
+@pytest.mark.parametrize("plan", [PlayOptions(), PlayOptions(runs_on=True)], ids=["play", "record"])
 @pytest.mark.parametrize(
     ("frame", "old", "new"), [(1, 100, 200), (40, 100, 33), (-30, 100, 100), (-10, 100, 250)]
 )

@@ -7,8 +7,8 @@ import bpy
 import pytest
 
 from support.moves import capsule
-from tp_controller.scene import sequencer
-from tp_controller.scene.takes.sounds import sound_files
+from tp_controller.blender import sequencer
+from tp_controller.takes.sounds import sound_files
 from tp_controller.ui import sound
 
 
@@ -30,8 +30,8 @@ def test_a_strips_frames_are_read_without_deprecated_names(scene):
     assert strip not in list(strips) and strip in list(sequencer.strips_of(scene, nested=True))
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
-        frames = sequencer.content_start_of(strip), sequencer.start_of(strip)
-        assert (*frames, sequencer.end_of(strip)) == (97, 102, 107)
+        frames = sequencer.content_start_of(strip), sequencer.first_frame_of(strip)
+        assert (*frames, sequencer.end_frame_of(strip)) == (97, 102, 107)
     assert not raised
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tp_controller import api
-from tp_controller.scene.properties import stored_on
+from tp_controller.blender.properties import stored_on
 from tp_controller.ui import running
 from tp_controller.ui.preview import ClipPreview
 from tp_controller.ui.sound import Footsteps

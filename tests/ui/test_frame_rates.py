@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from tp_controller import api
-from tp_controller.devices.bindings import Bindings
-from tp_controller.devices.clock import Clock
-from tp_controller.devices.controls import Controls
-from tp_controller.devices.feel import Feel
-from tp_controller.sim.tuning import Tuning
+from tp_controller.input.bindings import Bindings
+from tp_controller.input.clock import Clock
+from tp_controller.input.controls import Controls
+from tp_controller.input.feel import Feel
+from tp_controller.settings.tuning import Tuning
 
 
 def second_of(rate):

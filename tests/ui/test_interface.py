@@ -7,8 +7,8 @@ import pytest
 
 from support.processes import run_in_new_blender
 from tp_controller import api, ui
-from tp_controller.sim.setting import settings_of
-from tp_controller.sim.tuning import Tuning
+from tp_controller.settings.declaration import settings_of
+from tp_controller.settings.tuning import Tuning
 from tp_controller.ui import setting_panels, shapes, wording
 
 
@@ -39,8 +39,8 @@ for name in result.copy():
 """
     loaded = set(run_in_new_blender(script, tmp_path))
     assert "tp_controller.ui.panels" in loaded
-    assert not loaded & {"numpy", "sdl2", "tp_controller.api", "tp_controller.sim.collision"}
-    assert "tp_controller.scene.takes.spool" not in loaded
+    assert not loaded & {"numpy", "sdl2", "tp_controller.api", "tp_controller.physics.collision"}
+    assert "tp_controller.takes.recovery_log" not in loaded
 
 
 def test_play_says_what_it_needs(scene):

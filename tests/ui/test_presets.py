@@ -6,8 +6,8 @@ import bpy
 import pytest
 
 from tp_controller import api
-from tp_controller.scene import presets
-from tp_controller.sim.tuning import Tuning, scaled_defaults
+from tp_controller.blender import presets
+from tp_controller.settings.tuning import Tuning, scaled_defaults
 
 GOOD = """{
   "format": "tp_controller preset",

@@ -10,7 +10,7 @@ import pytest
 
 from support import fingerprint
 from tools import blender_app
-from tp_controller.scene.takes import spool
+from tp_controller.takes import recovery_log
 from window.harness import PATIENCE, Window, windowed_blender
 from window.playing import prepare
 
@@ -336,5 +336,5 @@ def test_quitting(scene, operator, monkeypatch):
         spooled = [path.parent for path in window.folder.rglob("*.recording")]
         assert len(spooled) == (operator == "record")
         for folder in spooled:
-            monkeypatch.setattr(spool, "folder", partial(Path, folder))
-            assert len(spool.lost_in(bpy.context.scene)) == 1
+            monkeypatch.setattr(recovery_log, "folder", partial(Path, folder))
+            assert len(recovery_log.lost_in(bpy.context.scene)) == 1

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..sim.errors import Error
+from ..errors import Error
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from .. import api, register
-from ..scene.takes.session import Plan
-from ..sim.command import TICK_RATE
+from ..play.recorder import PlayOptions
+from ..tick import TICK_RATE
 from .files import check_writable, save_blend
 from .tour import tour
 from .video import VideoWriter
@@ -23,7 +23,7 @@ def film_demo(folder: Path) -> Path:
     scene: Any = bpy.context.scene
     scene.render.fps = FRAME_RATE
     rig = api.add_playground()
-    with api.Play(rig)._planned(Plan(runs_on=True)) as play:
+    with api.Play(rig)._planned(PlayOptions(runs_on=True)) as play:
         captions = [leg.caption for leg, _ in tour(play.step)]
     baked = api.bake(play.take, rig, markers=True)
     save_blend(path.with_suffix(".blend"))

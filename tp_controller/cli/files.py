@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from ..sim.errors import Error
+from ..errors import Error
 from .console import blender_silenced
 
 

@@ -12,16 +12,16 @@ from typing import Any
 import bpy
 
 from .. import api, register
-from ..devices.script import Script, read_script
-from ..scene import roster
-from ..scene.character import checked_character
-from ..scene.modes import object_mode
-from ..scene.properties import stored_on
-from ..scene.takes.bake import Options, bake
-from ..scene.takes.session import Plan
-from ..scene.takes.take import rate_of
-from ..sim.command import TICK_RATE
-from ..sim.errors import Error
+from ..blender.frames import rate_of
+from ..blender.modes import object_mode
+from ..blender.properties import stored_on
+from ..errors import Error
+from ..game import registry
+from ..input.script import Script, read_script
+from ..play.recorder import PlayOptions
+from ..rig.identify import checked_character
+from ..takes.bake import BakeOptions, bake
+from ..tick import TICK_RATE
 from .console import Progress
 from .files import check_writable, open_blend, save_blend
 from .video import VideoWriter
@@ -43,11 +43,11 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
     open_blend(file)
     context: Any = bpy.context
     scene, rig = context.scene, _find_rig(rig_name, file)
-    script = read_script(script_path, roster.buttons_for(stored_on(rig)))
+    script = read_script(script_path, registry.buttons_for(stored_on(rig)))
     for path in filter(None, (outputs.save, outputs.trace, outputs.video)):
         check_writable(path)
 
-    play = api.Play(rig, script.seed)._planned(Plan(runs_on=True))
+    play = api.Play(rig, script.seed)._planned(PlayOptions(runs_on=True))
     play.start()
     try:
         with _tracing(outputs.trace) as trace:
@@ -57,7 +57,7 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
         play.stop()
         baked, warnings = None, play.warnings
         if play.take.seconds and (outputs.save or outputs.video):
-            options, layer = Options.of(scene), context.view_layer
+            options, layer = BakeOptions.of(scene), context.view_layer
             with object_mode(layer):
                 baked = bake(play.take, rig, scene.frame_current, options, scene, layer)
             warnings += baked.warnings

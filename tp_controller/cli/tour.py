@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..sim.command import TICK, TICK_RATE, Command
-from ..sim.errors import Error
-from ..sim.snapshot import Snapshot
-from ..sim.vectors import Vec2, clamp, heading_of, rotate, wrap_angle
+from ..errors import Error
+from ..game.command import Command
+from ..game.snapshot import Snapshot
+from ..maths.vectors import Vec2, clamp, heading_of, rotate, wrap_angle
+from ..tick import TICK, TICK_RATE
 
 ARRIVED = 0.45  # Wide enough that a sprint cannot step over it or circle it.
 PATIENCE = 4 * TICK_RATE  # Ticks without getting closer.

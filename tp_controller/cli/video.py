@@ -11,7 +11,7 @@ from typing import Any, Self
 import bpy
 from mathutils import Matrix
 
-from ..sim.errors import Error
+from ..errors import Error
 from .console import Progress, blender_silenced
 
 _SKY = (0.25, 0.36, 0.52)

@@ -6,7 +6,7 @@ SDL are imported where they are first used.
 
 import bpy
 
-from ..devices import gamepads
+from ..input import gamepads
 from . import (
     borrow_operator,
     clip_operators,

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..devices.actions import ACTIONS
-from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
-from ..devices.names import input_label
+from ..input.actions import ACTIONS
+from ..input.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
+from ..input.names import input_label
 from . import preferences
 from .rebind import FROM_NEWER, Listening
 

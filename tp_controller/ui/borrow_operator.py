@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import is_set_up, stored_on
-from ..scene.retarget.parts import ESSENTIAL
-from ..scene.retarget.properties import bone_map_of
-from ..sim.errors import Error
+from ..blender.properties import is_set_up, stored_on
+from ..errors import Error
+from ..rig.retarget.parts import ESSENTIAL
+from ..rig.retarget.properties import bone_map_of
 from . import running, wording
 from .operators import OnCharacter
 from .panels import CharacterPanel, paragraph
@@ -83,8 +83,8 @@ class TP_CONTROLLER_OT_find_bones(OnCharacter, bpy.types.Operator):
         return "Forget the bones that you chose, and find them afresh" if properties.afresh else ""
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.modes import object_mode
-        from ..scene.retarget.borrowing import find_bones
+        from ..blender.modes import object_mode
+        from ..rig.retarget.borrowing import find_bones
 
         rig = self.rig(context)
         if self.afresh and (stored := bone_map_of(rig)) is not None:

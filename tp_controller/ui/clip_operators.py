@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import Edits, is_set_up, stored_on
-from ..sim.errors import Error
-from ..sim.roles import EXTRAS
+from ..anim.roles import EXTRAS
+from ..blender.properties import Edits, is_set_up, stored_on
+from ..errors import Error
 from . import running
 from .operators import OnCharacter
 from .reporting import describe
@@ -103,7 +103,7 @@ class TP_CONTROLLER_OT_mark_footsteps(OnCharacter, bpy.types.Operator):
     __annotations__ = {"role": _ROLE}
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.footsteps import mark_footsteps
+        from ..rig.footsteps import mark_footsteps
 
         rig = self.rig(context)
         role = stored_on(rig).clips[_row_index(rig, self.role)].name

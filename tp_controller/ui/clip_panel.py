@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import stored_on
-from ..sim.roles import EXTRAS, is_attack
+from ..anim.roles import EXTRAS, is_attack
+from ..blender.properties import stored_on
 from . import borrow_operator, display, preferences, running, wording
 from .bindings_table import draw_slot
 from .panels import CharacterPanel, paragraph

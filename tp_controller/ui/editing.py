@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.modes import set_mode
-from ..sim.errors import Error
+from ..blender.modes import set_mode
+from ..errors import Error
 from .untyped import current_context
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from ..sim.snapshot import Swing
+from ..game.snapshot import Swing
 from . import paint, shapes, wording
 
 if TYPE_CHECKING:
@@ -14,11 +14,11 @@ def draw_opponents(live: "LivePlay") -> None:
     snapshot, unit = live.shown, paint.scale()
     shown = snapshot._presentation
     others = zip(
-        snapshot.opponents.items(), live.play._session.puppets[1:], shown.actors[1:], strict=True
+        snapshot.opponents.items(), live.play._session.instances[1:], shown.actors[1:], strict=True
     )
-    for (name, standing), puppet, looks in others:
-        (x, y, z), tuning = looks.feet, puppet.tuning
-        is_near = math.dist(looks.feet, snapshot.position) < tuning.sight_range
+    for (name, standing), instance, anim_frame in others:
+        (x, y, z), tuning = anim_frame.feet, instance.tuning
+        is_near = math.dist(anim_frame.feet, snapshot.position) < tuning.sight_range
         is_alive = standing.health > 0.0
         if is_near and is_alive and (spot := paint.on_screen((x, y, z + 1.1 * tuning.height))):
             left, width = spot[0] - 25 * unit, 50 * unit

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 
-from ..devices.actions import actions_in, button_of
-from ..devices.help import help_items
-from ..scene.properties import stored_on
-from ..sim.roles import EXTRAS
+from ..anim.roles import EXTRAS
+from ..blender.properties import stored_on
+from ..input.actions import actions_in, button_of
+from ..input.help import help_items
 from . import display, fight_hud, paint, wording
 from .cursor import Grab
 from .untyped import current_context

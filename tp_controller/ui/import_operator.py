@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import is_set_up, stored_on
+from ..blender.properties import is_set_up, stored_on
 from . import running
 from .operators import OnCharacter
 from .panels import InSidebar

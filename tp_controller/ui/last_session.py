@@ -14,7 +14,7 @@ from .editing import modified_at
 
 class LastSession:
     def __init__(self) -> None:
-        from ..scene.takes.spool import LAST_SESSION
+        from ..takes.recovery_log import LAST_SESSION
 
         self._path = Path(bpy.app.tempdir).parent / LAST_SESSION
         self._written_at = modified_at(self._path)

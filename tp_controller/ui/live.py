@@ -9,15 +9,15 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..devices.clock import LONGEST_FRAME, Clock, FrameCap
-from ..devices.controls import Controls
-from ..devices.gamepads import Gamepads
-from ..devices.rumble import rumble_for
-from ..scene.handles import Handle
-from ..scene.properties import Edits, is_set_up, stored_on
-from ..sim.camera import CameraPose
-from ..sim.snapshot import Snapshot
-from ..sim.tuning import Tuning
+from ..blender.handles import Handle
+from ..blender.properties import Edits, is_set_up, stored_on
+from ..game.cameras import CameraPose
+from ..game.snapshot import Snapshot
+from ..input.clock import LONGEST_FRAME, Clock, FrameCap
+from ..input.controls import Controls
+from ..input.gamepads import Gamepads
+from ..input.rumble import rumble_for
+from ..settings.tuning import Tuning
 from . import display, hud, overlays, preferences, running
 from .editing import ModeAndSelection, is_editing, no_undo_steps
 from .sound import Footsteps
@@ -228,9 +228,9 @@ class LivePlay:
         for event in session.game.events:
             if event.name == "footstep":
                 distance = math.dist(event.position, snapshot.position) / self.tuning.height
-                for puppet in session.puppets:
-                    if puppet.rig.name == event.character:
-                        self.footsteps.play(puppet.rig, distance)
+                for instance in session.instances:
+                    if instance.rig.name == event.character:
+                        self.footsteps.play(instance.rig, distance)
 
     def _show(self, camera: CameraPose | None = None) -> None:
         self.shown: Snapshot = self.play.show(self._clock.share)

@@ -8,15 +8,15 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..scene import guards
-from ..scene.handles import Handle
-from ..scene.modes import object_mode
-from ..scene.takes import cues, spool
-from ..scene.takes.bake import Baked, Options, bake
-from ..scene.takes.properties import is_on, takes_of
-from ..scene.takes.replay import Replay
-from ..scene.takes.session import Plan
-from ..scene.takes.take import rate_of
+from ..blender import guards
+from ..blender.frames import rate_of
+from ..blender.handles import Handle
+from ..blender.modes import object_mode
+from ..play.recorder import PlayOptions
+from ..play.replay import Replay
+from ..takes import cues, recovery_log
+from ..takes.bake import Baked, BakeOptions, bake
+from ..takes.properties import is_on, takes_of
 from . import display, paint
 from .live import LivePlay
 from .timeline_sound import TimelineSound
@@ -33,7 +33,10 @@ class LiveRecording(LivePlay):
         self._place = Handle(scene), window.view_layer.name
         self._rate = rate_of(scene)
         super()._start(window, area, rig)
-        self.spool, self._spooled_at = spool.Spool(self.play.take._inputs), time.perf_counter()
+        self.spool, self._spooled_at = (
+            recovery_log.RecoveryLog(self.play.take._inputs),
+            time.perf_counter(),
+        )
         self._cleanup.callback(self.spool.write)
         # The footsteps of the take that this one replaces would sound beside the new ones.
         replaced = (e for e in takes_of(scene).all if is_on(e) and e.performers[0].rig == rig)
@@ -42,7 +45,7 @@ class LiveRecording(LivePlay):
         self._draw_with(_draw, "POST_PIXEL")
 
     def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> api.Play:
-        return api.Play(rig, progress=progress)._planned(Plan(runs_on=True))
+        return api.Play(rig, progress=progress)._planned(PlayOptions(runs_on=True))
 
     @property
     def frame(self) -> float:
@@ -94,13 +97,13 @@ class LiveRecording(LivePlay):
                 raise api.Error(f'"{self.rig.name}" was deleted. Undo, then recover the recording.')
             guards.require_stopped("recover the recording, which could not be baked meanwhile")
             baked = self._bake(rig, scene.get(), layer)
-        spool.discard(self.spool.path)
+        recovery_log.discard(self.spool.path)
         return baked
 
     def _bake(self, rig: bpy.types.Object, scene: Any, layer: Any) -> Baked:
         first = round(self.play.take._inputs.header.frame)
         with object_mode(layer):
-            return bake(self.play.take, rig, first, Options.of(scene), scene, layer)
+            return bake(self.play.take, rig, first, BakeOptions.of(scene), scene, layer)
 
 
 class LiveSteering(LiveRecording):

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from mathutils import Euler, Vector
 
-from ..scene.properties import is_set_up
+from ..blender.properties import is_set_up
 from . import running
 from .reporting import Reporting
 
@@ -19,7 +19,7 @@ class OnCharacter(Reporting):
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
-        from ..scene.character import why_not_playable
+        from ..rig.identify import why_not_playable
 
         reason = why_not_playable(running.character(context))
         if running.live and not cls.works_in_play:
@@ -51,11 +51,12 @@ class TP_CONTROLLER_OT_add_mannequin(Adding, bpy.types.Operator):
     bl_label = "Add Mannequin"
 
     def run(self, context: Any) -> None:
-        from ..scene import guards, playground
+        from ..blender import guards
+        from ..playground import append
 
         running.end_preview()
         guards.require_stopped("add a mannequin")
-        playground.add_mannequin(context.scene, context.view_layer)
+        append.add_mannequin(context.scene, context.view_layer)
 
 
 class TP_CONTROLLER_OT_add_playground(Adding, bpy.types.Operator):
@@ -109,7 +110,7 @@ class TP_CONTROLLER_OT_reset_settings(OnCharacter, bpy.types.Operator):
 
     def run(self, context: Any) -> None:
         from .. import api
-        from ..scene.set_up import forget_overrides
+        from ..rig.set_up import forget_overrides
 
         if is_set_up(rig := self.rig(context)):
             forget_overrides(rig)

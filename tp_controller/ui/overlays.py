@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import bpy
 
 from .. import api
-from ..scene.properties import is_set_up
-from ..scene.set_up import standing_place
-from ..sim.camera import orbit_lines
-from ..sim.tuning import Tuning
-from ..sim.vectors import Vec3
+from ..blender.properties import is_set_up
+from ..game.cameras import orbit_lines
+from ..maths.vectors import Vec3
+from ..rig.set_up import standing_place
+from ..settings.tuning import Tuning
 from . import paint, running, shapes, wording
 from .display import switched_on
 from .untyped import gpu
@@ -52,9 +52,13 @@ def draw_in_play(live: "LivePlay") -> None:
         _draw_floor(figure, session.virtual_floor)
     if "capsule" in switched_on or not session.has_model:
         _draw_capsule(figure, snapshot._presentation.height)
-    for puppet, looks in zip(session.puppets[1:], snapshot._presentation.actors[1:], strict=True):
-        if "capsule" in switched_on or not puppet.has_model:
-            outline = shapes.capsule(puppet.tuning, puppet.tuning.height, looks.feet, looks.heading)
+    for instance, anim_frame in zip(
+        session.instances[1:], snapshot._presentation.actors[1:], strict=True
+    ):
+        if "capsule" in switched_on or not instance.has_model:
+            outline = shapes.capsule(
+                instance.tuning, instance.tuning.height, anim_frame.feet, anim_frame.heading
+            )
             _stroke(outline, paint.RED)
     if "rings" in switched_on:
         camera = live.camera

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import is_from_newer, is_set_up, stored_on
+from ..blender.properties import is_from_newer, is_set_up, stored_on
 from . import running, wording
 from .untyped import blf
 
@@ -52,7 +52,7 @@ class TP_CONTROLLER_PT_main(InSidebar, bpy.types.Panel):
     bl_label = "Third Person Controller"
 
     def draw(self, context: Any) -> None:
-        from ..scene.character import why_not_playable
+        from ..rig.identify import why_not_playable
         from . import borrow_operator  # It builds on this module.
 
         layout: Any = self.layout

@@ -31,7 +31,7 @@ class Playing:
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
-        from ..scene.character import why_not_playable
+        from ..rig.identify import why_not_playable
 
         reason = "Already playing" if running.live else why_not_playable(context.active_object)
         if reason:
@@ -39,7 +39,7 @@ class Playing:
         return not reason
 
     def _player(self, context: Any) -> bpy.types.Object:
-        from ..scene.character import find_character
+        from ..rig.identify import find_character
 
         return find_character(context.active_object)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 
-from ..devices.actions import set_scripted_buttons
-from ..devices.bindings import Bindings
-from ..devices.feel import Feel
+from ..input.actions import set_scripted_buttons
+from ..input.bindings import Bindings
+from ..input.feel import Feel
 from .untyped import current_context, props
 
 PACKAGE = str(__package__).removesuffix(".ui")
@@ -36,7 +36,7 @@ def _parsed(text: str, scripted: tuple[tuple[str, str], ...]) -> Bindings:
 
 def bindings() -> Bindings:
     """The same object for as long as they do not change."""
-    from ..scene.roster import scripted_buttons
+    from ..game.registry import scripted_buttons
 
     return _parsed(current().bindings, tuple(scripted_buttons().items()))
 

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..scene import presets
+from ..blender import presets
 from . import display, running
 from .operators import OnCharacter
 from .untyped import props

@@ -4,13 +4,13 @@ import contextlib
 
 import bpy
 
-from ..scene import guards
-from ..scene.handles import Handle
-from ..scene.modes import object_mode
-from ..scene.properties import Edits, stored_on
-from ..scene.puppet import Puppet
-from ..scene.set_up import check_playable
-from ..sim.appearance import Appearance, Playhead
+from ..anim.frame import AnimationFrame, Playhead
+from ..blender import guards
+from ..blender.handles import Handle
+from ..blender.modes import object_mode
+from ..blender.properties import Edits, stored_on
+from ..play.rig_instance import RigInstance
+from ..rig.set_up import check_playable
 from . import running
 from .editing import no_undo_steps
 
@@ -29,8 +29,8 @@ class ClipPreview:
             cleanup.enter_context(no_undo_steps())
             cleanup.enter_context(object_mode(view_layer))
             view_layer.update()
-            self._puppet = Puppet(rig, scene, view_layer)
-            cleanup.callback(lambda: self._puppet.close())
+            self._instance = RigInstance(rig, scene, view_layer)
+            cleanup.callback(lambda: self._instance.close())
             guards.watch(self._give_way)
             cleanup.callback(guards.unwatch, self._give_way)
             self._cleanup = cleanup.pop_all()
@@ -39,12 +39,12 @@ class ClipPreview:
         running.preview = self
 
     def advance(self, seconds: float) -> None:
-        rig, layer = self._puppet.rig, self._scene.view_layer(self._layer_name)
+        rig, layer = self._instance.rig, self._scene.view_layer(self._layer_name)
         if self._edits != (Edits.settings, Edits.clips):
-            self._puppet.close()
-            self._puppet = Puppet(rig, self._scene.get(), layer)
+            self._instance.close()
+            self._instance = RigInstance(rig, self._scene.get(), layer)
             self._edits, self.needs_undo_step = (Edits.settings, Edits.clips), True
-        stored, clips = stored_on(rig), self._puppet.repertoire.clips
+        stored, clips = stored_on(rig), self._instance.animation_set.clips
         row = stored.clips[min(stored.active_clip, len(stored.clips) - 1)]
         role = row.name if row.action and row.name in clips else "idle"
         if role != self._role:
@@ -53,7 +53,7 @@ class ClipPreview:
             self._time += seconds * clip.rate
             time = self._time if clip.loop else self._time % (clip.duration + _REST * clip.rate)
             playhead = Playhead(0, role, clip, time, 1.0)
-            self._puppet.show(Appearance(*self._puppet.start, (playhead,), ()))
+            self._instance.show(AnimationFrame(*self._instance.start, (playhead,), ()))
             layer.update()
 
     def end(self) -> None:

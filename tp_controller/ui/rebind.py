@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..devices.actions import ACTIONS
-from ..devices.bindings import INPUT_SLOTS, LAYOUTS, Bindings
-from ..devices.gamepads import Gamepads
-from ..devices.names import Family
+from ..input.actions import ACTIONS
+from ..input.bindings import INPUT_SLOTS, LAYOUTS, Bindings
+from ..input.gamepads import Gamepads
+from ..input.names import Family
 from . import preferences
 from .events import without_emulation
 from .untyped import props

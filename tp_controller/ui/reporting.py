@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..sim.errors import Error
+from ..errors import Error
 
 
 def describe(error: Exception) -> str:

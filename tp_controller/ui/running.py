@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..scene.properties import is_set_up, stored_on
+from ..blender.properties import is_set_up, stored_on
 from .untyped import current_context
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def end_preview() -> None:
 
 def character(context: bpy.types.Context) -> bpy.types.Object | None:
     """The one that the active object is a part of. In play, the player or a chosen opponent."""
-    from ..scene.character import find_character
+    from ..rig.identify import find_character
 
     active = find_character(context.active_object) if context.active_object else None
     is_opponent = active and is_set_up(active) and stored_on(active).opponent != "none"

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..devices.gamepads import why_unavailable
+from ..input.gamepads import why_unavailable
 from . import display, preferences, running
 from .bindings_table import draw_layouts, problem_lines
 from .panels import SubPanel, paragraph

@@ -9,11 +9,11 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import stored_on
-from ..sim.camera_tuning import CameraTuning
-from ..sim.fight_tuning import FightTuning
-from ..sim.setting import settings_of
-from ..sim.tuning import CapsuleTuning, MovementTuning
+from ..blender.properties import stored_on
+from ..settings.camera import CameraTuning
+from ..settings.declaration import settings_of
+from ..settings.fighting import FightTuning
+from ..settings.tuning import CapsuleTuning, MovementTuning
 from . import running
 from .panels import CharacterPanel
 from .preset_menu import draw_preset_button

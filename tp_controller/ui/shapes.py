@@ -5,8 +5,8 @@ from typing import Any
 
 from mathutils import Vector
 
-from ..sim.tuning import Tuning
-from ..sim.vectors import Vec3, rotate
+from ..maths.vectors import Vec3, rotate
+from ..settings.tuning import Tuning
 
 Line = list[Vec3]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.properties import stored_on
-from ..scene.takes.sounds import sound_files
+from ..blender.properties import stored_on
+from ..takes.sounds import sound_files
 from .untyped import current_context
 
 _FULL_VOLUME_WITHIN = 1.5  # character heights

@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import is_on, takes_of, unlisted
-from ..scene.takes.protocols import StoredTake
-from ..sim.errors import Error
+from ..errors import Error
+from ..takes.properties import is_on, takes_of, unlisted
+from ..takes.protocols import StoredTake
 from . import running
 from .play_operator import Playing
 from .reporting import Reporting, describe
@@ -21,7 +21,7 @@ def selected_take(scene: bpy.types.Scene) -> StoredTake | None:
 
 
 def _report(operator: Any, baked: Any) -> None:
-    from ..scene.sequencer import show_in_sequencer, strips_of
+    from ..blender.sequencer import show_in_sequencer, strips_of
 
     context = current_context()
     if takes_of(context.scene).sounds and strips_of(context.scene):
@@ -65,7 +65,7 @@ class WhileStopped(Reporting):
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
-        from ..scene.guards import is_playing
+        from ..blender.guards import is_playing
 
         is_busy = running.live or (is_playing() and not running.preview)
         if reason := "Stop playing first" if is_busy else cls.why_not(context):
@@ -85,7 +85,7 @@ class OnTake(WhileStopped):
 
     def _take(self, context: Any) -> StoredTake:
         """The selected one, once the list holds those that came with a character."""
-        from ..scene.takes import migration, take_list
+        from ..takes import migration, take_list
 
         if take := selected_take(context.scene):
             take_list.check_version(take)
@@ -94,7 +94,7 @@ class OnTake(WhileStopped):
         return takes.all[takes.selected]
 
     def _switch_on(self: Any, take: StoredTake, context: Any) -> None:
-        from ..scene.takes import take_list
+        from ..takes import take_list
 
         for warning in take_list.switch_on(take, context.view_layer):
             self.report({"WARNING"}, warning)
@@ -139,7 +139,7 @@ class TP_CONTROLLER_OT_record_camera(Recording, bpy.types.Operator):
         return not reason
 
     def _new_live(self, context: Any, area: Any) -> Any:
-        from ..scene.takes.replay import Replay
+        from ..play.replay import Replay
         from .live_recording import LiveSteering
 
         takes = takes_of(context.scene)
@@ -159,13 +159,13 @@ class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
         return None if rig and rig.name in context.scene.objects else "Play first"
 
     def run(self, context: Any) -> None:
-        from ..scene.modes import object_mode
-        from ..scene.takes.bake import Options, bake
+        from ..blender.modes import object_mode
+        from ..takes.bake import BakeOptions, bake
 
         take, scene, layer = running.last_take, context.scene, context.view_layer
         first = round(take._inputs.header.frame)
         with object_mode(layer):
-            _report(self, bake(take, take._player, first, Options.of(scene), scene, layer))
+            _report(self, bake(take, take._player, first, BakeOptions.of(scene), scene, layer))
 
 
 class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
@@ -180,7 +180,7 @@ class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
     }
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.takes import take_list
+        from ..takes import take_list
 
         self._take(context)
         takes = takes_of(context.scene)
@@ -237,7 +237,7 @@ class TP_CONTROLLER_OT_trim_take(OnTake, bpy.types.Operator):
         return result
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.takes import take_list
+        from ..takes import take_list
 
         take, is_set = self._take(context), self.properties.is_property_set
         first = self.first if is_set("first") else take.first
@@ -251,7 +251,7 @@ class TP_CONTROLLER_OT_delete_take(OnTake, bpy.types.Operator):
     bl_label = "Delete Take"
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.takes import take_list
+        from ..takes import take_list
 
         if kept := take_list.delete(self._take(context), context.view_layer):
             names = ", ".join(f'"{name}"' for name in kept)
@@ -265,7 +265,7 @@ class TP_CONTROLLER_OT_replay_take(OnTake, bpy.types.Operator):
     bl_label = "Replay"
 
     def run(self, context: Any) -> None:
-        from ..scene.takes.replay import Replay
+        from ..play.replay import Replay
 
         replay = Replay.of_take(selected_take(context.scene) or self._take(context))
         with _progress(context) as progress:
@@ -286,9 +286,9 @@ class TP_CONTROLLER_OT_recover_recording(WhileStopped, bpy.types.Operator):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        from ..scene.takes import spool
+        from ..takes import recovery_log
 
-        return None if spool.lost_in(context.scene) else "There is nothing to recover"
+        return None if recovery_log.lost_in(context.scene) else "There is nothing to recover"
 
     def invoke(self: Any, context: Any, event: Any) -> Any:
         if not self.discard:
@@ -299,15 +299,15 @@ class TP_CONTROLLER_OT_recover_recording(WhileStopped, bpy.types.Operator):
         )
 
     def run(self: Any, context: Any) -> None:
-        from ..scene.takes import spool
-        from ..scene.takes.replay import Replay
+        from ..play.replay import Replay
+        from ..takes import recovery_log
 
-        lost = spool.lost_in(context.scene)[0]
+        lost = recovery_log.lost_in(context.scene)[0]
         if not self.discard:
             replay = Replay.of_lost(lost.read(), context.scene)
             with _progress(context) as progress:
                 _report(self, replay.run(context.scene, context.view_layer, progress))
-        spool.discard(lost.path)
+        recovery_log.discard(lost.path)
 
 
 CLASSES = (

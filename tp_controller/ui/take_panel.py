@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.takes.properties import is_on, takes_of, unlisted
-from ..scene.takes.scene_camera import marker_warnings
+from ..takes.properties import is_on, takes_of, unlisted
+from ..takes.scene_camera import marker_warnings
 from . import running
 from .panels import InSidebar, SubPanel, paragraph
 from .take_operators import selected_take
@@ -40,15 +40,15 @@ class TP_CONTROLLER_PT_lost(InSidebar, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        from ..scene.takes import spool
+        from ..takes import recovery_log
 
-        return not running.timers and bool(spool.lost_in(context.scene))
+        return not running.timers and bool(recovery_log.lost_in(context.scene))
 
     def draw(self, context: Any) -> None:
-        from ..scene.takes import spool
+        from ..takes import recovery_log
 
         layout: Any = self.layout
-        for lost in spool.lost_in(context.scene)[:1]:
+        for lost in recovery_log.lost_in(context.scene)[:1]:
             when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(lost.time))
             paragraph(
                 layout, context, f'A recording of "{lost.rig}" was cut off on {when}.', "INFO"

@@ -5,8 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from ..scene.sequencer import content_start_of, end_of, start_of, strips_of
-from ..scene.takes.take import rate_of
+from ..blender.frames import rate_of
+from ..blender.sequencer import content_start_of, end_frame_of, first_frame_of, strips_of
 from .sound import audio_device, audio_module
 from .untyped import current_context
 
@@ -38,7 +38,7 @@ class TimelineSound:
             is_sound = strip.type == "SOUND" and strip.sound and strip.name not in left_out
             if is_sound and _is_heard(strip, scene) and (sound := _loaded(strip.sound, depsgraph)):
                 begins = content_start_of(strip) / rate
-                span = start_of(strip) / rate, end_of(strip) / rate
+                span = first_frame_of(strip) / rate, end_frame_of(strip) / rate
                 self._cues.append(_Cue(sound, begins, *span, strip.volume * scene.audio_volume))
         if self._cues:
             self._device = audio_device()

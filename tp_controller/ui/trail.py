@@ -2,9 +2,9 @@
 
 from collections import deque
 
-from ..sim.command import TICK_RATE
-from ..sim.snapshot import Snapshot
-from ..sim.vectors import Vec3
+from ..game.snapshot import Snapshot
+from ..maths.vectors import Vec3
+from ..tick import TICK_RATE
 
 _SECONDS = 10  # of movement; standing still uses none up
 _FOOTPRINTS = 40

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from mathutils import Quaternion, Vector
 
-from ..sim.errors import Error
+from ..errors import Error
 from .untyped import current_context
 
 if TYPE_CHECKING:
-    from ..sim.camera import CameraPose
+    from ..game.cameras import CameraPose
 
 _HALF_SENSOR = 36.0  # A viewport's lens is measured against 72 mm, along its longer side.
 _SIGHT = 300.0  # Character heights that can be seen at the least.

@@ -1,0 +1,1 @@
+"""Clips, their blending and the pose pipeline. No bpy."""

@@ -1,0 +1,1 @@
+"""What changes a pose after its clips are blended."""

@@ -1,0 +1,31 @@
+"""A scene's frames: their rate, and going to one."""
+
+import math
+
+from bpy.types import Scene
+
+LAST_FRAME = 1_048_574
+"""Blender's timeline ends here."""
+
+
+def set_frame(scene: Scene, frame: float) -> None:
+    """Without evaluating it, unless the frame is negative: assigning would clamp that to 0."""
+    if frame < 0:
+        evaluate_at(scene, frame)
+    else:
+        scene.frame_float = frame
+
+
+def evaluate_at(scene: Scene, frame: float) -> None:
+    """All of its view layers."""
+    scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def rate_of(scene: Scene) -> float:
+    """Frames a second. Blender keeps the 1.001 of 29.97 in single precision."""
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def time_scale_of(scene: Scene) -> float:
+    """Frames of an action to one of the scene, under Time Stretching."""
+    return float(scene.render.frame_map_old / scene.render.frame_map_new)

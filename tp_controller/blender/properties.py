@@ -1,0 +1,317 @@
+"""What a character stores in the .blend, under `Object.tp_controller`."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..settings.declaration import Setting, settings_of
+from ..settings.tuning import Tuning
+from .overrides import make_comparable
+
+FORMAT_VERSION = 1
+
+_UNITS: dict[str, dict[str, Any]] = {
+    "NONE": {},
+    "FACTOR": {"subtype": "FACTOR"},
+    "LENGTH": {"subtype": "DISTANCE"},
+    "VELOCITY": {"unit": "VELOCITY"},
+    "ACCELERATION": {"unit": "ACCELERATION"},
+    "TIME": {"subtype": "TIME_ABSOLUTE"},
+    "ANGLE": {"subtype": "ANGLE"},
+}
+
+
+class Edits:
+    """Counts edits, so that a running game notices them without reading every property a tick."""
+
+    settings = 0
+    clips = 0
+
+
+def _setting_edited(_self: Any, _context: Any) -> None:
+    Edits.settings += 1
+
+
+def _clip_edited(_self: Any, _context: Any) -> None:
+    Edits.clips += 1
+
+
+def _action_picked(clip: Any, _context: Any) -> None:
+    clip.is_manual = True
+    Edits.clips += 1
+
+
+def _stored(kind: Any, **options: Any) -> Any:
+    """A property that cannot be keyframed, and can be edited on a library override."""
+    options.setdefault("options", set())
+    options.setdefault("override", {"LIBRARY_OVERRIDABLE"})
+    return kind(**options)
+
+
+def _list_of(item: type) -> Any:
+    return _stored(CollectionProperty, type=item, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+
+
+def _clip_option(kind: Any, name: str, description: str, **options: Any) -> Any:
+    return _stored(kind, name=name, description=description, update=_clip_edited, **options)
+
+
+def _moment(name: str, description: str, default: float) -> Any:
+    limits = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
+    return _clip_option(FloatProperty, name, description, default=default, **limits)
+
+
+def _tuning_property(about: Setting, default: bool | float | str) -> Any:
+    common = {
+        "name": about.label,
+        "description": about.tooltip,
+        "default": default,
+        "update": _setting_edited,
+    }
+    if isinstance(default, bool):
+        return _stored(BoolProperty, **common)
+    if about.choices:
+        return _stored(EnumProperty, **common, items=about.choices)
+    if isinstance(default, str):
+        return _stored(StringProperty, **common)
+    (low, high), (soft_low, soft_high) = about.limits, about.slider
+    limits = {"min": low, "max": high, "soft_min": soft_low, "soft_max": soft_high}
+    if isinstance(default, int):
+        return _stored(IntProperty, **common, **{key: int(each) for key, each in limits.items()})
+    return _stored(FloatProperty, **common, **limits, **_UNITS[about.unit])
+
+
+def _jump_height(character: Any) -> float:
+    return float(character.jump_speed**2 / (2.0 * character.gravity))
+
+
+def _set_jump_height(character: Any, height: float) -> None:
+    character.jump_speed = math.sqrt(2.0 * character.gravity * height)
+
+
+class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
+    """One row of the clip list. Its `name` is the role."""
+
+    __annotations__ = {
+        "action": _stored(
+            PointerProperty,
+            type=bpy.types.Action,
+            name="Action",
+            description="The animation for this role. With none, the nearest other clip stands in",
+            update=_action_picked,
+        ),
+        "is_manual": _clip_option(
+            BoolProperty,
+            "Keep Choice",
+            "Keep this action when Set Up runs again. Turn off to let Set Up choose",
+        ),
+        "slot": _clip_option(
+            StringProperty,
+            "Slot",
+            "Which slot of the action to play. Leave empty to use the one that fits",
+        ),
+        "use_range": _clip_option(BoolProperty, "Trim", "Play only a part of the action"),
+        "frame_start": _clip_option(FloatProperty, "Start", "First frame to play", default=1.0),
+        "frame_end": _clip_option(FloatProperty, "End", "Last frame to play", default=25.0),
+        "loop": _clip_option(
+            EnumProperty,
+            "Loop",
+            "What happens at the clip's end",
+            items=[
+                ("AUTO", "Automatic", "Gaits and idles repeat; jumps and landings play once"),
+                ("LOOP", "Repeat", "Start again at the end"),
+                ("ONCE", "Once", "Hold the last pose"),
+            ],
+        ),
+        "rate": _clip_option(
+            FloatProperty,
+            "Rate",
+            "Playback speed. A faster gait also travels faster, unless its speed was set by hand",
+            default=1.0,
+            min=0.01,
+            max=100.0,
+            soft_min=0.25,
+            soft_max=4.0,
+        ),
+        "fade": _clip_option(
+            FloatProperty,
+            "Fade",
+            "How long the crossfade into this clip takes",
+            default=0.1,
+            min=0.0,
+            soft_max=1.0,
+            subtype="TIME_ABSOLUTE",
+        ),
+        "root_motion": _clip_option(
+            EnumProperty,
+            "Root Motion",
+            "What to do with the travel that is animated in the clip",
+            items=[
+                ("AUTO", "Automatic", "Move the character by it, if the clip really travels"),
+                ("ALWAYS", "Always", "Move the character by it, however small it is"),
+                ("REMOVE", "Remove", "Play on the spot and move at a steady speed"),
+                ("KEEP", "Leave in Pose", "Play the clip as it is; the model leaves its capsule"),
+            ],
+        ),
+        # For attacks.
+        "hit_start": _moment("Hit From", "How far into the swing it begins to hurt", 0.3),
+        "hit_end": _moment("Hit Until", "How far into the swing it stops hurting", 0.55),
+        "combo_start": _moment("Combo From", "A press after this point chains the next swing", 0.0),
+        "chain_at": _moment("Chain At", "Where the next swing takes over, if it is chained", 0.9),
+        "cancel_start": _moment("Cancel From", "After this point a dodge can cut the swing", 0.0),
+        "reach": _clip_option(
+            FloatProperty,
+            "Reach",
+            "How far from the character's middle the swing hits",
+            default=1.2,
+            min=0.0,
+            subtype="DISTANCE",
+        ),
+        "damage": _clip_option(
+            FloatProperty, "Damage", "The health that a hit takes", default=10.0, min=0.0
+        ),
+        # For extra actions.
+        "trigger": _clip_option(
+            EnumProperty,
+            "Play",
+            "How the button plays the clip",
+            items=[
+                ("ONCE", "Once", "A press plays it to its end"),
+                ("LOOP", "Loop", "A press starts it repeating, and the next one stops it"),
+                ("HOLD", "Hold", "It plays while the button is down"),
+            ],
+        ),
+        "upper_body": _clip_option(
+            BoolProperty, "Upper Body", "Play it on the arms and chest while the legs carry on"
+        ),
+        "measured": _stored(StringProperty, options={"HIDDEN"}),
+    }
+
+
+class TP_CONTROLLER_PG_sound(bpy.types.PropertyGroup):
+    __annotations__ = {
+        "path": _stored(
+            StringProperty,
+            name="Sound",
+            description="A footstep's sound file",
+            subtype="FILE_PATH",
+            options={"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set(),
+        ),
+    }
+
+
+class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
+    __annotations__ = {
+        **{
+            name: _tuning_property(about, getattr(Tuning, name))
+            for name, about in settings_of(Tuning).items()
+        },
+        "jump_height": _stored(
+            FloatProperty,
+            name="Jump Height",
+            description="How high a jump rises",
+            subtype="DISTANCE",
+            min=0.0,
+            soft_max=5.0,
+            get=_jump_height,
+            set=_set_jump_height,
+            override=set(),
+        ),
+        "clips": _list_of(TP_CONTROLLER_PG_clip),
+        "active_clip": _stored(IntProperty, name="Clip", min=0),
+        "footstep_sounds": _list_of(TP_CONTROLLER_PG_sound),
+        "footstep_volume": _stored(
+            FloatProperty,
+            name="Footstep Volume",
+            description="Loudness of footsteps. 0 turns them off",
+            default=0.5,
+            min=0.0,
+            max=1.0,
+            subtype="FACTOR",
+        ),
+        # 0 until the first Set Up.
+        "format_version": _stored(IntProperty, options={"HIDDEN"}),
+        # JSON of the values that Set Up wrote. A setting that differs from it is the user's.
+        "measured": _stored(StringProperty, options={"HIDDEN"}),
+        # A digest of the actions that the clips were last chosen from, and the doubts about it.
+        "cast_from": _stored(StringProperty, options={"HIDDEN"}),
+        "cast_doubts": _stored(StringProperty, options={"HIDDEN"}),
+        # Where the character stands and faces, as a matrix in its object's space.
+        "own_frame": _stored(
+            FloatVectorProperty,
+            size=16,
+            default=[float(index % 5 == 0) for index in range(16)],
+            options={"HIDDEN"},
+        ),
+        # What the last Set Up found doubtful, a line each.
+        "warnings": _stored(StringProperty, options={"HIDDEN"}),
+    }
+
+
+_CLASSES = (TP_CONTROLLER_PG_clip, TP_CONTROLLER_PG_sound, TP_CONTROLLER_PG_character)
+
+
+def stored_on(rig: bpy.types.Object) -> Any:
+    make_comparable(rig, "tp_controller")
+    return rig.tp_controller  # type: ignore[attr-defined]
+
+
+def is_set_up(rig: bpy.types.Object) -> bool:
+    # Merely reading the group would add it to the object.
+    return rig.is_property_set("tp_controller") and stored_on(rig).format_version > 0
+
+
+def is_from_newer(rig: bpy.types.Object) -> bool:
+    return is_set_up(rig) and stored_on(rig).format_version > FORMAT_VERSION
+
+
+def _object_properties() -> dict[str, Any]:
+    zones = [
+        ("NONE", "None", "Harmless"),
+        ("DAMAGE", "Damage", "Hurts whoever is in it, again and again"),
+        ("KILL", "Kill", "Kills whoever touches it"),
+    ]
+    return {
+        "tp_controller": _stored(
+            PointerProperty, type=TP_CONTROLLER_PG_character, name="Third Person Controller"
+        ),
+        "tp_controller_zone": _stored(
+            EnumProperty,
+            name="Zone",
+            description="Make this object's bounding box a hazard. It can be walked into, unless "
+            "its Collision is set to Solid",
+            items=zones,
+        ),
+        "tp_controller_zone_damage": _stored(
+            FloatProperty,
+            name="Damage",
+            description="The health that the zone takes each time",
+            default=10.0,
+            min=0.0,
+        ),
+    }
+
+
+def register() -> None:
+    for each in _CLASSES:
+        bpy.utils.register_class(each)
+    for name, definition in _object_properties().items():
+        setattr(bpy.types.Object, name, definition)
+
+
+def unregister() -> None:
+    for name in _object_properties():
+        delattr(bpy.types.Object, name)
+    for each in reversed(_CLASSES):
+        bpy.utils.unregister_class(each)

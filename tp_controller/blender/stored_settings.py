@@ -1,0 +1,78 @@
+"""A character's settings in force: the user's own where there are any, else the measured ones."""
+
+import json
+from collections.abc import Container, Mapping
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ..settings.declaration import checked, settings_of
+from ..settings.tuning import Tuning
+from .properties import stored_on
+
+_ABOUT = settings_of(Tuning)
+
+
+def tuning_of(rig: Object) -> Tuning:
+    stored = stored_on(rig)
+    return Tuning(**{name: _as_typed(getattr(stored, name)) for name in _ABOUT})
+
+
+def _as_typed(value: Any) -> Any:
+    """Blender keeps 0.3 as 0.30000001. The shortest number that it could have been is meant."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value
+
+
+def configure(rig: Object, changes: Mapping[str, object]) -> None:
+    """All of them or, if one is wrong, none."""
+    accepted = {name: checked(Tuning, name, value) for name, value in changes.items()}
+    stored = stored_on(rig)
+    for name, value in accepted.items():
+        setattr(stored, name, value)
+    claim(stored, accepted)
+
+
+def claim(stored: Any, names: Container[str]) -> None:
+    """Make these the user's own, even where they equal what was measured."""
+    _note(stored, {name: value for name, value in notes_of(stored).items() if name not in names})
+
+
+def is_users(stored: Any, name: str, notes: Mapping[str, Any]) -> bool:
+    return bool(stored.is_property_set(name)) and getattr(stored, name) != notes.get(name)
+
+
+def store_measured(stored: Any, measured: Mapping[str, float]) -> None:
+    """`stored` is a character's settings, or a row of its clip list."""
+    notes = notes_of(stored)
+    for name, value in measured.items():
+        if not is_users(stored, name, notes):
+            # Measuring again from another place rounds differently, which is no change.
+            if name not in notes or abs(value - notes[name]) > 1e-4 * abs(value):
+                setattr(stored, name, value)
+            notes[name] = getattr(stored, name)
+    _note(stored, notes)
+
+
+def forget_settings(rig: Object) -> None:
+    stored = stored_on(rig)
+    for name in (*_ABOUT, "measured"):
+        stored.property_unset(name)
+
+
+def notes_of(stored: Any) -> dict[str, Any]:
+    try:
+        notes = json.loads(stored.measured or "{}")
+    except ValueError:
+        return {}
+    return notes if isinstance(notes, dict) else {}
+
+
+def _note(stored: Any, notes: Mapping[str, Any]) -> None:
+    if (text := json.dumps(notes, sort_keys=True)) != stored.measured:
+        stored.measured = text
+
+
+def metre_in(scene: Scene) -> float:
+    """A metre, in world units."""
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else 1.0 / units.scale_length

@@ -1,0 +1,116 @@
+"""Edits of animated properties that were never keyed, which any change of frame wipes."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import bpy
+
+from .handles import Handle
+
+_ANIMATABLE = (
+    *("objects", "shape_keys", "meshes", "curves", "metaballs", "lattices", "armatures"),
+    *("cameras", "lights", "lightprobes", "speakers", "materials", "textures", "worlds"),
+    *("node_groups", "particles", "scenes", "volumes", "hair_curves", "pointclouds"),
+    *("grease_pencils", "cache_files", "movieclips", "masks", "linestyles"),
+)
+# These keep their nodes, and the animation of those, in a block of their own.
+_WITH_NODES = ("materials", "lights", "worlds", "textures", "linestyles")
+
+Key = tuple[str, int, str]
+
+
+def _strip_actions(strips: Any) -> Iterator[Any]:
+    for strip in strips:
+        yield strip.action
+        yield from _strip_actions(strip.strips)
+
+
+def curves_of(action: Any) -> Iterator[Any]:
+    if not getattr(action, "layers", None):
+        yield from getattr(action, "fcurves", ())
+        return
+    for layer in action.layers:
+        for strip in layer.strips:
+            for bag in strip.channelbags:
+                yield from bag.fcurves
+
+
+def animated_paths(block: Any) -> set[str]:
+    """The data paths that actions may write to. Some may be of other slots, or be stale."""
+    animation = getattr(block, "animation_data", None)
+    if animation is None:
+        return set()
+    actions = {animation.action}
+    for track in animation.nla_tracks:
+        if track.is_solo or not track.mute:
+            actions.update(_strip_actions(track.strips))
+    return {curve.data_path for action in actions if action for curve in curves_of(action)}
+
+
+def _read(block: Any, path: str) -> Any:
+    try:
+        value = block.path_resolve(path)
+    except ValueError:
+        return None
+    if isinstance(value, int | float | str):
+        return value
+    return tuple(value) if hasattr(value, "__len__") else None
+
+
+def _write(block: Any, path: str, value: Any) -> None:
+    if path.endswith('"]'):  # a custom property; quotes within names are escaped
+        owner, _, name = path[:-2].rpartition('["')
+        holder = block.path_resolve(owner) if owner else block
+        name = bpy.utils.unescape_identifier(name)
+        if isinstance(value, tuple):
+            holder[name][:] = value
+        else:
+            holder[name] = value
+        block.update_tag()
+    else:
+        owner, _, name = path.rpartition(".")
+        setattr(block.path_resolve(owner) if owner else block, name, value)
+
+
+def animated_blocks(kinds: Iterable[str] = _ANIMATABLE) -> Iterator[tuple[Key, Any]]:
+    """Each holder of animation data, after a key that outlasts renaming."""
+    for kind in kinds:
+        for block in getattr(bpy.data, kind, ()):
+            if getattr(block, "animation_data", None):
+                yield (kind, block.session_uid, "own"), block
+            if kind in _WITH_NODES and block.node_tree and block.node_tree.animation_data:
+                yield (kind, block.session_uid, "nodes"), block.node_tree
+
+
+class UnkeyedEdits:
+    """The values of all animated properties at the moment it is made."""
+
+    def __init__(self) -> None:
+        self._values = {
+            key: {path: _read(holder, path) for path in sorted(animated_paths(holder))}
+            for key, holder in animated_blocks()
+        }
+
+    def restore(self) -> bool:
+        """Call after the frame is back and evaluated. Returns whether anything differed."""
+        changed = False
+        for key, holder in animated_blocks({kind for kind, _, _ in self._values}):
+            for path, value in self._values.get(key, {}).items():
+                if value is not None and _read(holder, path) not in (value, None):
+                    # One property that cannot be written must not cost the others.
+                    with suppress(AttributeError, TypeError, ValueError, KeyError):
+                        _write(holder, path, value)
+                        changed = True
+        return changed
+
+
+@contextmanager
+def unkeyed_edits_kept(view_layer: bpy.types.ViewLayer) -> Iterator[None]:
+    """Evaluating an object in another scene applies the animation of all that it depends on."""
+    scene, layer_name, edits = Handle(view_layer.id_data), view_layer.name, UnkeyedEdits()
+    try:
+        yield
+    finally:
+        if edits.restore() and scene.get() is not None:
+            scene.view_layer(layer_name).update()

@@ -1,0 +1,1 @@
+"""Characters, their states, controllers and cameras. No bpy, clock or files."""

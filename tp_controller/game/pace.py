@@ -1,0 +1,89 @@
+"""How fast and which way a character means to go, damped, and the gait weights that follow."""
+
+import math
+from collections.abc import Sequence
+
+from ..anim.roles import GAITS
+from ..maths.springs import smooth_damp
+from ..maths.vectors import Vec2
+from ..settings.tuning import Tuning
+
+STANDSTILL = 0.01
+_TRACE = 5e-4
+"""Any gentle turn slows the pace by this much, which is not worth playing the gait below for."""
+
+
+class Pace:
+    """A vector whose length is a level: 0 stands, 1 walks, 2 runs, 3 sprints.
+
+    Levels, unlike speeds, stay in order whatever speeds the user gives the gaits.
+    """
+
+    def __init__(self) -> None:
+        self._vector: Vec2 = (0.0, 0.0)
+        self._change: Vec2 = (0.0, 0.0)
+        self._allowed = 1.0
+        self.coasting = 0.0
+        """Seconds since there was any input."""
+        self.recent_level = 0.0
+        """Sinks slowly, so it still tells of a run while the keys' ramp is dying away."""
+
+    @property
+    def level(self) -> float:
+        return math.hypot(*self._vector)
+
+    @property
+    def direction(self) -> Vec2 | None:
+        level = self.level
+        return (self._vector[0] / level, self._vector[1] / level) if level > 0.0 else None
+
+    def steer(self, tuning: Tuning, goal: Vec2, dt: float) -> None:
+        wanted = math.hypot(*goal)
+        self.coasting = 0.0 if wanted > 0.0 else self.coasting + dt
+        self.recent_level = max(self.level, self.recent_level - 2.0 * dt)
+        climb = dt / tuning.walk_to_run_time if tuning.walk_to_run_time > 0.0 else math.inf
+        # The allowance falls no further than the pace has, so one tick's lapse costs nothing.
+        self._allowed = min(self._allowed + climb, max(wanted, self.level, 1.0))
+        if wanted > self._allowed:
+            goal = (goal[0] * self._allowed / wanted, goal[1] * self._allowed / wanted)
+        x, dx = smooth_damp(self._vector[0] - goal[0], self._change[0], tuning.speed_damping, dt)
+        y, dy = smooth_damp(self._vector[1] - goal[1], self._change[1], tuning.speed_damping, dt)
+        # A spring never quite arrives, and a trace of another clip would be evaluated for ever.
+        if math.hypot(x, y) < (STANDSTILL if wanted == 0.0 else 1e-4):
+            x = y = dx = dy = 0.0
+        self._vector, self._change = (goal[0] + x, goal[1] + y), (dx, dy)
+
+    def adopt(self, velocity: Vec2, speeds: Sequence[float]) -> None:
+        """Carry on at `velocity`, as after a landing."""
+        speed = math.hypot(*velocity)
+        level = level_of(speed, speeds)
+        scale = level / speed if speed > 0.0 else 0.0
+        self._vector, self._change = (velocity[0] * scale, velocity[1] * scale), (0.0, 0.0)
+        self._allowed, self.recent_level = max(level, 1.0), 0.0
+
+
+def weights_at(level: float) -> dict[str, float]:
+    """The gaits' weights; what they leave of 1 is for standing."""
+    if level > 0.5 and abs(level - round(level)) < _TRACE:
+        level = round(level)
+    weights = {role: 1.0 - abs(level - index) for index, role in enumerate(GAITS, 1)}
+    if level > len(GAITS):
+        return {GAITS[-1]: 1.0}
+    return {role: weight for role, weight in weights.items() if weight > 1e-12}
+
+
+def speed_at(level: float, speeds: Sequence[float]) -> float:
+    weights = weights_at(level)
+    return sum(weights.get(role, 0.0) * speed for role, speed in zip(GAITS, speeds, strict=True))
+
+
+def level_of(speed: float, speeds: Sequence[float]) -> float:
+    """The lowest level that reaches `speed`, or else the fastest."""
+    if speed <= 0.0:
+        return 0.0
+    slower = 0.0
+    for index, faster in enumerate(speeds):
+        if slower < speed <= faster:
+            return index + (speed - slower) / (faster - slower)
+        slower = faster
+    return 1.0 + speeds.index(max(speeds))

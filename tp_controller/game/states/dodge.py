@@ -1,0 +1,65 @@
+"""A roll or a leap aside, whose direction is fixed on entry."""
+
+import math
+
+from ...anim.roles import DIRECTIONS
+from ...maths.vectors import Vec2, forward_of, heading_of, rotate
+from ..character import Character
+from ..state_machine import State
+from .attack import swing_of
+from .ground import after_action
+
+_COMMITTED = frozenset({"dodge", "hit", "jump", "fall"})
+
+
+class Dodge(State):
+    name = "dodge"
+    priority = 100
+
+    def interrupts(self, character: Character) -> bool:
+        if "dodge" in character.cooldowns or character.air_time > character.tuning.coyote_time:
+            return False
+        swing = swing_of(character)
+        if swing is not None and swing.progress < swing.strike.cancel_start:
+            return False
+        return character.state not in _COMMITTED and character.take_press("dodge")
+
+    def enter(self, character: Character) -> None:
+        x, y = character.wish if any(character.wish) else character.forward
+        self._direction = (x / math.hypot(x, y), y / math.hypot(x, y))
+        role = "dodge"
+        if character.is_strafing or not character.clip_length("dodge"):
+            role = _nearest_role(character, rotate(self._direction, -character.heading))
+        clip = character.clips.get(role)
+        self._length = character.clip_length(role) or character.tuning.dodge_time
+        self._has_root_motion = clip is not None and bool(clip.path)
+        # The heading at which the clip's own travel points along the dodge.
+        self._heading = heading_of(self._direction) - (heading_of(clip.direction) if clip else 0.0)
+        character.play(role, self._length)
+
+    def exit(self, character: Character) -> None:
+        if character.tuning.dodge_cooldown > 0.0:
+            character.cooldowns["dodge"] = character.tuning.dodge_cooldown
+
+    def input(self, character: Character) -> str | None:
+        return after_action(character) if character.state_time >= self._length - 1e-6 else None
+
+    def tick(self, character: Character) -> None:
+        tuning = character.tuning
+        progress = character.state_time / self._length if self._length else 1.0
+        character.invulnerable = tuning.invulnerable_start <= progress < tuning.invulnerable_end
+        character.steer()
+        character.face(forward_of(self._heading))
+        if self._has_root_motion:
+            character.follow_root(self._heading)
+        else:
+            speed = tuning.dodge_distance / max(self._length, 0.05)
+            character.move((self._direction[0] * speed, self._direction[1] * speed))
+
+
+def _nearest_role(character: Character, direction: Vec2) -> str:
+    ways = {f"dodge_{way}".rstrip("_"): vector for way, vector in DIRECTIONS.items()}
+    own = [role for role in ways if character.clip_length(role)]
+    return max(
+        own, key=lambda r: ways[r][0] * direction[0] + ways[r][1] * direction[1], default="dodge"
+    )

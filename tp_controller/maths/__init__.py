@@ -1,0 +1,1 @@
+"""Vectors, rotations, matrices and springs."""

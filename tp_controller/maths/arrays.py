@@ -1,0 +1,8 @@
+"""The type of numpy's arrays of numbers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]

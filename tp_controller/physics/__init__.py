@@ -1,0 +1,1 @@
+"""The solid world, and the capsule that moves through it."""

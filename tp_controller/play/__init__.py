@@ -1,0 +1,1 @@
+"""A running game in a Blender scene."""

@@ -1,0 +1,29 @@
+"""Clears away working data that no running play owns.
+
+It gets into copies that the user makes during play, and into a file that Blender writes without
+telling any handler, as autosave does.
+"""
+
+from typing import Any
+
+import bpy
+
+from ..blender import colliders, compat
+from ..rig.clips.sources import GENERATED_MARK
+from ..rig.takeover import SET_ASIDE
+from .nla_output import WORKING, remove_tracks
+
+
+def remove_leftovers() -> None:
+    """Call it only while nothing plays."""
+    colliders.remove_leftovers()
+    data: Any = bpy.data
+    for owner in (*data.objects, *data.shape_keys, *data.armatures):
+        if (animation := owner.animation_data) and not owner.library:
+            track = animation.nla_tracks.get(SET_ASIDE)
+            if track and track.strips and not animation.action:
+                compat.assign(animation, track.strips[0].action, compat.slot_of(track.strips[0]))
+            remove_tracks(owner)
+    working = [e for e in data.actions if e.get(GENERATED_MARK) == WORKING and not e.library]
+    if working:
+        data.batch_remove(working)

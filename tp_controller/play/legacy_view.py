@@ -1,0 +1,45 @@
+"""The heading of the view in input of version 1, which did not record it.
+
+It is worked out again with the camera settings of then, whatever they are now.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..game.cameras.orbit import Orbit
+from ..game.command import Command
+from ..game.game import Game
+from ..settings.tuning import Tuning
+from ..tick import TICK
+
+_TURNS_THE_VIEW = ("recenter", "recenter_wait", "recenter_time")
+
+
+class LegacyView:
+    def __init__(self, settings: Mapping[str, Any], heading: float) -> None:
+        self._tuning, self._orbit = Tuning(), Orbit()
+        self.edit(settings)
+        self._orbit.reset(self._tuning, heading)
+
+    def edit(self, changes: Mapping[str, Any]) -> None:
+        known = {name: changes[name] for name in _TURNS_THE_VIEW if name in changes}
+        self._tuning = replace(self._tuning, **known)
+
+    def look(self, game: Game, command: Command) -> None:
+        """As while paused."""
+        self._orbit.turn(self._tuning, command.look, 0.0)
+        self._advance(game)
+
+    def before_tick(self, game: Game, command: Command) -> float:
+        self._orbit.turn(self._tuning, game.look_of(command, self._orbit.heading), 0.0)
+        return self._orbit.heading
+
+    def after_tick(self, game: Game) -> None:
+        if game.latest._presentation.cut:
+            self._orbit.reset(self._tuning, game.player.heading)
+        else:
+            self._advance(game)
+
+    def _advance(self, game: Game) -> None:
+        self._orbit.advance(self._tuning, game.player.heading, game.is_walking_freely, TICK)

@@ -1,0 +1,133 @@
+"""A running game, as scripts and the Play operator hold it."""
+
+import inspect
+import math
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, TypeVar
+
+import bpy
+from bpy.types import Object
+
+from .. import checks
+from ..blender import guards
+from ..errors import Error
+from ..game import registry
+from ..game.command import Command
+from ..game.snapshot import Snapshot
+from ..maths.vectors import clamp
+from ..rig.identify import checked_character
+from ..takes.take import Take
+from .recorder import PlayOptions, RecordedSession
+
+_Result = TypeVar("_Result")
+
+
+class Play:
+    """Leaving the `with` block puts the file back as it was, whatever happened."""
+
+    def __init__(
+        self, rig: Object, seed: int = 0, *, progress: Callable[[float], None] | None = None
+    ) -> None:
+        checked_character(rig)
+        self._rig, self._seed, self._progress = rig, _storable(seed), _checked_progress(progress)
+        self._live: RecordedSession | None = None
+        self._plan = PlayOptions()
+        self._take: Take | None = None
+        self.warnings: list[str] = []
+        """What the user should know, such as that the floor is virtual. It may grow in play."""
+
+    def _planned(self, plan: PlayOptions) -> "Play":
+        self._plan = plan
+        return self
+
+    def __enter__(self) -> "Play":
+        self.start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.stop()
+
+    @property
+    def running(self) -> bool:
+        """False once stopped. Saving, loading and undoing stop a play too."""
+        return self._live is not None
+
+    @property
+    def take(self) -> Take:
+        """What has been played so far, for `api.bake`. It stays after a stop or an error."""
+        if self._take is None:
+            raise Error("This play has not started. Use it as `with api.Play(rig) as play:`.")
+        return self._take
+
+    def start(self) -> None:
+        checked_character(self._rig)
+        guards.require_stopped("start another")
+        context: Any = bpy.context
+        self._live = RecordedSession(
+            self._rig, context.scene, context.view_layer, self._seed, self._progress, self._plan
+        )
+        self._take = self._live.take
+        self.warnings = self._live.warnings
+        guards.watch(self.stop)
+
+    def stop(self) -> None:
+        session, self._live = self._live, None
+        if session is not None:
+            guards.unwatch(self.stop)
+            session.close()
+
+    def step(self, command: Command | None = None) -> Snapshot:
+        """Advance by one tick of 1/60 s."""
+        if command is not None and not isinstance(command, Command):
+            checks.refuse("step's command", command, "an api.Command")
+        meant = registry.as_meant(command or Command())
+        return self._guarded(lambda session: session.step(meant))
+
+    def show(self, share: float = 1.0) -> Snapshot:
+        """Pose and place the rig at the latest tick, or `share` of the way to it from the last."""
+        if math.isnan(number := checks.as_float(share)):
+            checks.refuse("show's share", share, "a number from 0 to 1")
+        return self._guarded(lambda session: session.show(clamp(number, 0.0, 1.0)))
+
+    def damage(self, amount: float) -> None:
+        """Hurt the player on the next step. Each call is a hit of its own."""
+        amount = checks.number("The damage", amount, 0.0, math.inf)
+        self._session.damage(amount)
+
+    @property
+    def _session(self) -> RecordedSession:
+        if self._live is None:
+            raise Error("This play is not running. Use it as `with api.Play(rig) as play:`.")
+        return self._live
+
+    def _guarded(self, work: Callable[[RecordedSession], _Result]) -> _Result:
+        session = self._session
+        try:
+            return work(session)
+        except BaseException:
+            self.stop()
+            raise
+
+
+def _storable(seed: object) -> Any:
+    """A take keeps its seed as JSON. Only a seed's text is ever used, so that can stand for it."""
+    number = checks.plain(seed)
+    return number if type(number) is int else f"{seed}"
+
+
+def _checked_progress(progress: Any) -> Callable[[float], None] | None:
+    wanted = "a function that takes one number, such as print, or None"
+    if not callable(progress):
+        if checks.truth("Play's progress", progress, wanted):
+            checks.refuse("Play's progress", progress, wanted)
+        return None
+    try:
+        inspect.signature(progress).bind(0.0)
+    except TypeError:
+        checks.refuse("Play's progress", progress, wanted)
+    except ValueError:  # Functions written in C often have no signature.
+        pass
+    return progress

@@ -1,0 +1,179 @@
+"""One character of the file while it is being played: its clips, its pose and its place."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene, ViewLayer
+from mathutils import Matrix
+
+from ..anim.frame import AnimationFrame
+from ..anim.skeleton import Channel
+from ..blender.handles import Handle
+from ..blender.parents import ancestors
+from ..blender.properties import stored_on
+from ..blender.stored_settings import tuning_of
+from ..errors import Error
+from ..game.character import Character
+from ..maths.arrays import Floats
+from ..maths.transforms import as_matrix
+from ..maths.vectors import Vec3
+from ..rig.clip_list import contents_of
+from ..rig.clips.tracks import CurveDigests
+from ..rig.foot_ik import FootIK, foot_ik_for
+from ..rig.hierarchy import RigHierarchy
+from ..rig.placement import capsule_offset, character_matrix, placement_of
+from ..rig.sampler import PoseWriter
+from ..rig.set_up import RigAnalysis, analysed
+from ..rig.takeover import Takeover
+from ..settings.tuning import Tuning
+from .nla_output import NlaOutput
+
+
+class RigInstance:
+    def __init__(
+        self,
+        rig: Object,
+        scene: Scene,
+        view_layer: ViewLayer,
+        holder: Object | None = None,
+        digests: CurveDigests | None = None,
+    ) -> None:
+        """The view layer must have been evaluated.
+
+        `holder` is an ancestor of the rig that is to be moved in its place.
+        """
+        self._rig, self._name, self._holder = rig, rig.name, Handle(holder) if holder else None
+        self._takeover = Takeover(scene, view_layer)
+        self._hidden: ExitStack | None = None
+        self._output: NlaOutput | None = None
+        try:
+            hierarchy = RigHierarchy(rig)
+            with analysed(hierarchy, scene, self._takeover, False, digests) as survey:
+                self._take(hierarchy, survey, holder)
+        except BaseException:
+            self.close()
+            raise
+
+    def _take(self, hierarchy: RigHierarchy, survey: RigAnalysis, holder: Object | None) -> None:
+        rig = hierarchy.root
+        self.animation_set, self.report = survey.animation_set, survey.report
+        self.tuning: Tuning = tuning_of(rig)
+        self.clip_list = contents_of(stored_on(rig))
+        """As it was when the clips were prepared."""
+        self.has_model = not hierarchy.is_bare
+        self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
+        self._visible = [Handle(each) for each in hierarchy.objects if each.type == "MESH"]
+        if holder is not None:
+            self._takeover.hold(holder)
+            to_own = np.linalg.inv(self.animation_set.stance.frame)
+            self._holder_placement = as_matrix(to_own @ np.array(holder.matrix_world))
+            self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(
+                self.animation_set.placement
+            )
+        self._foot_ik = self._find_feet(hierarchy, survey) if self.tuning.foot_ik else None
+        self.leg_channels: list[tuple[Channel, int]] = (
+            self._foot_ik.channels if self._foot_ik else []
+        )
+        """The channels that `place_feet` gives values for, in its order, each with its width."""
+        PoseWriter(hierarchy, self.animation_set.still).write(0)
+        self._takeover.unclaim(self.animation_set.props)
+        self._output = NlaOutput(
+            hierarchy, self.animation_set.copies, self.leg_channels, self._takeover
+        )
+
+    def _find_feet(self, hierarchy: RigHierarchy, survey: RigAnalysis) -> FootIK | None:
+        idle = self.animation_set.copies.get(self.animation_set.clips["idle"].source)
+        if idle is None or len(self.animation_set.stance.body.feet) < 2:
+            return None
+        self._takeover.claim(hierarchy, idle.rows)
+        PoseWriter(hierarchy, self.animation_set.still | idle.rows).write(0)
+        return foot_ik_for(hierarchy, self.animation_set, survey.evaluate)
+
+    @property
+    def rig(self) -> Object:
+        """Held, as looking it up on every redraw takes longer the more objects the file has.
+
+        That is safe because play ends before any undo or load, and deleting voids the reference.
+        """
+        try:
+            self._name = self._rig.name
+        except ReferenceError:
+            raise Error(f'"{self._name}" was deleted during play. Undo brings it back.') from None
+        return self._rig
+
+    @property
+    def holder(self) -> Object | None:
+        return self._holder.get() if self._holder else None
+
+    def objects(self) -> set[Object]:
+        top = self.holder or self.rig
+        return {top, *top.children_recursive}
+
+    @property
+    def start(self) -> tuple[Vec3, float]:
+        """Where the capsule stands at first, and its heading."""
+        stance = self.animation_set.stance
+        x, y, z = stance.body.origin.tolist()
+        dx, dy, dz = capsule_offset(self.tuning, stance.heading)
+        return (x + dx, y + dy, z + dz), stance.heading
+
+    def place_feet(self, character: Character, anim_frame: AnimationFrame) -> Floats | None:
+        """Called once a tick. The result becomes `looks.legs`."""
+        return self._foot_ik.place(character, anim_frame) if self._foot_ik else None
+
+    def show(self, anim_frame: AnimationFrame) -> None:
+        rig = self.rig
+        # Building and multiplying arrays would cost more than all the arithmetic here.
+        frame = Matrix(character_matrix(anim_frame, self.tuning))
+        placement = placement_of(
+            anim_frame, self.animation_set.copies, self.animation_set.placement
+        )
+        if (holder := self.holder) is not None:
+            holder.matrix_world = frame @ self._holder_placement
+            rig.matrix_basis = as_matrix(self._to_basis @ placement)
+        else:
+            rig.matrix_world = frame @ as_matrix(placement)
+        if self._output is not None:
+            self._output.show(anim_frame, rig)
+
+    def set_hidden(self, hidden: bool) -> None:
+        """For when the camera is inside the model."""
+        if hidden == (self._hidden is not None):
+            return
+        layer = self._takeover.view_layer
+        if self._hidden is not None:
+            self._hidden.close()
+            self._hidden = None
+            return
+        self._hidden = ExitStack()
+        for handle in self._visible:
+            part = handle.get()
+            if part is not None and part.visible_get(view_layer=layer):
+                self._hidden.callback(self._unhide, handle, part.select_get(view_layer=layer))
+                part.hide_set(True, view_layer=layer)
+
+    def _unhide(self, handle: Handle, selected: bool) -> None:
+        part, layer = handle.get(), self._takeover.view_layer
+        if part is not None and layer is not None and part.name in layer.objects:
+            part.hide_set(False, view_layer=layer)
+            part.select_set(selected, view_layer=layer)
+
+    def close(self) -> None:
+        self.close_all([self])
+
+    @staticmethod
+    def close_all(instances: Sequence["RigInstance"]) -> None:
+        """Each step is tried for each of them, even if one before it fails."""
+        working: list[Action] = []
+        with ExitStack() as steps:
+            if instances:
+                steps.callback(Takeover.release_all, [each._takeover for each in instances])
+            steps.callback(bpy.data.batch_remove, working)
+            for instance in instances:
+                steps.callback(instance.set_hidden, False)
+                if instance._output is not None:
+                    steps.callback(
+                        lambda display: working.extend(display.detach()), instance._output
+                    )

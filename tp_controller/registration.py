@@ -1,0 +1,28 @@
+"""Adds the stored properties to Blender, and takes them away again."""
+
+import bpy
+
+from .blender import colliders, guards, overrides, properties
+from .rig.retarget import properties as bone_map
+from .takes import properties as takes
+
+
+def register() -> None:
+    properties.register()
+    colliders.register()
+    bone_map.register()
+    takes.register()
+    overrides.register()
+
+
+def unregister() -> None:
+    guards.stop_all()
+    overrides.unregister()
+    takes.unregister()
+    bone_map.unregister()
+    colliders.unregister()
+    properties.unregister()
+
+
+def is_registered() -> bool:
+    return hasattr(bpy.types.Object, "tp_controller")

@@ -1,0 +1,1 @@
+"""From a character in the file to its profile and its clips."""

@@ -1,0 +1,142 @@
+"""Reads and writes the rows of a character's clip list."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+import bpy
+
+from .. import checks
+from ..anim.clip import Strike
+from ..anim.roles import EXTRAS, ROLES, Role
+from ..blender.properties import TP_CONTROLLER_PG_clip
+from ..blender.stored_settings import claim, store_measured
+from ..errors import Error
+from ..game.registry import roles_for
+from .clips.prepare import ClipOptions
+from .clips.sources import Source, Sources
+
+_WORDS = ("loop", "root_motion", "trigger")
+_OPTIONS = (
+    *("action", "slot", "frame_start", "frame_end", "rate", "fade", "upper_body", *_WORDS),
+    *(each.name for each in fields(Strike)),
+)
+
+
+def configure(stored: Any, role: str, changes: Mapping[str, Any]) -> None:
+    """All of the changes or, if one is wrong, none."""
+    known = [*roles_for(stored), *EXTRAS]
+    if checks.text("The clip role", role) not in known:
+        raise Error(
+            f'There is no clip role "{role}". Use one of: {", ".join(dict.fromkeys(known))}.'
+        )
+    accepted = {name: _checked(name, value) for name, value in changes.items()}
+    ensure_rows(stored, [*ROLES, role])
+    row = stored.clips[role]
+    if accepted.keys() & {"frame_start", "frame_end"} and not row.use_range:
+        if action := accepted.get("action", row.action):
+            row.frame_start, row.frame_end = action.frame_range
+        row.use_range = True
+    for name, value in accepted.items():
+        setattr(row, name, value)
+    claim(row, accepted)
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in _OPTIONS:
+        raise Error(f'A clip has no option "{name}". Use one of: {", ".join(_OPTIONS)}.')
+    about: Any = TP_CONTROLLER_PG_clip.bl_rna.properties[name]
+    what = f'The clip option "{name}"'
+    if name == "action":
+        return None if value is None else _checked_action(value)
+    if name in _WORDS:
+        word = checks.plain(value)
+        word = ("LOOP" if word else "ONCE") if isinstance(word, bool) else str(word).upper()
+        if word not in (words := about.enum_items.keys()):
+            checks.refuse(what, value, f"one of: {', '.join(words).lower()}")
+        return word
+    if about.type == "FLOAT":
+        return checks.number(what, value, about.hard_min, about.hard_max)
+    return checks.text(what, value) if about.type == "STRING" else checks.boolean(what, value)
+
+
+def _checked_action(value: Any) -> bpy.types.Action:
+    action = bpy.data.actions.get(value) if checks.is_text(value) else value
+    if not isinstance(action, bpy.types.Action):
+        raise Error(
+            f"There is no action {checks.shown(value)}. Give an action or its name, or None."
+        )
+    try:
+        original: Any = action.original
+    except ReferenceError:
+        raise Error("That action has been deleted, or its file closed. Look it up again.") from None
+    return original
+
+
+def strike_of(row: Any, impact: float | None, size: float) -> Strike:
+    """The row's swing, after filling in what the user has not set."""
+    window = (Strike.hit_start, Strike.hit_end)
+    if impact is not None:
+        window = (max(impact - 0.08, 0.0), min(impact + 0.15, 1.0))
+    store_measured(
+        row, {"hit_start": window[0], "hit_end": window[1], "reach": Strike.reach * size}
+    )
+    return Strike(**{each.name: round(getattr(row, each.name), 6) for each in fields(Strike)})
+
+
+def contents_of(stored: Any) -> list[list[object]]:
+    """The clip list as plain values, to tell later whether it has been edited."""
+    names = ("name", "is_manual", "use_range", *_OPTIONS[1:])
+    return [
+        [row.action and row.action.session_uid, *(getattr(row, name) for name in names)]
+        for row in stored.clips
+    ]
+
+
+def ensure_rows(stored: Any, roles: Iterable[str]) -> None:
+    for role in roles:
+        if role not in stored.clips:
+            stored.clips.add().name = role
+
+
+def source_of(row: Any, sources: Sources, warnings: list[str]) -> Source | None:
+    """What the row says to play, if it can be played."""
+    if row.action is None:
+        return None
+    source = sources.of(row.action, row.slot, by_force=True)
+    if source is None:
+        what = f'has no slot "{row.slot}" that moves' if row.slot else "moves no part of"
+        warnings.append(
+            f'"{row.action.name}", chosen for {row.name}, {what} this character. '
+            "Choose another, or bring it in with Import Clips."
+        )
+    elif row.use_range and row.frame_end < row.frame_start:
+        warnings.append(f"The range of {row.name} ends before it starts, so all of it plays.")
+    elif row.use_range:
+        source = replace(source, frames=(row.frame_start, row.frame_end))
+    return source
+
+
+def options_of(row: Any, role: Role, source: Source, fps: float) -> ClipOptions:
+    start, end = source.frames
+    loop = role.loop if row.loop == "AUTO" else row.loop == "LOOP"
+    length = (end - start) / fps
+    markers = []
+    for marker in source.action.pose_markers:
+        if start - 0.5 <= marker.frame <= end + 0.5 and length > 0.0:
+            time = max(marker.frame - start, 0.0) / fps
+            # The end of a loop is its start, and the end of any other clip is never passed.
+            time = time if time < length else 0.0 if loop else length * (1.0 - 1e-9)
+            markers.append((time, _event_name(marker.name)))
+    return ClipOptions(loop, row.rate, row.fade, row.root_motion, tuple(sorted(set(markers))))
+
+
+def _event_name(marker: str) -> str:
+    return "footstep" if marker.strip().lower().startswith("footstep") else marker
+
+
+def store_choice(row: Any, source: Source | None) -> None:
+    action = source.action if source else None
+    if row.action != action:
+        row.action = action
+        row.is_manual = False

@@ -1,0 +1,188 @@
+"""What plays for a role that has no clip of its own, and which part of a clip a role plays."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ...anim.clip import Clip
+from ...anim.roles import DIRECTIONS, GAITS, is_attack
+from ...maths.vectors import Vec3, clamp
+from ...settings.tuning import STANDARD_HEIGHT, Tuning
+from .body import Body
+from .prepare import Prepared
+
+SLOWEST_RATE, FASTEST_RATE = 0.5, 1.5
+_SQUAT = 1.0 - Tuning.crouch_height / Tuning.height
+
+_POSTURES = {
+    "dodge": ((0, 0), (25, 0.2), (30, 0.25), (20, 0.15), (0, 0)),
+    "attack": ((0, 0), (-8, 0), (20, 0), (14, 0), (5, 0), (0, 0)),
+    "hit": ((0, 0), (-14, 0.03), (-9, 0.02), (-3, 0), (0, 0)),
+    "death": ((0, 0), (-6, 0), (-22, 0), (-50, 0), (-90, 0), (-88, 0)),
+    "crouch": ((0, _SQUAT),),
+}
+"""With no clip, the whole model acts: (degrees of lean forward, squash)."""
+_COLLAPSE = ((0, 0), (0, 0.05), (0, 0.25), (0, 0.6), (0, 0.55))
+"""Death for what stands on more than two legs, and so does not topple."""
+
+
+def usual_speed(role: str) -> float:
+    """Metres a second for a figure 1.8 m tall."""
+    speed: float = getattr(Tuning, f"{role.partition('_')[0]}_speed", Tuning.walk_speed)
+    return speed
+
+
+def with_fallbacks(
+    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, body: Body
+) -> tuple[dict[str, Clip], dict[str, float]]:
+    """A clip for every state, and the speed that each gait has unless the user sets one.
+
+    The clip under the empty name is for any role that has none.
+    """
+    size = body.height / STANDARD_HEIGHT
+    clips = {role: each.clip for role, each in prepared.items() if not _is_still_gait(each)}
+    clips[""] = replace(clips.setdefault("idle", standing), path=(), events=())
+    for role, each in prepared.items():
+        if role in clips and each.is_gait and each.clip.speed <= 0.0:
+            clips[role] = replace(each.clip, speed=usual_speed(role) * size)
+    speeds = _fill_gaits(clips, size)
+    _fill_directions(clips)
+    speeds["crouch"] = _fill_crouch(clips, speeds["walk"], body)
+    _fill_air(clips, prepared)
+    _fill_fighting(clips, roles, body)
+    return clips, speeds
+
+
+def _is_still_gait(each: Prepared) -> bool:
+    return each.is_gait and each.clip.duration <= 0.0
+
+
+def _sliding(pose: Clip, speed: float) -> Clip:
+    """A gait that only slides a pose about: its stride is whatever plays it at its own rate."""
+    return replace(pose, duration=pose.duration or 1.0, loop=True, speed=speed, path=(), events=())
+
+
+def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
+    own = {role: clips[role] for role in GAITS if role in clips}
+    speeds = {}
+    for role in GAITS:
+        if not own:
+            clips[role] = replace(_sliding(clips["idle"], usual_speed(role) * size), rate=1.0)
+        elif role not in own:
+            nearest = min(own, key=lambda other: abs(GAITS.index(other) - GAITS.index(role) - 0.1))
+            clips[role] = _hurried(own[nearest], usual_speed(role) / usual_speed(nearest))
+        speeds[role] = clips[role].speed * clips[role].rate
+    return speeds
+
+
+def _hurried(clip: Clip, rate: float) -> Clip:
+    return replace(clip, rate=clip.rate * clamp(rate, SLOWEST_RATE, FASTEST_RATE))
+
+
+def _fill_directions(clips: dict[str, Clip]) -> None:
+    """A walk and a run lend each other their directions. Going back can be forward reversed."""
+    for way in filter(None, DIRECTIONS):
+        walk, run = f"walk_{way}", f"run_{way}"
+        if walk in clips and run not in clips:
+            clips[run] = _hurried(clips[walk], FASTEST_RATE)
+        elif run in clips and walk not in clips:
+            clips[walk] = _hurried(clips[run], SLOWEST_RATE)
+    for gait in ("walk", "run"):
+        clip = clips[gait]
+        clips.setdefault(
+            f"{gait}_back",
+            replace(
+                clip,
+                is_reversed=True,
+                path=(),
+                direction=DIRECTIONS["back"],
+                phase=(0.5 - clip.phase) % 1.0,
+                events=tuple((-time % clip.duration, name) for time, name in clip.events),
+            ),
+        )
+
+
+def _fill_crouch(clips: dict[str, Clip], walk_speed: float, body: Body) -> float:
+    usual = Tuning.crouch_speed * body.height / STANDARD_HEIGHT
+    if "crouch_walk" in clips:
+        walk = clips["crouch_walk"]
+        clips.setdefault("crouch", _held(walk, walk.phase + 0.25))
+    elif "crouch" in clips:
+        clips["crouch_walk"] = _sliding(clips["crouch"], usual)
+    else:
+        squat = _posture("crouch", body)
+        clips["crouch"] = replace(clips[""], posture=squat)
+        slower = _hurried(clips["walk"], min(usual / walk_speed, 1.0))
+        clips["crouch_walk"] = replace(slower, posture=squat)
+    return clips["crouch_walk"].speed * clips["crouch_walk"].rate
+
+
+def _held(gait: Clip, phase: float) -> Clip:
+    start = phase % 1.0 * gait.duration / gait.cycles
+    return Clip(gait.source, start, fade=0.2, aim=gait.aim[:1])
+
+
+def _posture(role: str, body: Body) -> tuple[Vec3, ...]:
+    is_biped = len(body.feet) <= 2
+    keys = _POSTURES[role] if is_biped or role != "death" else _COLLAPSE
+    leans = [math.radians(lean) * (1.0 if is_biped else 0.3) for lean, _ in keys]
+    # Tipping about the middle of the feet would put one side under the floor.
+    return tuple(
+        (lean, math.sin(lean) ** 2 * body.thickness / 2, squash)
+        for lean, (_, squash) in zip(leans, keys, strict=True)
+    )
+
+
+def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], body: Body) -> None:
+    def acted(role: str) -> Clip:
+        idle = clips[""]
+        length = min(idle.duration, 0.6) or 0.6
+        return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, body))
+
+    for role in ("dodge", "hit", "death"):
+        clips.setdefault(role, acted(role))
+    stages = [role for role in roles if is_attack(role)]
+    own = [clips[role] for role in stages if role in clips] or [acted("attack")]
+    for index, role in enumerate(stages):
+        clips.setdefault(role, own[index % len(own)])
+
+
+def _fill_air(clips: dict[str, Clip], prepared: Mapping[str, Prepared]) -> None:
+    """A whole jump in one clip is cut at its apex and touchdown, and serves all three roles."""
+    if (land := prepared.get("land")) and land.flight and land.flight.touchdown is not None:
+        clips["land"] = _part(land, land.flight.touchdown, None)
+    if (fall := prepared.get("fall")) and fall.flight and fall.flight.touchdown is not None:
+        clips["fall"] = _part(fall, fall.flight.apex, _last_in_air(fall))
+    if (jump := prepared.get("jump")) and (flight := jump.flight):
+        if flight.touchdown is None:
+            clips["jump"] = _part(jump, flight.take_off, None)
+            clips.setdefault("fall", _part(jump, flight.apex, flight.apex))
+        else:
+            clips["jump"] = _part(jump, flight.take_off, flight.apex)
+            clips.setdefault("fall", _part(jump, flight.apex, _last_in_air(jump)))
+            clips.setdefault("land", _part(jump, flight.touchdown, None))
+    # A run held at its longest stride passes for a leap.
+    clips.setdefault("fall", _held(clips["run"], clips["run"].phase))
+    clips.setdefault("jump", clips["fall"])
+
+
+def _last_in_air(whole: Prepared) -> int:
+    flight = whole.flight
+    assert flight is not None and flight.touchdown is not None
+    return flight.apex + (flight.touchdown - flight.apex) * 3 // 4
+
+
+def _part(whole: Prepared, first: int, last: int | None) -> Clip:
+    clip, step = whole.clip, whole.motion.step
+    if first == 0 and last is None:
+        return clip
+    start, end = first * step, clip.duration if last is None else last * step
+    return replace(
+        clip,
+        start=start,
+        duration=end - start,
+        loop=False,
+        events=tuple((time - start, name) for time, name in clip.events if start <= time <= end),
+        seams=tuple(time - start for time in clip.seams),
+        aim=clip.aim[first : None if last is None else last + 1],
+    )

@@ -1,0 +1,162 @@
+"""How well an action's name fits each role."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...anim.roles import DIRECTIONS, is_attack
+from .words import unglued, words_of
+
+_SYNONYMS = {
+    "idle": "idle idling stand standing breathing breathe 待机 待機 空闲 闲置 站立 休闲 站",
+    "walk": "walk walking walks 走路 行走 步行 走动 歩き 走",
+    "jog": "jog jogging trot 慢跑 小跑",
+    "run": "run running runs 跑步 奔跑 跑动 走り 跑",
+    "sprint": "sprint sprinting gallop 冲刺 衝刺 疾跑 快跑 疾走",
+    "jump": "jump jumping leap hop 跳跃 跳躍 起跳 跳",
+    "fall": "fall falling airborne midair air 下落 坠落 墜落 掉落 落下 下坠 滞空 空中",
+    "land": "land landing touchdown 落地 着陆 著陸 着地",
+    "drop": "drop",
+    "crouch": "crouch crouching crouched sneak sneaking duck 蹲下 下蹲 潜行 蹲",
+    "stop": "stop stopping brake braking skid 急停 刹车 停止",
+    "dodge": "dodge dodging evade roll rolling dash 闪避 閃避 躲避 翻滚 翻滾",
+    "attack": "attack attacking atk combo slash swing punch jab kick strike 攻击 攻擊 连击",
+    "hit": "hit hurt damage damaged react reaction impact flinch 受击 受擊 受伤 被击",
+    "death": "death die dying dead dies 死亡 死",
+    "forward": "forward forwards fwd front f fw 向前 前进 前",
+    "back": "back backward backwards bwd bw bck reverse 向后 向後 后退 後退 后 後",
+    "left": "left l lt 向左 左",
+    "right": "right r rt 向右 右",
+    "strafe": "strafe strafing side sideways 侧移",
+    "start": "start begin enter takeoff 开始",
+    "end": "end exit finish 结束",
+    "to": "to",
+    "up": "up rise",
+    "down": "down",
+    "loop": "loop looping cycle cyclic 循环",
+    "fast": "fast quick",
+    "slow": "slow",
+    "rm": "rm rootmotion",
+    "turn": "turn turning rotate pivot spin 转身 转向 转",
+    "pose": "pose tpose apose rest bind reset static default noexp 姿势",
+    "elsewhere": (
+        "swim swimming sit sitting seated lie lying laying sleep sleeping crawl crawling prone "
+        "climb climbing ladder hang hanging fly flying drive driving ride riding kneel kneeling "
+        "push pull wall stairs slide sliding dance dancing block blocking aim aiming reload shoot "
+        "shooting door getup standup 游泳 坐 躺 爬 飞 舞"
+    ),
+    # These say nothing about what a clip shows.
+    "": (
+        "mixamo com layer armature take anim animation action clip base baselayer unreal mm mf "
+        "rig root motion in place inplace ip normal basic standard neutral third person "
+        "thirdperson scene fbx bvh glb a m melee h chop slice stab diagonal horizontal vertical"
+    ),
+}
+_MEANINGS = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split()}
+_IDEOGRAPHS = sorted((word for word in _MEANINGS if not word.isascii()), key=len, reverse=True)
+_IDEOGRAPH_WORD = re.compile("(" + "|".join(_IDEOGRAPHS) + ")")
+_DIAGONALS = {"fl": ["f", "l"], "fr": ["f", "r"], "bl": ["bw", "l"], "br": ["bw", "r"]}
+_HARMLESS = frozenset({"loop", "forward", "rm", "fast", "slow"})
+
+
+@dataclass(frozen=True)
+class Name:
+    meanings: frozenset[str]
+    strange: int
+    """Words that mean nothing to us, such as `Torch`: a variant, so not the first choice."""
+    words: frozenset[str]
+    serial: tuple[int, ...]
+    """Numbers and letters that count variants, for putting them in order."""
+
+    @property
+    def says_nothing(self) -> bool:
+        return self.meanings <= _HARMLESS
+
+
+def read_names(labels: Sequence[str], known: Iterable[str] = ()) -> list[Name]:
+    """`known` are names, such as the rig's, whose words in a label are only a prefix."""
+    split = [_split(label) for label in labels]
+    counts = Counter(word for words in split for word in set(words))
+    common = {word for word, count in counts.items() if count == len(labels) > 2}
+    common.update(word for name in known for word in words_of(name) if word not in _MEANINGS)
+    return [_name([word for word in words if word not in common]) for words in split]
+
+
+def _split(label: str) -> list[str]:
+    words = []
+    for word in words_of(label):
+        if word in _DIAGONALS:
+            words += _DIAGONALS[word]
+        elif word.isascii():
+            words += unglued(word, _MEANINGS) or [word]
+        else:
+            words += filter(None, _IDEOGRAPH_WORD.split(word))
+    return words
+
+
+def _name(words: list[str]) -> Name:
+    meanings, strange, serial = set(), 0, []
+    for word in words:
+        if word.isdecimal():
+            serial.append(int(word[:6]))
+        elif len(word) == 1 and word in "abcde":
+            serial.append(ord(word) - ord("a") + 1)
+        elif word in _MEANINGS:
+            meanings.add(_MEANINGS[word])
+        else:
+            strange += 1
+    return Name(frozenset(meanings - {""}), strange, frozenset(words), tuple(serial))
+
+
+_PATTERNS: dict[str, str] = {
+    "idle": "idle",
+    "walk": "walk",
+    "run": "run; jog; run slow",
+    "sprint": "sprint; run fast; sprint run",
+    "jump": "jump start; jump up; jump; jump idle; jump run",
+    "fall": "fall; fall idle; jump fall; jump loop; jump idle; jump down",
+    "land": "land; jump land; jump end; fall land; fall to land; land idle; drop idle; drop",
+    "brake": "run stop; run to stop; sprint stop; jog stop; stop; run end; sprint end",
+    "crouch": "crouch idle; crouch",
+    "crouch_walk": "crouch walk; crouch forward; crouch run; crouch",
+    "dodge": "dodge; dodge run; dodge sprint; dodge idle; idle to dodge; run to dodge",
+    "attack": "attack; attack idle",
+    "hit": "hit; hit idle; hit back; hit left; hit right",
+    "death": "death; death back; death idle; death fall; death fall back; death left; death right",
+}
+"""For each role, the meanings that a name may have, best first."""
+for _way in filter(None, DIRECTIONS):
+    _words = _way.replace("_", " ")
+    _PATTERNS[f"walk_{_way}"] = f"walk {_words}; walk strafe {_words}"
+    _PATTERNS[f"run_{_way}"] = "; ".join(
+        f"{gait} {_words}" for gait in ("run", "run strafe", "jog", "jog strafe", "strafe")
+    )
+    _PATTERNS[f"dodge_{_way}"] = f"dodge {_words}; dodge idle {_words}"
+
+
+def _rarity(name: Name) -> float:
+    """Of the synonyms for an attack, the word itself is the likeliest to mean the main one."""
+    return 1.1 if name.words & {"punch", "jab", "kick", "dualwield"} else 0.0
+
+
+def misfit(role: str, name: Name) -> float | None:
+    """0 for a name that says just this role, more for a worse one, None for another's."""
+    role = "attack" if is_attack(role) else role
+    if role not in _PATTERNS:
+        own = _split(role)
+        return name.strange * 0.1 if set(own) <= name.words else None
+    # Straight ahead is understood, except beside left or right, where it makes a diagonal.
+    harmless = _HARMLESS - {"forward"} if role.endswith(("left", "right")) else _HARMLESS
+    for rank, pattern in enumerate(_PATTERNS[role].split(";")):
+        wanted = set(pattern.split())
+        if wanted <= name.meanings and name.meanings - wanted <= harmless:
+            pace = len((name.meanings - wanted) & {"fast", "slow"})
+            return (
+                rank * 0.3
+                + name.strange
+                + pace * 0.8
+                - 0.1 * ("rm" in name.meanings)
+                + _rarity(name)
+            )
+    return None

@@ -1,0 +1,129 @@
+"""What the feet say about a clip: how fast it goes, which way, its rhythm and its footfalls."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...maths.arrays import Floats
+from ...maths.vectors import Vec2
+from ..sampler import SampledClip
+from .body import Body, Foot, Spot
+
+LEAST_SWING = 0.06
+"""Of the height: feet that move less than this, to and fro, are not stepping."""
+CONTACT_BAND = 0.012
+"""Of the height: a foot this close to its lowest is planted."""
+DISAGREEMENT = 0.15
+"""Four feet whose speeds differ by more than this share have no one speed to read off."""
+
+
+@dataclass(frozen=True)
+class Pacing:
+    speed: float
+    direction: Vec2 | None
+    """None where the feet swing like pendulums, which looks the same both ways."""
+    flight: float
+    """The share of the time with no foot on the ground."""
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    cycles: int = 1
+    phase: float = 0.0
+    footfalls: tuple[float, ...] = ()
+    """Seconds into the clip."""
+
+
+def stepping_feet(body: Body, motion: SampledClip) -> list[Foot]:
+    """A hem or a tail may touch the ground too, but it does not swing as far as a foot."""
+    hips = motion.point(body.hips)
+    paths = [foot.anchor.path(motion) for foot in body.feet]
+    # Hips that shift over feet at rest are no step, and nor are feet carried along stiffly.
+    swings = [min(_extent(path - hips), _extent(path)) for path in paths]
+    least = max(LEAST_SWING * body.height, 0.5 * max(swings, default=0.0))
+    return [foot for foot, swing in zip(body.feet, swings, strict=True) if swing >= least]
+
+
+def _extent(path: Floats) -> float:
+    return float(np.linalg.norm(np.ptp(path[:, :2], axis=0)))
+
+
+def pacing_of(body: Body, motion: SampledClip) -> Pacing | None:
+    """The speed at which planted feet would stand still, for a clip that plays on the spot."""
+    feet = stepping_feet(body, motion)
+    if not feet or motion.step <= 0.0:
+        return None
+    slide = _slides(body, motion, [foot.anchor for foot in feet])
+    speeds = np.linalg.norm(slide, axis=1)
+    lowest = np.min([foot.height(motion) for foot in feet], axis=0)
+    flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND * body.height))
+    usual = np.median(slide, axis=0)
+    along = slide @ usual / max(math.hypot(*usual), 1e-12)
+    if np.mean(along > 0.5 * speeds) < 0.7:
+        pacing = Pacing(float(np.median(speeds)), None, flight)
+    else:
+        x, y = usual / math.hypot(*usual)
+        speed = float(np.median(along[along > 0.0]))
+        if len(feet) > 2 and np.median(np.abs(along - speed)) > DISAGREEMENT * speed:
+            soles = _slides(body, motion, [spot for foot in feet for spot in foot.sole])
+            speed = _least_sliding(soles, np.array([x, y]) * speed) * speed
+        pacing = Pacing(speed, (float(x), float(y)), flight)
+    return pacing if pacing.speed > 0.05 * body.height else None
+
+
+def _slides(body: Body, motion: SampledClip, spots: list[Spot]) -> Floats:
+    """The velocities of the ground under these spots, whenever they are planted."""
+    slides = []
+    for spot in spots:
+        path = spot.path(motion)
+        level = (path[1:, 2] + path[:-1, 2]) / 2
+        is_planted = level <= level.min() + _band(body, level)
+        slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
+    return np.concatenate(slides)
+
+
+def _least_sliding(slides: Floats, velocity: Floats) -> float:
+    """The multiple of `velocity` at which a typical slide is the smallest share of it."""
+    factors = np.linspace(0.7, 1.5, 81)
+    misses = np.linalg.norm(slides - factors[:, None, None] * velocity, axis=2)
+    # The median alone would suit one foot and forget the others.
+    typical = np.percentile(misses, range(25, 76, 5), axis=1).mean(axis=0)
+    return float(factors[(typical / factors).argmin()])
+
+
+def rhythm_of(body: Body, motion: SampledClip, direction: Vec2) -> Rhythm:
+    """`motion` is a loop on the spot, in the character's own space."""
+    feet = stepping_feet(body, motion)
+    count = motion.tracks.count - 1
+    if not feet or count < 4:
+        return Rhythm()
+    hips = motion.point(body.hips)
+    places = [(foot.anchor.path(motion) - hips)[:-1, :2] for foot in feet]
+    reaches = [place @ direction for place in places]
+    # On four legs the hind pair sets the rhythm. At heading 0, left is +X and behind is +Y.
+    pair = sorted(range(len(feet)), key=lambda i: -places[i][:, 1].mean())[:2]
+    left, *right = sorted(pair, key=lambda i: -places[i][:, 0].mean())
+    apart = reaches[left] - reaches[right[0]] if right else reaches[left]
+    spectrum = np.fft.rfft(apart if np.ptp(apart) > np.ptp(reaches[left]) else reaches[left])
+    cycles = 1 + int(np.argmax(np.abs(spectrum[1:])))
+
+    falls = []
+    for foot, reach in zip(feet, reaches, strict=True):
+        level = foot.height(motion)[:-1]
+        foremost = _peak(np.fft.rfft(reach)[cycles])
+        for cycle in range(cycles):
+            first = round((foremost + cycle - 0.1) * count / cycles)
+            window = np.arange(first, first + max(round(0.6 * count / cycles), 2)) % count
+            is_down = level[window] <= level[window].min() + _band(body, level) / 2
+            falls.append(float(window[np.argmax(is_down)] * motion.step))
+    return Rhythm(cycles, _peak(spectrum[cycles]), tuple(sorted(set(falls))))
+
+
+def _band(body: Body, level: Floats) -> float:
+    return min(CONTACT_BAND * body.height, 0.25 * float(np.ptp(level))) + 1e-6 * body.height
+
+
+def _peak(harmonic: complex) -> float:
+    """Where in its cycle, from 0 to 1, a Fourier component is highest."""
+    return float(-np.angle(harmonic) / math.tau % 1.0)

@@ -1,0 +1,184 @@
+"""A clip's curves, sampled evenly into arrays. The user's action is only ever read."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...anim.skeleton import TRANSFORMS, Channel
+from ...blender import compat, data_paths
+from ...errors import Error
+from ...maths.arrays import Floats
+from ..hierarchy import RigHierarchy
+from .cache import remembered
+from .sources import Source
+
+LEAST_RATE = 60.0
+LONGEST_CLIP = 120.0
+"""Seconds."""
+_LINEAR = 1
+
+ChannelRows = dict[Channel, Floats]
+CurveDigests = dict[int, tuple[bytes, list[str]]]
+"""Digests and data paths by the address of the first curve. Valid while no action is edited."""
+
+
+@dataclass(frozen=True)
+class Tracks:
+    digest: bytes
+    duration: float
+    count: int
+    """Samples, from the first moment to the last. At least 2."""
+    rows: ChannelRows
+    """For each channel, (count, width) numbers, or (1, width) if they never change.
+
+    A component that has no curve is NaN.
+    """
+
+    def varies(self, channel: Channel) -> bool:
+        return channel in self.rows and len(self.rows[channel]) > 1
+
+    @property
+    def is_still(self) -> bool:
+        return all(len(row) == 1 for row in self.rows.values())
+
+    @cached_property
+    def _with_gaps(self) -> list[Channel]:
+        return [channel for channel, row in self.rows.items() if np.isnan(row[0]).any()]
+
+    def over(self, base: ChannelRows) -> "Tracks":
+        """With everything that is not keyed taken from `base`."""
+        rows = base | self.rows
+        for channel in self._with_gaps:
+            rows[channel] = np.where(np.isnan(rows[channel]), base[channel], rows[channel])
+        return replace(self, rows=rows)
+
+
+def read_tracks(hierarchy: RigHierarchy, source: Source, fps: float, known: CurveDigests) -> Tracks:
+    start, end = source.frames
+    if (end - start) / fps > LONGEST_CLIP:
+        raise Error(
+            f'The action "{source.action.name}" lasts {(end - start) / fps:.0f} s, and a clip may '
+            f"last {LONGEST_CLIP:.0f} s at most. Trim it in the clip list."
+        )
+    digest = hashlib.blake2b(repr((start, end, fps)).encode() + hierarchy.digest, digest_size=16)
+    for owner, curves in source.bindings:
+        if (address := curves[0].as_pointer()) not in known:
+            known[address] = _digest_of_curves(curves)
+        content, paths = known[address]
+        digest.update(content)
+        others = [path for path in paths if (owner, path) not in hierarchy.transforms]
+        digest.update(repr((owner, [_width(hierarchy, (owner, path)) for path in others])).encode())
+    digest.update(repr([group.mute for group in compat.groups_of(source.action)]).encode())
+    key = digest.digest()
+    return remembered(b"tracks" + key, lambda: _sampled(key, hierarchy, source, fps), _size)
+
+
+def _digest_of_curves(curves: Any) -> tuple[bytes, list[str]]:
+    """This runs over thousands of curves at every Play, so it asks Blender as little as it can."""
+    digest, listed = hashlib.blake2b(digest_size=16), list(curves)
+    paths = [curve.data_path for curve in listed]
+    points = [curve.keyframe_points for curve in listed]
+    counts = list(map(len, points))
+    keys = np.empty(2 * sum(counts), dtype=np.float32)
+    modes = np.empty(sum(counts), dtype=np.int32)
+    at = 0
+    for each, count in zip(points, counts, strict=True):
+        each.foreach_get("co", keys[2 * at : 2 * (at + count)])
+        if count > 1:
+            each.foreach_get("interpolation", modes[at : at + count])
+        else:
+            modes[at : at + count] = _LINEAR
+        at += count
+    digest.update(repr((paths, counts)).encode() + keys.tobytes() + modes.tobytes())
+    for name in ("array_index", "mute", "extrapolation"):
+        flags = [0] * len(listed)
+        curves.foreach_get(name, flags)
+        digest.update(repr(flags).encode())
+    curved = np.unique(np.repeat(np.arange(len(listed)), counts)[modes > _LINEAR])
+    for index in curved.tolist():
+        for name in ("handle_left", "handle_right"):
+            points[index].foreach_get(name, keys[: 2 * counts[index]])
+            digest.update(keys[: 2 * counts[index]].tobytes())
+    for curve, count in zip(listed, counts, strict=True):
+        if curve.modifiers or not count:
+            first, last = curve.range()
+            # Modifiers have too many options to list, so a few values stand for them.
+            probes = [curve.evaluate(first + (last - first + 1) * (n / 4.3 - 1)) for n in range(13)]
+            digest.update(repr(probes).encode())
+    return digest.digest(), paths
+
+
+def _is_off(curve: Any) -> bool:
+    return bool(curve.mute or curve.is_empty or (curve.group is not None and curve.group.mute))
+
+
+def _size(tracks: Tracks) -> int:
+    return sum(row.nbytes + 300 for row in tracks.rows.values())
+
+
+def _width(hierarchy: RigHierarchy, channel: Channel) -> int:
+    """How many numbers the channel has; 0 if it would do nothing on this figure."""
+    if (transform := hierarchy.transforms.get(channel)) is not None:
+        node, name = transform
+        is_unused = name.startswith("rotation") and name != hierarchy.nodes[node].rotation_property
+        return 0 if is_unused else len(TRANSFORMS[name])
+    owner, path = channel
+    if path.endswith("rotation_mode") or (owner == 0 and path.startswith(("delta_", "hide_"))):
+        return 0
+    numbers = data_paths.read(hierarchy.owners[owner], path)
+    return 0 if numbers is None else len(numbers)
+
+
+def _samples(curve: Any, keys: Floats, frames: Floats) -> Floats:
+    if len(keys) and not curve.modifiers and curve.extrapolation == "CONSTANT":
+        modes = np.empty(len(keys), dtype=np.int32)
+        curve.keyframe_points.foreach_get("interpolation", modes)
+        if len(keys) == 1 or (modes == _LINEAR).all():
+            return np.interp(frames, keys[:, 0], keys[:, 1])
+        handles = data_paths.read_rows(curve.keyframe_points, "handle_right", 2)
+        if (keys[:, 1] == keys[0, 1]).all() and (handles[:, 1] == keys[0, 1]).all():
+            return keys[:1, 1]
+    return np.array(list(map(curve.evaluate, frames.tolist())))
+
+
+def _sampled(digest: bytes, hierarchy: RigHierarchy, source: Source, fps: float) -> Tracks:
+    start, end = source.frames
+    curves = [
+        ((owner, curve.data_path), curve, data_paths.read_rows(curve.keyframe_points, "co", 2))
+        for owner, owner_curves in source.bindings
+        for curve in owner_curves
+        if not _is_off(curve)
+    ]
+    densest = max((keys for _, _, keys in curves), key=len, default=np.zeros((0, 2)))
+    frames = _sample_frames(densest[:, 0], start, end, fps)
+    rows: ChannelRows = {}
+    for channel, curve, keys in curves:
+        if curve.array_index < (width := _width(hierarchy, channel)):
+            if channel not in rows:
+                rows[channel] = np.full((len(frames), width), np.nan, dtype=np.float32)
+            if np.isfinite(samples := _samples(curve, keys, frames)).all():
+                rows[channel][:, curve.array_index] = samples
+    return Tracks(digest, (end - start) / fps, len(frames), {c: folded(r) for c, r in rows.items()})
+
+
+def folded(row: Floats) -> Floats:
+    """One line in place of many, if they are the same but for exporters' rounding."""
+    return row if (np.abs(row - row[0]) > 2e-6 * (1.0 + np.abs(row[0]))).any() else row[:1].copy()
+
+
+def _sample_frames(key_frames: Floats, start: float, end: float, fps: float) -> Floats:
+    """Evenly spaced: on the keys where those lie on a grid, and otherwise on whole frames."""
+    gaps = np.diff(key_frames) if len(key_frames) > 1 else np.ones(1)
+    spacing = float(np.median(gaps))
+    if (
+        0.0 < spacing < 1.0
+        and (abs(gaps / spacing - np.round(gaps / spacing)) > 0.05).mean() > 0.25
+    ):
+        spacing = 1.0 / math.ceil(1.0 / spacing)
+    spacing = min(max(spacing, fps / 120.0), 1.0) if spacing <= 1.0 or spacing % 1 == 0 else spacing
+    step = spacing / math.ceil(spacing * LEAST_RATE / fps - 1e-3)
+    return np.linspace(start, end, max(round((end - start) / step), 1) + 1)

@@ -1,0 +1,136 @@
+"""Which object is the character, and which others belong to it."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Object, ViewLayer
+
+from ..blender.parents import ancestors, is_animated
+from ..blender.properties import is_from_newer, is_set_up
+from ..errors import Error
+from .riders import has_carrier, is_rider
+
+
+def find_character(part: Object) -> Object:
+    """The character that `part` belongs to: an armature, the top of a hierarchy, or itself."""
+    lineage = _lineage(part)
+    for each in lineage:
+        if is_set_up(each) and (each is part or part.type != "ARMATURE"):
+            return each
+        if (armature := each if each.type == "ARMATURE" else _deformer(each)) is not None:
+            return _outermost_armature(armature)
+    armatures = (each for each in part.children_recursive if each.type == "ARMATURE")
+    inside = {_outermost_armature(each) for each in armatures if not _rides_within(each, part)}
+    if len(inside) == 1:
+        return inside.pop()
+    animated = [each for each in lineage if is_animated(each)]
+    if not animated or (not is_animated(part) and part.type == "EMPTY" and not part.children):
+        return part
+    top = animated[-1]
+    # Importers hang the animated parts under a plain Empty, which is the handle to move them by.
+    holder = top.parent
+    if (
+        holder in lineage
+        and holder is not None
+        and holder.type == "EMPTY"
+        and all(map(is_animated, holder.children))
+    ):
+        return holder
+    return top
+
+
+def why_not_playable(part: Object | None) -> str | None:
+    if part is None:
+        return "Nothing is selected. Select a character, or add the mannequin."
+    rig = find_character(part)
+    if rig.library is not None or _instances_a_rig(rig):
+        fix = (
+            "Object > Library Override > Make"
+            if rig.library or (rig.instance_collection and rig.instance_collection.library)
+            else "Object > Apply > Make Instances Real"
+        )
+        return f'"{rig.name}" is linked or instanced, so it cannot be posed. Use {fix} on it.'
+    if rig.override_library is not None and rig.override_library.is_system_override:
+        return (
+            f'"{rig.name}" is a library override that cannot be edited. '
+            "Use Object > Library Override > Make on it."
+        )
+    if is_from_newer(rig):
+        return (
+            f'"{rig.name}" was set up by a newer version of this add-on. '
+            "Update the add-on to play it."
+        )
+    return None
+
+
+def checked_character(part: object) -> Object:
+    """The character for whatever a script passed, or an Error that says why there is none."""
+    if not hasattr(Object, "tp_controller"):
+        raise Error("The add-on is not enabled. Enable it, or call tp_controller.register().")
+    if part is not None and not isinstance(part, Object):
+        raise Error(f"{part!r} is not an object. Give one such as bpy.data.objects['Armature'].")
+    try:
+        # Settings made on an evaluated copy would be lost.
+        original: Any = part and part.original
+        reason = why_not_playable(original)
+    except ReferenceError:
+        reason = "That object has been deleted, or its file closed. Look it up again."
+    if reason is not None or part is None:
+        raise Error(reason)
+    return find_character(original)
+
+
+def own_children(part: Object) -> list[Object]:
+    """Without any character that rides on it."""
+    return [each for each in part.children if not is_rider(each)]
+
+
+def is_visible(rig: Object, view_layer: ViewLayer) -> bool:
+    return any(part.visible_get(view_layer=view_layer) for part in (rig, *rig.children))
+
+
+def attachments(rig: Object) -> list[Object]:
+    """What must travel with the rig though it is not parented to it: skins and IK targets."""
+    family = {rig, *rig.children_recursive}
+    lineage = set(ancestors(rig))
+    loose = [each for each in bpy.data.objects if each.type == "MESH" and _deformer(each) in family]
+    for bone in rig.pose.bones if rig.pose else ():
+        for constraint in bone.constraints:
+            if constraint.type == "IK":
+                solver: Any = constraint
+                loose += [e for e in (solver.target, solver.pole_target) if e and e.type == "EMPTY"]
+    loose = [each for each in dict.fromkeys(loose) if each not in family and each not in lineage]
+    return [each for each in loose if not any(above in loose for above in ancestors(each))]
+
+
+def is_skin(part: Object) -> bool:
+    return _deformer(part) is not None
+
+
+def _deformer(part: Object) -> Object | None:
+    modifiers: Any = part.modifiers
+    return next((m.object for m in modifiers if m.type == "ARMATURE" and m.object), None)
+
+
+def _outermost_armature(armature: Object) -> Object:
+    """The rig that this one is a part of, or itself."""
+    return [each for each in _lineage(armature) if each.type == "ARMATURE"][-1]
+
+
+def _rides_within(armature: Object, top: Object) -> bool:
+    """One that has been set up under a plain Empty is still what that Empty holds."""
+    return has_carrier(armature) and top not in _lineage(armature)
+
+
+def _lineage(part: Object) -> list[Object]:
+    """The part and its ancestors, as far as they are of one character."""
+    lineage = [part]
+    while (above := lineage[-1].parent) is not None and not is_rider(lineage[-1]):
+        lineage.append(above)
+    return lineage
+
+
+def _instances_a_rig(part: Object) -> bool:
+    if part.instance_type != "COLLECTION" or part.instance_collection is None:
+        return False
+    return any(each.type == "ARMATURE" for each in part.instance_collection.all_objects)

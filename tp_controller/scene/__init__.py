@@ -1,1 +1,0 @@
-"""Blender data to simulation values and back. Needs no UI context."""

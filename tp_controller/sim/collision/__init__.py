@@ -1,9 +1,0 @@
-"""The solid world: meshes go in, nearest points, rays and sphere sweeps come out."""
-
-from .body import Body
-from .collider import Collider
-from .mask import Mask
-from .mesh import Mesh
-from .world import World
-
-__all__ = ["Body", "Collider", "Mask", "Mesh", "World"]

@@ -1,7 +1,0 @@
-"""Where feet should be: locked while planted, and on the ground as it really is."""
-
-from .feet import Feet, Fit, Trunk
-from .knee import bend_leg
-from .stride import Build, Pivot, Stride
-
-__all__ = ["Build", "Feet", "Fit", "Pivot", "Stride", "Trunk", "bend_leg"]

@@ -1,0 +1,284 @@
+"""Puts a take on one data-block in place of what animated it, and takes it off again.
+
+What was set aside is stored on that data-block, so every scene, copy and file sees the same.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict
+
+import bpy
+import numpy as np
+from bpy.types import ID, Action, Object, ViewLayer
+
+from ..blender import anim_state, compat, data_paths
+from ..blender.anim_state import AnimState
+from ..blender.handles import Handle
+from ..blender.parents import ancestors
+from ..errors import Error
+from ..rig.hierarchy import RigHierarchy
+from .actions import is_same_take
+from .properties import ASSIGNMENT, FORMAT_VERSION, assigned_action, assignment_on, is_assigned
+from .protocols import Assignment, Part
+
+EARLIER_STASH = "Before takes"
+LAYER_STASH = "Over a take"
+"""Muted NLA tracks in which an active action waits, also for those without the add-on."""
+
+
+class Values(TypedDict):
+    """Properties as they stood, with any unkeyed edits."""
+
+    frame: float | None
+    bones: list[str]
+    numbers: dict[str, list[float]]
+
+
+class Notes(TypedDict):
+    version: int
+    slot: int
+    outset: str
+    """As in its performer, on a character's own object. Empty on its other parts."""
+    values: Values
+
+
+def store(group: Assignment | Part, name: str, state: AnimState | None) -> None:
+    items = getattr(group, f"{name}_actions")
+    # An override cannot drop the items that come from its library, so ours are the last ones.
+    items.clear()
+    for handle in state.actions if state else ():
+        items.add().action = handle and handle.get()
+    setattr(group, f"{name}_notes", json.dumps([len(state.actions), state.notes]) if state else "")
+
+
+def stored(group: Assignment | Part, name: str) -> AnimState | None:
+    if not (text := getattr(group, f"{name}_notes")):
+        return None
+    count, notes = json.loads(text)
+    items = getattr(group, f"{name}_actions")[-count:]
+    return AnimState(notes, [item.action and Handle(item.action) for item in items])
+
+
+def notes_on(owner: ID) -> Notes:
+    notes: Notes = json.loads(assignment_on(owner).notes)
+    if notes["version"] > FORMAT_VERSION:
+        raise Error(
+            f'"{owner.name}" plays a take from a newer version of this add-on. Update the add-on.'
+        )
+    return notes
+
+
+def earlier_of(owner: ID) -> AnimState:
+    state = stored(assignment_on(owner), "earlier")
+    assert state is not None
+    return state
+
+
+def note(owner: ID, part: Part, outset: str, earlier: AnimState, found: Values) -> None:
+    group = assignment_on(owner)
+    store(group, "lifted", None)
+    store(group, "earlier", earlier)
+    notes = Notes(version=FORMAT_VERSION, slot=part.slot_handle, outset=outset, values=found)
+    group.notes, group.action = json.dumps(notes), part.action
+
+
+def assign(part: Part, outset: str, frame: float) -> None:
+    """Its owner must play no other take, and be evaluated."""
+    owner, action, slot = part.owner, part.action, part.slot_handle or None
+    assert owner is not None and action is not None
+    found = values_of(owner, (c.data_path for c in compat.curves_of(action, slot)), frame)
+    earlier = anim_state.capture(owner, part.is_placed)
+    note(owner, part, outset, earlier, found)
+    anim_state.silence(owner, earlier)
+    anim_state.stash(owner, earlier, EARLIER_STASH)
+    layers = stored(part, "layers")
+    # The user may have deleted the take's strip while it was off.
+    if layers is not None and _would_play(owner, layers, action):
+        anim_state.unstash(owner, layers, LAYER_STASH)
+        anim_state.resume(owner, layers)
+    else:
+        anim_state.resume(owner, anim_state.playing_only(action, slot))
+    _leave_rest_position(owner)
+    store(part, "layers", None)
+
+
+def lift(owner: ID) -> AnimState:
+    """Note what plays now, before anything is changed. If that is noted already, it stands.
+
+    So taking a take off can be finished later: after a failure, or in a file saved in mid-play.
+    """
+    group = assignment_on(owner)
+    if (now := stored(group, "lifted")) is None:
+        now = anim_state.capture(owner, earlier_of(owner).notes["is_placed"])
+        store(group, "lifted", now)
+    return now
+
+
+def is_lifted(owner: ID | None) -> bool:
+    return bool(owner and is_assigned(owner) and stored(assignment_on(owner), "lifted"))
+
+
+def layers_on(owner: ID) -> AnimState | None:
+    """How the user has layered the take, if they have."""
+    now, action = lift(owner), assigned_action(owner)
+    is_untouched = now.is_plain and now.action == action
+    return now if not is_untouched and _would_play(owner, now, action) else None
+
+
+def release(owners: Sequence[ID], view_layer: ViewLayer) -> None:
+    """Resume what was set aside."""
+    for owner in owners:
+        now, earlier, action = lift(owner), earlier_of(owner), assigned_action(owner)
+        if _would_play(owner, now, action):
+            _silence_take(owner, now, action)
+        elif now.action not in (None, earlier.action):
+            # The user has chosen another action since, so the earlier one stays stashed.
+            chosen = earlier.notes | {"slot": now.notes["slot"], "is_tweaking": False}
+            chosen["is_animated"] = True
+            if not anim_state.PLAIN_OPTIONS.items() <= now.notes["options"].items():
+                chosen["options"] = now.notes["options"]
+            anim_state.resume(owner, AnimState(chosen, [now.actions[0], *earlier.actions[1:]]))
+            continue
+        anim_state.unstash(owner, earlier, EARLIER_STASH)
+        anim_state.resume(owner, earlier)
+    put_back([(owner, notes_on(owner)["values"]) for owner in owners], view_layer)
+    for owner in owners:
+        _return_to_rest_position(owner)
+        _forget(owner)
+
+
+def put_back(found: Sequence[tuple[ID, Values]], view_layer: ViewLayer) -> None:
+    """Evaluating wipes unkeyed edits of keyed properties, as leaving their frame would have."""
+    for owner, each in found:
+        _write(owner, each)
+    view_layer.update()
+    if unmoved := [pair for pair in found if pair[1]["frame"] == frame_of(view_layer)]:
+        for owner, each in unmoved:
+            _write(owner, each)
+        view_layer.update()
+
+
+def frame_of(view_layer: Any) -> float:
+    return view_layer.id_data.frame_float
+
+
+def plays_its_take(owner: Any) -> bool:
+    """As its active action or in a live strip. Not once the user has chosen another action."""
+    action, data = assigned_action(owner), owner.animation_data
+    if action is None or data is None:
+        return False
+    tracks = anim_state.live_tracks(data)
+    return is_same_take(data.action, action) or any(_holds(each, action) for each in tracks)
+
+
+def assigned_parts(rig: Object) -> list[ID]:
+    """The character's data-blocks that have a take on, with any holder that travels with it."""
+    holders = (e for e in ancestors(rig) if assigned_action(e) and not notes_on(e)["outset"])
+    placed = [each for each in holders if earlier_of(each).notes["is_placed"]]
+    return [each for each in (*RigHierarchy(rig).owners, *placed) if assigned_action(each)]
+
+
+def swap(owner: ID, playing: AnimState, other: AnimState) -> None:
+    anim_state.silence(owner, playing)
+    anim_state.resume(owner, other)
+
+
+def _holds(track: Any, action: Action | None) -> bool:
+    return any(is_same_take(strip.action, action) for strip in anim_state.strips_in(track))
+
+
+def _tracks_from_take(owner: ID, state: AnimState, action: Action | None) -> list[Any]:
+    """The track to which the take was pushed down in `state`, and the live ones over it."""
+    tracks = [pair for pair in anim_state.found_again(owner, state) if pair[0]["kind"] == "track"]
+    holding = [index for index, (_, track) in enumerate(tracks) if _holds(track, action)]
+    # The user may have muted it, to see a layer by itself.
+    muted = [] if is_same_take(state.action, action) else holding[-1:]
+    for lowest in [index for index in holding if tracks[index][0]["is_live"]][:1] or muted:
+        return [tracks[lowest][1], *(e for item, e in tracks[lowest + 1 :] if item["is_live"])]
+    return []
+
+
+def uses_by_take(part: Part) -> list[Any]:
+    """The animation data and the strips through which the take plays, or would if it were on."""
+    owner: Any = part.owner
+    if owner is None or (data := owner.animation_data) is None:
+        return []
+    is_playing = assigned_action(owner) == part.action
+    state = anim_state.capture(owner, False) if is_playing else stored(part, "layers")
+    tracks = _tracks_from_take(owner, state, part.action) if state else []
+    users = [data] * is_playing + [e for track in tracks for e in anim_state.strips_in(track)]
+    return [each for each in users if each.action == part.action]
+
+
+def _would_play(owner: ID, state: AnimState, action: Action | None) -> bool:
+    return is_same_take(state.action, action) or bool(_tracks_from_take(owner, state, action))
+
+
+def _silence_take(owner: ID, now: AnimState, action: Action | None) -> None:
+    """With all that is layered over it. Tracks beneath it, and constraints, are left playing."""
+    anim_state.silence(owner, now, spared=("track", "constraint", "driver"))
+    for track in _tracks_from_take(owner, now, action):
+        track.mute = True
+        if track.is_solo:
+            track.is_solo = False
+    if now.action != action:
+        anim_state.unstash(owner, now, LAYER_STASH)
+        anim_state.stash(owner, now, LAYER_STASH)
+
+
+def _forget(owner: ID) -> None:
+    group = assignment_on(owner)
+    group.action, group.notes = None, ""
+    store(group, "earlier", None)
+    store(group, "lifted", None)
+    # An override that is unset would get its library's take back on opening.
+    if owner.override_library is None and not group.was_at_rest:
+        owner.property_unset(ASSIGNMENT)
+
+
+def _armature_of(owner: Any) -> Any:
+    is_rig = owner.id_type == "OBJECT" and owner.type == "ARMATURE"
+    return owner.data if is_rig and owner.data.library is None else None
+
+
+def _leave_rest_position(owner: ID) -> None:
+    if (armature := _armature_of(owner)) and armature.pose_position == "REST":
+        assignment_on(armature).was_at_rest, armature.pose_position = True, "POSE"
+
+
+def _return_to_rest_position(owner: ID) -> None:
+    """Only with the last take on the armature, which linked duplicates share."""
+    armature = _armature_of(owner)
+    if not (armature and armature.is_property_set(ASSIGNMENT)):
+        return
+    group = assignment_on(armature)
+    if group.was_at_rest and not any(
+        e != owner and e.data == armature and is_assigned(e) for e in bpy.data.objects
+    ):
+        group.was_at_rest, armature.pose_position = False, "REST"
+        if not group.notes:
+            _forget(armature)
+
+
+def bone_names(owner: Any) -> list[str]:
+    return owner.pose.bones.keys() if getattr(owner, "pose", None) else []
+
+
+def values_of(owner: ID, paths: Iterable[str], frame: float) -> Values:
+    rows = {path: data_paths.read(owner, path) for path in dict.fromkeys(paths)}
+    numbers = {path: row.tolist() for path, row in rows.items() if row is not None}
+    return Values(frame=frame, bones=bone_names(owner), numbers=numbers)
+
+
+def _write(owner: Any, found: Values) -> None:
+    then, now = found["bones"], bone_names(owner)
+    # Renaming a bone keeps its place in the list.
+    is_renamed = len(then) == len(now) and set(then) != set(now)
+    renamed = {
+        f'pose.bones["{bpy.utils.escape_identifier(old)}"]': owner.pose.bones[new].path_from_id()
+        for old, new in (zip(then, now, strict=True) if is_renamed else ())
+        if old not in now
+    }
+    for path, numbers in found["numbers"].items():
+        old = next((each for each in renamed if path.startswith(each)), "")
+        data_paths.write(owner, renamed.get(old, "") + path[len(old) :], np.array(numbers))

@@ -1,0 +1,191 @@
+"""Turns a take into plain Blender data, and adds it to the scene's list."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene, ViewLayer
+
+from .. import checks
+from ..anim.skeleton import ROOT
+from ..blender import keyframes
+from ..blender.frames import LAST_FRAME, rate_of, time_scale_of
+from ..errors import Error
+from ..maths.arrays import Floats
+from ..rig.set_up import check_playable
+from ..tick import TICK_RATE
+from . import cues, migration, take_list
+from .actions import Actions
+from .camera import add_camera
+from .paths import HOLDER
+from .performance import Performance
+from .properties import FORMAT_VERSION, all_takes, takes_of
+from .protocols import Performer, StoredTake, TakeList
+from .recorded_frames import Moment
+from .take import Take
+from .take_start import TakeStart
+
+_UNMARKED = ("footstep", "state")
+
+
+@dataclass(frozen=True)
+class BakeOptions:
+    root_bone: bool = False
+    tolerance: float = 0.0
+    markers: bool = False
+    sounds: bool = False
+    use_camera: bool = True
+
+    @classmethod
+    def of(cls, scene: Scene) -> "BakeOptions":
+        """As chosen in the sidebar."""
+        own = takes_of(scene)
+        return cls(own.path == "ROOT_BONE", own.tolerance, own.markers, own.sounds, own.use_camera)
+
+
+@dataclass(frozen=True)
+class Baked:
+    name: str
+    action: Any
+    """The player's."""
+    camera: Any
+    frame_start: int
+    frame_end: int
+    warnings: list[str]
+
+
+def bake(
+    take: Take, rig: Object, first: int, options: BakeOptions, scene: Scene, view_layer: ViewLayer
+) -> Baked:
+    moments = _checked_moments(take, scene)
+    latest = LAST_FRAME + 1 - len(moments)
+    first = checks.whole_number("frame_start", first, -LAST_FRAME, latest, "frame")
+    check_playable(rig, view_layer)
+    migration.refresh(view_layer)
+    rigs = [rig, *(film.build.owners[ROOT].get() for film in take._actors[1:])]
+    performances = {
+        index: Performance(film, each, moments, first, options.root_bone, (scene, view_layer))
+        for index, (film, each) in enumerate(zip(take._actors, rigs, strict=True))
+        if each is not None and (index == 0 or each != rig)
+    }
+    warnings = [warning for each in performances.values() for warning in each.warnings]
+    with _new_take(scene, view_layer) as (stored, made):
+        stored.frame_start, stored.first, stored.last = first, first, first + len(moments) - 1
+        stored.time_scale, stored.uses_camera = time_scale_of(scene), options.use_camera
+        stored.inputs = take._inputs.as_text()
+        times = (first + np.arange(len(moments))) * time_scale_of(scene)
+        for index, performance in performances.items():
+            performer = stored.performers.add()
+            performer.name = take._inputs.header.names[index]
+            _write(performer, performance, times, options.tolerance, made)
+            start, matrix = take._inputs.header.starts[index], performance.first_matrix.tolist()
+            performer.outset = TakeStart(
+                start, performance.feet, performance.carrier, matrix
+            ).as_text()
+        player, characters_made = take._actors[0], len(made)
+        poses = [take._camera.at((t, 1.0 if player.is_cut(t) else share)) for t, share in moments]
+        height = player.snapshot_at(0).tuning.height
+        camera = add_camera(poses, times, performances[0].cuts, options.tolerance, height, made)
+        stored.camera, stored.lens = camera, camera.data
+        for action in (each for each in made[characters_made:] if isinstance(each, Action)):
+            stored.camera_actions.add().action = action
+        scene.collection.objects.link(camera)
+        stored.name = _free_name(takes_of(scene))
+        take_list.extend(scene, stored.last)
+        warnings += _add_cues(stored, take, list(performances), options)
+        view_layer.update()
+        warnings += take_list.switch_on(stored, view_layer)
+        played = stored.performers[0].parts[0].action
+        return Baked(stored.name, played, camera, first, stored.last, warnings)
+
+
+@contextmanager
+def _new_take(scene: Scene, view_layer: ViewLayer) -> Iterator[tuple[StoredTake, list[Any]]]:
+    """An entry in the scene's list, and a list for its data. A failure takes all of it back."""
+    takes, made = takes_of(scene), list[Any]()
+    selected, last_number, end = takes.selected, takes.last_number, scene.frame_end
+    sounds = set(bpy.data.sounds)
+    playing = {key for key, performer in _performers() if performer.is_on}
+    stored = takes.all.add()
+    try:
+        takes.last_number += 1
+        stored.format_version, stored.number = FORMAT_VERSION, takes.last_number
+        yield stored, made
+    except BaseException:
+        ids = {block.session_uid for block in made}
+        take_list.delete(stored, view_layer)
+        leftovers = (*bpy.data.objects, *bpy.data.cameras, *bpy.data.actions)
+        bpy.data.batch_remove([each for each in leftovers if each.session_uid in ids])
+        bpy.data.batch_remove(set(bpy.data.sounds) - sounds)
+        takes.selected, takes.last_number, scene.frame_end = selected, last_number, end
+        take_list.assign([each for key, each in _performers() if key in playing], view_layer)
+        migration.refresh(view_layer)
+        raise
+    takes.selected = len(takes.all) - 1
+
+
+def _performers() -> list[tuple[tuple[object, ...], Performer]]:
+    """Each after a key, because adding to a list may move what it holds."""
+    return [((e.id_data, e.number, p.name), p) for e in all_takes() for p in e.performers]
+
+
+def _checked_moments(take: Take, scene: Scene) -> list[Moment]:
+    if not isinstance(take, Take):
+        raise Error(f"bake was given {checks.shown(take)}. Give it the `take` of an api.Play.")
+    if not take._ticks:
+        raise Error("Nothing has been played, so there is nothing to bake. Step at least once.")
+    return take._moments(rate_of(scene))
+
+
+def _write(
+    performer: Performer, performance: Performance, times: Floats, tolerance: float, made: list[Any]
+) -> None:
+    performer.rig = performance.rig
+    actions = Actions(made)
+    for index in sorted({owner for owner, _ in performance.rows}, key=lambda i: (i != ROOT, i)):
+        part = performer.parts.add()
+        part.owner, part.is_placed = performance.owners[index], index in (ROOT, HOLDER)
+        part.action, slot, curves = actions.add(part.owner)
+        part.slot, part.slot_handle = (slot.identifier, slot.handle) if slot else ("", 0)
+        # The object's own channels come first in the Dope Sheet.
+        channels = [channel for channel in performance.rows if channel[0] == index]
+        for channel in sorted(channels, key=lambda each: each[1].startswith("pose")):
+            within = tolerance and performance.tolerance_of(channel, tolerance)
+            curves.begin_group(performance.group_of(channel))
+            keyframes.write(
+                curves, channel[1], performance.rows[channel], times, within, performance.cuts
+            )
+
+
+def _free_name(takes: TakeList) -> str:
+    while (name := f"Take {takes.last_number}") in bpy.data.actions:
+        takes.last_number += 1
+    return name
+
+
+def _add_cues(stored: StoredTake, take: Take, actors: list[int], options: BakeOptions) -> list[str]:
+    rate, warnings = rate_of(stored.id_data), []
+    markers: list[tuple[int, str]] = []
+    for performer, actor in enumerate(actors):
+        own = [
+            (stored.first + round(cue.tick * rate / TICK_RATE), cue.name)
+            for cue in take._cues
+            if cue.actor == actor
+        ]
+        rig = stored.performers[performer].rig
+        who = f"{rig.name}: " if performer and rig else ""
+        markers += [(frame, _fitted(who + name)) for frame, name in own if name not in _UNMARKED]
+        if options.sounds:
+            steps = [frame for frame, name in own if name == "footstep"]
+            warnings += cues.add_sounds(stored, performer, steps, take._inputs.header.seed)
+    stored.markers = json.dumps(sorted(set(markers)) if options.markers else [])
+    return warnings
+
+
+def _fitted(name: str) -> str:
+    """A marker's name holds 63 bytes."""
+    return name.encode()[-63:].decode(errors="ignore")

@@ -1,0 +1,56 @@
+"""A take's camera: an object and a lens of its own."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender import compat, keyframes
+from ..game.cameras import CameraPose
+from ..maths.arrays import Floats
+from .actions import LENS_GROUP, Actions
+
+_SENSOR = 36.0
+_SIGHT = 300.0
+"""Character heights that can be seen at the least."""
+
+
+def add_camera(
+    poses: Sequence[CameraPose],
+    times: Floats,
+    cuts: Sequence[int],
+    tolerance: float,
+    height: float,
+    made: list[Any],
+) -> Any:
+    lens: Any = bpy.data.cameras.new("Take")
+    made.append(lens)
+    camera = bpy.data.objects.new("Take", lens)
+    made.append(camera)
+    lengths = np.array([[_SENSOR / 2 / math.tan(pose.field_of_view / 2)] for pose in poses])
+    lens.sensor_fit, lens.sensor_width, lens.lens = "HORIZONTAL", _SENSOR, lengths[0, 0]
+    lens.clip_start = min(pose.near for pose in poses)
+    lens.clip_end = max(lens.clip_end, _SIGHT * height)
+    lens.display_size = 0.25 * height
+
+    places = np.array([pose.position for pose in poses])
+    angles = np.array([(math.pi / 2 + p.pitch, 0.0, p.heading + math.pi) for p in poses])
+    angles[:, 2] = np.unwrap(angles[:, 2])
+    # A turn of the camera shifts what it looks at by the angle times the distance.
+    turn = tolerance / 2 / max(height, *(pose.distance for pose in poses))
+    channels = [
+        (camera, "location", places, tolerance / 2),
+        (camera, "rotation_euler", angles, turn),
+    ]
+    if np.ptp(lengths) > 0.0:
+        channels.append((lens, "lens", lengths, turn * lengths.min()))
+    actions = Actions(made)
+    for owner in dict.fromkeys(channel[0] for channel in channels):
+        action, slot, curves = actions.add(owner)
+        curves.begin_group("Object Transforms" if owner == camera else LENS_GROUP)
+        for _, path, row, within in (each for each in channels if each[0] == owner):
+            keyframes.write(curves, path, row, times, within, cuts)
+        compat.assign(owner.animation_data_create(), action, slot)
+    return camera

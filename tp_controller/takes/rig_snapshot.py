@@ -1,0 +1,97 @@
+"""What baking needs to know of a character, kept after its play has ended. No Blender data."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ..anim.skeleton import ROOT, Channel, Node
+from ..blender.handles import Handle
+from ..blender.parents import ancestors, is_animated
+from ..maths.arrays import Floats
+from ..play.rig_instance import RigInstance
+from ..rig.clips.in_place import InPlaceClip
+from ..rig.clips.tracks import ChannelRows
+from ..rig.hierarchy import RigHierarchy
+from ..rig.identify import is_skin, own_children
+from ..settings.tuning import Tuning
+from .mounts import mount_of
+
+
+@dataclass(frozen=True)
+class RigSnapshot:
+    """The clips and settings in force. An edit during play begins a new one."""
+
+    tuning: Tuning
+    copies: dict[str, InPlaceClip]
+    still: ChannelRows
+    placement: Floats
+    leg_channels: tuple[tuple[Channel, int], ...]
+
+    @classmethod
+    def of(cls, instance: RigInstance) -> "RigSnapshot":
+        clips, legs = instance.animation_set, tuple(instance.leg_channels)
+        return cls(instance.tuning, clips.copies, clips.still, clips.placement, legs)
+
+    @property
+    def size_in_bytes(self) -> int:
+        return sum(row.nbytes for copy in self.copies.values() for row in copy.rows.values())
+
+
+class RecordedRig:
+    """A character's parts and how they hang together. Create it before the takeover."""
+
+    def __init__(self, rig: Object, holder: Object | None) -> None:
+        hierarchy = RigHierarchy(rig)
+        self.owners = [Handle(each) for each in hierarchy.owners]
+        self.nodes: list[Node] = hierarchy.nodes
+        self.transforms = hierarchy.transforms
+        self.holder = Handle(holder) if holder else None
+        self.holder_home: Floats = np.array((holder or rig).matrix_world)
+        is_free = rig.parent is None and not rig.constraints
+        self.home: Floats = np.array(rig.matrix_basis if is_free else rig.matrix_world)
+        to_rig = np.linalg.pinv(self.home)
+        loose = [e for e in hierarchy.attachments if e.library is None and not e.constraints]
+        hung = [e for e in own_children(rig) if e.library is None and e.parent_type == "OBJECT"]
+        self.mounts: dict[int, Floats] = {
+            hierarchy.objects.index(each): to_rig @ mount_of(each) for each in (*loose, *hung)
+        }
+        """Where the parts that hang on the rig's object, or only travel with it, are mounted."""
+        self.loose = {hierarchy.objects.index(e) for e in loose if holder not in [*ancestors(e)]}
+        self.skins = {index for index, each in enumerate(hierarchy.objects) if is_skin(each)}
+        self._bases = [each.matrix_basis.copy() for each in hierarchy.objects]
+        self.posed = {ROOT} | {
+            index
+            for index, each in enumerate(hierarchy.objects)
+            if each.library is None and (each.pose or is_animated(each))
+        }
+        """The owners that play holds in a pose, whether or not a clip moves them."""
+        self.props: frozenset[int] = frozenset()
+        """The owners whose own animation goes on."""
+        self.frame: Floats = np.eye(4)
+        self.reach: Floats = np.zeros(0)
+        """For each node, how far from it the furthest thing that it moves can be."""
+        self.units: Floats = np.zeros(0)
+        """For each node, the length in the world of one unit of its location."""
+
+    def measure(self, instance: RigInstance) -> None:
+        """Call it once the puppet has posed the character."""
+        for index, basis in enumerate(self._bases):
+            if self.owners[index].get().matrix_basis != basis:
+                self.posed.add(index)
+        clips = instance.animation_set
+        self.frame, self.props = clips.stance.frame, clips.props
+        motion = clips.motions[clips.clips["idle"].source]
+        matrices = motion.outer[0] @ motion.inner[0]
+        places, height = matrices[:, :3, 3].tolist(), clips.stance.body.height
+        reach = [0.15 * height] * len(self.nodes)  # A tip has no joint beyond it, but it has skin.
+        # Pose bones are listed after their parents.
+        for index, node in reversed(list(enumerate(self.nodes))):
+            if (parent := node.parent) is not None:
+                through = reach[index] + math.dist(places[index], places[parent])
+                reach[parent] = max(reach[parent], through)
+        reach[ROOT] = max(reach[ROOT], height)
+        self.reach = np.array(reach)
+        sizes = np.linalg.norm(matrices[:, :3, :3], axis=1).max(axis=1)
+        self.units = np.array([sizes[node.parent or ROOT] for node in self.nodes])

@@ -1,0 +1,225 @@
+"""Switches, trims, renames and deletes the takes in the scenes' lists.
+
+A character plays one take at a time, whichever scene lists it. The data-blocks say which, and each
+list is brought into line with them.
+"""
+
+from collections.abc import Iterable
+
+from bpy.types import ID, Object, Scene, ViewLayer
+
+from ..blender import keyframes
+from ..errors import Error
+from . import assignment, cues, ownership, scene_camera
+from .properties import FORMAT_VERSION, all_takes, assigned_action, is_assigned, is_on, takes_of
+from .protocols import Part, Performer, StoredTake
+
+
+def check_version(take: StoredTake) -> None:
+    if take.format_version > FORMAT_VERSION:
+        raise Error(f'"{take.name}" was made by a newer version of this add-on. Update the add-on.')
+
+
+def is_in_anothers_take(opponent: Object, player: Object) -> bool:
+    """Such an opponent plays that take. In the player's own take it fights again."""
+    own = (e for e in all_takes() if e.performers and e.performers[0].rig == player)
+    parts = (part for take in own for e in take.performers if e.name for part in e.parts)
+    is_the_players = any(part.owner == opponent and _is_on(part) for part in parts)
+    return assignment.plays_its_take(opponent) and not is_the_players
+
+
+def switch_on(take: StoredTake, view_layer: ViewLayer) -> list[str]:
+    """Play this take, in place of whatever animates its characters. Returns warnings."""
+    check_version(take)
+    in_the_way = _in_the_way(take)
+    warnings = [
+        f'"{other.name}" in the scene "{other.id_data.name}" no longer plays on '
+        f'"{performer.rig and performer.rig.name}", who is in both scenes.'
+        for other, performer in in_the_way
+        if other.id_data != take.id_data and take not in ownership.listings_of(other)
+    ]
+    _make_way(in_the_way, view_layer)
+    shared = [part for part in _living(take) if is_assigned(part.owner) and not _is_on(part)]
+    warnings += [
+        f'"{part.owner.name}" is shared with a character that plays another take, and now follows '
+        "this one. Use Object > Relations > Make Single User to give each its own."
+        for part in shared
+        if part.owner
+    ]
+    _release_owners([part.owner for part in shared if part.owner], view_layer)
+    assign(take.performers, view_layer)
+    settle(view_layer)
+    return warnings + scene_camera.marker_warnings(take)
+
+
+def switch_off(take: StoredTake, view_layer: ViewLayer) -> None:
+    """Put back what the take set aside."""
+    check_version(take)
+    _release(ownership.parts_of(take), view_layer)
+    settle(view_layer)
+
+
+def _in_the_way(take: StoredTake) -> list[tuple[StoredTake, Performer]]:
+    """The performers of other takes that are on, and move an object that this one moves."""
+    wanted = {part.owner: part.action for part in _living(take) if _is_object(part)}
+    found = [
+        (other, performer)
+        for other in all_takes()
+        for performer in other.performers
+        if any(_is_on(e) and wanted.get(e.owner, e.action) != e.action for e in performer.parts)
+    ]
+    for other, _ in found:
+        check_version(other)
+    return found
+
+
+def _make_way(in_the_way: list[tuple[StoredTake, Performer]], view_layer: ViewLayer) -> None:
+    """A take goes off with its player. A linked duplicate leaves the take that it shared."""
+    displaced = [performer for _, performer in in_the_way]
+    ending = [take for take, performer in in_the_way if performer == take.performers[0]]
+    # One that is not in the way itself walks on, and is next listed with a take of its own.
+    released = [*displaced, *(each for take in ending for each in take.performers if each.name)]
+    _release([part for performer in released for part in performer.parts], view_layer)
+    for take in dict.fromkeys(take for take, _ in in_the_way):
+        for index, performer in reversed(list(enumerate(take.performers))):
+            if not performer.name and (take in ending or performer in displaced):
+                take.performers.remove(index)
+
+
+def settle(view_layer: ViewLayer) -> None:
+    """Make each list, with its scene's camera, markers and sounds, say what the characters play."""
+    takes = [each for each in all_takes() if each.format_version == FORMAT_VERSION]
+    parts = (part for take in takes for part in _living(take))
+    _release([part for part in parts if assignment.is_lifted(part.owner)], view_layer)
+    for take in takes:
+        for index, performer in enumerate(take.performers):
+            plays = any(_is_on(part) for part in performer.parts if _is_object(part))
+            if plays != performer.is_on:
+                performer.is_on = plays
+                cues.mute_sounds(take, index, not plays)
+        # Shared data, such as shape keys, may have come free.
+        assign([each for each in take.performers if each.is_on], view_layer)
+        if take.is_shown and not is_on(take):
+            cues.remove_markers(take)
+            scene_camera.give_back(take)
+            take.is_shown = False
+    # Only now, so that a take notes the user's camera and not that of the take before it.
+    for take in takes:
+        if is_on(take) and not take.is_shown:
+            take.is_shown = True
+            cues.show_markers(take)
+            scene_camera.take_over(take)
+    view_layer.update()
+
+
+def delete(take: StoredTake, view_layer: ViewLayer) -> list[str]:
+    """Returns the names of the take's data that stays, because the user has put it to use."""
+    switch_off(take, view_layer)
+    scene, takes = take.id_data, takes_of(take.id_data)
+    cues.remove_sounds(take)
+    made, slots = ownership.made_by(take), ownership.slots_of(take)
+    is_last = len(ownership.listings_of(take)) == 1
+    takes.all.remove(list(takes.all).index(take))
+    takes.selected = min(takes.selected, max(len(takes.all) - 1, 0))
+    _shorten(scene)
+    kept = ownership.remove_unused(made, slots, scene, is_last)
+    view_layer.update()
+    return kept if is_last else []
+
+
+def extend(scene: Scene, last: int) -> None:
+    """Lengthen the scene's range for a take. Deleting the take shortens it again."""
+    takes = takes_of(scene)
+    if last > scene.frame_end:
+        if scene.frame_end != takes.end_extended:
+            takes.end_before = scene.frame_end
+        takes.end_extended = last
+        scene.frame_end = last
+
+
+def _shorten(scene: Scene) -> None:
+    takes = takes_of(scene)
+    if scene.frame_end == takes.end_extended:
+        needed = max([takes.end_before, scene.frame_start, *(take.last for take in takes.all)])
+        takes.end_extended = scene.frame_end = min(needed, scene.frame_end)
+
+
+def trim(take: StoredTake, first: int, last: int) -> None:
+    check_version(take)
+    if not take.first <= first < last <= take.last:
+        raise Error(
+            f'"{take.name}" runs from frame {take.first} to {take.last}. '
+            "Choose a start and a later end within that."
+        )
+    ownership.make_single_user(take)
+    for action, slot in ownership.slots_of(take):
+        for curve in ownership.own_curves(action, slot):
+            keyframes.trim(curve, first * take.time_scale, last * take.time_scale)
+        action.update_tag()
+    for each in ownership.listings_of(take):
+        cues.trim(each, first, last)
+        each.first, each.last, each.is_trimmed = first, last, True
+
+
+def rename(take: StoredTake) -> None:
+    """Name the take's data after it."""
+    if take.format_version != FORMAT_VERSION:
+        return
+    names: dict[ID | None, str] = {}
+    for part in _living(take):
+        names.setdefault(
+            part.action, f"{take.name} {part.owner.name}" if names and part.owner else take.name
+        )
+    for item, suffix in zip(take.camera_actions, ("Camera", "Lens"), strict=False):
+        names[item.action] = f"{take.name} {suffix}"
+    names[take.camera] = names[take.lens] = f"{take.name} Camera"
+    for block, name in names.items():
+        if block is not None and block.library is None:
+            block.name = name
+
+
+def _living(take: StoredTake) -> list[Part]:
+    return [part for part in ownership.parts_of(take) if _is_editable(part)]
+
+
+def _is_editable(part: Part) -> bool:
+    return part.action is not None and part.owner is not None and part.owner.library is None
+
+
+def _is_object(part: Part) -> bool:
+    """An object belongs to one character. Its data may be shared by linked duplicates."""
+    return part.owner is not None and part.owner.id_type == "OBJECT"
+
+
+def _is_on(part: Part) -> bool:
+    return is_assigned(part.owner) and assigned_action(part.owner) == part.action
+
+
+def assign(performers: Iterable[Performer], view_layer: ViewLayer) -> None:
+    """Put their takes on those of their parts that play none. Then call `settle`."""
+    parts = [(each, part) for each in performers for part in each.parts if _is_editable(part)]
+    if not all(is_assigned(part.owner) for _, part in parts):
+        view_layer.update()
+    for performer, part in parts:
+        if not is_assigned(part.owner):
+            outset = performer.outset if part.owner == performer.rig else ""
+            assignment.assign(part, outset, assignment.frame_of(view_layer))
+
+
+def _release(parts: Iterable[Part], view_layer: ViewLayer) -> None:
+    _release_owners(
+        [e.owner for e in parts if e.owner and not e.owner.library and _is_on(e)], view_layer
+    )
+
+
+def _release_owners(owners: list[ID], view_layer: ViewLayer) -> None:
+    if not owners:
+        return
+    listed = [part for take in all_takes() for part in _living(take) if _is_on(part)]
+    owners = list(dict.fromkeys(owners))
+    for owner in owners:
+        layers = assignment.layers_on(owner)
+        for part in listed:
+            if part.owner == owner:
+                assignment.store(part, "layers", layers)
+    assignment.release(owners, view_layer)
