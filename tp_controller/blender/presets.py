@@ -11,12 +11,12 @@ from ..errors import Error
 from ..settings.camera import CameraTuning
 from ..settings.declaration import checked, settings_of
 from ..settings.tuning import STANDARD_HEIGHT, MovementTuning, Tuning
+from .assets import PRESETS_FOLDER
 
 FORMAT = "tp_controller preset"
 FORMAT_VERSION = 1
 KINDS = {"movement": MovementTuning, "camera": CameraTuning}
 
-_SHIPPED = Path(__file__).parents[1] / "presets"
 _TOP_KEYS = ("format", "version", "height", "settings")
 _OF_THE_RIG = ("look_bone", "foot_ik")  # These would mean nothing on another character.
 _LARGEST_FILE = 1 << 20
@@ -69,7 +69,7 @@ def write(path: Path, kind: str, tuning: Tuning) -> None:
 
 
 def shipped(kind: str) -> list[Path]:
-    return _presets_in(_SHIPPED / kind)
+    return _presets_in(PRESETS_FOLDER / kind)
 
 
 def saved(kind: str) -> list[Path]:

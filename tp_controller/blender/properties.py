@@ -1,12 +1,11 @@
 """What a character stores in the .blend, under `Object.tp_controller`."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import (
     BoolProperty,
-    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -14,10 +13,13 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+from bpy.types import Object
 
 from ..settings.declaration import Setting, settings_of
 from ..settings.tuning import Tuning
 from .overrides import make_comparable
+from .protocols import ClipRow, StoredCharacter
+from .rna import overridable, overridable_list, registration_of, stored
 
 FORMAT_VERSION = 1
 
@@ -39,32 +41,36 @@ class Edits:
     clips = 0
 
 
-def _setting_edited(_self: Any, _context: Any) -> None:
+class EditCount(NamedTuple):
+    settings: int
+    clips: int
+
+
+def edit_count() -> EditCount:
+    """Keep it, and compare it with a later one to learn whether any character has been edited."""
+    return EditCount(Edits.settings, Edits.clips)
+
+
+def note_clip_edit() -> None:
+    """For a change that Blender does not report, such as the removal of a row."""
+    Edits.clips += 1
+
+
+def _setting_edited(_group: object, _context: object) -> None:
     Edits.settings += 1
 
 
-def _clip_edited(_self: Any, _context: Any) -> None:
-    Edits.clips += 1
+def _clip_edited(_row: object, _context: object) -> None:
+    note_clip_edit()
 
 
-def _action_picked(clip: Any, _context: Any) -> None:
-    clip.is_manual = True
-    Edits.clips += 1
-
-
-def _stored(kind: Any, **options: Any) -> Any:
-    """A property that cannot be keyframed, and can be edited on a library override."""
-    options.setdefault("options", set())
-    options.setdefault("override", {"LIBRARY_OVERRIDABLE"})
-    return kind(**options)
-
-
-def _list_of(item: type) -> Any:
-    return _stored(CollectionProperty, type=item, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+def _action_picked(row: ClipRow, _context: object) -> None:
+    row.is_manual = True
+    note_clip_edit()
 
 
 def _clip_option(kind: Any, name: str, description: str, **options: Any) -> Any:
-    return _stored(kind, name=name, description=description, update=_clip_edited, **options)
+    return overridable(kind, name=name, description=description, update=_clip_edited, **options)
 
 
 def _moment(name: str, description: str, default: float) -> Any:
@@ -80,19 +86,21 @@ def _tuning_property(about: Setting, default: bool | float | str) -> Any:
         "update": _setting_edited,
     }
     if isinstance(default, bool):
-        return _stored(BoolProperty, **common)
+        return overridable(BoolProperty, **common)
     if about.choices:
-        return _stored(EnumProperty, **common, items=about.choices)
+        return overridable(EnumProperty, **common, items=about.choices)
     if isinstance(default, str):
-        return _stored(StringProperty, **common)
+        return overridable(StringProperty, **common)
     (low, high), (soft_low, soft_high) = about.limits, about.slider
     limits = {"min": low, "max": high, "soft_min": soft_low, "soft_max": soft_high}
     if isinstance(default, int):
-        return _stored(IntProperty, **common, **{key: int(each) for key, each in limits.items()})
-    return _stored(FloatProperty, **common, **limits, **_UNITS[about.unit])
+        return overridable(
+            IntProperty, **common, **{key: int(each) for key, each in limits.items()}
+        )
+    return overridable(FloatProperty, **common, **limits, **_UNITS[about.unit])
 
 
-def _jump_height(character: Any) -> float:
+def _jump_height(character: StoredCharacter) -> float:
     return float(character.jump_speed**2 / (2.0 * character.gravity))
 
 
@@ -104,7 +112,7 @@ class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
     """One row of the clip list. Its `name` is the role."""
 
     __annotations__ = {
-        "action": _stored(
+        "action": overridable(
             PointerProperty,
             type=bpy.types.Action,
             name="Action",
@@ -195,13 +203,13 @@ class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
         "upper_body": _clip_option(
             BoolProperty, "Upper Body", "Play it on the arms and chest while the legs carry on"
         ),
-        "measured": _stored(StringProperty, options={"HIDDEN"}),
+        "measured": overridable(StringProperty, options={"HIDDEN"}),
     }
 
 
 class TP_CONTROLLER_PG_sound(bpy.types.PropertyGroup):
     __annotations__ = {
-        "path": _stored(
+        "path": overridable(
             StringProperty,
             name="Sound",
             description="A footstep's sound file",
@@ -217,7 +225,7 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             name: _tuning_property(about, getattr(Tuning, name))
             for name, about in settings_of(Tuning).items()
         },
-        "jump_height": _stored(
+        "jump_height": stored(
             FloatProperty,
             name="Jump Height",
             description="How high a jump rises",
@@ -226,12 +234,11 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             soft_max=5.0,
             get=_jump_height,
             set=_set_jump_height,
-            override=set(),
         ),
-        "clips": _list_of(TP_CONTROLLER_PG_clip),
-        "active_clip": _stored(IntProperty, name="Clip", min=0),
-        "footstep_sounds": _list_of(TP_CONTROLLER_PG_sound),
-        "footstep_volume": _stored(
+        "clips": overridable_list(TP_CONTROLLER_PG_clip),
+        "active_clip": overridable(IntProperty, name="Clip", min=0),
+        "footstep_sounds": overridable_list(TP_CONTROLLER_PG_sound),
+        "footstep_volume": overridable(
             FloatProperty,
             name="Footstep Volume",
             description="Loudness of footsteps. 0 turns them off",
@@ -241,77 +248,63 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             subtype="FACTOR",
         ),
         # 0 until the first Set Up.
-        "format_version": _stored(IntProperty, options={"HIDDEN"}),
+        "format_version": overridable(IntProperty, options={"HIDDEN"}),
         # JSON of the values that Set Up wrote. A setting that differs from it is the user's.
-        "measured": _stored(StringProperty, options={"HIDDEN"}),
+        "measured": overridable(StringProperty, options={"HIDDEN"}),
         # A digest of the actions that the clips were last chosen from, and the doubts about it.
-        "cast_from": _stored(StringProperty, options={"HIDDEN"}),
-        "cast_doubts": _stored(StringProperty, options={"HIDDEN"}),
+        "cast_from": overridable(StringProperty, options={"HIDDEN"}),
+        "cast_doubts": overridable(StringProperty, options={"HIDDEN"}),
         # Where the character stands and faces, as a matrix in its object's space.
-        "own_frame": _stored(
+        "own_frame": overridable(
             FloatVectorProperty,
             size=16,
             default=[float(index % 5 == 0) for index in range(16)],
             options={"HIDDEN"},
         ),
         # What the last Set Up found doubtful, a line each.
-        "warnings": _stored(StringProperty, options={"HIDDEN"}),
+        "warnings": overridable(StringProperty, options={"HIDDEN"}),
     }
 
 
-_CLASSES = (TP_CONTROLLER_PG_clip, TP_CONTROLLER_PG_sound, TP_CONTROLLER_PG_character)
-
-
-def stored_on(rig: bpy.types.Object) -> Any:
+def stored_on(rig: Object) -> StoredCharacter:
     make_comparable(rig, "tp_controller")
     return rig.tp_controller  # type: ignore[attr-defined]
 
 
-def is_set_up(rig: bpy.types.Object) -> bool:
+def is_set_up(rig: Object) -> bool:
     # Merely reading the group would add it to the object.
     return rig.is_property_set("tp_controller") and stored_on(rig).format_version > 0
 
 
-def is_from_newer(rig: bpy.types.Object) -> bool:
+def is_from_newer(rig: Object) -> bool:
     return is_set_up(rig) and stored_on(rig).format_version > FORMAT_VERSION
 
 
-def _object_properties() -> dict[str, Any]:
-    zones = [
-        ("NONE", "None", "Harmless"),
-        ("DAMAGE", "Damage", "Hurts whoever is in it, again and again"),
-        ("KILL", "Kill", "Kills whoever touches it"),
-    ]
-    return {
-        "tp_controller": _stored(
+_ZONES = [
+    ("NONE", "None", "Harmless"),
+    ("DAMAGE", "Damage", "Hurts whoever is in it, again and again"),
+    ("KILL", "Kill", "Kills whoever touches it"),
+]
+
+register, unregister = registration_of(
+    (TP_CONTROLLER_PG_clip, TP_CONTROLLER_PG_sound, TP_CONTROLLER_PG_character),
+    {
+        (Object, "tp_controller"): overridable(
             PointerProperty, type=TP_CONTROLLER_PG_character, name="Third Person Controller"
         ),
-        "tp_controller_zone": _stored(
+        (Object, "tp_controller_zone"): overridable(
             EnumProperty,
             name="Zone",
             description="Make this object's bounding box a hazard. It can be walked into, unless "
             "its Collision is set to Solid",
-            items=zones,
+            items=_ZONES,
         ),
-        "tp_controller_zone_damage": _stored(
+        (Object, "tp_controller_zone_damage"): overridable(
             FloatProperty,
             name="Damage",
             description="The health that the zone takes each time",
             default=10.0,
             min=0.0,
         ),
-    }
-
-
-def register() -> None:
-    for each in _CLASSES:
-        bpy.utils.register_class(each)
-    for name, definition in _object_properties().items():
-        setattr(bpy.types.Object, name, definition)
-
-
-def unregister() -> None:
-    for name in _object_properties():
-        delattr(bpy.types.Object, name)
-    for each in reversed(_CLASSES):
-        bpy.utils.unregister_class(each)
+    },
+)

@@ -9,6 +9,7 @@ from bpy.types import Object, Scene
 from ..settings.declaration import checked, settings_of
 from ..settings.tuning import Tuning
 from .properties import stored_on
+from .protocols import MeasuredGroup
 
 _ABOUT = settings_of(Tuning)
 
@@ -32,16 +33,16 @@ def configure(rig: Object, changes: Mapping[str, object]) -> None:
     claim(stored, accepted)
 
 
-def claim(stored: Any, names: Container[str]) -> None:
+def claim(stored: MeasuredGroup, names: Container[str]) -> None:
     """Make these the user's own, even where they equal what was measured."""
     _note(stored, {name: value for name, value in notes_of(stored).items() if name not in names})
 
 
-def is_users(stored: Any, name: str, notes: Mapping[str, Any]) -> bool:
+def is_users(stored: MeasuredGroup, name: str, notes: Mapping[str, Any]) -> bool:
     return bool(stored.is_property_set(name)) and getattr(stored, name) != notes.get(name)
 
 
-def store_measured(stored: Any, measured: Mapping[str, float]) -> None:
+def store_measured(stored: MeasuredGroup, measured: Mapping[str, float]) -> None:
     """`stored` is a character's settings, or a row of its clip list."""
     notes = notes_of(stored)
     for name, value in measured.items():
@@ -59,7 +60,7 @@ def forget_settings(rig: Object) -> None:
         stored.property_unset(name)
 
 
-def notes_of(stored: Any) -> dict[str, Any]:
+def notes_of(stored: MeasuredGroup) -> dict[str, Any]:
     try:
         notes = json.loads(stored.measured or "{}")
     except ValueError:
@@ -67,7 +68,7 @@ def notes_of(stored: Any) -> dict[str, Any]:
     return notes if isinstance(notes, dict) else {}
 
 
-def _note(stored: Any, notes: Mapping[str, Any]) -> None:
+def _note(stored: MeasuredGroup, notes: Mapping[str, Any]) -> None:
     if (text := json.dumps(notes, sort_keys=True)) != stored.measured:
         stored.measured = text
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-import bpy
+from bpy.props import BoolProperty, EnumProperty
+from bpy.types import Collection, Object, Scene
 
-_props: Any = bpy.props  # the stubs say that its functions return nothing
+from ..rna import overridable, registration_of, stored
 
 # Files store the numbers, so these are the format: add to them, and never reuse one.
 _OVERRIDES = [
@@ -32,41 +33,36 @@ _STARTS = [
 
 def _collision(description: str) -> Any:
     automatic = "Do as the enclosing collection says; otherwise collide if visible and not wire"
-    return _props.EnumProperty(
-        name="Collision",
-        description=description,
-        items=[("AUTO", "Automatic", automatic, 0), *_OVERRIDES],
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-    )
+    items = [("AUTO", "Automatic", automatic, 0), *_OVERRIDES]
+    return overridable(EnumProperty, name="Collision", description=description, items=items)
 
 
-def _definitions() -> list[tuple[type, str, Any]]:
-    spawn = _props.BoolProperty(
-        name="Spawn Point",
-        description="The respawn key can put the character here, facing this object's -Y",
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-    )
-    run_timeline = _props.BoolProperty(
-        name="Run Timeline",
-        description="Play the scene's animation during play, so that platforms and doors move. "
-        "The frame is put back afterwards",
-        default=True,
-        options=set(),
-    )
-    start = _props.EnumProperty(
-        name="Start At", description="Where play begins", items=_STARTS, options=set()
-    )
-    of_object = _collision("Whether this object, and what it instances, stops the character")
-    of_collection = _collision("Whether the objects in this collection stop the character")
-    return [
-        (bpy.types.Object, "tp_controller_collision", of_object),
-        (bpy.types.Collection, "tp_controller_collision", of_collection),
-        (bpy.types.Object, "tp_controller_spawn", spawn),
-        (bpy.types.Scene, "tp_controller_run_timeline", run_timeline),
-        (bpy.types.Scene, "tp_controller_start", start),
-    ]
+register, unregister = registration_of(
+    (),
+    {
+        (Object, "tp_controller_collision"): _collision(
+            "Whether this object, and what it instances, stops the character"
+        ),
+        (Collection, "tp_controller_collision"): _collision(
+            "Whether the objects in this collection stop the character"
+        ),
+        (Object, "tp_controller_spawn"): overridable(
+            BoolProperty,
+            name="Spawn Point",
+            description="The respawn key can put the character here, facing this object's -Y",
+        ),
+        (Scene, "tp_controller_run_timeline"): stored(
+            BoolProperty,
+            name="Run Timeline",
+            description="Play the scene's animation during play, so that platforms and doors move. "
+            "The frame is put back afterwards",
+            default=True,
+        ),
+        (Scene, "tp_controller_start"): stored(
+            EnumProperty, name="Start At", description="Where play begins", items=_STARTS
+        ),
+    },
+)
 
 
 def collision_of(owner: Any) -> str:
@@ -84,13 +80,3 @@ def runs_timeline(scene: Any) -> bool:
 
 def start_of(scene: Any) -> str:
     return scene.tp_controller_start or "CHARACTER"
-
-
-def register() -> None:
-    for owner, name, definition in _definitions():
-        setattr(owner, name, definition)
-
-
-def unregister() -> None:
-    for owner, name, _ in _definitions():
-        delattr(owner, name)

@@ -1,0 +1,9 @@
+"""The paths of the files that ship with the add-on."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+
+PLAYGROUND_BLEND = _PACKAGE / "assets" / "playground.blend"
+FOOTSTEP_SOUNDS = sorted((_PACKAGE / "assets").glob("footstep_*.wav"))
+PRESETS_FOLDER = _PACKAGE / "presets"
