@@ -8,15 +8,45 @@ import bpy
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
 
-def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
-    """(slot, F-Curves) for each slot of the action. Before 4.4 there is one, and it is None."""
+def channelbags(action: Any) -> Iterator[tuple[Any, Any]]:
+    """(slot, channelbag) for each slot of the action. A channelbag has `fcurves` and `groups`.
+
+    Before 4.4 there is one: its slot is None, and the action itself serves as its channelbag.
+    """
     if not HAS_SLOTS:
-        yield None, action.fcurves
+        yield None, action
         return
     for layer in action.layers:
         for strip in layer.strips:
             for bag in strip.channelbags:
-                yield bag.slot, bag.fcurves
+                yield bag.slot, bag
+
+
+def new_channelbag(action: Any, owner: Any) -> tuple[Any, Any]:
+    """Adds a slot for `owner`, and returns it with its channelbag, for `keyframes.add_curves`.
+
+    Without `HAS_SLOTS` an action serves one owner only.
+    """
+    if not HAS_SLOTS:
+        action.id_root = owner.id_type
+        return None, action
+    slot = action.slots.new(owner.id_type, owner.name)
+    if not action.layers:
+        action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return slot, action.layers[0].strips[0].channelbag(slot, ensure=True)
+
+
+def new_curve(channelbag: Any, path: str, index: int, group: str = "") -> bpy.types.FCurve:
+    """The Dope Sheet lists it under `group`."""
+    curve = channelbag.fcurves.new(path, index=index)
+    if group:
+        curve.group = channelbag.groups.get(group) or channelbag.groups.new(group)
+    return curve
+
+
+def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
+    """(slot, F-Curves) for each slot of the action."""
+    return ((slot, bag.fcurves) for slot, bag in channelbags(action))
 
 
 def curve_set(action: Any, slot_handle: int | None) -> Any:
@@ -33,10 +63,7 @@ def curves_of(action: Any, slot_handle: int | None = None) -> Iterator[Any]:
 
 
 def groups_of(action: Any) -> list[Any]:
-    if not HAS_SLOTS:
-        return list(action.groups)
-    strips = (strip for layer in action.layers for strip in layer.strips)
-    return [group for strip in strips for bag in strip.channelbags for group in bag.groups]
+    return [group for _, bag in channelbags(action) for group in bag.groups]
 
 
 def id_type_of(action: Any, slot: Any) -> str | None:
@@ -47,13 +74,8 @@ def id_type_of(action: Any, slot: Any) -> str | None:
 
 def new_action(name: str, owner: Any) -> tuple[bpy.types.Action, Any]:
     """An empty action that can animate `owner`, and the collection to add its F-Curves to."""
-    action: Any = bpy.data.actions.new(name)
-    if not HAS_SLOTS:
-        action.id_root = owner.id_type
-        return action, action.fcurves
-    slot = action.slots.new(owner.id_type, owner.name)
-    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
-    return action, strip.channelbag(slot, ensure=True).fcurves
+    action = bpy.data.actions.new(name)
+    return action, new_channelbag(action, owner)[1].fcurves
 
 
 def slot_of(user: Any) -> Any:

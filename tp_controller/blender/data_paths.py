@@ -1,6 +1,7 @@
 """Reads and writes properties by data path, and whole poses at once."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -12,13 +13,36 @@ from ..maths.arrays import Floats
 _CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]', re.DOTALL)
 
 
-def read(owner: Any, path: str) -> Floats | None:
-    """The numbers at `path`, or None if it leads nowhere or to something else."""
+def get_value(owner: Any, path: str) -> Any:
+    """A copy of the number, string or array at `path`. None if there is no such thing."""
     try:
         value = owner.path_resolve(path)
+    except ValueError:
+        return None
+    if isinstance(value, int | float | str):
+        return value
+    return tuple(value) if hasattr(value, "__len__") else None
+
+
+def set_value(owner: Any, path: str, value: Any) -> None:
+    """The reverse of `get_value`. Raises what Blender raises if the property cannot be set."""
+    if not (custom := _CUSTOM_PROPERTY.fullmatch(path)):
+        setattr(*_parent_and_name(owner, path), value)
+        return
+    holder = owner.path_resolve(custom[1]) if custom[1] else owner
+    name = bpy.utils.unescape_identifier(custom[2])
+    if isinstance(value, tuple) and len(value) == len(holder[name]):
+        holder[name][:] = value  # In place, so that the array keeps its type and limits.
+    else:
+        holder[name] = value
+
+
+def read(owner: Any, path: str) -> Floats | None:
+    """The value at `path` as an F-Curve would key it, or None if none could."""
+    try:
+        value = get_value(owner, path)
         if isinstance(value, str):
-            parent, name = _parent_and_name(owner, path)
-            value = parent.bl_rna.properties[name].enum_items[value].value
+            value = _enum_items(owner, path)[value].value
         return np.array(value, dtype=np.float64).ravel() if value is not None else None
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
@@ -29,23 +53,21 @@ def write(owner: Any, path: str, numbers: Floats) -> None:
     current = read(owner, path)
     if current is None or np.array_equal(current, numbers):
         return
-    old = owner.path_resolve(path)
-    try:
+    old = get_value(owner, path)
+    with suppress(AttributeError, TypeError, ValueError):
         if isinstance(old, str):
-            parent, name = _parent_and_name(owner, path)
-            items = parent.bl_rna.properties[name].enum_items
+            items = _enum_items(owner, path)
             new: Any = next((e.identifier for e in items if e.value == round(numbers[0])), old)
-        elif hasattr(old, "__len__"):
-            new = [type(old[0])(each) for each in numbers.tolist()]
+        elif isinstance(old, tuple):
+            new = tuple(type(old[0])(each) for each in numbers.tolist())
         else:
             new = type(old)(numbers[0])
-        if custom := _CUSTOM_PROPERTY.fullmatch(path):
-            holder = owner.path_resolve(custom[1]) if custom[1] else owner
-            holder[bpy.utils.unescape_identifier(custom[2])] = new
-        else:
-            setattr(*_parent_and_name(owner, path), new)
-    except (AttributeError, TypeError, ValueError):
-        pass
+        set_value(owner, path, new)
+
+
+def _enum_items(owner: Any, path: str) -> Any:
+    parent, name = _parent_and_name(owner, path)
+    return parent.bl_rna.properties[name].enum_items
 
 
 def _parent_and_name(owner: Any, path: str) -> tuple[Any, str]:

@@ -1,19 +1,24 @@
-"""Rows of numbers to keyframes: thinning them, writing them in bulk, and trimming them."""
+"""Keyframes in bulk: writing them from arrays, and thinning, copying, scaling and trimming them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from bpy.types import FCurve
 from numpy.typing import NDArray
 
 from ..maths.arrays import Floats
+from . import compat
+from .data_paths import read_rows
 
 _CONSTANT, _LINEAR = 0, 1
 _LONG_SPAN = 64
 _SAME_FRAME = 0.01
 """Blender takes keys that are this close for one."""
+_POINTS = ("co", "handle_left", "handle_right")
 _ATTRIBUTES = (
-    *(("co", 2, np.float32), ("handle_left", 2, np.float32), ("handle_right", 2, np.float32)),
+    *((name, 2, np.float32) for name in _POINTS),
     *((name, 1, np.float32) for name in ("amplitude", "back", "period")),
     *(
         (name, 1, np.int32)
@@ -44,26 +49,94 @@ def needed(row: Floats, tolerance: float, cuts: Sequence[int]) -> NDArray[np.int
         kept = np.unique(np.concatenate([kept, at_worst, halves]))
 
 
+def fill_curves(
+    curves: Iterable[FCurve], frames: Floats, values: Floats, holds: Sequence[int] = ()
+) -> None:
+    """Gives empty curves a linear key on each frame, as fast as Blender allows.
+
+    It takes one curve for each column of `values`, so calls can share an iterator. The keys at the
+    indices `holds` are constant. Handles are left unset, which only the Graph Editor would show.
+    """
+    count, width = values.shape
+    modes = np.full(count, _LINEAR, dtype=np.int32)
+    for index in holds:
+        modes[index] = _CONSTANT
+    keys = np.empty((width, count, 2), dtype=np.float32)
+    keys[:, :, 0], keys[:, :, 1] = frames, values.T
+    for column, curve in zip(keys.reshape(width, 2 * count), curves, strict=False):
+        points: Any = curve.keyframe_points
+        points.add(count)
+        points.foreach_set("co", column)
+        points.foreach_set("interpolation", modes)
+
+
+def add_curves(
+    channelbag: Any,
+    path: str,
+    frames: Floats,
+    values: Floats,
+    group: str = "",
+    tolerance: float = 0.0,
+    cuts: Sequence[int] = (),
+    keys_both_ends: bool = False,
+) -> None:
+    """Keys a property for the user to keep: a curve for each column, with each row on its frame.
+
+    Keys are left out within `tolerance`. The rows at `cuts` do not blend with the row before. A
+    column that never changes gets one key, or with `keys_both_ends` two, for the action's length.
+    """
+    curves = [compat.new_curve(channelbag, path, index, group) for index in range(values.shape[1])]
+    _key(curves, frames, values, tolerance, cuts, keys_both_ends)
+
+
 def write(
     curves: Any, path: str, row: Floats, times: Floats, tolerance: float, cuts: Sequence[int]
-) -> list[Any]:
-    """One curve a column, with each row at its time. `cuts` do not blend with the row before."""
-    is_still = np.ptp(row, axis=0) <= 3e-7 * np.maximum(np.abs(row[0]), 1.0)
-    frames = np.zeros(1, dtype=np.intp) if is_still.all() else needed(row, tolerance, cuts)
-    modes = np.where(np.isin(frames + 1, cuts), _CONSTANT, _LINEAR).astype(np.int32)
-    keys = np.empty((len(frames), 2), dtype=np.float32)
-    keys[:, 0] = times[frames]
-    made = []
-    for index in range(row.shape[1]):
-        count = 1 if is_still[index] else len(frames)
-        keys[:, 1] = row[frames, index]
-        curve = curves.new(path, index=index)
-        curve.keyframe_points.add(count)
-        curve.keyframe_points.foreach_set("co", keys[:count].ravel())
-        curve.keyframe_points.foreach_set("interpolation", modes[:count])
+) -> None:
+    """As `add_curves`, into anything with the `new` of a collection of F-Curves."""
+    made = [curves.new(path, index=index) for index in range(row.shape[1])]
+    _key(made, times, row, tolerance, cuts, False)
+
+
+def _key(
+    curves: list[FCurve],
+    frames: Floats,
+    values: Floats,
+    tolerance: float,
+    cuts: Sequence[int],
+    keys_both_ends: bool,
+) -> None:
+    has_length = frames[0] != frames[-1]
+    varies = (np.ptp(values, axis=0) > 3e-7 * np.maximum(np.abs(values[0]), 1.0)) & has_length
+    if varies.any():
+        kept = needed(values, tolerance, cuts)
+        holds = np.flatnonzero(np.isin(kept + 1, cuts)).tolist()
+        fill_curves(compress(curves, varies), frames[kept], values[kept][:, varies], holds)
+    ends = frames[[0, -1] if keys_both_ends and has_length else [0]]
+    fill_curves(compress(curves, ~varies), ends, np.tile(values[0, ~varies], (len(ends), 1)))
+    for curve in curves:
         curve.update()
-        made.append(curve)
-    return made
+
+
+def copy_keys(source: FCurve, target: FCurve) -> None:
+    """Into an empty curve, with their handles and easing."""
+    _add_keys(target, _read_keys(source))
+
+
+def scale_frames(curve: FCurve, scale: float, offset: float) -> None:
+    """Moves each key and handle to `frame * scale + offset`."""
+    _scale_axis(curve, 0, scale, offset)
+
+
+def scale_values(curve: FCurve, scale: float, offset: float) -> None:
+    """Moves each key and handle to `value * scale + offset`."""
+    _scale_axis(curve, 1, scale, offset)
+
+
+def _scale_axis(curve: Any, axis: int, scale: float, offset: float) -> None:
+    for name in _POINTS:
+        points = read_rows(curve.keyframe_points, name, 2)
+        points[:, axis] = points[:, axis].astype(float) * scale + offset
+        curve.keyframe_points.foreach_set(name, points.ravel())
 
 
 def trim(curve: Any, first: float, last: float) -> None:
@@ -79,14 +152,23 @@ def trim(curve: Any, first: float, last: float) -> None:
         ends = {frame: value for frame, value in ends.items() if start < frame < end}
     for frame, value in ends.items():
         points.insert(frame, value, options={"FAST"})
-    columns = {}
-    for name, width, kind in _ATTRIBUTES:
-        columns[name] = np.empty((len(points), width), dtype=kind)
-        points.foreach_get(name, columns[name].ravel())
-    frames = columns["co"][:, 0]
+    keys = _read_keys(curve)
+    frames = keys["co"][:, 0]
     inside = (frames >= first - _SAME_FRAME) & (frames <= last + _SAME_FRAME)
     points.clear()
-    points.add(int(inside.sum()))
-    for name, column in columns.items():
-        points.foreach_set(name, column[inside].ravel())
+    _add_keys(curve, {name: column[inside] for name, column in keys.items()})
     curve.update()
+
+
+def _read_keys(curve: Any) -> dict[str, NDArray[Any]]:
+    points, keys = curve.keyframe_points, {}
+    for name, width, kind in _ATTRIBUTES:
+        keys[name] = np.empty((len(points), width), dtype=kind)
+        points.foreach_get(name, keys[name].ravel())
+    return keys
+
+
+def _add_keys(curve: Any, keys: dict[str, NDArray[Any]]) -> None:
+    curve.keyframe_points.add(len(keys["co"]))
+    for name, column in keys.items():
+        curve.keyframe_points.foreach_set(name, column.ravel())
