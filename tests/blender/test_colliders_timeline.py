@@ -5,6 +5,7 @@ import pytest
 
 from support.blockout import add, block, collection, instance, key, mesh_data, scatter
 from support.shapes import grid_mesh, hills
+from tp_controller import api
 from tp_controller.physics.collision import Mask
 
 RISE = {1: (0, 0, 0), 241: (0, 0, 10)}  # 1 m a second
@@ -342,7 +343,10 @@ def test_a_file_saved_during_play_is_cleaned_by_the_next_play(read, tmp_path):
     assert bpy.context.scene.frame_float == 1
     bpy.ops.wm.open_mainfile(filepath=path)
     assert census() != before
-    read().close()
+    player = add("Player")
+    with api.Play(player):
+        pass
+    bpy.data.objects.remove(player)
     assert census() == before
 
 

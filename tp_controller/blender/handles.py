@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Scene, ViewLayer
 
 from ..errors import Error
 
@@ -13,6 +14,11 @@ _COLLECTIONS = {
     "OBJECT": "objects",
     "SCENE": "scenes",
 }
+
+
+def find(blocks: Any, uid: int) -> Any:
+    """The data-block with a session id, or None if it was deleted. Renaming and undo keep ids."""
+    return next((block for block in blocks if block.session_uid == uid), None)
 
 
 class Handle:
@@ -26,7 +32,7 @@ class Handle:
         blocks = getattr(bpy.data, self._collection)
         block = blocks.get(self.name)
         if block is None or block.session_uid != self.uid:
-            block = next((each for each in blocks if each.session_uid == self.uid), None)
+            block = find(blocks, self.uid)
             if block is not None:
                 self.name = block.name
         return block
@@ -36,3 +42,28 @@ class Handle:
         if (scene := self.get()) is None:
             raise Error(f'The scene "{self.name}" was deleted during play. Undo brings it back.')
         return scene.view_layers.get(name) or scene.view_layers[0]
+
+
+class ViewLayerHandle:
+    """Holds a view layer and its scene across calls.
+
+    A view layer has no identity but its name, so the scene's first replaces one that is renamed.
+    """
+
+    def __init__(self, view_layer: ViewLayer) -> None:
+        self._scene, self._name = Handle(view_layer.id_data), view_layer.name
+
+    def get(self) -> ViewLayer | None:
+        """None if the scene was deleted. For cleaning up, which must not fail."""
+        scene = self._scene.get()
+        return scene and (scene.view_layers.get(self._name) or scene.view_layers[0])
+
+    @property
+    def view_layer(self) -> ViewLayer:
+        """Raises an Error for the user if the scene was deleted, as `scene` does."""
+        return self._scene.view_layer(self._name)
+
+    @property
+    def scene(self) -> Scene:
+        scene: Any = self.view_layer.id_data
+        return scene

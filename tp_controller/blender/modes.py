@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .handles import Handle
+from .handles import Handle, ViewLayerHandle
 
 
 def set_mode(view_layer: Any, mode: str) -> bool:
@@ -25,10 +25,10 @@ def object_mode(view_layer: bpy.types.ViewLayer) -> Iterator[None]:
     if active is None or active.mode != "EDIT" or not set_mode(view_layer, "OBJECT"):
         yield
         return
-    handle, scene, layer_name = Handle(active), Handle(view_layer.id_data), view_layer.name
+    handle, layer_handle = Handle(active), ViewLayerHandle(view_layer)
     try:
         yield
     finally:
-        layer = scene.get() and scene.view_layer(layer_name)
+        layer = layer_handle.get()
         if layer and layer.objects.active == handle.get():
             set_mode(layer, "EDIT")

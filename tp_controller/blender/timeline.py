@@ -8,8 +8,7 @@ from bpy.types import Scene, ViewLayer
 
 from ..tick import TICK_RATE
 from .frames import evaluate_at, set_frame
-from .handles import Handle
-from .temp_scene import find
+from .handles import ViewLayerHandle, find
 from .unkeyed import UnkeyedEdits
 
 
@@ -37,7 +36,7 @@ class FrameClock:
 
 class Timeline:
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
-        self._scene, self._layer_name = Handle(scene), view_layer.name
+        self._layer = ViewLayerHandle(view_layer)
         self._found_at = scene.frame_current + scene.frame_subframe
         self._camera_uid = scene.camera.session_uid if scene.camera else None
         self._edits = UnkeyedEdits()
@@ -49,11 +48,12 @@ class Timeline:
 
     @property
     def scene(self) -> Any:
-        return self._scene.get()
+        layer = self._layer.get()
+        return layer and layer.id_data
 
     @property
     def view_layer(self) -> Any:
-        return self._scene.view_layer(self._layer_name)
+        return self._layer.view_layer
 
     def advance(self) -> tuple[float, bool]:
         """Goes on by a tick without evaluating. Returns the frame, and whether it jumped there."""

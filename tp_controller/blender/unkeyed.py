@@ -6,7 +6,10 @@ from typing import Any
 
 import bpy
 
-from .handles import Handle
+from .anim_state import strips_in
+from .compat import curves_of
+from .data_paths import get_value, set_value
+from .handles import ViewLayerHandle
 
 _ANIMATABLE = (
     *("objects", "shape_keys", "meshes", "curves", "metaballs", "lattices", "armatures"),
@@ -20,22 +23,6 @@ _WITH_NODES = ("materials", "lights", "worlds", "textures", "linestyles")
 Key = tuple[str, int, str]
 
 
-def _strip_actions(strips: Any) -> Iterator[Any]:
-    for strip in strips:
-        yield strip.action
-        yield from _strip_actions(strip.strips)
-
-
-def curves_of(action: Any) -> Iterator[Any]:
-    if not getattr(action, "layers", None):
-        yield from getattr(action, "fcurves", ())
-        return
-    for layer in action.layers:
-        for strip in layer.strips:
-            for bag in strip.channelbags:
-                yield from bag.fcurves
-
-
 def animated_paths(block: Any) -> set[str]:
     """The data paths that actions may write to. Some may be of other slots, or be stale."""
     animation = getattr(block, "animation_data", None)
@@ -44,33 +31,8 @@ def animated_paths(block: Any) -> set[str]:
     actions = {animation.action}
     for track in animation.nla_tracks:
         if track.is_solo or not track.mute:
-            actions.update(_strip_actions(track.strips))
+            actions.update(strip.action for strip in strips_in(track))
     return {curve.data_path for action in actions if action for curve in curves_of(action)}
-
-
-def _read(block: Any, path: str) -> Any:
-    try:
-        value = block.path_resolve(path)
-    except ValueError:
-        return None
-    if isinstance(value, int | float | str):
-        return value
-    return tuple(value) if hasattr(value, "__len__") else None
-
-
-def _write(block: Any, path: str, value: Any) -> None:
-    if path.endswith('"]'):  # a custom property; quotes within names are escaped
-        owner, _, name = path[:-2].rpartition('["')
-        holder = block.path_resolve(owner) if owner else block
-        name = bpy.utils.unescape_identifier(name)
-        if isinstance(value, tuple):
-            holder[name][:] = value
-        else:
-            holder[name] = value
-        block.update_tag()
-    else:
-        owner, _, name = path.rpartition(".")
-        setattr(block.path_resolve(owner) if owner else block, name, value)
 
 
 def animated_blocks(kinds: Iterable[str] = _ANIMATABLE) -> Iterator[tuple[Key, Any]]:
@@ -88,7 +50,7 @@ class UnkeyedEdits:
 
     def __init__(self) -> None:
         self._values = {
-            key: {path: _read(holder, path) for path in sorted(animated_paths(holder))}
+            key: {path: get_value(holder, path) for path in sorted(animated_paths(holder))}
             for key, holder in animated_blocks()
         }
 
@@ -97,10 +59,12 @@ class UnkeyedEdits:
         changed = False
         for key, holder in animated_blocks({kind for kind, _, _ in self._values}):
             for path, value in self._values.get(key, {}).items():
-                if value is not None and _read(holder, path) not in (value, None):
+                if value is not None and get_value(holder, path) not in (value, None):
                     # One property that cannot be written must not cost the others.
                     with suppress(AttributeError, TypeError, ValueError, KeyError):
-                        _write(holder, path, value)
+                        set_value(holder, path, value)
+                        if path.endswith('"]'):  # Writing a custom property tags nothing.
+                            holder.update_tag()
                         changed = True
         return changed
 
@@ -108,9 +72,9 @@ class UnkeyedEdits:
 @contextmanager
 def unkeyed_edits_kept(view_layer: bpy.types.ViewLayer) -> Iterator[None]:
     """Evaluating an object in another scene applies the animation of all that it depends on."""
-    scene, layer_name, edits = Handle(view_layer.id_data), view_layer.name, UnkeyedEdits()
+    handle, edits = ViewLayerHandle(view_layer), UnkeyedEdits()
     try:
         yield
     finally:
-        if edits.restore() and scene.get() is not None:
-            scene.view_layer(layer_name).update()
+        if edits.restore() and (layer := handle.get()):
+            layer.update()

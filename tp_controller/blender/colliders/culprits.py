@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Scene, ViewLayer
 
-from ..temp_scene import TempScene
 from .geometry import Usage, list_pieces, triangle_count
+from .proxy_scene import ProxyScene
 from .rules import Rules
 from .scatter import Scatters, objects_in
 from .stand_ins import StandIns
@@ -77,7 +77,7 @@ class Culprits:
     def _own(self, obj: Any) -> int:
         """The triangles that an object has without what it scatters."""
         if obj not in self._own_triangles:
-            stage = TempScene(self._scene)
+            stage = ProxyScene(self._scene)
             try:
                 StandIns(stage, self._scatters).add_bare(obj)
                 role = self._rules.cast(obj, obj)

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..unkeyed import animated_blocks, animated_paths, curves_of
+from ..compat import curves_of
+from ..unkeyed import animated_blocks, animated_paths
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Motion:
                 if update.is_updated_geometry and _has_restless_particles(obj):
                     self.emitting.add(uid)
 
-        vars(note)["hears_stage"] = True
+        vars(note)["hears_temp_scenes"] = True
         # The list of updates exists only while handlers run.
         handlers: Any = bpy.app.handlers
         lists = (handlers.depsgraph_update_post, handlers.frame_change_post)

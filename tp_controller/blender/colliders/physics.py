@@ -5,9 +5,9 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..temp_scene import TempScene
 from .geometry import Piece
 from .motion import is_simulated
+from .proxy_scene import ProxyScene
 from .rules import carriers_of
 
 
@@ -25,11 +25,11 @@ def simulated_carriers(objects: Iterable[Object]) -> dict[int, int]:
 
 
 def carried_by_physics(
-    pieces: list[Piece], carriers: dict[int, int], stage: TempScene, depsgraph: Any
+    pieces: list[Piece], carriers: dict[int, int], stage: ProxyScene, depsgraph: Any
 ) -> list[Piece]:
     """`depsgraph` is that of the user's scene, at the same frame as the stage."""
     bodies = set(carriers.values())
-    at_rest = _matrices(stage.depsgraph, bodies, stage)
+    at_rest = _matrices(stage.view_layer.depsgraph, bodies, stage)
     simulated = _matrices(depsgraph, bodies, stage)
     shifts = {
         uid: simulated[uid] @ at_rest[uid].inverted_safe() for uid in at_rest & simulated.keys()
@@ -42,7 +42,7 @@ def carried_by_physics(
     ]
 
 
-def _matrices(depsgraph: Any, uids: set[int], stage: TempScene) -> dict[int, Any]:
+def _matrices(depsgraph: Any, uids: set[int], stage: ProxyScene) -> dict[int, Any]:
     objects: Iterable[Any] = (each for each in depsgraph.ids if isinstance(each, Object))
     pairs = ((stage.real_uid(each.original), each) for each in objects)
     return {uid: obj.matrix_world.copy() for uid, obj in pairs if uid in uids}

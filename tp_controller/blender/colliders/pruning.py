@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ..compat import modifier_input, modifier_input_path, set_modifier_input
-from ..temp_scene import TempScene
 from ..unkeyed import animated_paths
 from .node_scatter import REFERENCES, NodeScatter
 from .nodes import Groups, Socket
+from .proxy_scene import ProxyScene
 
 
 class PrunedTree:
-    def __init__(self, scatter: NodeScatter, swaps: dict[Socket, Any], stage: TempScene) -> None:
+    def __init__(self, scatter: NodeScatter, swaps: dict[Socket, Any], stage: ProxyScene) -> None:
         """`swaps` holds the objects and collections to put in place of those that sockets hold."""
         self._stage, self._swaps, self._cuts = stage, swaps, scatter.cuts
         self._live = scatter.live_sockets()

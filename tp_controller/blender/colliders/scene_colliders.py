@@ -9,7 +9,6 @@ from bpy.types import Object, Scene, ViewLayer
 from ...maths.vectors import Vec3
 from ...physics.collision import Mask, Mesh, World
 from ..garbage import gc_paused
-from ..temp_scene import TempScene, remove_leftovers
 from ..timeline import Timeline
 from .census import usages
 from .culprits import Culprits
@@ -17,6 +16,7 @@ from .following import Following
 from .geometry import as_array
 from .kinematic_bodies import KinematicBodies
 from .properties import runs_timeline, start_of
+from .proxy_scene import ProxyScene
 from .rules import Rules
 from .starts import Start, spawn_points
 from .survey import Survey
@@ -38,13 +38,12 @@ class SceneColliders:
         `passable` objects are left out by themselves.
         """
         report = progress or (lambda share: None)
-        remove_leftovers()
         self.world = World(size)
         self._rules = Rules(scene, excluded, passable)
         self._start = start_of(scene)
         self._cursor: Any = scene.cursor.location[:]
         self._timeline: Timeline | None = None
-        self._stage: TempScene | None = None
+        self._stage: ProxyScene | None = None
         self._tracking: Tracking | None = None
         self._movers: KinematicBodies | None = None
         self._warnings: list[str] = []
@@ -115,7 +114,7 @@ class SceneColliders:
         for (mesh, mask), (matrices, labels) in still.items():
             self.world.add(mesh, as_array(matrices), mask, labels)
         if following.owners:
-            self._stage = TempScene(scene)
+            self._stage = ProxyScene(scene)
             self._tracking = Tracking(self._stage, survey, following, timeline)
             self._movers = KinematicBodies(self.world, following.deforms)
             if timeline.origin != scene.frame_float:

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.types import Collection
 
-from ..temp_scene import TempScene
 from .node_scatter import NodeScatter
+from .proxy_scene import ProxyScene
 from .pruning import PrunedTree
 from .scatter import Scatters
 
@@ -14,7 +14,7 @@ from .scatter import Scatters
 class StandIns:
     """Fills a stage. Holds Blender's objects, so it must not outlive the call that makes it."""
 
-    def __init__(self, stage: TempScene, scatters: Scatters) -> None:
+    def __init__(self, stage: ProxyScene, scatters: Scatters) -> None:
         self._stage, self._scatters, self._rules = stage, scatters, scatters.rules
         self._made: dict[Any, Any] = {}
         self._trees: dict[NodeScatter, PrunedTree] = {}

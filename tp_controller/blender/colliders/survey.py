@@ -8,13 +8,13 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.collision import Mesh
-from ..temp_scene import TempScene
 from ..timeline import Timeline
 from .census import Census
 from .culprits import Culprits
 from .geometry import Role, Shape, Usage, read_mesh
 from .motion import Motion, holds_still
 from .physics import carried_by_physics, simulated_carriers
+from .proxy_scene import ProxyScene
 from .rules import Rules
 from .scatter import Scatters
 from .stand_ins import StandIns
@@ -36,7 +36,7 @@ class Survey:
         self.placed: dict[tuple[Role, Mesh], list[Any]] = defaultdict(list)
         """The matrices at which each mesh stands."""
         self._mesh_names: dict[Mesh, str] = {}
-        self._stage: TempScene | None = None
+        self._stage: ProxyScene | None = None
         self._staged = {
             obj.session_uid: obj
             for obj in self.in_scene
@@ -108,7 +108,7 @@ class Survey:
         grounds = {uid for uid in scattering if not self.scatters.realizes(self.objects[uid])}
         if not grounds:
             return set()
-        stage, bare = TempScene(self.scene), Motion()
+        stage, bare = ProxyScene(self.scene), Motion()
         try:
             stand_ins = StandIns(stage, self.scatters)
             for uid in grounds:
@@ -125,7 +125,7 @@ class Survey:
         return None if is_hidden or is_staged else self.rules.cast(owner, source)
 
     def _take_staged(self, census: Census) -> None:
-        stage = self._stage = TempScene(self.scene)
+        stage = self._stage = ProxyScene(self.scene)
         stand_ins = StandIns(stage, self.scatters)
         for obj in sorted(self._staged.values(), key=lambda obj: obj.name_full):
             stand_ins.add(obj)

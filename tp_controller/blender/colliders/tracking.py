@@ -6,12 +6,13 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..temp_scene import TempScene, find
+from ..handles import find
 from ..timeline import Timeline
 from .following import Following
 from .geometry import Piece, Role, list_own_pieces, list_pieces
 from .motion import has_context_drivers, may_instance, needs_own_scene
 from .physics import carried_by_physics, simulated_carriers
+from .proxy_scene import ProxyScene
 from .scatter import Scatters
 from .stand_ins import StandIns
 from .survey import Survey
@@ -19,7 +20,7 @@ from .survey import Survey
 
 class Tracking:
     def __init__(
-        self, stage: TempScene, survey: Survey, following: Following, timeline: Timeline
+        self, stage: ProxyScene, survey: Survey, following: Following, timeline: Timeline
     ) -> None:
         self._stage, self._following, self._timeline = stage, following, timeline
         self._rules = survey.rules
@@ -53,7 +54,7 @@ class Tracking:
         self._roles.clear()
         following = self._following
         self._instancers &= following.owners.keys() - following.bare
-        self._stage.unlink(owners)
+        self._stage.drop(owners)
         stand_ins = StandIns(self._stage, Scatters(self._rules))
         objects = {obj.session_uid: obj for obj in bpy.data.objects}
         for uid in (owners & following.owners.keys()) - self._in_own_scene:
