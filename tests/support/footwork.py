@@ -62,10 +62,10 @@ def watch(rig, commands, each_tick=None):
     balls, soles, heads, locked, snapshots = [], [], [], [], []
     with api.Play(rig) as play:
         puppet, figure = play._session.instances[0], RigHierarchy(rig)
-        feet = puppet.animation_set.stance.body.feet
+        feet = puppet.animation_set.profile.feet
 
         def place(spot):
-            node = figure.nodes[spot.node]
+            node = figure.skeleton.nodes[spot.node]
             matrix = figure.objects[node.owner].matrix_world
             if node.bone is not None:
                 matrix = matrix @ figure.target(spot.node).matrix
@@ -75,8 +75,8 @@ def watch(rig, commands, each_tick=None):
         for tick, command in enumerate(commands):
             snapshots.append(play.step(command))
             play.show()
-            balls.append([place(foot.anchor) for foot in feet])
-            soles.append([[place(spot) for spot in (foot.sole * 2)[:8]] for foot in feet])
+            balls.append([place(foot.ball) for foot in feet])
+            soles.append([[place(spot) for spot in (foot.outline * 2)[:8]] for foot in feet])
             heads.append([(rig.matrix_world @ bone.head)[:] for bone in bones])
             placed = puppet._foot_ik.feet.feet if puppet._foot_ik else ()
             locked.append([foot.is_planted for foot in placed])

@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..anim.animation_set import InPlaceClip
 from ..anim.frame import AnimationFrame
 from ..anim.roles import UPPER
 from ..anim.skeleton import ROOT, Channel
 from ..blender import compat
 from ..blender.handles import Handle
 from ..maths.arrays import Floats
-from ..rig.clips.in_place import InPlaceClip
 from ..rig.clips.sources import GENERATED_MARK
 from ..rig.hierarchy import RigHierarchy
 from ..rig.placement import sample_at
@@ -46,9 +46,11 @@ class _Legs:
         self._cells: dict[int, list[tuple[int | None, str, slice]]] = {}
         self._width = 0
         for channel, width in channels:
-            index, name = hierarchy.transforms[channel]
+            index, name = hierarchy.skeleton.transforms[channel]
             span = slice(self._width, self._width + width)
-            self._cells.setdefault(channel[0], []).append((hierarchy.nodes[index].bone, name, span))
+            self._cells.setdefault(channel[0], []).append(
+                (hierarchy.skeleton.nodes[index].bone, name, span)
+            )
             self._width += width
 
     def show(self, legs: Floats | None, owners: dict[int, Any]) -> None:
@@ -233,8 +235,8 @@ def _write_curves(curves: Iterator[Any], copy: InPlaceClip, channels: list[Chann
     for channel in channels:
         row = copy.rows[channel]
         frames, modes = samples[: len(row)], linear[: len(row)]
-        if channel in copy.respellings:
-            sample, old_spelling = copy.respellings[channel]
+        if channel in copy.wraps:
+            sample, old_spelling = copy.wraps[channel]
             frames = np.insert(frames, sample, sample - 0.02)
             modes = np.insert(modes, sample, _CONSTANT)
             row = np.insert(row, sample, old_spelling, axis=0)

@@ -21,11 +21,11 @@ from ..maths.transforms import as_matrix
 from ..maths.vectors import Vec3
 from ..rig.clip_list import contents_of
 from ..rig.clips.tracks import CurveDigests
-from ..rig.foot_ik import FootIK, foot_ik_for
+from ..rig.foot_ik import foot_ik_for
 from ..rig.hierarchy import RigHierarchy
 from ..rig.placement import capsule_offset, character_matrix, placement_of
 from ..rig.sampler import PoseWriter
-from ..rig.set_up import RigAnalysis, analysed
+from ..rig.set_up import analyse_taken_over
 from ..rig.takeover import Takeover
 from ..settings.tuning import Tuning
 from .nla_output import NlaOutput
@@ -50,15 +50,16 @@ class RigInstance:
         self._output: NlaOutput | None = None
         try:
             hierarchy = RigHierarchy(rig)
-            with analysed(hierarchy, scene, self._takeover, False, digests) as survey:
-                self._take(hierarchy, survey, holder)
+            self.animation_set, self.report = analyse_taken_over(
+                hierarchy, scene, self._takeover, digests=digests, find_legs=stored_on(rig).foot_ik
+            )
+            self._take(hierarchy, holder)
         except BaseException:
             self.close()
             raise
 
-    def _take(self, hierarchy: RigHierarchy, survey: RigAnalysis, holder: Object | None) -> None:
+    def _take(self, hierarchy: RigHierarchy, holder: Object | None) -> None:
         rig = hierarchy.root
-        self.animation_set, self.report = survey.animation_set, survey.report
         self.tuning: Tuning = tuning_of(rig)
         self.clip_list = contents_of(stored_on(rig))
         """As it was when the clips were prepared."""
@@ -67,29 +68,21 @@ class RigInstance:
         self._visible = [Handle(each) for each in hierarchy.objects if each.type == "MESH"]
         if holder is not None:
             self._takeover.hold(holder)
-            to_own = np.linalg.inv(self.animation_set.stance.frame)
+            to_own = np.linalg.inv(self.animation_set.profile.to_world)
             self._holder_placement = as_matrix(to_own @ np.array(holder.matrix_world))
             self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(
                 self.animation_set.placement
             )
-        self._foot_ik = self._find_feet(hierarchy, survey) if self.tuning.foot_ik else None
+        self._foot_ik = foot_ik_for(self.animation_set)
         self.leg_channels: list[tuple[Channel, int]] = (
             self._foot_ik.channels if self._foot_ik else []
         )
         """The channels that `place_feet` gives values for, in its order, each with its width."""
-        PoseWriter(hierarchy, self.animation_set.still).write(0)
+        PoseWriter(hierarchy, self.animation_set.constant_rows).write(0)
         self._takeover.unclaim(self.animation_set.props)
         self._output = NlaOutput(
-            hierarchy, self.animation_set.copies, self.leg_channels, self._takeover
+            hierarchy, self.animation_set.in_place, self.leg_channels, self._takeover
         )
-
-    def _find_feet(self, hierarchy: RigHierarchy, survey: RigAnalysis) -> FootIK | None:
-        idle = self.animation_set.copies.get(self.animation_set.clips["idle"].source)
-        if idle is None or len(self.animation_set.stance.body.feet) < 2:
-            return None
-        self._takeover.claim(hierarchy, idle.rows)
-        PoseWriter(hierarchy, self.animation_set.still | idle.rows).write(0)
-        return foot_ik_for(hierarchy, self.animation_set, survey.evaluate)
 
     @property
     def rig(self) -> Object:
@@ -114,10 +107,10 @@ class RigInstance:
     @property
     def start(self) -> tuple[Vec3, float]:
         """Where the capsule stands at first, and its heading."""
-        stance = self.animation_set.stance
-        x, y, z = stance.body.origin.tolist()
-        dx, dy, dz = capsule_offset(self.tuning, stance.heading)
-        return (x + dx, y + dy, z + dz), stance.heading
+        profile = self.animation_set.profile
+        x, y, z = profile.origin.tolist()
+        dx, dy, dz = capsule_offset(self.tuning, profile.heading)
+        return (x + dx, y + dy, z + dz), profile.heading
 
     def place_feet(self, character: Character, anim_frame: AnimationFrame) -> Floats | None:
         """Called once a tick. The result becomes `looks.legs`."""
@@ -128,7 +121,7 @@ class RigInstance:
         # Building and multiplying arrays would cost more than all the arithmetic here.
         frame = Matrix(character_matrix(anim_frame, self.tuning))
         placement = placement_of(
-            anim_frame, self.animation_set.copies, self.animation_set.placement
+            anim_frame, self.animation_set.in_place, self.animation_set.placement
         )
         if (holder := self.holder) is not None:
             holder.matrix_world = frame @ self._holder_placement

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..anim.animation_set import InPlaceClip
 from ..anim.frame import AnimationFrame, Playhead
 from ..maths.arrays import Floats
+from ..maths.transforms import inverse, nearest_rotation
 from ..maths.vectors import ZERO, Vec3, rotate
 from ..settings.tuning import Tuning
-from .clips.in_place import InPlaceClip
 
 _LAST_ROW = (0.0, 0.0, 0.0, 1.0)
 
@@ -57,7 +58,5 @@ def placement_of(
         before, after = copy.placement[index : index + 2]
         blend += head.weight * (before + (after - before) * (sample - index))
     # Averaging rotations shrinks them; this is the nearest true one, at the object's own scale.
-    left, _, right = np.linalg.svd(blend[:3, :3] @ np.linalg.inv(unmoved[:3, :3]))
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
-    blend[:3, :3] = left @ right @ unmoved[:3, :3]
+    blend[:3, :3] = nearest_rotation(blend[:3, :3] @ inverse(unmoved[:3, :3])) @ unmoved[:3, :3]
     return blend

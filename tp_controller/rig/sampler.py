@@ -3,55 +3,27 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..anim.animation_set import ChannelRows, SampledClip, SampledCurves
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..blender import compat, data_paths
 from ..blender.frames import set_frame
 from ..maths.arrays import Floats
-from ..maths.transforms import apply, quaternion_of
+from ..maths.transforms import quaternion_of
 from .clips.cache import remembered
 from .clips.sources import Source, uses_of
-from .clips.tracks import ChannelRows, CurveDigests, Tracks, read_tracks
+from .clips.tracks import CurveDigests, read_tracks
 from .hierarchy import RigHierarchy
 from .takeover import Takeover
 
 STAGE_NAME = "~tp_controller stage"
 _REST = {name: np.array([rest], dtype=np.float32) for name, rest in TRANSFORMS.items()}
-
-
-@dataclass(frozen=True)
-class SampledClip:
-    """Where every node is at every sample of a clip."""
-
-    tracks: Tracks
-    keyed: frozenset[Channel]
-    inner: Floats
-    """(samples, nodes, 4, 4), relative to the character's own object."""
-    outer: Floats
-    """(samples, 4, 4): that object."""
-    moves_object: bool
-    digest: bytes
-    """The same for two motions with the same `inner`."""
-
-    def node(self, index: int) -> Floats:
-        return self.outer @ self.inner[:, index]
-
-    def point(self, index: int, offset: Floats | None = None) -> Floats:
-        matrices = self.node(index)
-        return matrices[:, :3, 3] if offset is None else apply(matrices, offset)
-
-    def seen_through(self, change: Floats) -> "SampledClip":
-        return replace(self, outer=change @ self.outer)
-
-    @property
-    def step(self) -> float:
-        return self.tracks.duration / (self.tracks.count - 1)
 
 
 class PoseSampler:
@@ -94,7 +66,7 @@ class PoseSampler:
             i: data_paths.read_pose(part) for i, part in enumerate(hierarchy.objects) if part.pose
         }
         found = {}
-        for node in hierarchy.nodes:
+        for node in hierarchy.skeleton.nodes:
             for name in ("location", node.rotation_property, "scale"):
                 if node.bone is None:
                     row = np.array(getattr(hierarchy.objects[node.owner], name), dtype=np.float32)
@@ -106,20 +78,17 @@ class PoseSampler:
     def _digest_of_build(self) -> bytes:
         """Everything besides the clip that decides where the nodes end up."""
         digest = hashlib.blake2b(self.hierarchy.digest, digest_size=16)
-        for index, node in enumerate(self.hierarchy.nodes):
+        digest.update((np.round(self.hierarchy.skeleton.rest[1:], 5) + 0.0).tobytes())
+        for index in range(len(self.hierarchy.skeleton.nodes)):
             target = self.hierarchy.target(index)
             if index != ROOT:
-                rest = (
-                    target.matrix_parent_inverse if node.bone is None else target.bone.matrix_local
-                )
-                digest.update(np.array(rest).tobytes())
                 live = [(c.type, c.enabled, c.influence) for c in target.constraints]
                 digest.update(repr(live).encode())
             switches = [item for item in target.items() if isinstance(item[1], int | float)]
             digest.update(repr(switches).encode())
         return digest.digest()
 
-    def tracks(self, source: Source) -> Tracks:
+    def tracks(self, source: Source) -> SampledCurves:
         return read_tracks(
             self.hierarchy, source, self.fps, {} if self._digests is None else self._digests
         )
@@ -128,8 +97,12 @@ class PoseSampler:
         """The pose under a clip: bones that anything animates rest, and others stay as found."""
         pose = dict(self.found)
         for channel in self.playing.union(keyed):
-            node, name = self.hierarchy.transforms.get(channel, (None, ""))
-            if channel in pose and node is not None and self.hierarchy.nodes[node].bone is not None:
+            node, name = self.hierarchy.skeleton.transforms.get(channel, (None, ""))
+            if (
+                channel in pose
+                and node is not None
+                and self.hierarchy.skeleton.nodes[node].bone is not None
+            ):
                 pose[channel] = _REST[name]
         for channel in keyed:
             if channel not in pose:
@@ -138,13 +111,13 @@ class PoseSampler:
                 pose[channel] = self.found[channel] = numbers[None]
         return pose
 
-    def film(self, tracks: Tracks) -> SampledClip:
+    def film(self, tracks: SampledCurves) -> SampledClip:
         keyed = frozenset(tracks.rows)
         tracks = tracks.over(self.base(tracks.rows))
-        own = self.hierarchy.nodes[ROOT]
+        own = self.hierarchy.skeleton.nodes[ROOT]
         moves_object = tracks.varies(own.location) or tracks.varies(own.rotation)
         outer = self._object_path(tracks) if moves_object else self.home[None]
-        placement = {own.location, own.rotation, own.channel("scale")}
+        placement = {own.location, own.rotation, own.scale}
         tracks = replace(tracks, rows={c: r for c, r in tracks.rows.items() if c not in placement})
         stills = b"".join(row.tobytes() for row in tracks.rows.values() if len(row) == 1)
         key = hashlib.blake2b(self._build + tracks.digest + stills, digest_size=16).digest()
@@ -152,11 +125,11 @@ class PoseSampler:
         outer = np.broadcast_to(outer, (tracks.count, 4, 4))
         return SampledClip(tracks, keyed, inner, outer, moves_object, key)
 
-    def _object_path(self, tracks: Tracks) -> Floats:
+    def _object_path(self, tracks: SampledCurves) -> Floats:
         """The keyed path of the character's own object, at the size that it has in the scene."""
-        own = self.hierarchy.nodes[ROOT]
-        scale = self.found[own.channel("scale")][0]
-        keyed_scale = float(np.abs(tracks.rows[own.channel("scale")][0]).mean())
+        own = self.hierarchy.skeleton.nodes[ROOT]
+        scale = self.found[own.scale][0]
+        keyed_scale = float(np.abs(tracks.rows[own.scale][0]).mean())
         resize = float(np.abs(scale).mean()) / keyed_scale if keyed_scale > 0.0 else 1.0
         turns = [quaternion_of(row, own.rotation_mode) for row in tracks.rows[own.rotation]]
         path = np.tile(np.eye(4), (tracks.count, 1, 1))
@@ -170,7 +143,7 @@ class PoseSampler:
 
         The user's own would do, but in a large scene each rebuilding of it takes long.
         """
-        rows = {channel: row[:1] for channel, row in standing.tracks.rows.items()}
+        rows = {channel: row[:1] for channel, row in standing.curves.rows.items()}
         self._takeover.claim(self.hierarchy, self._changed(rows))
         PoseWriter(self.hierarchy, rows).write(0)
         layer, on_stage = self._stage_layer(), self._stage.collection.objects
@@ -190,20 +163,20 @@ class PoseSampler:
             channel
             for channel, row in rows.items()
             if channel[0] in owners
-            or channel not in self.hierarchy.transforms
+            or channel not in self.hierarchy.skeleton.transforms
             or not np.array_equal(row, self.found[channel])
         ]
 
-    def _evaluate(self, tracks: Tracks) -> Floats:
+    def _evaluate(self, tracks: SampledCurves) -> Floats:
         hierarchy = self.hierarchy
         self._takeover.claim(hierarchy, self._changed(tracks.rows))
-        if len(hierarchy.nodes) == 1:
+        if len(hierarchy.skeleton.nodes) == 1:
             return np.tile(np.eye(4, dtype=np.float32), (tracks.count, 1, 1, 1))
         layer = self._stage_layer()
         poser = PoseWriter(hierarchy, tracks.rows)
         count = 1 if tracks.is_still else tracks.count
-        inner = np.empty((count, len(hierarchy.nodes), 4, 4), dtype=np.float32)
-        starts = [index for index, node in enumerate(hierarchy.nodes) if node.bone is None]
+        inner = np.empty((count, len(hierarchy.skeleton.nodes), 4, 4), dtype=np.float32)
+        starts = [index for index, node in enumerate(hierarchy.skeleton.nodes) if node.bone is None]
         for sample in range(count):
             poser.write(sample)
             layer.update()
@@ -254,8 +227,8 @@ class PoseWriter:
         self._other_rows: list[tuple[Any, str, Floats]] = []
         for channel, row in rows.items():
             owner, path = channel
-            node, name = hierarchy.transforms.get(channel, (None, ""))
-            if node is not None and (bone := hierarchy.nodes[node].bone) is not None:
+            node, name = hierarchy.skeleton.transforms.get(channel, (None, ""))
+            if node is not None and (bone := hierarchy.skeleton.nodes[node].bone) is not None:
                 cell = self._poses[owner][1][name][bone]
                 cell[:] = row[0]
                 if len(row) > 1:

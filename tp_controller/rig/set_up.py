@@ -2,15 +2,17 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ..anim.animation_set import AnimationSet, SampledClip
+from ..anim.profile import RigProfile
 from ..anim.roles import EXTRAS, GAITS, is_attack
 from ..blender import stored_settings
 from ..blender.properties import FORMAT_VERSION, stored_on
@@ -20,17 +22,18 @@ from ..game import registry
 from ..maths.vectors import rotate
 from ..settings.tuning import STANDARD_HEIGHT, scaled_defaults
 from . import clip_list
-from .clips.animation_set import AnimationSet, build_animation_set, with_upper_body
-from .clips.body import Body, measure_body
+from .clips.animation_set import build_animation_set, with_upper_body
+from .clips.body import measure_body
 from .clips.props import props_of
 from .clips.role_matching import RoleMatcher, Traits, traits_of
 from .clips.sources import Source, Sources, is_generated
-from .clips.stance import Stance, bare_stance, heading_of_figure, staged, standing_motion
+from .clips.stance import heading_of_figure, staged, standing_motion
 from .clips.tracks import CurveDigests
 from .clips.upper_body import moment_of_impact, upper_body
 from .hierarchy import RigHierarchy
 from .identify import why_not_playable
-from .sampler import PoseSampler, SampledClip
+from .legs import with_legs
+from .sampler import PoseSampler, PoseWriter
 from .takeover import Takeover
 
 _ESSENTIAL = ("idle", "walk", "run", "sprint", "jump", "fall", "land")
@@ -68,8 +71,7 @@ def analyse(
     with unkeyed_edits_kept(view_layer), ExitStack() as cleanup:
         takeover = Takeover(scene, view_layer)
         cleanup.callback(takeover.release)
-        with analysed(RigHierarchy(rig), scene, takeover, recast) as survey:
-            return survey.animation_set, survey.report
+        return analyse_taken_over(RigHierarchy(rig), scene, takeover, recast)
 
 
 def forget_overrides(rig: Object) -> None:
@@ -78,22 +80,15 @@ def forget_overrides(rig: Object) -> None:
     stored_on(rig).property_unset("cast_from")
 
 
-class RigAnalysis(NamedTuple):
-    animation_set: AnimationSet
-    report: Report
-    evaluate: Callable[[], object]
-    """Has Blender evaluate the figure alone, which costs the same in a scene of any size."""
-
-
-@contextmanager
-def analysed(
+def analyse_taken_over(
     hierarchy: RigHierarchy,
     scene: Scene,
     takeover: Takeover,
-    recast: bool,
+    recast: bool = False,
     digests: CurveDigests | None = None,
-) -> Iterator[RigAnalysis]:
-    """The figure must have been evaluated. It is left taken over, in no particular pose."""
+    find_legs: bool = False,
+) -> tuple[AnimationSet, Report]:
+    """The character must have been evaluated. It is left taken over, in no particular pose."""
     if (
         abs(hierarchy.root.matrix_world.median_scale) < 1e-9
         or not hierarchy.root.matrix_world.determinant()
@@ -104,7 +99,13 @@ def analysed(
     with ExitStack() as cleanup:
         cleanup.callback(sampler.close)
         takeover.take(hierarchy, sampler.playing)
-        yield RigAnalysis(*_Surveyor(sampler, sources, scene).run(recast), sampler.evaluate)
+        animation_set, report = _Surveyor(sampler, sources, scene).run(recast)
+        if find_legs and len(animation_set.profile.feet) > 1:
+            idle = animation_set.in_place[animation_set.clips["idle"].source]
+            takeover.claim(hierarchy, idle.rows)
+            PoseWriter(hierarchy, animation_set.constant_rows | idle.rows).write(0)
+            animation_set = with_legs(hierarchy, animation_set, sampler.evaluate)
+        return animation_set, report
 
 
 class _Surveyor:
@@ -139,7 +140,7 @@ class _Surveyor:
         motions = staged(self._sampler, {r: m for r, s in cast.items() if (m := self._film(s))})
         standing = standing_motion(self._sampler, motions)
         stance = self._stance(standing, motions)
-        size = stance.body.height / STANDARD_HEIGHT
+        size = stance.height / STANDARD_HEIGHT
         fps = self._sampler.fps
         parts = {
             name: (role, motions[name], clip_list.options_of(rows[name], role, cast[name], fps))
@@ -157,15 +158,15 @@ class _Surveyor:
 
     def _armed(self, animation_set: AnimationSet, size: float) -> AnimationSet:
         """With each attack's windows, and the upper-body layer's clips."""
-        clips, body = animation_set.clips, animation_set.stance.body
+        clips, body = animation_set.clips, animation_set.profile
         for role in filter(is_attack, self._roles):
-            motion = None if clips[role].posture else animation_set.motions[clips[role].source]
+            motion = None if clips[role].posture else animation_set.sampled[clips[role].source]
             impact = None if motion is None else moment_of_impact(body, motion)
             strike = clip_list.strike_of(self._stored.clips[role], impact, size)
             clips[role] = replace(clips[role], strike=strike)
         if not (roles := registry.upper_roles_for(self._stored)):
             return animation_set
-        standing = animation_set.motions[clips["idle"].source]
+        standing = animation_set.sampled[clips["idle"].source]
         mask = upper_body(self._hierarchy, body, standing, self._stored, self._warnings)
         return with_upper_body(self._hierarchy, animation_set, sorted(roles), mask)
 
@@ -180,7 +181,7 @@ class _Surveyor:
         manual = {r.name: clip_list.source_of(r, self._sources, []) for r in rows if r.is_manual}
         matcher = RoleMatcher(self._hierarchy, self._sources.all(), manual)
         idle = manual.get("idle") or next(iter(matcher.by_name("idle")), None)
-        bodies: list[Body] = []
+        bodies: list[RigProfile] = []
 
         def measure(source: Source) -> Traits | None:
             if (motion := self._film(source)) is None:
@@ -206,42 +207,40 @@ class _Surveyor:
                 self._warnings.append(str(error))
         return self._filmed[key]
 
-    def _body(self, standing: SampledClip) -> Body:
+    def _body(self, standing: SampledClip) -> RigProfile:
         if self._hierarchy.is_bare:
             stored = self._stored
             is_given = stored_settings.is_users(stored, "height", stored_settings.notes_of(stored))
             height = stored.height if is_given else STANDARD_HEIGHT * self._metre
-            return bare_stance(self._hierarchy, self._sampler.home, height).body
+            return RigProfile(height, self._sampler.home[:3, 3].copy())
         with self._sampler.dressed(standing) as depsgraph:
             body = measure_body(self._hierarchy, standing, depsgraph)
         if body.height < 1e-6:
-            return bare_stance(
-                self._hierarchy, self._sampler.home, STANDARD_HEIGHT * self._metre
-            ).body
+            return RigProfile(STANDARD_HEIGHT * self._metre, self._sampler.home[:3, 3].copy())
         return body
 
-    def _stance(self, standing: SampledClip, motions: Mapping[str, SampledClip]) -> Stance:
+    def _stance(self, standing: SampledClip, motions: Mapping[str, SampledClip]) -> RigProfile:
         body = self._body(standing)
         heading = heading_of_figure(self._sampler, body, standing, motions)
-        return Stance(body, heading + self._stored.facing_offset)
+        return replace(body, heading=heading + self._stored.facing_offset)
 
     def _aim_node(self) -> int | None:
         name = self._stored.look_bone
-        node = self._hierarchy.node_named(name) if name else None
+        node = self._hierarchy.skeleton.node_named(name) if name else None
         if name and node is None:
             self._warnings.append(f'The camera is to look at "{name}", but there is no such bone.')
         return node
 
-    def _report(self, cast: Mapping[str, Source], stance: Stance) -> Report:
+    def _report(self, cast: Mapping[str, Source], stance: RigProfile) -> Report:
         missing = [role for role in _ESSENTIAL if role not in cast]
-        if not cast and len(self._hierarchy.nodes) > 1:
+        if not cast and len(self._hierarchy.skeleton.nodes) > 1:
             self._warnings.append("No clips were found, so it slides about in its present pose.")
         elif cast and missing:
             stand_in = "Other clips stand in" if set(GAITS) & set(cast) else "The pose stands in"
             self._warnings.append(f"No clip for {', '.join(missing)}. {stand_in}.")
         warnings = list(dict.fromkeys(self._warnings))
         stored = self._stored
-        own_frame = np.linalg.pinv(self._sampler.home) @ stance.frame
+        own_frame = np.linalg.pinv(self._sampler.home) @ stance.to_world
         if not np.allclose(own_frame.ravel(), stored.own_frame, rtol=1e-3, atol=1e-3):
             stored.own_frame = own_frame.ravel()
         stored.warnings = "\n".join(warnings)

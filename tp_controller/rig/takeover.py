@@ -43,19 +43,19 @@ class Takeover:
                 if part.data.library is None:
                     self.set(part.data, "pose_position", "POSE")
         for index, path in playing:
-            if (index, path) not in hierarchy.transforms:
+            if (index, path) not in hierarchy.skeleton.transforms:
                 self._remember(hierarchy.owners[index], path)
         self._silenced[ROOT] = self._silence(hierarchy.root, is_placed=True)
         for part in hierarchy.attachments:
             if part.library is None and not part.constraints:
-                self._adopt(part, hierarchy.root)
+                self._adopt(part, hierarchy.root, hierarchy.parent_inverse_on_root(part))
 
     def claim(self, hierarchy: RigHierarchy, channels: Iterable[Channel]) -> None:
         """Stop the user's animation on these channels' owners, and remember their values."""
         for channel in channels:
             index, path = channel
             owner = hierarchy.owners[index]
-            if channel not in hierarchy.transforms and channel not in self._remembered:
+            if channel not in hierarchy.skeleton.transforms and channel not in self._remembered:
                 self._remembered.add(channel)
                 self._remember(owner, path)
             if index not in self._silenced:
@@ -121,11 +121,10 @@ class Takeover:
 
         self._values.callback(_if_alive, Handle(armature), undo)
 
-    def _adopt(self, part: Any, root: Any) -> None:
+    def _adopt(self, part: Any, root: Any, on_root: Any) -> None:
         parent = Handle(part.parent) if part.parent else None
         kind, bone = part.parent_type, part.parent_bone
         inverse = part.matrix_parent_inverse.copy()
-        mount = part.matrix_world @ part.matrix_basis.inverted_safe()
 
         def undo(again: Any) -> None:
             again.parent = parent and parent.get()
@@ -135,7 +134,7 @@ class Takeover:
 
         self.on_release(part, undo)
         part.parent, part.parent_type = root, "OBJECT"
-        part.matrix_parent_inverse = root.matrix_world.inverted_safe() @ mount
+        part.matrix_parent_inverse = on_root
 
     def _silence(self, owner: Any, is_placed: bool) -> ExitStack:
         """Closing the result resumes the user's animation sooner than the release would."""

@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
+from ..anim.animation_set import ChannelRows
 from ..anim.skeleton import ROOT, TRANSFORMS, Node
 from ..blender import data_paths
 from ..blender.parents import ancestors
 from ..blender.timeline import Timeline
 from ..blender.unkeyed import animated_paths
 from ..maths.arrays import Floats
-from ..rig.clips.tracks import ChannelRows
 from .lifting import lifted
 from .mounts import Transform, composed, decomposed, mount_of
 from .rig_snapshot import RecordedRig
@@ -107,7 +107,7 @@ class Paths:
         owner = self._owners[node.owner]
         location, rotation, scale = (
             rows[channel] if channel in rows else np.array([owner.path_resolve(channel[1])[:]])
-            for channel in (node.location, node.rotation, node.channel("scale"))
+            for channel in (node.location, node.rotation, node.scale)
         )
         return location, rotation, scale
 
@@ -127,4 +127,4 @@ def _node_of(target: Any, owner: int, prefix: str = "") -> Node:
 
 
 def _store(rows: ChannelRows, node: Node, transform: Transform) -> None:
-    rows[node.location], rows[node.rotation], rows[node.channel("scale")] = transform
+    rows[node.location], rows[node.rotation], rows[node.scale] = transform

@@ -10,12 +10,13 @@ from ..anim.skeleton import ROOT, Channel
 from ..blender import data_paths
 from ..blender.parents import ancestors
 from ..errors import Error
+from ..maths.transforms import make_compatible
 from ..rig.hierarchy import RigHierarchy
 from ..rig.placement import character_matrix, placement_of
 from .actions import PROPERTY_GROUP
 from .mounts import composed, mount_of
 from .paths import HOLDER, Paths
-from .poses import blended, continuous
+from .poses import blended
 from .recorded_frames import CharacterFrames, Moment
 from .root_bones import main_root_bone, why_not_on_root_bones
 
@@ -44,15 +45,15 @@ class Performance:
         self.feet = anim_frame[0].feet
         pairs = list(zip(anim_frame, snapshots, strict=True))
         frame = np.array([character_matrix(each, snapshot.tuning) for each, snapshot in pairs])
-        world = frame @ np.array([placement_of(e, c.copies, c.placement) for e, c in pairs])
+        world = frame @ np.array([placement_of(e, c.in_place, c.placement) for e, c in pairs])
 
         rows = blended(snapshots, anim_frame)
         moved = {owner for (owner, _), row in rows.items() if len(row) > 1} | self._build.posed
         moved -= self._build.props
         self.rows = {c: row for c, row in rows.items() if c[0] in moved and self._leads_on(c)}
-        for node in self._build.nodes:
-            if node.rotation in self.rows:
-                self.rows[node.rotation] = continuous(self.rows[node.rotation], node.rotation_mode)
+        for node in self._build.skeleton.nodes:
+            if (row := self.rows.get(node.rotation)) is not None:
+                self.rows[node.rotation] = make_compatible(row, node.rotation_mode, row[0])
 
         if on_root_bone and (reason := why_not_on_root_bones(rig, *place)):
             self.warnings.append(f"{reason}, so the path is on the object.")
@@ -76,7 +77,9 @@ class Performance:
         holder = build.holder and build.holder.get()
         if owners[ROOT] != self.rig:
             hierarchy = RigHierarchy(self.rig)
-            outline = [[(n.owner, n.prefix) for n in each.nodes] for each in (hierarchy, build)]
+            outline = [
+                [(n.owner, n.prefix) for n in each.skeleton.nodes] for each in (hierarchy, build)
+            ]
             if outline[0] != outline[1] or len(hierarchy.owners) != len(owners):
                 raise Error(
                     f'This take was played by "{build.owners[ROOT].name}", and "{self.rig.name}" '
@@ -96,25 +99,24 @@ class Performance:
             return "", world[0]
         bone = main_root_bone(self.rig)
         node = next(
-            n for n in self._build.nodes if (n.owner, n.name) == (ROOT, bone.name) and n.prefix
+            n
+            for n in self._build.skeleton.nodes
+            if (n.owner, n.name) == (ROOT, bone.name) and n.prefix
         )
-        a, b, c = (self.rows[e][:1] for e in (node.location, node.rotation, node.channel("scale")))
+        a, b, c = (self.rows[e][:1] for e in (node.location, node.rotation, node.scale))
         rest = np.array(bone.bone.matrix_local)
         return bone.name, self._build.home @ rest @ composed(bone, (a, b, c))[0]
 
     def _longest_chains(self) -> list[int]:
         """For each node, the most changing channels on any way from the root through it."""
-        nodes = self._build.nodes
+        nodes = self._build.skeleton.nodes
         own = [0] * len(nodes)
         for channel, row in self.rows.items():
-            if channel in self._build.transforms and np.ptp(row, axis=0).max() > 1e-6:
-                own[self._build.transforms[channel][0]] += 1
+            if channel in self._build.skeleton.transforms and np.ptp(row, axis=0).max() > 1e-6:
+                own[self._build.skeleton.transforms[channel][0]] += 1
         own[ROOT] += 2 * (HOLDER in self.owners)
         depths = [1] * len(nodes)
-        for index in range(len(nodes)):
-            chain = [index]
-            while (parent := nodes[chain[-1]].parent) is not None:
-                chain.append(parent)
+        for chain in self._build.skeleton.lineages:
             total = sum(own[each] for each in chain)
             for each in chain:
                 depths[each] = max(depths[each], total)
@@ -123,7 +125,7 @@ class Performance:
     def tolerance_of(self, channel: Channel, distance: float) -> float:
         """Errors add up along a limb, so each channel may use only its share of `distance`."""
         build = self._build
-        node, name = build.transforms.get(channel, (None, ""))
+        node, name = build.skeleton.transforms.get(channel, (None, ""))
         if channel[0] == HOLDER:
             node, name = ROOT, channel[1]
         if node is None:
@@ -144,7 +146,7 @@ class Performance:
         return share / reach / 2.0
 
     def group_of(self, channel: Channel) -> str:
-        node, _ = self._build.transforms.get(channel, (None, ""))
-        if node is not None and self._build.nodes[node].bone is not None:
-            return self._build.nodes[node].name
+        node, _ = self._build.skeleton.transforms.get(channel, (None, ""))
+        if node is not None and self._build.skeleton.nodes[node].bone is not None:
+            return self._build.skeleton.nodes[node].name
         return "Object Transforms" if node is not None or channel[0] == HOLDER else PROPERTY_GROUP

@@ -6,12 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
+from ..anim.animation_set import ChannelRows, InPlaceClip
 from ..anim.frame import AnimationFrame, Playhead
 from ..anim.skeleton import Channel
 from ..maths.arrays import Floats
-from ..maths.transforms import quaternion_of, rotation_rows
-from ..rig.clips.in_place import InPlaceClip
-from ..rig.clips.tracks import ChannelRows
 from ..rig.placement import sample_at
 from .rig_snapshot import RigSnapshot
 
@@ -23,7 +21,7 @@ def blended(snapshots: Sequence[RigSnapshot], anim_frame: Sequence[AnimationFram
     """Each channel with one row a frame, or one for all where it never changes."""
     runs: list[tuple[int, ChannelRows]] = []
     done = 0
-    for _, group in groupby(snapshots, key=lambda snapshot: id(snapshot.copies)):
+    for _, group in groupby(snapshots, key=lambda snapshot: id(snapshot.in_place)):
         count = len(list(group))
         runs.append((count, _in_costume(snapshots[done], anim_frame[done : done + count])))
         done += count
@@ -38,7 +36,7 @@ def blended(snapshots: Sequence[RigSnapshot], anim_frame: Sequence[AnimationFram
 
 
 def _in_costume(snapshot: RigSnapshot, anim_frame: Sequence[AnimationFrame]) -> ChannelRows:
-    rows = dict(snapshot.still)
+    rows = dict(snapshot.constant_rows)
     base, weights = _layer(snapshot, [each.playheads for each in anim_frame])
     for channel, row in base.items():
         row /= np.maximum(weights, 1e-12)
@@ -70,13 +68,13 @@ def _layer(
         seen: list[str] = []
         for head in playing:
             source = head.clip.source
-            if head.weight > 0.0 and (copy := snapshot.copies.get(source)) is not None:
+            if head.weight > 0.0 and (copy := snapshot.in_place.get(source)) is not None:
                 runs[source, seen.count(source)].append((frame, sample_at(copy, head), head.weight))
                 seen.append(source)
     sums: ChannelRows = {}
     total = np.zeros((len(heads), 1))
     for (source, _), run in runs.items():
-        copy, table = snapshot.copies[source], np.array(run)
+        copy, table = snapshot.in_place[source], np.array(run)
         frames, samples, weights = table[:, 0].astype(int), table[:, 1], table[:, 2:]
         total[frames] += weights
         index = np.clip(samples.astype(int), 0, max(copy.count - 2, 0))
@@ -94,21 +92,9 @@ def _sampled(copy: InPlaceClip, channel: Channel, index: Floats, share: Floats) 
         return row
     before = row[index]
     values: Floats = before + (row[index + 1] - before) * share
-    if channel in copy.respellings:
-        sample, old_spelling = copy.respellings[channel]
+    if channel in copy.wraps:
+        sample, old_spelling = copy.wraps[channel]
         at = (index == sample - 1) & (share[:, 0] < 1.0)
         early = np.minimum(share[at] / (1.0 - _JUMP_LEAD), 1.0)
         values[at] = before[at] + (old_spelling - before[at]) * early
     return values
-
-
-def continuous(row: Floats, mode: str) -> Floats:
-    """The same rotations, spelled so that the way from each key to the next is the short one."""
-    if mode == "QUATERNION":
-        row = row / np.maximum(np.linalg.norm(row, axis=1, keepdims=True), 1e-12)
-        flips = np.einsum("ij,ij->i", row[1:], row[:-1]) < 0.0
-        row[1:] *= np.cumprod(np.where(flips, -1, 1))[:, None]
-        return row
-    if len(row) == 1 or np.abs(np.diff(row, axis=0)).max() < 1.0:
-        return row
-    return rotation_rows([quaternion_of(line, mode) for line in row], mode, row[0])

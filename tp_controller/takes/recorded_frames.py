@@ -45,7 +45,7 @@ class CharacterFrames:
 
     def _note_costume(self, instance: RigInstance) -> None:
         last = self._snapshots[-1] if self._snapshots else None
-        if last is None or last.copies is not instance.animation_set.copies:
+        if last is None or last.in_place is not instance.animation_set.in_place:
             snapshot = RigSnapshot.of(instance)
             self.snapshot_bytes += snapshot.size_in_bytes
         elif last.tuning is not instance.tuning and any(

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ..anim.skeleton import ROOT, Channel, Node
+from ..anim.animation_set import ChannelRows, InPlaceClip
+from ..anim.skeleton import ROOT, Channel
 from ..blender.handles import Handle
 from ..blender.parents import ancestors, is_animated
 from ..maths.arrays import Floats
 from ..play.rig_instance import RigInstance
-from ..rig.clips.in_place import InPlaceClip
-from ..rig.clips.tracks import ChannelRows
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import is_skin, own_children
 from ..settings.tuning import Tuning
@@ -24,19 +23,19 @@ class RigSnapshot:
     """The clips and settings in force. An edit during play begins a new one."""
 
     tuning: Tuning
-    copies: dict[str, InPlaceClip]
-    still: ChannelRows
+    in_place: dict[str, InPlaceClip]
+    constant_rows: ChannelRows
     placement: Floats
     leg_channels: tuple[tuple[Channel, int], ...]
 
     @classmethod
     def of(cls, instance: RigInstance) -> "RigSnapshot":
         clips, legs = instance.animation_set, tuple(instance.leg_channels)
-        return cls(instance.tuning, clips.copies, clips.still, clips.placement, legs)
+        return cls(instance.tuning, clips.in_place, clips.constant_rows, clips.placement, legs)
 
     @property
     def size_in_bytes(self) -> int:
-        return sum(row.nbytes for copy in self.copies.values() for row in copy.rows.values())
+        return sum(row.nbytes for copy in self.in_place.values() for row in copy.rows.values())
 
 
 class RecordedRig:
@@ -45,8 +44,6 @@ class RecordedRig:
     def __init__(self, rig: Object, holder: Object | None) -> None:
         hierarchy = RigHierarchy(rig)
         self.owners = [Handle(each) for each in hierarchy.owners]
-        self.nodes: list[Node] = hierarchy.nodes
-        self.transforms = hierarchy.transforms
         self.holder = Handle(holder) if holder else None
         self.holder_home: Floats = np.array((holder or rig).matrix_world)
         is_free = rig.parent is None and not rig.constraints
@@ -81,17 +78,17 @@ class RecordedRig:
             if self.owners[index].get().matrix_basis != basis:
                 self.posed.add(index)
         clips = instance.animation_set
-        self.frame, self.props = clips.stance.frame, clips.props
-        motion = clips.motions[clips.clips["idle"].source]
-        matrices = motion.outer[0] @ motion.inner[0]
-        places, height = matrices[:, :3, 3].tolist(), clips.stance.body.height
-        reach = [0.15 * height] * len(self.nodes)  # A tip has no joint beyond it, but it has skin.
+        self.skeleton, nodes = clips.skeleton, clips.skeleton.nodes
+        self.frame, self.props = clips.profile.to_world, clips.props
+        matrices = clips.standing.first_pose
+        places, height = matrices[:, :3, 3].tolist(), clips.profile.height
+        reach = [0.15 * height] * len(nodes)  # A tip has no joint beyond it, but it has skin.
         # Pose bones are listed after their parents.
-        for index, node in reversed(list(enumerate(self.nodes))):
+        for index, node in reversed(list(enumerate(nodes))):
             if (parent := node.parent) is not None:
                 through = reach[index] + math.dist(places[index], places[parent])
                 reach[parent] = max(reach[parent], through)
         reach[ROOT] = max(reach[ROOT], height)
         self.reach = np.array(reach)
         sizes = np.linalg.norm(matrices[:, :3, :3], axis=1).max(axis=1)
-        self.units = np.array([sizes[node.parent or ROOT] for node in self.nodes])
+        self.units = np.array([sizes[node.parent or ROOT] for node in nodes])

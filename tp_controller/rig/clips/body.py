@@ -1,19 +1,20 @@
 """A character's build, measured in a standing pose: size, ground level, feet, hips and sides."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ...anim.animation_set import SampledClip
+from ...anim.profile import FootShape, NodePoint, RigProfile
 from ...anim.skeleton import ROOT
 from ...blender import data_paths
 from ...maths.arrays import Floats
-from ...maths.transforms import apply
+from ...maths.transforms import transform_point
 from ...maths.vectors import heading_of
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
-from ..sampler import SampledClip
 from .words import side_of, words_of
 
 SOLE_BAND = 0.04
@@ -22,51 +23,10 @@ _MOST_SOLE_POINTS = 400
 _HIP_WORDS = {"hips", "hip", "pelvis", "cog", "骨盆", "下半身"}
 
 
-@dataclass(frozen=True)
-class Spot:
-    """A point that is fixed to a node."""
-
-    node: int
-    offset: Floats
-
-    def path(self, motion: SampledClip) -> Floats:
-        return motion.point(self.node, self.offset)
-
-
-@dataclass(frozen=True)
-class Foot:
-    anchor: Spot
-    """The ball of the foot, which stays put for longest."""
-    sole: tuple[Spot, ...]
-    """The outline of what touches the ground."""
-
-    def height(self, motion: SampledClip) -> Floats:
-        lowest: Floats = np.min([spot.path(motion)[:, 2] for spot in self.sole], axis=0)
-        return lowest
-
-
-@dataclass(frozen=True)
-class Body:
-    height: float
-    origin: Floats
-    """The point on the ground that it stands over."""
-    hips: int
-    hip_height: float
-    feet: tuple[Foot, ...]
-    sides: Floats
-    """For each node: positive on the left, negative on the right, by its name."""
-    thickness: float = 0.0
-    """Across its narrower side."""
-    sides_heading: float = 0.0
-    """Which way its left and right say that it faces as it walks, in its own space."""
-    hip_place: Floats = field(default_factory=lambda: np.zeros(2))
-    """Where the hips are over the ground, in the character's own space."""
-
-
-def measure_body(hierarchy: RigHierarchy, standing: SampledClip, depsgraph: Any) -> Body:
+def measure_body(hierarchy: RigHierarchy, standing: SampledClip, depsgraph: Any) -> RigProfile:
     """The figure must be held in the first sample of `standing`, and evaluated."""
-    nodes = standing.outer[0] @ standing.inner[0]
-    to_standing = standing.outer[0] @ np.linalg.pinv(np.array(hierarchy.root.matrix_world))
+    nodes = standing.first_pose
+    to_standing = standing.placement[0] @ np.linalg.pinv(np.array(hierarchy.root.matrix_world))
     surfaces = _surfaces(hierarchy, depsgraph, to_standing)
     has_surface = bool(surfaces)
     surfaces = surfaces or _skeleton(hierarchy, nodes)
@@ -82,11 +42,11 @@ def measure_body(hierarchy: RigHierarchy, standing: SampledClip, depsgraph: Any)
     middle = nodes[hips, :2, 3] if hips != ROOT else (low[:2] + high[:2]) / 2
     reach = max(0.15 * height, 0.3 * float((high - low)[:2].max()) if len(feet) > 2 else 0.0)
     centre = own[:2] if np.linalg.norm(own[:2] - middle) < reach else middle
-    return Body(
+    return RigProfile(
         height=_full_height(surfaces, float(height + low[2] - ground)),
         origin=np.array([*centre, ground]),
-        hips=hips,
-        hip_height=float(nodes[hips, 2, 3] - ground),
+        pelvis=hips,
+        pelvis_height=float(nodes[hips, 2, 3] - ground),
         feet=feet,
         sides=_sides(hierarchy),
         thickness=float((high - low)[:2].min()) * 0.7,
@@ -95,17 +55,19 @@ def measure_body(hierarchy: RigHierarchy, standing: SampledClip, depsgraph: Any)
 
 def _sides(hierarchy: RigHierarchy) -> Floats:
     """1 or -1 for the first two joints of a limb, and half that beyond them."""
-    sides = np.array([side_of(node.name) for node in hierarchy.nodes], dtype=np.float64)
-    depths = [np.count_nonzero(sides[list(hierarchy.lineage(i))]) for i in range(len(sides))]
+    sides = np.array([side_of(node.name) for node in hierarchy.skeleton.nodes], dtype=np.float64)
+    depths = [
+        np.count_nonzero(sides[list(hierarchy.skeleton.lineages[i])]) for i in range(len(sides))
+    ]
     return np.where(np.array(depths) <= 2, sides, sides / 2)
 
 
-def heading_by_sides(body: Body, motion: SampledClip) -> float | None:
+def heading_by_sides(body: RigProfile, motion: SampledClip) -> float | None:
     """Which way the clip faces on average, if the bones' names tell left from right."""
     if not (body.sides == 1).any() or not (body.sides == -1).any():
         return None
-    every = max(len(motion.outer) // 24, 1)
-    places = (motion.outer[::every, None] @ motion.inner[::every])[..., :2, 3].mean(axis=0)
+    every = max(len(motion.placement) // 24, 1)
+    places = (motion.placement[::every, None] @ motion.poses[::every])[..., :2, 3].mean(axis=0)
     left, trunk = (
         np.median(places[body.sides > least], 0) - np.median(places[body.sides < -least], 0)
         for least in (0.0, 0.5)
@@ -116,16 +78,18 @@ def heading_by_sides(body: Body, motion: SampledClip) -> float | None:
     return heading_of((left[1], -left[0])) if math.hypot(*left) > 0.02 * body.height else None
 
 
-def heading_by_toes(hierarchy: RigHierarchy, body: Body, motion: SampledClip) -> float | None:
+def heading_by_toes(hierarchy: RigHierarchy, body: RigProfile, motion: SampledClip) -> float | None:
     """Soles reach further in front of the ankles than behind them."""
     if len(body.feet) < 2:
         return None
     reach = np.zeros(2)
     for foot in body.feet:
-        ankle = min((spot.node for spot in foot.sole), key=lambda n: len(hierarchy.lineage(n)))
-        outline = np.array([spot.path(motion)[0] for spot in foot.sole])
+        ankle = min(
+            (spot.node for spot in foot.outline), key=lambda n: len(hierarchy.skeleton.lineages[n])
+        )
+        outline = np.array([motion.path(spot)[0] for spot in foot.outline])
         middle = (outline.min(axis=0) + outline.max(axis=0)) / 2
-        reach += (middle - motion.point(ankle)[0])[:2] / len(body.feet)
+        reach += (middle - motion.position(ankle)[0])[:2] / len(body.feet)
     return heading_of((reach[0], reach[1])) if math.hypot(*reach) > 0.015 * body.height else None
 
 
@@ -140,7 +104,7 @@ class _Surface:
 def _surfaces(hierarchy: RigHierarchy, depsgraph: Any, to_standing: Floats) -> list[_Surface]:
     shapes = {bone.custom_shape for e in hierarchy.objects if e.pose for bone in e.pose.bones}
     found: list[_Surface] = []
-    for index, node in enumerate(hierarchy.nodes):
+    for index, node in enumerate(hierarchy.skeleton.nodes):
         part = hierarchy.objects[node.owner]
         if node.bone is not None or part in shapes or (index != ROOT and not part.visible_get()):
             continue
@@ -184,17 +148,21 @@ def _full_height(surfaces: list[_Surface], standing: float) -> float:
 
 def _skeleton(hierarchy: RigHierarchy, nodes: Floats) -> list[_Surface]:
     """Joints in place of a surface. Tails count only upwards: importers make them up."""
-    bones = [index for index, node in enumerate(hierarchy.nodes) if node.bone is not None]
+    bones = [index for index, node in enumerate(hierarchy.skeleton.nodes) if node.bone is not None]
     bones = [index for index in bones if hierarchy.target(index).bone.use_deform] or bones
-    parents = {hierarchy.nodes[index].parent for index in bones}
+    parents = {hierarchy.skeleton.nodes[index].parent for index in bones}
     # A root on the floor is no foot, unless there is nothing else.
     limbs = [
-        i for i in bones if hierarchy.nodes[hierarchy.nodes[i].parent or ROOT].bone is not None
+        i
+        for i in bones
+        if hierarchy.skeleton.nodes[hierarchy.skeleton.nodes[i].parent or ROOT].bone is not None
     ]
     surfaces = []
     for index in limbs if len(limbs) > 3 else bones:
         head = nodes[index, :3, 3]
-        tail = apply(nodes[index], np.array([0.0, hierarchy.target(index).bone.length, 0.0]))
+        tail = transform_point(
+            nodes[index], np.array([0.0, hierarchy.target(index).bone.length, 0.0])
+        )
         is_shin = (
             index not in parents and head[2] - tail[2] > 0.3 * (head[2] - nodes[ROOT, 2, 3]) > 0
         )
@@ -205,10 +173,12 @@ def _skeleton(hierarchy: RigHierarchy, nodes: Floats) -> list[_Surface]:
 
 def _feet(
     hierarchy: RigHierarchy, surfaces: list[_Surface], nodes: Floats, lowest: float, height: float
-) -> tuple[Foot, ...]:
+) -> tuple[FootShape, ...]:
     soles: dict[int, list[Floats]] = {}
     bones = {
-        node.name: index for index, node in enumerate(hierarchy.nodes) if node.bone is not None
+        node.name: index
+        for index, node in enumerate(hierarchy.skeleton.nodes)
+        if node.bone is not None
     }
     for surface in surfaces:
         low = np.flatnonzero(surface.points[:, 2] < lowest + SOLE_BAND * height)
@@ -222,7 +192,7 @@ def _feet(
             soles.setdefault(node, []).append(surface.points[vertex])
 
     # A foot and its toes are one foot. A node above two separate limbs is the body, not a foot.
-    lineages = {node: hierarchy.lineage(node) for node in soles}
+    lineages = {node: hierarchy.skeleton.lineages[node] for node in soles}
     limbs: dict[int, list[int]] = {}
     for node in soles:
         ankles = [n for n in lineages[node] if n in soles and not _spans_legs(n, soles, lineages)]
@@ -238,9 +208,9 @@ def _spans_legs(node: int, soles: dict[int, list[Floats]], lineages: dict[int, l
 
 def _foot(
     limb: list[int], soles: dict[int, list[Floats]], nodes: Floats, lowest: float, height: float
-) -> Foot:
-    def spot(node: int, point: Floats) -> Spot:
-        return Spot(node, apply(np.linalg.pinv(nodes[node]), point))
+) -> FootShape:
+    def spot(node: int, point: Floats) -> NodePoint:
+        return NodePoint(node, transform_point(np.linalg.pinv(nodes[node]), point))
 
     outline = []
     for node in limb:
@@ -250,25 +220,33 @@ def _foot(
             outline.append(spot(node, points[np.argmax(points @ lean)]))
     joint = min(limb, key=lambda node: nodes[node, 2, 3])
     if nodes[joint, 2, 3] - lowest < SOLE_BAND * height:
-        return Foot(Spot(joint, np.zeros(3)), tuple(outline))
+        return FootShape(NodePoint(joint, np.zeros(3)), tuple(outline))
     joint = max(limb, key=lambda node: len(soles[node]))
     middle = np.mean(soles[joint], axis=0)
     middle[2] = min(point[2] for point in soles[joint])
-    return Foot(spot(joint, middle), tuple(outline))
+    return FootShape(spot(joint, middle), tuple(outline))
 
 
-def _hips(hierarchy: RigHierarchy, feet: tuple[Foot, ...], heights: Floats, height: float) -> int:
+def _hips(
+    hierarchy: RigHierarchy, feet: tuple[FootShape, ...], heights: Floats, height: float
+) -> int:
     """Where the legs meet; failing that, the raised node that carries the most others."""
-    raised = [index for index in range(len(hierarchy.nodes)) if heights[index] > 0.12 * height]
+    raised = [
+        index for index in range(len(hierarchy.skeleton.nodes)) if heights[index] > 0.12 * height
+    ]
     if len(feet) > 1:
-        shared = set.intersection(*(set(hierarchy.lineage(foot.anchor.node)) for foot in feet))
-        meeting = max(shared, key=lambda index: len(hierarchy.lineage(index)))
+        shared = set.intersection(
+            *(set(hierarchy.skeleton.lineages[foot.ball.node]) for foot in feet)
+        )
+        meeting = max(shared, key=lambda index: len(hierarchy.skeleton.lineages[index]))
         if meeting in raised:
             return meeting
-    carried = np.zeros(len(hierarchy.nodes))
-    for index in range(len(hierarchy.nodes)):
-        carried[hierarchy.lineage(index)] += 1
-    named = [i for i in raised if _HIP_WORDS.intersection(words_of(hierarchy.nodes[i].name))]
-    bones = [index for index, node in enumerate(hierarchy.nodes) if node.bone is not None]
+    carried = np.zeros(len(hierarchy.skeleton.nodes))
+    for index in range(len(hierarchy.skeleton.nodes)):
+        carried[hierarchy.skeleton.lineages[index]] += 1
+    named = [
+        i for i in raised if _HIP_WORDS.intersection(words_of(hierarchy.skeleton.nodes[i].name))
+    ]
+    bones = [index for index, node in enumerate(hierarchy.skeleton.nodes) if node.bone is not None]
     fallback = max(bones, key=lambda index: (heights[index], -index), default=ROOT)
     return max(named or raised, key=lambda index: carried[index], default=fallback)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...anim.clip import Clip
+from ...anim.profile import RigProfile
 from ...anim.roles import DIRECTIONS, GAITS, is_attack
 from ...maths.vectors import Vec3, clamp
 from ...settings.tuning import STANDARD_HEIGHT, Tuning
-from .body import Body
 from .prepare import Prepared
 
 SLOWEST_RATE, FASTEST_RATE = 0.5, 1.5
@@ -33,7 +33,7 @@ def usual_speed(role: str) -> float:
 
 
 def with_fallbacks(
-    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, body: Body
+    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, body: RigProfile
 ) -> tuple[dict[str, Clip], dict[str, float]]:
     """A clip for every state, and the speed that each gait has unless the user sets one.
 
@@ -102,7 +102,7 @@ def _fill_directions(clips: dict[str, Clip]) -> None:
         )
 
 
-def _fill_crouch(clips: dict[str, Clip], walk_speed: float, body: Body) -> float:
+def _fill_crouch(clips: dict[str, Clip], walk_speed: float, body: RigProfile) -> float:
     usual = Tuning.crouch_speed * body.height / STANDARD_HEIGHT
     if "crouch_walk" in clips:
         walk = clips["crouch_walk"]
@@ -122,7 +122,7 @@ def _held(gait: Clip, phase: float) -> Clip:
     return Clip(gait.source, start, fade=0.2, aim=gait.aim[:1])
 
 
-def _posture(role: str, body: Body) -> tuple[Vec3, ...]:
+def _posture(role: str, body: RigProfile) -> tuple[Vec3, ...]:
     is_biped = len(body.feet) <= 2
     keys = _POSTURES[role] if is_biped or role != "death" else _COLLAPSE
     leans = [math.radians(lean) * (1.0 if is_biped else 0.3) for lean, _ in keys]
@@ -133,7 +133,7 @@ def _posture(role: str, body: Body) -> tuple[Vec3, ...]:
     )
 
 
-def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], body: Body) -> None:
+def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], body: RigProfile) -> None:
     def acted(role: str) -> Clip:
         idle = clips[""]
         length = min(idle.duration, 0.6) or 0.6

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...anim.animation_set import SampledClip
+from ...anim.profile import RigProfile
 from ...maths.arrays import Floats
-from ..sampler import SampledClip
-from .body import Body
 
 OFF_GROUND = 0.03
 """Of the height."""
@@ -24,10 +24,10 @@ class Flight:
     """How far the clip raises the whole body at each sample. The capsule does that instead."""
 
 
-def flight_of(body: Body, motion: SampledClip) -> Flight:
+def flight_of(body: RigProfile, motion: SampledClip) -> Flight:
     """`motion` is in the character's own space."""
-    hips = motion.point(body.hips)[:, 2] - body.hip_height
-    soles = [foot.height(motion) for foot in body.feet]
+    hips = motion.position(body.pelvis)[:, 2] - body.pelvis_height
+    soles = [motion.height_of(foot) for foot in body.feet]
     clearance = np.min(soles, axis=0) if soles else hips
     lift = np.maximum(np.minimum(hips, clearance), 0.0)
     is_up = clearance > OFF_GROUND * body.height

@@ -5,39 +5,26 @@ between the two spellings is a spin. So every clip is spelled as close as it can
 """
 
 import math
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...anim.skeleton import Channel
+from ...anim.animation_set import ChannelRows, InPlaceClip, SampledCurves
 from ...maths.arrays import Floats
-from ...maths.transforms import quaternion_of, rotation_rows
+from ...maths.transforms import make_compatible
 from ..hierarchy import RigHierarchy
-from .tracks import ChannelRows, Tracks
 
 SEAM_TIME = 0.2
 """A loop whose ends differ is eased together over its last this many seconds."""
 
 
-@dataclass(frozen=True)
-class InPlaceClip:
-    duration: float
-    count: int
-    rows: ChannelRows
-    respellings: dict[Channel, tuple[int, Floats]] = field(default_factory=dict)
-    """Where a bone turns right round: the sample at which its spelling jumps, and the old one."""
-    placement: Floats | None = None
-    """(samples, 4, 4) for the character's own object, if the clip moves it."""
-
-
 def blendable(
-    hierarchy: RigHierarchy, tracks: Tracks, reference: ChannelRows, loop: bool
+    hierarchy: RigHierarchy, tracks: SampledCurves, reference: ChannelRows, loop: bool
 ) -> InPlaceClip:
     rows, respellings = {}, {}
     for channel, row in tracks.rows.items():
-        node, name = hierarchy.transforms.get(channel, (0, ""))
+        node, name = hierarchy.skeleton.transforms.get(channel, (0, ""))
         if name.startswith("rotation"):
-            mode, near = hierarchy.nodes[node].rotation_mode, reference[channel][0]
+            mode, near = hierarchy.skeleton.nodes[node].rotation_mode, reference[channel][0]
             row, jump = _respelled(row, mode, near)
             if jump is not None:
                 respellings[channel] = jump
@@ -46,15 +33,11 @@ def blendable(
 
 
 def _respelled(row: Floats, mode: str, near: Floats) -> tuple[Floats, tuple[int, Floats] | None]:
+    row = make_compatible(row, mode, near)
     if mode == "QUATERNION":
-        row = row / np.maximum(np.linalg.norm(row, axis=1, keepdims=True), 1e-12)
-        steps = np.einsum("ij,ij->i", row, np.concatenate([near[None], row[:-1]]))
-        row = row * np.cumprod(np.where(steps < 0.0, -1, 1), dtype=np.float32)[:, None]
         other = -row
         is_other_closer = row @ near < 0.0
     else:
-        if np.abs(np.diff(row, axis=0, prepend=near[None])).max() > math.pi / 2:
-            row = rotation_rows([quaternion_of(line, mode) for line in row], mode, near)
         laps = np.round((row[-1] - near) / math.tau)
         other = (row - laps * math.tau).astype(np.float32)
         is_other_closer = np.abs(other - near).sum(axis=1) < np.abs(row - near).sum(axis=1)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...anim.animation_set import SampledClip
 from ...anim.clip import Clip
+from ...anim.profile import RigProfile
 from ...anim.roles import Role
 from ...maths.arrays import Floats
 from ...maths.transforms import planar
 from ...maths.vectors import Vec2, heading_of, wrap_angle
 from ..hierarchy import RigHierarchy
-from ..sampler import SampledClip
-from .body import Body, heading_by_sides
+from .body import heading_by_sides
 from .flight import Flight, flight_of
 from .strides import pacing_of, rhythm_of
 from .travel import frames_of, hip_path, root_path, with_correction
@@ -44,7 +45,7 @@ class Prepared:
 
 def prepare(
     hierarchy: RigHierarchy,
-    body: Body,
+    body: RigProfile,
     name: str,
     role: Role,
     motion: SampledClip,
@@ -52,16 +53,16 @@ def prepare(
 ) -> Prepared:
     """`motion` is in the character's own space."""
     path = _path(hierarchy, body, role, motion, options.root_motion)
-    count, duration = motion.tracks.count, motion.tracks.duration
+    count, duration = motion.curves.count, motion.curves.duration
     moves = np.tile(np.eye(4), (count, 1, 1)) if path is None else frames_of(path)
     if role.kind == "stand" and path is not None and abs(path[-1, 2] - path[0, 2]) < 0.03:
         path = path if options.root_motion == "ALWAYS" or _goes_far(body, path) else None
     on_spot = np.linalg.inv(moves)
-    entry = _entry(body, role, motion.seen_through(on_spot), moves)
+    entry = _entry(body, role, motion.transformed(on_spot), moves)
     moves, change = entry @ moves @ np.linalg.inv(entry), entry @ on_spot
     flight = None
     if role.kind == "air":
-        flight = flight_of(body, motion.seen_through(change))
+        flight = flight_of(body, motion.transformed(change))
         if options.root_motion != "KEEP":
             change = planar(0.0, 0.0, -flight.lift, 0.0) @ change
     motion = with_correction(hierarchy, body, motion, change)
@@ -91,9 +92,9 @@ def prepare(
 
 
 def _path(
-    hierarchy: RigHierarchy, body: Body, role: Role, motion: SampledClip, mode: str
+    hierarchy: RigHierarchy, body: RigProfile, role: Role, motion: SampledClip, mode: str
 ) -> Floats | None:
-    if mode == "KEEP" or motion.tracks.duration <= 0.0:
+    if mode == "KEEP" or motion.curves.duration <= 0.0:
         return None
     eager = mode == "ALWAYS"
     path = root_path(hierarchy, body, motion, eager)
@@ -102,16 +103,16 @@ def _path(
     return path
 
 
-def _goes_far(body: Body, path: Floats) -> bool:
+def _goes_far(body: RigProfile, path: Floats) -> bool:
     return math.hypot(*(path[-1, :2] - path[0, :2])) > 0.05 * body.height
 
 
-def _entry(body: Body, role: Role, on_spot: SampledClip, moves: Floats) -> Floats:
+def _entry(body: RigProfile, role: Role, on_spot: SampledClip, moves: Floats) -> Floats:
     """Brings a clip that was captured elsewhere, or facing another way, on to the character."""
-    hips = on_spot.point(body.hips)[:, :2]
+    hips = on_spot.position(body.pelvis)[:, :2]
     place = hips.mean(axis=0) if role.loop else hips[0]
-    is_astray = math.hypot(*(place - body.hip_place)) > OFF_CENTRE * body.height
-    first = replace(on_spot, inner=on_spot.inner[:1], outer=on_spot.outer[:1])
+    is_astray = math.hypot(*(place - body.pelvis_position)) > OFF_CENTRE * body.height
+    first = replace(on_spot, poses=on_spot.poses[:1], placement=on_spot.placement[:1])
     facing = heading_by_sides(body, on_spot if role.loop else first)
     # Clips from two sources may face opposite ways. No stance is twisted this far.
     yaw = (
@@ -125,12 +126,12 @@ def _entry(body: Body, role: Role, on_spot: SampledClip, moves: Floats) -> Float
         is_turned_too = facing is not None and abs(wrap_angle(facing - veer)) < math.radians(25)
         if math.hypot(x, y) > 0.1 * body.height and (abs(veer) < math.radians(10) or is_turned_too):
             yaw = -veer if abs(veer) > 1e-4 else 0.0
-    pivot = place if is_astray or yaw else body.hip_place
-    goal = body.hip_place if is_astray else pivot
+    pivot = place if is_astray or yaw else body.pelvis_position
+    goal = body.pelvis_position if is_astray else pivot
     return planar(goal[0], goal[1], 0.0, yaw) @ planar(-pivot[0], -pivot[1], 0.0, 0.0)
 
 
-def _as_gait(clip: Clip, body: Body, role: Role, motion: SampledClip, travel: Floats) -> Clip:
+def _as_gait(clip: Clip, body: RigProfile, role: Role, motion: SampledClip, travel: Floats) -> Clip:
     """Speed and direction from the root; or from the feet, if the clip stays in place."""
     x, y, yaw = travel[-1]
     if math.hypot(x, y) > 0.02 * body.height:

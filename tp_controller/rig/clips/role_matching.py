@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...anim.animation_set import SampledClip
+from ...anim.profile import RigProfile
 from ...anim.roles import GAITS, ROLES, is_attack
 from ...maths.arrays import Floats
 from ...maths.vectors import rotate
 from ...settings.tuning import STANDARD_HEIGHT
 from ..hierarchy import RigHierarchy
-from ..sampler import SampledClip
-from .body import Body, heading_by_sides
+from .body import heading_by_sides
 from .names import Name, misfit, read_names
 from .props import moves_only_a_prop
 from .sources import BORROWED_MARK, Source
@@ -41,26 +42,26 @@ class Traits:
     duration: float
 
 
-def traits_of(body: Body, motion: SampledClip) -> Traits:
-    hips = motion.point(body.hips)
-    duration = motion.tracks.duration
+def traits_of(body: RigProfile, motion: SampledClip) -> Traits:
+    hips = motion.position(body.pelvis)
+    duration = motion.curves.duration
     pacing = pacing_of(body, motion)
     speed, direction = (pacing.speed, pacing.direction) if pacing else (0.0, None)
     if (path := hip_path(body, motion, may_turn=False)) is not None:
         x, y = path[-1, :2] - path[0, :2]
         speed, direction = math.hypot(x, y) / duration, (x / math.hypot(x, y), y / math.hypot(x, y))
     heading = heading_by_sides(body, motion)
-    shape = [foot.anchor.path(motion) - hips for foot in body.feet] + [hips * (0, 0, 1)]
-    soles = np.min([foot.height(motion) for foot in body.feet] or [hips[:, 2]], axis=0)
+    shape = [motion.path(foot.ball) - hips for foot in body.feet] + [hips * (0, 0, 1)]
+    soles = np.min([motion.height_of(foot) for foot in body.feet] or [hips[:, 2]], axis=0)
     return Traits(
-        is_still=duration <= 0.0 or (motion.tracks.is_still and not motion.moves_object),
+        is_still=duration <= 0.0 or (motion.curves.is_still and not motion.moves_object),
         loops=all(_closes(each, body.height) for each in shape),
         speed=speed * STANDARD_HEIGHT / body.height,
         goes_forward=heading is None or direction is None or rotate(direction, -heading)[1] < -0.5,
         steps=bool(stepping_feet(body, motion)),
         flight=pacing.flight if pacing else 0.0,
         rise=float(np.ptp(soles)) / body.height,
-        is_upright=not body.feet or float((hips[:, 2] - soles).min()) > 0.75 * body.hip_height,
+        is_upright=not body.feet or float((hips[:, 2] - soles).min()) > 0.75 * body.pelvis_height,
         duration=duration,
     )
 
@@ -79,7 +80,7 @@ class RoleMatcher:
         names = read_names([source.label for source in sources], [hierarchy.root.name])
         self._offers = list(zip(sources, names, strict=True))
         self._hierarchy = hierarchy
-        self._has_limbs = len(hierarchy.nodes) > 1
+        self._has_limbs = len(hierarchy.skeleton.nodes) > 1
         self.cast = dict(chosen)
         self.warnings: list[str] = []
 

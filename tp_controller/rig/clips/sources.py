@@ -39,7 +39,7 @@ class Sources:
             for use in uses_of(owner):
                 self._used.setdefault(use, []).append(index)
         self._bones: dict[int, set[str]] = {}
-        for node in hierarchy.nodes:
+        for node in hierarchy.skeleton.nodes:
             if node.bone is not None:
                 self._bones.setdefault(node.owner, set()).add(node.prefix[:-1])
 

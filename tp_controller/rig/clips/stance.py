@@ -2,33 +2,21 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from ...anim.animation_set import SampledClip, SampledCurves
+from ...anim.profile import RigProfile
 from ...anim.roles import GAITS
 from ...anim.skeleton import ROOT
 from ...maths.arrays import Floats
-from ...maths.transforms import planar, yaw_from
+from ...maths.transforms import make_compatible, planar, yaw_from
 from ...maths.vectors import heading_of, wrap_angle
-from ..hierarchy import RigHierarchy
-from ..sampler import PoseSampler, SampledClip
-from .body import Body, heading_by_sides, heading_by_toes
+from ..sampler import PoseSampler
+from .body import heading_by_sides, heading_by_toes
 from .strides import pacing_of
-from .tracks import Tracks
 from .travel import hip_path
-
-
-@dataclass(frozen=True)
-class Stance:
-    body: Body
-    heading: float
-
-    @property
-    def frame(self) -> Floats:
-        """From the character's own space, where it stands on the origin facing -Y, to the world."""
-        x, y, z = self.body.origin
-        return planar(x, y, z, self.heading)
 
 
 def staged(sampler: PoseSampler, motions: Mapping[str, SampledClip]) -> dict[str, SampledClip]:
@@ -39,14 +27,14 @@ def staged(sampler: PoseSampler, motions: Mapping[str, SampledClip]) -> dict[str
     first = next(iter(movers.values()))
     yaw = 0.0
     # While its own action turns the object, the user cannot have turned it.
-    if sampler.hierarchy.nodes[ROOT].rotation not in sampler.playing:
+    if sampler.hierarchy.skeleton.nodes[ROOT].rotation not in sampler.playing:
         level = next((movers[role] for role in GAITS if role in movers), first)
-        turns = yaw_from(sampler.home, level.outer)
+        turns = yaw_from(sampler.home, level.placement)
         is_straight = abs(turns[-1] - turns[0]) < math.radians(15)
         yaw = _squared(-float(turns.mean() if is_straight else turns[0]), [0.0], 8)
-    (x, y, z), (from_x, from_y, from_z) = sampler.home[:3, 3], first.outer[0, :3, 3]
+    (x, y, z), (from_x, from_y, from_z) = sampler.home[:3, 3], first.placement[0, :3, 3]
     change = planar(x, y, z, yaw) @ planar(-from_x, -from_y, -from_z, 0.0)
-    return {r: m.seen_through(change) if r in movers else m for r, m in motions.items()}
+    return {r: m.transformed(change) if r in movers else m for r, m in motions.items()}
 
 
 def standing_motion(sampler: PoseSampler, motions: Mapping[str, SampledClip]) -> SampledClip:
@@ -56,26 +44,26 @@ def standing_motion(sampler: PoseSampler, motions: Mapping[str, SampledClip]) ->
     gait = next((motions[role] for role in GAITS if role in motions), None)
     if gait is None:
         rows = {} if motions else sampler.found
-        return sampler.film(Tracks(b"as found", 0.0, 2, dict(rows)))
+        return sampler.film(SampledCurves(b"as found", 0.0, 2, dict(rows)))
     # The average of a stride is a stand. The place is the first sample's, since it may travel.
-    rows = {channel: _average(row) for channel, row in gait.tracks.rows.items()}
-    for node in sampler.hierarchy.nodes:
-        row = gait.tracks.rows[node.location] if node.location in rows else None
+    rows = dict(gait.curves.rows)
+    for node in sampler.hierarchy.skeleton.nodes:
+        if (row := rows.get(node.rotation)) is not None:
+            rows[node.rotation] = make_compatible(row, node.rotation_mode, row[0])
+    rows = {channel: row.mean(axis=0, keepdims=True) for channel, row in rows.items()}
+    for node in sampler.hierarchy.skeleton.nodes:
+        row = gait.curves.rows[node.location] if node.location in rows else None
         if row is not None:
             rows[node.location] = rows[node.location] - (row[-1:] - row[:1]) / 2
-    still = sampler.film(Tracks(b"average" + gait.tracks.digest, 0.0, 2, rows))
-    return replace(still, outer=gait.outer[[0, 0]], moves_object=gait.moves_object)
-
-
-def _average(row: Floats) -> Floats:
-    if row.shape[1] == 4:
-        row = row * np.where(row @ row[0] < 0.0, -1, 1).astype(row.dtype)[:, None]
-    average: Floats = row.mean(axis=0, keepdims=True)
-    return average
+    still = sampler.film(SampledCurves(b"average" + gait.curves.digest, 0.0, 2, rows))
+    return replace(still, placement=gait.placement[[0, 0]], moves_object=gait.moves_object)
 
 
 def heading_of_figure(
-    sampler: PoseSampler, body: Body, standing: SampledClip, motions: Mapping[str, SampledClip]
+    sampler: PoseSampler,
+    body: RigProfile,
+    standing: SampledClip,
+    motions: Mapping[str, SampledClip],
 ) -> float:
     hierarchy = sampler.hierarchy
     axes = _level_axes(sampler.home)
@@ -92,7 +80,7 @@ def heading_of_figure(
     return axes[0] if guess is None else _squared(guess, axes, 35)
 
 
-def _course(body: Body, gait: SampledClip) -> float | None:
+def _course(body: RigProfile, gait: SampledClip) -> float | None:
     if (path := hip_path(body, gait, may_turn=True)) is not None:
         x, y, yaw = path[-1] - path[0]
         # On an arc, the chord is half the turn away from the way that it set out.
@@ -117,8 +105,3 @@ def _squared(heading: float, axes: list[float], degrees: float) -> float:
     """Characters are built along an axis, so a heading that is close to one means that one."""
     nearest = min(axes, key=lambda axis: abs(wrap_angle(axis - heading)))
     return nearest if abs(wrap_angle(nearest - heading)) < math.radians(degrees) else heading
-
-
-def bare_stance(hierarchy: RigHierarchy, home: Floats, height: float) -> Stance:
-    body = Body(height, home[:3, 3].copy(), ROOT, 0.0, (), np.zeros(len(hierarchy.nodes)))
-    return Stance(body, _level_axes(home)[0])

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...anim.animation_set import SampledClip
+from ...anim.profile import FootShape, NodePoint, RigProfile
 from ...maths.arrays import Floats
 from ...maths.vectors import Vec2
-from ..sampler import SampledClip
-from .body import Body, Foot, Spot
 
 LEAST_SWING = 0.06
 """Of the height: feet that move less than this, to and fro, are not stepping."""
@@ -35,10 +35,10 @@ class Rhythm:
     """Seconds into the clip."""
 
 
-def stepping_feet(body: Body, motion: SampledClip) -> list[Foot]:
+def stepping_feet(body: RigProfile, motion: SampledClip) -> list[FootShape]:
     """A hem or a tail may touch the ground too, but it does not swing as far as a foot."""
-    hips = motion.point(body.hips)
-    paths = [foot.anchor.path(motion) for foot in body.feet]
+    hips = motion.position(body.pelvis)
+    paths = [motion.path(foot.ball) for foot in body.feet]
     # Hips that shift over feet at rest are no step, and nor are feet carried along stiffly.
     swings = [min(_extent(path - hips), _extent(path)) for path in paths]
     least = max(LEAST_SWING * body.height, 0.5 * max(swings, default=0.0))
@@ -49,14 +49,14 @@ def _extent(path: Floats) -> float:
     return float(np.linalg.norm(np.ptp(path[:, :2], axis=0)))
 
 
-def pacing_of(body: Body, motion: SampledClip) -> Pacing | None:
+def pacing_of(body: RigProfile, motion: SampledClip) -> Pacing | None:
     """The speed at which planted feet would stand still, for a clip that plays on the spot."""
     feet = stepping_feet(body, motion)
     if not feet or motion.step <= 0.0:
         return None
-    slide = _slides(body, motion, [foot.anchor for foot in feet])
+    slide = _slides(body, motion, [foot.ball for foot in feet])
     speeds = np.linalg.norm(slide, axis=1)
-    lowest = np.min([foot.height(motion) for foot in feet], axis=0)
+    lowest = np.min([motion.height_of(foot) for foot in feet], axis=0)
     flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND * body.height))
     usual = np.median(slide, axis=0)
     along = slide @ usual / max(math.hypot(*usual), 1e-12)
@@ -66,17 +66,17 @@ def pacing_of(body: Body, motion: SampledClip) -> Pacing | None:
         x, y = usual / math.hypot(*usual)
         speed = float(np.median(along[along > 0.0]))
         if len(feet) > 2 and np.median(np.abs(along - speed)) > DISAGREEMENT * speed:
-            soles = _slides(body, motion, [spot for foot in feet for spot in foot.sole])
+            soles = _slides(body, motion, [spot for foot in feet for spot in foot.outline])
             speed = _least_sliding(soles, np.array([x, y]) * speed) * speed
         pacing = Pacing(speed, (float(x), float(y)), flight)
     return pacing if pacing.speed > 0.05 * body.height else None
 
 
-def _slides(body: Body, motion: SampledClip, spots: list[Spot]) -> Floats:
+def _slides(body: RigProfile, motion: SampledClip, spots: list[NodePoint]) -> Floats:
     """The velocities of the ground under these spots, whenever they are planted."""
     slides = []
     for spot in spots:
-        path = spot.path(motion)
+        path = motion.path(spot)
         level = (path[1:, 2] + path[:-1, 2]) / 2
         is_planted = level <= level.min() + _band(body, level)
         slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
@@ -92,14 +92,14 @@ def _least_sliding(slides: Floats, velocity: Floats) -> float:
     return float(factors[(typical / factors).argmin()])
 
 
-def rhythm_of(body: Body, motion: SampledClip, direction: Vec2) -> Rhythm:
+def rhythm_of(body: RigProfile, motion: SampledClip, direction: Vec2) -> Rhythm:
     """`motion` is a loop on the spot, in the character's own space."""
     feet = stepping_feet(body, motion)
-    count = motion.tracks.count - 1
+    count = motion.curves.count - 1
     if not feet or count < 4:
         return Rhythm()
-    hips = motion.point(body.hips)
-    places = [(foot.anchor.path(motion) - hips)[:-1, :2] for foot in feet]
+    hips = motion.position(body.pelvis)
+    places = [(motion.path(foot.ball) - hips)[:-1, :2] for foot in feet]
     reaches = [place @ direction for place in places]
     # On four legs the hind pair sets the rhythm. At heading 0, left is +X and behind is +Y.
     pair = sorted(range(len(feet)), key=lambda i: -places[i][:, 1].mean())[:2]
@@ -110,7 +110,7 @@ def rhythm_of(body: Body, motion: SampledClip, direction: Vec2) -> Rhythm:
 
     falls = []
     for foot, reach in zip(feet, reaches, strict=True):
-        level = foot.height(motion)[:-1]
+        level = motion.height_of(foot)[:-1]
         foremost = _peak(np.fft.rfft(reach)[cycles])
         for cycle in range(cycles):
             first = round((foremost + cycle - 0.1) * count / cycles)
@@ -120,7 +120,7 @@ def rhythm_of(body: Body, motion: SampledClip, direction: Vec2) -> Rhythm:
     return Rhythm(cycles, _peak(spectrum[cycles]), tuple(sorted(set(falls))))
 
 
-def _band(body: Body, level: Floats) -> float:
+def _band(body: RigProfile, level: Floats) -> float:
     return min(CONTACT_BAND * body.height, 0.25 * float(np.ptp(level))) + 1e-6 * body.height
 
 

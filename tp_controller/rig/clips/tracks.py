@@ -2,12 +2,11 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ...anim.animation_set import ChannelRows, SampledCurves
 from ...anim.skeleton import TRANSFORMS, Channel
 from ...blender import compat, data_paths
 from ...errors import Error
@@ -21,43 +20,13 @@ LONGEST_CLIP = 120.0
 """Seconds."""
 _LINEAR = 1
 
-ChannelRows = dict[Channel, Floats]
 CurveDigests = dict[int, tuple[bytes, list[str]]]
 """Digests and data paths by the address of the first curve. Valid while no action is edited."""
 
 
-@dataclass(frozen=True)
-class Tracks:
-    digest: bytes
-    duration: float
-    count: int
-    """Samples, from the first moment to the last. At least 2."""
-    rows: ChannelRows
-    """For each channel, (count, width) numbers, or (1, width) if they never change.
-
-    A component that has no curve is NaN.
-    """
-
-    def varies(self, channel: Channel) -> bool:
-        return channel in self.rows and len(self.rows[channel]) > 1
-
-    @property
-    def is_still(self) -> bool:
-        return all(len(row) == 1 for row in self.rows.values())
-
-    @cached_property
-    def _with_gaps(self) -> list[Channel]:
-        return [channel for channel, row in self.rows.items() if np.isnan(row[0]).any()]
-
-    def over(self, base: ChannelRows) -> "Tracks":
-        """With everything that is not keyed taken from `base`."""
-        rows = base | self.rows
-        for channel in self._with_gaps:
-            rows[channel] = np.where(np.isnan(rows[channel]), base[channel], rows[channel])
-        return replace(self, rows=rows)
-
-
-def read_tracks(hierarchy: RigHierarchy, source: Source, fps: float, known: CurveDigests) -> Tracks:
+def read_tracks(
+    hierarchy: RigHierarchy, source: Source, fps: float, known: CurveDigests
+) -> SampledCurves:
     start, end = source.frames
     if (end - start) / fps > LONGEST_CLIP:
         raise Error(
@@ -70,7 +39,7 @@ def read_tracks(hierarchy: RigHierarchy, source: Source, fps: float, known: Curv
             known[address] = _digest_of_curves(curves)
         content, paths = known[address]
         digest.update(content)
-        others = [path for path in paths if (owner, path) not in hierarchy.transforms]
+        others = [path for path in paths if (owner, path) not in hierarchy.skeleton.transforms]
         digest.update(repr((owner, [_width(hierarchy, (owner, path)) for path in others])).encode())
     digest.update(repr([group.mute for group in compat.groups_of(source.action)]).encode())
     key = digest.digest()
@@ -116,15 +85,17 @@ def _is_off(curve: Any) -> bool:
     return bool(curve.mute or curve.is_empty or (curve.group is not None and curve.group.mute))
 
 
-def _size(tracks: Tracks) -> int:
+def _size(tracks: SampledCurves) -> int:
     return sum(row.nbytes + 300 for row in tracks.rows.values())
 
 
 def _width(hierarchy: RigHierarchy, channel: Channel) -> int:
     """How many numbers the channel has; 0 if it would do nothing on this figure."""
-    if (transform := hierarchy.transforms.get(channel)) is not None:
+    if (transform := hierarchy.skeleton.transforms.get(channel)) is not None:
         node, name = transform
-        is_unused = name.startswith("rotation") and name != hierarchy.nodes[node].rotation_property
+        is_unused = (
+            name.startswith("rotation") and name != hierarchy.skeleton.nodes[node].rotation_property
+        )
         return 0 if is_unused else len(TRANSFORMS[name])
     owner, path = channel
     if path.endswith("rotation_mode") or (owner == 0 and path.startswith(("delta_", "hide_"))):
@@ -145,7 +116,7 @@ def _samples(curve: Any, keys: Floats, frames: Floats) -> Floats:
     return np.array(list(map(curve.evaluate, frames.tolist())))
 
 
-def _sampled(digest: bytes, hierarchy: RigHierarchy, source: Source, fps: float) -> Tracks:
+def _sampled(digest: bytes, hierarchy: RigHierarchy, source: Source, fps: float) -> SampledCurves:
     start, end = source.frames
     curves = [
         ((owner, curve.data_path), curve, data_paths.read_rows(curve.keyframe_points, "co", 2))
@@ -162,7 +133,9 @@ def _sampled(digest: bytes, hierarchy: RigHierarchy, source: Source, fps: float)
                 rows[channel] = np.full((len(frames), width), np.nan, dtype=np.float32)
             if np.isfinite(samples := _samples(curve, keys, frames)).all():
                 rows[channel][:, curve.array_index] = samples
-    return Tracks(digest, (end - start) / fps, len(frames), {c: folded(r) for c, r in rows.items()})
+    return SampledCurves(
+        digest, (end - start) / fps, len(frames), {c: folded(r) for c, r in rows.items()}
+    )
 
 
 def folded(row: Floats) -> Floats:

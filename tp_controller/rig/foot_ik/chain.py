@@ -4,14 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion, Vector
+from mathutils import Matrix, Quaternion, Vector
 
-from ...anim.skeleton import ROOT, Channel
+from ...anim.animation_set import AnimationSet
+from ...anim.skeleton import ROOT, Channel, Skeleton
 from ...maths.arrays import Floats
-from ...maths.matrices import inverses
-from ..clips.animation_set import AnimationSet
-from ..constraint_graph import ConstraintGraph
-from ..hierarchy import RigHierarchy
+from ...maths.transforms import as_matrix, inverse, quaternion_of, rotation_row
 
 _UNTURNED = Quaternion().freeze()
 _W = (0.0, 0.0, 0.0, 1.0)
@@ -32,14 +30,7 @@ class Link:
     """After the location and the scale."""
 
     def turn(self, row: list[float]) -> Quaternion:
-        at = self.at + 6
-        if self.mode == "QUATERNION":
-            turn = Quaternion(row[at : at + 4])
-            turn.normalize()
-            return turn
-        if self.mode == "AXIS_ANGLE":
-            return Quaternion(row[at + 1 : at + 4], row[at])
-        return Euler(row[at : at + 3], self.mode).to_quaternion()
+        return quaternion_of(row[self.rotation], self.mode)
 
 
 class BoneChain:
@@ -53,28 +44,27 @@ class BoneChain:
         self.channels: dict[Channel, slice] = {}
         self._filmed: list[tuple[int, int, int]] = []
 
-    def add(
-        self, hierarchy: RigHierarchy, graph: ConstraintGraph, index: int, under: int | None = None
-    ) -> int:
+    def add(self, index: int, under: int | None = None) -> int:
         """The node's link. `under` is a control that it follows without being its child."""
         if (known := self._numbers.get((index, under))) is not None:
             return known
-        node = hierarchy.nodes[index]
-        if under is None and graph.is_free(index):
-            parent = self.add(hierarchy, graph, node.parent or ROOT)
-            rest, to_local = _rest(hierarchy, index)
+        skeleton = self._animation_set.skeleton
+        node = skeleton.nodes[index]
+        if under is None and skeleton.is_free(index):
+            parent = self.add(node.parent or ROOT)
+            rest, to_local = _rest(skeleton, index)
             at, mode = self.width, node.rotation_mode
             link = Link(
                 parent, at, rest, mode, to_local, slice(at + 6, at + (9 if len(mode) == 3 else 10))
             )
             self.channels[node.location] = slice(at, at + 3)
-            self.channels[node.channel("scale")] = slice(at + 3, at + 6)
+            self.channels[node.scale] = slice(at + 3, at + 6)
             self.channels[node.rotation] = link.rotation
             self.width = link.rotation.stop
         else:
-            above = [each for each in hierarchy.lineage(index)[:-1] if each in self._controls]
+            above = [each for each in skeleton.lineages[index][:-1] if each in self._controls]
             anchor = under if under is not None else above[-1] if above else ROOT
-            parent = self.add(hierarchy, graph, anchor)
+            parent = self.add(anchor)
             link = Link(parent, self.width, Matrix(), "")
             self._filmed.append((link.at, anchor, index))
             self.width += 12
@@ -85,18 +75,18 @@ class BoneChain:
     def rows_of(self, source: str) -> tuple[Floats, Floats]:
         """A row for each sample of a working copy, and the row that each is heading for."""
         animation_set = self._animation_set
-        copy, motion = animation_set.copies[source], animation_set.motions[source]
+        copy, motion = animation_set.in_place[source], animation_set.sampled[source]
         # Travel may have been taken out of a root bone, so the film's own object will not do.
         placement = animation_set.placement if copy.placement is None else copy.placement
         rows = np.empty((copy.count, self.width))
         for channel, columns in self.channels.items():
-            rows[:, columns] = copy.rows.get(channel, animation_set.still.get(channel))
+            rows[:, columns] = copy.rows.get(channel, animation_set.constant_rows.get(channel))
         for at, anchor, index in self._filmed:
             mount = placement if anchor == ROOT else motion.node(anchor)
-            local = inverses(mount) @ motion.node(index)
+            local = inverse(mount) @ motion.node(index)
             rows[:, at : at + 12] = local[:, :3].reshape(-1, 12)
         following = np.concatenate([rows[1:], rows[-1:]])
-        for channel, (sample, old_spelling) in copy.respellings.items():
+        for channel, (sample, old_spelling) in copy.wraps.items():
             if channel in self.channels:
                 following[sample - 1, self.channels[channel]] = old_spelling
         return rows, following
@@ -144,26 +134,11 @@ class ChainPose(NamedTuple):
     def spell(self, index: int, near: list[float]) -> None:
         """Put a link's turn into `row`, as close as can be to the numbers in another row."""
         link = self.links[index]
-        turn: Any = self.turns[index]  # The stubs know no negation.
-        span = link.rotation
-        if link.mode == "QUATERNION":
-            self.row[span] = (turn if turn.dot(near[span]) >= 0.0 else -turn)[:]
-        elif link.mode == "AXIS_ANGLE":
-            axis, angle = (turn if turn.dot(link.turn(near)) >= 0.0 else -turn).to_axis_angle()
-            self.row[span] = (angle, *axis) if axis.dot(near[span][1:]) >= 0.0 else (-angle, *-axis)
-        else:
-            order: Any = link.mode
-            self.row[span] = turn.to_euler(order, Euler(near[span], order))[:]
+        self.row[link.rotation] = rotation_row(self.turns[index], link.mode, near[link.rotation])
 
 
-def _rest(hierarchy: RigHierarchy, index: int) -> tuple[Matrix, Matrix | None]:
-    target = hierarchy.target(index)
-    if hierarchy.nodes[index].bone is None:
-        return target.matrix_parent_inverse.copy(), None
-    bone = target.bone
-    rest = bone.matrix_local.copy()
-    if bone.parent is not None:
-        rest = bone.parent.matrix_local.inverted_safe() @ rest
-    if bone.use_connect:
+def _rest(skeleton: Skeleton, index: int) -> tuple[Matrix, Matrix | None]:
+    node, rest = skeleton.nodes[index], as_matrix(skeleton.local_rest(index))
+    if node.is_connected:
         return rest, Matrix.Scale(0.0, 3)
-    return rest, None if bone.use_local_location else rest.to_3x3().inverted_safe()
+    return rest, None if node.has_local_location else rest.to_3x3().inverted_safe()

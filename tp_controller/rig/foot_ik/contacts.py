@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...anim.animation_set import SampledClip
 from ...anim.clip import Clip
 from ...anim.modifiers.foot_ik import Pivot
+from ...anim.profile import Sole
 from ...maths.arrays import Floats
-from ...maths.matrices import inverses
-from ..legs import Sole
-from ..sampler import SampledClip
+from ...maths.transforms import inverse
 
 _Flags = NDArray[np.bool_]
 
@@ -32,7 +32,7 @@ def marks_of(
 ) -> tuple[Floats, list[float]]:
     """For each sample: marks that can be blended, and the clip's seconds until the foot lands."""
     order = slice(None, None, -1 if clip.is_reversed else 1)
-    points = np.array([spot.path(motion)[order] for spot in (sole.ball, sole.heel, sole.tip)])
+    points = np.array([motion.path(spot)[order] for spot in (sole.ball, sole.heel, sole.tip)])
     points[0, :, 2] -= sole.ball_height
     places, heights = points[..., 0] + 1j * points[..., 1], points[..., 2]
     count, step = places.shape[1], motion.step or 1.0
@@ -95,5 +95,5 @@ def _filled(certain: _Flags, possible: _Flags, loop: bool) -> _Flags:
 
 
 def stays_upright(motion: SampledClip, standing: SampledClip, pelvis: int) -> bool:
-    up = inverses(standing.node(pelvis)[0, :3, :3])[:, 2]
+    up = inverse(standing.node(pelvis)[0, :3, :3])[:, 2]
     return bool((motion.node(pelvis)[:, 2, :3] @ up).min() > _TIPPED)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...maths.arrays import Floats
-from ...maths.rotations import best_turn, degrees_between, degrees_of, squared, swing
+from ...maths.transforms import best_rotation, degrees_between, degrees_of, snap_to_axes, swing
 from .humanoid import Humanoid
 from .links import Link, Linkage
 from .parts import FINGERS, LONG_BONES, SIDES
@@ -33,8 +33,8 @@ class _Linker:
         self._made = Linkage(source.skeleton, target.skeleton, scale, list(target.skeleton.parents))
         self._posings: dict[int, Floats] = {}
         given, own = (body.skeleton.joints[trunk_corners(body)] for body in (source, target))
-        turn = best_turn(own - own.mean(axis=0), given - given.mean(axis=0))
-        self._facing = squared(turn) if degrees_of(turn @ squared(turn).T) < 25 else turn
+        turn = best_rotation(own - own.mean(axis=0), given - given.mean(axis=0))
+        self._facing = snap_to_axes(turn) if degrees_of(turn @ snap_to_axes(turn).T) < 25 else turn
 
     def run(self, namesakes: Mapping[int, int]) -> Linkage:
         chest = self._trunk()

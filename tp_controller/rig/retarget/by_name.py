@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..clips.words import side_of, words_of
 from .parts import SIDES
-from .skeleton import Skeleton
+from .skeleton import RestPose
 
 _ENDINGS = {
     "forearm": "forearm lowerarm armlower lowarm elbow radius",
@@ -44,7 +44,7 @@ def _stem(name: str) -> str:
     return "".join(w for w in plain_words(name) if w not in _FILLERS and not w.isdecimal())
 
 
-def named(skeleton: Skeleton, among: Sequence[int], endings: str) -> int | None:
+def named(skeleton: RestPose, among: Sequence[int], endings: str) -> int | None:
     """The bone with the best of these endings; of several, one that deforms, and the topmost."""
     stems = {n: _stem(skeleton.names[n]) for n in among if not is_helper(skeleton.names[n])}
     for ending in endings.split():
@@ -57,7 +57,7 @@ def side_by_name(name: str) -> int:
     return side_of(" ".join(plain_words(name)))
 
 
-def limbs_by_name(skeleton: Skeleton) -> dict[str, int]:
+def limbs_by_name(skeleton: RestPose) -> dict[str, int]:
     found = {}
     for side, sign in zip(SIDES, (1, -1), strict=True):
         free = [node for node in skeleton.bones if side_by_name(skeleton.names[node]) == sign]
@@ -97,7 +97,7 @@ def _spellings(names: Sequence[str]) -> list[list[str]]:
     return spellings
 
 
-def paired_by_name(source: Skeleton, target: Skeleton) -> dict[int, int]:
+def paired_by_name(source: RestPose, target: RestPose) -> dict[int, int]:
     """Target bones to source nodes. Importers make objects of some root and end bones."""
     bones = set(source.bones)
     nodes = [*source.bones, *(node for node in range(len(source.names)) if node not in bones)]

@@ -5,24 +5,24 @@ import itertools
 import numpy as np
 
 from ...maths.arrays import Floats
-from ...maths.rotations import degrees_between, length, unit
+from ...maths.transforms import degrees_between, length, unit
 from .by_name import is_helper, plain_words, side_by_name
 from .parts import FINGERS, SIDES
-from .skeleton import Skeleton
+from .skeleton import RestPose
 
 _FINGER_WORDS = {"thumb": 0, "index": 1, "middle": 2, "mid": 2, "ring": 3, "little": 4, "pinky": 4}
 _MOST_FEET = 24
 
 
-def _body(skeleton: Skeleton) -> list[int]:
+def _body(skeleton: RestPose) -> list[int]:
     return [node for node in skeleton.flesh if not is_helper(skeleton.names[node])]
 
 
-def _reach(skeleton: Skeleton, chain: list[int]) -> float:
+def _reach(skeleton: RestPose, chain: list[int]) -> float:
     return float(np.linalg.norm(np.diff(skeleton.joints[chain], axis=0), axis=1).sum())
 
 
-def limbs_by_shape(skeleton: Skeleton, up: Floats, arms: dict[str, int]) -> dict[str, int]:
+def limbs_by_shape(skeleton: RestPose, up: Floats, arms: dict[str, int]) -> dict[str, int]:
     """`arms` are those that are already known, if any."""
     taken = set(arms.values())
     tips = [t for t in skeleton.tips(_body(skeleton)) if taken.isdisjoint(skeleton.lineages[t])]
@@ -57,7 +57,7 @@ def limbs_by_shape(skeleton: Skeleton, up: Floats, arms: dict[str, int]) -> dict
     return found
 
 
-def _legs(skeleton: Skeleton, tips: list[int], up: Floats) -> list[dict[str, int]] | None:
+def _legs(skeleton: RestPose, tips: list[int], up: Floats) -> list[dict[str, int]] | None:
     """The longest pair of like chains that part above the ground and go down to it."""
     heights = skeleton.joints @ up
     ends = np.minimum(heights, skeleton.tails @ up)
@@ -76,7 +76,7 @@ def _legs(skeleton: Skeleton, tips: list[int], up: Floats) -> list[dict[str, int
     return best
 
 
-def _leg(skeleton: Skeleton, way: list[int], up: Floats) -> dict[str, int]:
+def _leg(skeleton: RestPose, way: list[int], up: Floats) -> dict[str, int]:
     points = skeleton.joints[way]
     steps = np.diff(points, axis=0)
     slopes, heights = degrees_between(steps, -up), points @ up
@@ -98,7 +98,7 @@ def _leg(skeleton: Skeleton, way: list[int], up: Floats) -> dict[str, int]:
     return leg | ({"toe": way[ankle + 1]} if ankle + 1 < len(way) else {})
 
 
-def _leftwards(skeleton: Skeleton, legs: list[dict[str, int]], across: Floats, up: Floats) -> float:
+def _leftwards(skeleton: RestPose, legs: list[dict[str, int]], across: Floats, up: Floats) -> float:
     """Positive if the first leg is the left: by name, by its toes, or by Blender's custom."""
     if side := side_by_name(skeleton.names[legs[0]["thigh"]]):
         return side
@@ -111,7 +111,7 @@ def _leftwards(skeleton: Skeleton, legs: list[dict[str, int]], across: Floats, u
     return by_toes if abs(by_toes) > 0.3 else float(across[0] + across[1])
 
 
-def _arm(skeleton: Skeleton, way: list[int], tips: list[int]) -> dict[str, int]:
+def _arm(skeleton: RestPose, way: list[int], tips: list[int]) -> dict[str, int]:
     """The elbow and wrist that make two bones of about one length, and most of the arm."""
     if len(way) == 2:
         return {"upper_arm": way[0], "forearm": way[1]}
@@ -129,14 +129,14 @@ def _arm(skeleton: Skeleton, way: list[int], tips: list[int]) -> dict[str, int]:
     return {"upper_arm": way[0], "forearm": way[elbow], "hand": way[wrist]}
 
 
-def crown_of(skeleton: Skeleton, middle: Floats, across: Floats, up: Floats) -> int | None:
+def crown_of(skeleton: RestPose, middle: Floats, across: Floats, up: Floats) -> int | None:
     """The highest bone on the middle line."""
     offsets = np.abs((skeleton.joints - middle) @ across) / (across @ across)
     central = [node for node in _body(skeleton) if offsets[node] < 0.05]
     return max(central, key=lambda node: skeleton.joints[node] @ up, default=None)
 
 
-def head_among(skeleton: Skeleton, way: list[int]) -> int:
+def head_among(skeleton: RestPose, way: list[int]) -> int:
     """Of the chain above the shoulders: where it branches into a face, or its longest bone."""
     for above, node in itertools.pairwise(way):
         if sum(skeleton.parents[each] == node for each in skeleton.bones) > 1:
@@ -151,7 +151,7 @@ def head_among(skeleton: Skeleton, way: list[int]) -> int:
     return way[1 + int(np.argmax(lengths > 0.9 * lengths.max()))]
 
 
-def fingers_of(skeleton: Skeleton, hand: int) -> dict[str, int]:
+def fingers_of(skeleton: RestPose, hand: int) -> dict[str, int]:
     """The first bone of each finger. A mitten has a middle finger."""
     joints = skeleton.joints
     below = [node for node in _body(skeleton) if hand in skeleton.lineages[node][:-1]]

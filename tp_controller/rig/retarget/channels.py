@@ -5,13 +5,22 @@ from collections.abc import Container, Mapping
 import numpy as np
 from mathutils import Quaternion
 
-from ...anim.skeleton import TRANSFORMS, Channel
+from ...anim.skeleton import TRANSFORMS, Channel, lineages_of
 from ...maths.arrays import Floats
-from ...maths.rotations import affine, cross, quaternions_of, rotation_of, swing, undone, unit
-from ...maths.transforms import rotation_rows
+from ...maths.transforms import (
+    affine,
+    cross,
+    inverse,
+    make_compatible,
+    quaternions_of,
+    rotation_of,
+    rotation_rows,
+    swing,
+    unit,
+)
 from ..hierarchy import RigHierarchy
 from .controls import Controls
-from .skeleton import Skeleton, lineages_of
+from .skeleton import RestPose
 
 Rows = dict[str, tuple[str, Floats]]
 """For each data path, its bone's name and (samples or 1, components) numbers."""
@@ -20,7 +29,7 @@ Basis = tuple[Floats, Floats, Floats]
 
 
 def bases_of(
-    hierarchy: RigHierarchy, skeleton: Skeleton, controls: Controls, posed: Floats
+    hierarchy: RigHierarchy, skeleton: RestPose, controls: Controls, posed: Floats
 ) -> dict[int, Basis]:
     rest, size = skeleton.rest, skeleton.sizes[0]
     lineages = lineages_of(controls.parents)
@@ -49,17 +58,17 @@ def bases_of(
         if index in controls.hinges:
             carrier = _hinged(skeleton, posed, ridden, *controls.hinges[index])
         wanted = carrier @ (skeleton.unrest[ridden] @ rest[index])
-        local = undone(mount[:, :3, :3]) @ wanted[:, :3, :3]
+        local = inverse(mount[:, :3, :3]) @ wanted[:, :3, :3]
         turn, scale = rotation_of(local), np.linalg.norm(local, axis=1)
         gap = (wanted[:, :3, 3] - mount[:, :3, 3]) * (not bone.use_connect)
-        location = (undone(slide) @ gap[..., None])[..., 0] / size
+        location = (inverse(slide) @ gap[..., None])[..., 0] / size
         linear = mount[:, :3, :3] @ (turn * scale[:, None])
         actual[index] = affine(linear, mount[:, :3, 3] + gap)
         bases[index] = (location, quaternions_of(turn), scale)
     return bases
 
 
-def _hinged(skeleton: Skeleton, posed: Floats, top: int, middle: int, end: int) -> Floats:
+def _hinged(skeleton: RestPose, posed: Floats, top: int, middle: int, end: int) -> Floats:
     """The upper bone, twisted so that the limb's hinge lies across the way that it is bent."""
 
     def normal(joints: Floats) -> Floats:
@@ -86,15 +95,15 @@ def rows_of(
     """A place or a size that stays at rest is only keyed if it is among the `disturbed`."""
     rows: Rows = {}
     for index, basis in bases.items():
-        node = hierarchy.nodes[index]
+        node = hierarchy.skeleton.nodes[index]
         location, turns, scale = (each[clip] for each in basis)
         if np.abs(location).max() > 1e-5 * span or node.location in disturbed:
             rows[node.location[1]] = (node.name, _steadied(location, 1e-5 * span))
         rows[node.rotation[1]] = (node.name, _rotation(turns, node.rotation_mode))
-        if np.abs(scale - 1.0).max() > 1e-3 or node.channel("scale") in disturbed:
-            rows[node.channel("scale")[1]] = (node.name, _steadied(scale, 1e-5))
+        if np.abs(scale - 1.0).max() > 1e-3 or node.scale in disturbed:
+            rows[node.scale[1]] = (node.name, _steadied(scale, 1e-5))
     for index in sorted(controls.resting):
-        node = hierarchy.nodes[index]
+        node = hierarchy.skeleton.nodes[index]
         for name in ("location", node.rotation_property, "scale"):
             if name == node.rotation_property or node.channel(name) in disturbed:
                 rows[node.channel(name)[1]] = (node.name, np.array([TRANSFORMS[name]]))
@@ -102,7 +111,7 @@ def rows_of(
 
 
 def _rotation(turns: Floats, mode: str) -> Floats:
-    rows = _steadied(turns if turns[0, 0] >= 0.0 else -turns, 1e-6)
+    rows = _steadied(make_compatible(turns, "QUATERNION", np.eye(4)[0]), 1e-6)
     if mode == "QUATERNION":
         return rows
     near = np.array(TRANSFORMS["rotation_axis_angle" if mode == "AXIS_ANGLE" else "rotation_euler"])

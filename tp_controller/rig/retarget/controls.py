@@ -44,9 +44,11 @@ class Controls:
 
 def controls_of(hierarchy: RigHierarchy, body: Humanoid, linkage: Linkage) -> Controls:
     numbers = {
-        n.name: i for i, n in enumerate(hierarchy.nodes) if n.bone is not None and not n.owner
+        n.name: i
+        for i, n in enumerate(hierarchy.skeleton.nodes)
+        if n.bone is not None and not n.owner
     }
-    controls = Controls([node.parent for node in hierarchy.nodes])
+    controls = Controls([node.parent for node in hierarchy.skeleton.nodes])
     if body.skeleton.is_rigify:
         _add_rigify(controls, hierarchy, body, linkage, numbers)
     else:
@@ -54,7 +56,7 @@ def controls_of(hierarchy: RigHierarchy, body: Humanoid, linkage: Linkage) -> Co
         _add_constraint_targets(controls, hierarchy, numbers)
     for bone in (*controls.riders, *linkage.links):
         controls.resting.update(
-            node for node in hierarchy.lineage(bone) if node in numbers.values()
+            node for node in hierarchy.skeleton.lineages[bone] if node in numbers.values()
         )
     controls.resting -= set(controls.riders)
     if body.skeleton.is_rigify:
@@ -90,7 +92,7 @@ def _masters(hierarchy: RigHierarchy, constraint: Any, bone: int) -> list[tuple[
     # A target that the foot or hand copies must go with that, and is claimed by it first.
     masters = [(constraint.subtarget, bone)]
     if constraint.pole_target == hierarchy.root:
-        lineage = hierarchy.lineage(bone)
+        lineage = hierarchy.skeleton.lineages[bone]
         masters.append(
             (
                 constraint.pole_subtarget,

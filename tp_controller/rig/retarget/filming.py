@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
+from ...anim.animation_set import SampledClip
 from ...anim.skeleton import ROOT
 from ...maths.arrays import Floats
 from ..clips.sources import Source
 from ..clips.tracks import LONGEST_CLIP
 from ..hierarchy import RigHierarchy
-from ..sampler import PoseSampler, SampledClip
+from ..sampler import PoseSampler
 from ..takeover import Takeover
-from .skeleton import Skeleton, read_skeleton, straightening
+from .skeleton import RestPose, read_skeleton, straightening
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Actor:
 
     sampler: PoseSampler
     armature: Any
-    skeleton: Skeleton
+    skeleton: RestPose
     view: Floats
 
     def motions(self, source: Source) -> list[SampledClip]:
@@ -51,9 +52,9 @@ class Actor:
         times, nodes, elapsed = [], [], 0.0
         for index, motion in enumerate(motions):
             new = slice(1 if index else 0, None)
-            times.append(elapsed + np.arange(motion.tracks.count)[new] * motion.step)
-            nodes.append((self.view @ motion.outer)[new, None] @ motion.inner[new])
-            elapsed += motion.tracks.duration
+            times.append(elapsed + np.arange(motion.curves.count)[new] * motion.step)
+            nodes.append((self.view @ motion.placement)[new, None] @ motion.poses[new])
+            elapsed += motion.curves.duration
         start, end = source.frames
         markers = tuple(
             (marker.name, (marker.frame - start) / self.sampler.fps)
@@ -75,7 +76,9 @@ def acting(
         sampler = PoseSampler(hierarchy, scene, takeover)
         cleanup.callback(sampler.close)
         # While its own action turns the object, the turn is not the user's to undo.
-        is_turned = hierarchy.nodes[ROOT].rotation in sampler.playing and _is_raised(armature)
+        is_turned = hierarchy.skeleton.nodes[ROOT].rotation in sampler.playing and _is_raised(
+            armature
+        )
         view = np.eye(4) if is_turned else straightening(armature)
         skeleton = read_skeleton(hierarchy, armature, view)
         takeover.take(hierarchy, sampler.playing)

@@ -5,10 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...anim.skeleton import lineages_of
 from ...errors import Error
 from ...maths.arrays import Floats
-from ...maths.rotations import UP, affine, best_turn, length, nearest_axis, rotation_of, swing
-from ...maths.transforms import apply, planar
+from ...maths.transforms import (
+    UP,
+    affine,
+    best_rotation,
+    length,
+    nearest_axis,
+    planar,
+    rotation_of,
+    swing,
+    transform_point,
+    transform_points,
+)
 from .anatomy import link_humanoids, trunk_corners
 from .by_name import paired_by_name
 from .filming import Footage
@@ -16,7 +27,7 @@ from .grounding import ground
 from .humanoid import Humanoid
 from .links import Linkage
 from .parts import ESSENTIAL
-from .skeleton import Skeleton, lineages_of
+from .skeleton import RestPose
 from .twins import Twins
 
 LEAST_SHARED = 0.5
@@ -93,7 +104,7 @@ class Fit:
             *(f.nodes[..., :3, 3][::4, nodes] for f in footage),
         ]
         given = np.concatenate(poses)
-        turns = best_turn(given - given.mean(axis=1, keepdims=True), own)
+        turns = best_rotation(given - given.mean(axis=1, keepdims=True), own)
         upright = np.flatnonzero(turns[:, 2, 2] > math.sqrt(0.5))
         # A clip may lie down. Only if its rest pose and all of it do are the file's axes wrong.
         turn = turns[upright[0] if len(upright) else 0]
@@ -119,7 +130,7 @@ class Fit:
         linkage, source = self.linkage, self._source.skeleton
         linear = nodes[..., :3, :3] / source.sizes[:, None, None]
         linear = self._turn @ (linear if linkage.keeps_scale else rotation_of(linear))
-        given = affine(linear, apply_to_points(self._change, nodes[..., :3, 3]))
+        given = affine(linear, transform_points(self._change, nodes[..., :3, 3]))
         rest = linkage.target.rest
         posed = np.tile(rest, (len(given), 1, 1, 1))
         for bone in self._order:
@@ -135,8 +146,8 @@ class Fit:
             if link.is_placed:
                 posed[:, bone, :3, 3] = place
             elif link.slides_on is not None:
-                offset = apply(source.unrest[link.slides_on], source.joints[link.source])
-                posed[:, bone, :3, 3] += place - apply(
+                offset = transform_point(source.unrest[link.slides_on], source.joints[link.source])
+                posed[:, bone, :3, 3] += place - transform_point(
                     given[:, link.slides_on], offset * linkage.scale
                 )
         if self._are_humanoid and not self._is_exact:
@@ -145,16 +156,11 @@ class Fit:
         return posed
 
 
-def apply_to_points(matrix: Floats, points: Floats) -> Floats:
-    moved: Floats = points @ matrix[:3, :3].T + matrix[:3, 3]
-    return moved
-
-
-def lowest_joint(skeleton: Skeleton, footage: Footage, up: Floats = UP) -> float:
+def lowest_joint(skeleton: RestPose, footage: Footage, up: Floats = UP) -> float:
     return float((footage.nodes[..., :3, 3][:, skeleton.flesh] @ up).min())
 
 
-def _spot(skeleton: Skeleton, floor: float, up: Floats) -> Floats:
+def _spot(skeleton: RestPose, floor: float, up: Floats) -> Floats:
     """Where it stands: under its object, or on the world's origin if it was plainly made there."""
     spot: Floats = skeleton.origin + (floor - skeleton.origin @ up) * up
     is_raised = abs(floor - skeleton.origin @ up) > 0.1 * skeleton.span

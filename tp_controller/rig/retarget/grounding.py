@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...maths.arrays import Floats
-from ...maths.transforms import apply
+from ...maths.transforms import transform_point
 from .humanoid import Humanoid
 from .parts import SIDES
 
@@ -34,13 +34,15 @@ def _lowest_sole(body: Humanoid, poses: Floats, scale: float) -> Floats:
     for side in SIDES:
         foot = body.parts.get(f"{side}_foot", body.parts[f"{side}_shin"])
         ankle = body.far_end(side, "shin")
-        heel = apply(skeleton.unrest[foot], ankle - up * (ankle @ up - floor))
-        heights.append(apply(poses[:, foot], heel * scale)[:, 2])
+        heel = transform_point(skeleton.unrest[foot], ankle - up * (ankle @ up - floor))
+        heights.append(transform_point(poses[:, foot], heel * scale)[:, 2])
         if f"{side}_foot" in body.parts:
             toe = body.parts.get(f"{side}_toe")
             ball = skeleton.tails[foot] if toe is None else skeleton.joints[toe]
             # The toes stay flat as the heel rises, so the ball keeps its height over the sole.
-            place = apply(poses[:, foot], apply(skeleton.unrest[foot], ball) * scale)
+            place = transform_point(
+                poses[:, foot], transform_point(skeleton.unrest[foot], ball) * scale
+            )
             heights.append(place[:, 2] - (ball @ up - floor) * scale)
     lowest: Floats = np.min(heights, axis=0)
     return lowest

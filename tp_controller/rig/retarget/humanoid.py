@@ -8,11 +8,11 @@ import numpy as np
 
 from ...errors import Error
 from ...maths.arrays import Floats
-from ...maths.rotations import UP, degrees_between, length, nearest_axis
+from ...maths.transforms import UP, degrees_between, length, nearest_axis
 from .by_name import is_helper, limbs_by_name, named
 from .by_shape import crown_of, fingers_of, head_among, limbs_by_shape
 from .parts import ARM, ESSENTIAL, LONG_BONES, SIDES
-from .skeleton import Skeleton
+from .skeleton import RestPose
 
 _LIMBS = frozenset(ESSENTIAL[2:])
 _ARMS = frozenset(part for part in _LIMBS if "arm" in part)
@@ -22,7 +22,7 @@ _MOST_STOOP = 55.0
 
 @dataclass(frozen=True, eq=False)
 class Humanoid:
-    skeleton: Skeleton
+    skeleton: RestPose
     parts: dict[str, int]
 
     @property
@@ -82,7 +82,7 @@ class Humanoid:
         return chain
 
 
-def map_humanoid(skeleton: Skeleton, chosen: Mapping[str, str]) -> Humanoid:
+def map_humanoid(skeleton: RestPose, chosen: Mapping[str, str]) -> Humanoid:
     """`chosen` holds the user's bone names by part. See `missing` for whether it succeeded."""
     numbers = {skeleton.names[node]: node for node in skeleton.bones}
     for part, name in chosen.items():
@@ -122,7 +122,7 @@ def map_humanoid(skeleton: Skeleton, chosen: Mapping[str, str]) -> Humanoid:
     return Humanoid(skeleton, parts)
 
 
-def _limbs(skeleton: Skeleton, candidates: list[dict[str, int]]) -> dict[str, int]:
+def _limbs(skeleton: RestPose, candidates: list[dict[str, int]]) -> dict[str, int]:
     """The first that is complete, or the first of all, without bones that have no length."""
     best = dict(next((each for each in candidates if set(each) >= _LIMBS), candidates[0]))
     if not set(best) & _LIMBS:

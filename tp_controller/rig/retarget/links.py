@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...maths.arrays import Floats
-from .skeleton import Skeleton
+from .skeleton import RestPose
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Link:
 
 @dataclass
 class Linkage:
-    source: Skeleton
-    target: Skeleton
+    source: RestPose
+    target: RestPose
     scale: float
     parents: list[int | None]
     """What carries each bone. It follows anatomy, where the rig's own hierarchy does not."""

@@ -11,7 +11,7 @@ from ...anim.skeleton import ROOT, TRANSFORMS
 from ...blender import compat
 from ...blender.properties import is_set_up, stored_on
 from ...errors import Error
-from ...maths.rotations import degrees_between
+from ...maths.transforms import degrees_between
 from ..clips.sources import Source, Sources, is_generated, uses_of
 from ..hierarchy import RigHierarchy
 from .actions import copied_action, keyed_action, stash
@@ -49,7 +49,8 @@ class Receiver:
         self._disturbed = {
             channel
             for channel, row in actor.sampler.found.items()
-            if np.abs(row - TRANSFORMS[self._hierarchy.transforms[channel][1]]).max() > 1e-4
+            if np.abs(row - TRANSFORMS[self._hierarchy.skeleton.transforms[channel][1]]).max()
+            > 1e-4
         }
         self.warnings: list[str] = []
         self.retargeted = False

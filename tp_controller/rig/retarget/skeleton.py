@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from ...anim.skeleton import lineages_of
 from ...maths.arrays import Floats
-from ...maths.rotations import UP, affine, rotation_of, squared, unit
+from ...maths.transforms import UP, affine, rotation_of, snap_to_axes, unit
 from ..hierarchy import RigHierarchy
 
 RIGIFY_SKELETON = "ORG-"
 
 
 @dataclass(frozen=True, eq=False)
-class Skeleton:
+class RestPose:
     """Numbered like the nodes of its figure, so objects are counted too."""
 
     name: str
@@ -77,31 +78,22 @@ class Skeleton:
         return lows[0]
 
 
-def lineages_of(parents: Sequence[int | None]) -> list[list[int]]:
-    """For each node, its ancestors from the top down and then itself."""
-    lineages = []
-    for node in range(len(parents)):
-        chain = [node]
-        while (parent := parents[chain[-1]]) is not None and parent not in chain:
-            chain.append(parent)
-        lineages.append(chain[::-1])
-    return lineages
-
-
 def straightening(armature: Any) -> Floats:
     """Undoes how the user turned, tilted, mirrored or squashed the object, about its origin."""
     world = np.array(armature.matrix_world)
     size = abs(np.linalg.det(world[:3, :3])) ** (1 / 3)
-    turn = squared(unit(world[:3, :3].T).T * np.where(np.array(armature.scale) < 0.0, -1.0, 1.0))
+    turn = snap_to_axes(
+        unit(world[:3, :3].T).T * np.where(np.array(armature.scale) < 0.0, -1.0, 1.0)
+    )
     return affine(turn * size, world[:3, 3]) @ np.linalg.pinv(world)
 
 
-def read_skeleton(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Skeleton:
+def read_skeleton(hierarchy: RigHierarchy, armature: Any, view: Floats) -> RestPose:
     """The armature, which is part of the figure, with `view` applied to the world."""
     worlds = [view @ np.array(part.matrix_world) for part in hierarchy.objects]
     owner = hierarchy.objects.index(armature)
     matrices, lengths, bones = [], [], []
-    for index, node in enumerate(hierarchy.nodes):
+    for index, node in enumerate(hierarchy.skeleton.nodes):
         bone = None if node.bone is None else hierarchy.target(index).bone
         local = np.eye(4) if bone is None else np.array(bone.matrix_local)
         matrices.append(worlds[node.owner] @ local)
@@ -110,8 +102,8 @@ def read_skeleton(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Skele
             bones.append(index)
     rest = np.array(matrices)
     tails = rest[:, :3, 3] + rest[:, :3, 1] * np.array(lengths)[:, None]
-    names = [node.name for node in hierarchy.nodes]
-    parents = [node.parent for node in hierarchy.nodes]
+    names = [node.name for node in hierarchy.skeleton.nodes]
+    parents = [node.parent for node in hierarchy.skeleton.nodes]
     is_rigify = "torso" in armature.pose.bones and any(
         "IK_FK" in bone for bone in armature.pose.bones
     )
@@ -127,7 +119,7 @@ def read_skeleton(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Skele
     sizes = np.maximum(np.linalg.norm(rest[:, :3, 1], axis=1), 1e-30)
     rest = affine(rotation_of(rest), rest[:, :3, 3])
     origin = worlds[owner][:3, 3]
-    return Skeleton(
+    return RestPose(
         armature.name, names, parents, rest, sizes, tails, bones, flesh, origin, is_rigify
     )
 
@@ -135,8 +127,10 @@ def read_skeleton(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Skele
 def _flesh(hierarchy: RigHierarchy, bones: list[int]) -> list[int]:
     deforming = [node for node in bones if hierarchy.target(node).bone.use_deform] or bones
     # A root on the floor would pass for a foot, whatever the pose.
-    parents = {hierarchy.nodes[node].parent for node in bones}
-    inner = [n for n in deforming if hierarchy.nodes[n].parent in bones or n not in parents]
+    parents = {hierarchy.skeleton.nodes[node].parent for node in bones}
+    inner = [
+        n for n in deforming if hierarchy.skeleton.nodes[n].parent in bones or n not in parents
+    ]
     return inner or deforming
 
 

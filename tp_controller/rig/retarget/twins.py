@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from ...maths.arrays import Floats
-from ...maths.rotations import best_turn, degrees_between, degrees_of, length, swing, unit
+from ...maths.transforms import best_rotation, degrees_between, degrees_of, length, swing, unit
 from .links import Link, Linkage
-from .skeleton import Skeleton
+from .skeleton import RestPose
 
 
 @dataclass(frozen=True, eq=False)
 class Twins:
-    source: Skeleton
-    target: Skeleton
+    source: RestPose
+    target: RestPose
     pairs: dict[int, int]
     """Target bones to source nodes."""
 
@@ -68,7 +68,7 @@ class Twins:
         """The least change to each bone that points it at its children as its source does."""
         nodes = list(self.pairs.values())
         own, given = self.target.joints[list(self.pairs)], self.source.joints[nodes]
-        whole = best_turn(own - own.mean(axis=0), given - given.mean(axis=0))
+        whole = best_rotation(own - own.mean(axis=0), given - given.mean(axis=0))
         posings: dict[int, Floats] = {}
         for bone in sorted(self.pairs, key=lambda each: len(self.target.lineages[each])):
             posing = posings[self._above[bone]] if bone in self._above else whole
@@ -80,7 +80,7 @@ class Twins:
             if spokes := rigid if self.is_same_build else spokes:
                 given, own = (np.array(each) for each in zip(*spokes, strict=True))
                 if np.linalg.norm(np.cross(unit(own), unit(own[0])), axis=1).max() > 0.15:
-                    posing = best_turn(own, given)
+                    posing = best_rotation(own, given)
                 else:
                     longest = np.linalg.norm(own, axis=1).argmax()
                     posing = swing(posing @ own[longest], given[longest]) @ posing

@@ -1,0 +1,119 @@
+"""All that a character can play, as plain numbers: for the game, the viewport and the baker."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..maths.arrays import Floats
+from ..maths.transforms import transform_point
+from .clip import Clip
+from .profile import FootShape, NodePoint, RigProfile
+from .skeleton import Channel, Skeleton
+
+ChannelRows = dict[Channel, Floats]
+"""For each channel, (samples, width) numbers, or (1, width) if they never change."""
+
+
+@dataclass(frozen=True)
+class SampledCurves:
+    """An action's curves, sampled evenly. A component that has no curve is NaN."""
+
+    digest: bytes
+    duration: float
+    count: int
+    """The number of samples from the first moment to the last, which is at least 2."""
+    rows: ChannelRows
+
+    def varies(self, channel: Channel) -> bool:
+        return channel in self.rows and len(self.rows[channel]) > 1
+
+    @property
+    def is_still(self) -> bool:
+        return all(len(row) == 1 for row in self.rows.values())
+
+    @cached_property
+    def _with_gaps(self) -> list[Channel]:
+        return [channel for channel, row in self.rows.items() if np.isnan(row[0]).any()]
+
+    def over(self, base: ChannelRows) -> "SampledCurves":
+        """With everything that is not keyed taken from `base`."""
+        rows = base | self.rows
+        for channel in self._with_gaps:
+            rows[channel] = np.where(np.isnan(rows[channel]), base[channel], rows[channel])
+        return replace(self, rows=rows)
+
+
+@dataclass(frozen=True)
+class SampledClip:
+    """Where every node is at every sample of a clip, as Blender evaluated it."""
+
+    curves: SampledCurves
+    keyed: frozenset[Channel]
+    poses: Floats
+    """(samples, nodes, 4, 4), relative to the character's object."""
+    placement: Floats
+    """(samples, 4, 4) for that object."""
+    moves_object: bool
+    digest: bytes
+    """The same for two clips with the same `poses`."""
+
+    @property
+    def step(self) -> float:
+        return self.curves.duration / (self.curves.count - 1)
+
+    @property
+    def first_pose(self) -> Floats:
+        return self.placement[0] @ self.poses[0]
+
+    def node(self, index: int) -> Floats:
+        return self.placement @ self.poses[:, index]
+
+    def position(self, index: int) -> Floats:
+        return self.node(index)[:, :3, 3]
+
+    def path(self, point: NodePoint) -> Floats:
+        return transform_point(self.node(point.node), point.offset)
+
+    def height_of(self, foot: FootShape) -> Floats:
+        return np.min([self.path(point)[:, 2] for point in foot.outline], axis=0)
+
+    def transformed(self, change: Floats) -> "SampledClip":
+        return replace(self, placement=change @ self.placement)
+
+
+@dataclass(frozen=True)
+class InPlaceClip:
+    """A clip's channels without its root motion, safe to blend number by number."""
+
+    duration: float
+    count: int
+    rows: ChannelRows
+    wraps: dict[Channel, tuple[int, Floats]] = field(default_factory=dict)
+    """Where a bone turns right round, its numbers jump back to those of the same rotation near
+    the idle's. This has the sample of that jump, and the numbers that lead up to it."""
+    placement: Floats | None = None
+    """(samples, 4, 4) for the character's object, if the clip moves it."""
+
+
+@dataclass(frozen=True)
+class AnimationSet:
+    skeleton: Skeleton
+    profile: RigProfile
+    clips: dict[str, Clip]
+    """By role."""
+    speeds: dict[str, float]
+    in_place: dict[str, InPlaceClip]
+    """By `Clip.source`. Those of a layer have the same channels: the ones in which clips differ."""
+    constant_rows: ChannelRows
+    """The channels in which no clips differ."""
+    placement: Floats
+    """The character's object in the character's own space, where no clip moves it."""
+    sampled: dict[str, SampledClip]
+    """By `Clip.source`, for the base layer: the in-place clips in the character's own space."""
+    props: frozenset[int] = frozenset()
+    """The owners that have animation of their own and no part in any clip."""
+
+    @property
+    def standing(self) -> SampledClip:
+        return self.sampled[self.clips["idle"].source]
