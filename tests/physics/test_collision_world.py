@@ -222,21 +222,21 @@ def test_warming_reports_progress_and_builds_only_what_is_near():
     assert shares == sorted(shares)
     assert len(shares) > 2
     assert shares[-1] == 1
-    assert 0 < world.budget.held < 100_000
+    assert 0 < world.cache.held < 100_000
     assert world.ground_below((700, 700, 5)) == approx(0, abs=1e-5)
 
 
 def test_memory_is_bounded_and_forgetting_changes_nothing():
     def walk(limit):
         world = World()
-        world.budget.limit = limit
+        world.cache.limit = limit
         world.add(shapes.grid_mesh(220, 0.1, shapes.hills), IDENTITY)
         mover, path, most = Mover(world, (0, 0, 0)), [], 0
         mover.place(Tuning(), (8, 0, 2))
         for tick in range(700):
             mover.move(Tuning(), (-8 * math.sin(tick / 60), 8 * math.cos(tick / 60)), 1 / 60)
             path.append(mover.position)
-            most = max(most, world.budget.held)
+            most = max(most, world.cache.held)
         return path, most
 
     (tight, held), (roomy, needed) = walk(12_000), walk(10**6)
@@ -252,4 +252,4 @@ def test_a_deforming_body_leaves_nothing_behind():
         assert world.clearance((0, 0, 1.2), 2, Mask.CAMERA) == approx(0.7 - tick / 40, abs=1e-5)
     world.remove(body)
     assert world.clearance((0, 0, 1.2), 2, Mask.CAMERA) == 2
-    assert world.budget.held == 0
+    assert world.cache.held == 0

@@ -99,7 +99,7 @@ def test_blenders_float32_matrices_neither_drift_nor_rebuild_a_platform():
 
     s.animate(box((-1, -1, -1), (1, 1, 0)), pose)
     s.place((302, 0, 0))
-    opened = s.world.budget.clock
+    opened = s.world.cache.clock
     track = s.run((0, 0), 600)
     assert track.end == approx((302, 0, 0), abs=1e-3)
-    assert s.world.budget.clock == opened
+    assert s.world.cache.clock == opened

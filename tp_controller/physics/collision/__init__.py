@@ -1,9 +1,7 @@
-"""The solid world: meshes go in, nearest points, rays and sphere sweeps come out."""
+"""The solid world: meshes go in, and nearest points, ray casts and sphere casts come out."""
 
 from .body import KinematicBody
-from .collider import Collider
-from .mask import Mask
-from .mesh import Mesh
+from .mesh import Mask, Mesh
 from .world import World
 
-__all__ = ["Collider", "KinematicBody", "Mask", "Mesh", "World"]
+__all__ = ["KinematicBody", "Mask", "Mesh", "World"]

@@ -13,28 +13,29 @@ import numpy as np
 
 from ...errors import Error
 from ...maths.vectors import Vec3
-from .mesh import FARTHEST, Array, Mesh
+from .mesh import MAX_COORDINATE, Array, Mesh
 
-Warn = Callable[[str], None]
-Progress = Callable[[float], None]
-Placement = tuple[Mesh, Array]
+OnWarning = Callable[[str], None]
+OnProgress = Callable[[float], None]
+MeshInstances = tuple[Mesh, Array]  # a mesh, and a 4x4 matrix for each instance
 
-_RUN = 32  # triangles in the smallest group
-_FAN = 16  # groups in the next larger group
-_SORT_FROM = 2048  # triangles over all instances; for fewer, sorting costs more than it saves
-_KEY_BITS = 12  # an axis; leaves 28 bits of a sort key for the triangle's number
-_SLAB = 1 << 13  # groups measured at a time, to keep temporary arrays small
+_LEAF_TRIANGLES = 32
+_BRANCHING = 16  # groups in the next larger group
+_MIN_SORTED_TRIANGLES = 2048  # over all instances; for fewer, sorting costs more than it saves
+_AXIS_BITS = 12  # this leaves 28 bits of a sort key for the triangle's number
+_BATCH_GROUPS = 1 << 13  # measured at a time, to keep temporary arrays small
 
 
-class Items(NamedTuple):
+class TriangleGroups(NamedTuple):
     """Groups of triangles, each of one instance, with their boxes in the world."""
 
     instances: Array
-    groups: Array
+    nodes: Array  # in the hierarchy of the instance's mesh
     boxes: Array  # (6, n)
 
-    def select(self, mask: Array) -> "Items":
-        return Items(self.instances[mask], self.groups[mask], self.boxes.compress(mask, axis=1))
+    def select(self, mask: Array) -> "TriangleGroups":
+        boxes = self.boxes.compress(mask, axis=1)
+        return TriangleGroups(self.instances[mask], self.nodes[mask], boxes)
 
 
 def _ranges(starts: Array, counts: Array, stride: int = 1) -> Array:
@@ -44,59 +45,59 @@ def _ranges(starts: Array, counts: Array, stride: int = 1) -> Array:
 
 
 @cache
-def _spread() -> Array:
+def _morton_bits() -> Array:
     """For each step along an axis, its bits three apart, at the top of a sort key."""
-    steps = np.arange(1 << _KEY_BITS, dtype=np.int64)
-    bits = [((steps >> bit) & 1) << (3 * bit) for bit in range(_KEY_BITS)]
-    return np.sum(bits, axis=0).astype(np.uint64) << np.uint64(64 - 3 * _KEY_BITS)
+    steps = np.arange(1 << _AXIS_BITS, dtype=np.int64)
+    bits = [((steps >> bit) & 1) << (3 * bit) for bit in range(_AXIS_BITS)]
+    return np.sum(bits, axis=0).astype(np.uint64) << np.uint64(64 - 3 * _AXIS_BITS)
 
 
 def _in_spatial_order(columns: Array, triangles: Array) -> Array:
     """Sorts triangles along a Z-order curve, so that neighbours in the list are near in space."""
-    spread = _spread()
+    bits = _morton_bits()
     low = columns.min(axis=1)
-    scale = ((1 << _KEY_BITS) - 1) / max(float((columns.max(axis=1) - low).max()), 1e-20)
+    scale = ((1 << _AXIS_BITS) - 1) / max(float((columns.max(axis=1) - low).max()), 1e-20)
     keys = np.zeros(columns.shape[1], np.uint64)
     for axis in range(3):
-        keys |= (spread << np.uint64(axis)).take(((columns[axis] - low[axis]) * scale).astype(int))
+        keys |= (bits << np.uint64(axis)).take(((columns[axis] - low[axis]) * scale).astype(int))
     keys = keys.take(triangles[:, 0])
     keys |= np.arange(len(keys), dtype=np.uint64)
     keys.sort()
-    keys &= np.uint64((1 << (64 - 3 * _KEY_BITS)) - 1)
+    keys &= np.uint64((1 << (64 - 3 * _AXIS_BITS)) - 1)
     return triangles.take(keys.view(np.int64), axis=0)
 
 
-class Pool:
-    """`roots` holds an item an instance; `expand` refines items and `fetch` gives triangles."""
+class MeshPool:
+    """`roots` holds a group for each instance, `expand` refines groups and `fetch` reads them."""
 
     def __init__(
-        self, placements: Sequence[Placement], warn: Warn, progress: Progress | None = None
+        self, added: Sequence[MeshInstances], warn: OnWarning, progress: OnProgress | None = None
     ) -> None:
-        report = progress or (lambda share: None)
+        report = progress or (lambda fraction: None)
         numbers: dict[Mesh, int] = {}
-        placed = [numbers.setdefault(mesh, len(numbers)) for mesh, _ in placements]
+        placed = [numbers.setdefault(mesh, len(numbers)) for mesh, _ in added]
         meshes = list(numbers)
-        owners = np.repeat(placed, [len(matrices) for _, matrices in placements])
+        owners = np.repeat(placed, [len(matrices) for _, matrices in added])
         counts = self._join(meshes, np.bincount(owners, minlength=len(meshes)), warn, report)
         top = self._group(counts, report)
-        matrices = np.concatenate([matrices for _, matrices in placements])
-        usable = usable_matrices(matrices)
+        matrices = np.concatenate([matrices for _, matrices in added])
+        usable = _are_usable(matrices)
         for number in np.unique(owners[~usable]):
             warn(unusable_transform(meshes[number].name))
         usable &= counts[owners] > 0
         self.numbers = np.flatnonzero(usable)  # of each instance, among all that were given
         self._linear = matrices[usable, :3, :3]
-        self._shift = matrices[usable, :3, 3]
+        self._translation = matrices[usable, :3, 3]
         self._mirrored = np.linalg.det(self._linear) < 0
-        groups = top[owners[usable]]
+        nodes = top[owners[usable]]
         # Boxes and triangles round differently, and a face must never fall outside its own box.
-        farthest = (np.abs(self._centres[groups]) + self._halves[groups]).sum(axis=1)
-        self._pads = 1e-13 * (
-            farthest * np.abs(self._linear).sum(axis=(1, 2)) + np.abs(self._shift).sum(axis=1)
+        farthest = (np.abs(self._centres[nodes]) + self._halves[nodes]).sum(axis=1)
+        self._padding = 1e-13 * (
+            farthest * np.abs(self._linear).sum(axis=(1, 2)) + np.abs(self._translation).sum(axis=1)
         )
-        self.roots = self._items(np.arange(len(groups)), groups)
+        self.roots = self._placed(np.arange(len(nodes)), nodes)
 
-    def _join(self, meshes: list[Mesh], uses: Array, warn: Warn, report: Progress) -> Array:
+    def _join(self, meshes: list[Mesh], uses: Array, warn: OnWarning, report: OnProgress) -> Array:
         """Fills the vertex and triangle arrays. Returns how many triangles each mesh kept."""
         sizes = np.array([len(mesh.vertices) for mesh in meshes])
         counts = np.array([len(mesh.triangles) for mesh in meshes])
@@ -110,18 +111,19 @@ class Pool:
                 f'"{meshes[number].name}" has faces whose vertices do not exist. '
                 "Repair the mesh, or leave it out of collision."
             )
-        sound = (np.abs(columns) < FARTHEST).all(axis=0)
-        if not sound.all():
-            columns[:, ~sound] = 0
-        for number in np.flatnonzero((counts > 4 * _RUN) & (counts * uses > _SORT_FROM)):
+        valid = (np.abs(columns) < MAX_COORDINATE).all(axis=0)
+        if not valid.all():
+            columns[:, ~valid] = 0
+        is_worth_sorting = (counts > 4 * _LEAF_TRIANGLES) & (counts * uses > _MIN_SORTED_TRIANGLES)
+        for number in np.flatnonzero(is_worth_sorting):
             own = triangles[starts[number] : starts[number] + counts[number]]
             first = firsts[number]
             own[:] = _in_spatial_order(columns[:, first : first + sizes[number]], own)
             report(0.6 * float(starts[number] + counts[number]) / len(triangles))
         if len(meshes) > 1:
             triangles += firsts.astype(np.int32).repeat(counts)[:, None]
-        if not sound.all():
-            keep = sound[triangles].all(axis=1)
+        if not valid.all():
+            keep = valid[triangles].all(axis=1)
             kept = np.add.reduceat(keep, starts, dtype=np.int64)
             for number in np.flatnonzero(kept < counts):
                 warn(
@@ -132,14 +134,14 @@ class Pool:
         self._columns, self._triangles = columns, triangles
         return counts
 
-    def _group(self, counts: Array, report: Progress) -> Array:
-        """Builds the levels of groups. Returns the group that holds the whole of each mesh."""
-        runs = -(-counts // _RUN)
-        first = _ranges(counts.cumsum() - counts, runs, _RUN)
+    def _group(self, counts: Array, report: OnProgress) -> Array:
+        """Builds the levels of groups. Returns the node that holds the whole of each mesh."""
+        widths = -(-counts // _LEAF_TRIANGLES)  # how many groups each mesh has on this level
+        first = _ranges(counts.cumsum() - counts, widths, _LEAF_TRIANGLES)
         size = np.diff(first, append=len(self._triangles))
         boxes = np.empty((6, len(first)), np.float32)
-        for at in range(0, len(first), _SLAB):
-            part = slice(at, at + _SLAB)
+        for at in range(0, len(first), _BATCH_GROUPS):
+            part = slice(at, at + _BATCH_GROUPS)
             corners = self._triangles[first[at] : first[at] + size[part].sum()].ravel().astype(int)
             cuts = (first[part] - first[at]) * 3
             for axis in range(3):
@@ -147,78 +149,79 @@ class Pool:
                 boxes[axis, part] = np.minimum.reduceat(values, cuts)
                 boxes[axis + 3, part] = -np.maximum.reduceat(values, cuts)
             report(0.6 + 0.4 * at / len(first))
-        # A run is its own only child, so that expanding needs no special case for it.
+        # A leaf is its own only child, so that expanding needs no special case for it.
         levels = [(boxes, first, size, np.arange(len(first)), np.ones(len(first), int))]
         below = 0
-        while runs.max() > 1:
-            larger = -(-runs // _FAN)
-            cuts = _ranges(runs.cumsum() - runs, larger, _FAN)
+        while widths.max() > 1:
+            larger = -(-widths // _BRANCHING)
+            cuts = _ranges(widths.cumsum() - widths, larger, _BRANCHING)
             children = np.diff(cuts, append=len(first))
             count = len(first)
             boxes = np.minimum.reduceat(boxes, cuts, axis=1)
             first, size = first[cuts], np.add.reduceat(size, cuts)
             levels.append((boxes, first, size, cuts + below, children))
-            runs, below = larger, below + count
+            widths, below = larger, below + count
         boxes, self._first, self.sizes, self._child, self._children = (
             np.concatenate(column, axis=-1) for column in zip(*levels, strict=True)
         )
         low, high = boxes[:3].T.astype(float), -boxes[3:].T.astype(float)
         self._centres, self._halves = (low + high) / 2, (high - low) / 2
-        return below + runs.cumsum() - runs
+        return below + widths.cumsum() - widths
 
-    def _items(self, instances: Array, groups: Array) -> Items:
+    def _placed(self, instances: Array, nodes: Array) -> TriangleGroups:
         linear = self._linear.take(instances, axis=0)
-        centres = np.einsum("nij,nj->in", linear, self._centres[groups]) + self._shift[instances].T
-        halves = np.einsum("nij,nj->in", np.abs(linear), self._halves[groups])
-        halves += self._pads[instances]
-        boxes = np.empty((6, len(groups)))
+        centres = np.einsum("nij,nj->in", linear, self._centres[nodes])
+        centres += self._translation[instances].T
+        halves = np.einsum("nij,nj->in", np.abs(linear), self._halves[nodes])
+        halves += self._padding[instances]
+        boxes = np.empty((6, len(nodes)))
         boxes[:3], boxes[3:] = centres - halves, -centres - halves
-        return Items(instances, groups, boxes)
+        return TriangleGroups(instances, nodes, boxes)
 
-    def divisible(self, items: Items) -> Array:
-        return self.sizes[items.groups] > _RUN
+    def divisible(self, groups: TriangleGroups) -> Array:
+        return self.sizes[groups.nodes] > _LEAF_TRIANGLES
 
-    def expand(self, items: Items, mask: Array) -> Items:
-        """Replaces the masked items with their children."""
-        groups = items.groups
-        counts = np.where(mask, self._children[groups], 1)
-        firsts = np.where(mask, self._child[groups], groups)
-        return self._items(items.instances.repeat(counts), _ranges(firsts, counts))
+    def expand(self, groups: TriangleGroups, mask: Array) -> TriangleGroups:
+        """Replaces the masked groups with their children."""
+        nodes = groups.nodes
+        counts = np.where(mask, self._children[nodes], 1)
+        firsts = np.where(mask, self._child[nodes], nodes)
+        return self._placed(groups.instances.repeat(counts), _ranges(firsts, counts))
 
     def near(self, point: Vec3, reach: float) -> Iterator[tuple[int, Array]]:
         """Each instance that may come within reach, with those triangles as `fetch` gives them."""
         limits = np.concatenate([point, np.negative(point)])[:, None] + reach
-        items = self.roots
+        groups = self.roots
         while True:
-            items = items.select((items.boxes <= limits).all(axis=0))
-            coarse = self.divisible(items)
+            groups = groups.select((groups.boxes <= limits).all(axis=0))
+            coarse = self.divisible(groups)
             if not coarse.any():
                 break
-            items = self.expand(items, coarse)
-        for instance in np.unique(items.instances):
-            own = items.select(items.instances == instance)
+            groups = self.expand(groups, coarse)
+        for instance in np.unique(groups.instances):
+            own = groups.select(groups.instances == instance)
             yield int(instance), self.fetch(own)
 
-    def fetch(self, items: Items) -> Array:
-        """The items' triangles in the world, in float64, indexed [axis, corner, triangle]."""
-        counts = self.sizes[items.groups]
-        triangles = self._triangles.take(_ranges(self._first[items.groups], counts), axis=0)
-        mirrored = self._mirrored[items.instances]
+    def fetch(self, groups: TriangleGroups) -> Array:
+        """The groups' triangles in the world, in float64, indexed [axis, corner, triangle]."""
+        counts = self.sizes[groups.nodes]
+        triangles = self._triangles.take(_ranges(self._first[groups.nodes], counts), axis=0)
+        mirrored = self._mirrored[groups.instances]
         if mirrored.any():  # keeps outsides facing out
             triangles = np.where(mirrored.repeat(counts)[:, None], triangles[:, ::-1], triangles)
         local = self._columns.take(triangles.T, axis=1).astype(float)
-        first = items.instances[0]
-        if (items.instances == first).all():
-            turned = np.einsum("ij,jcn->icn", self._linear[first], local)
-            return turned + self._shift[first][:, None, None]
-        linear = self._linear[items.instances].transpose(1, 2, 0).repeat(counts, axis=2)
-        shift = self._shift[items.instances].T.repeat(counts, axis=1)
-        return np.einsum("ijn,jcn->icn", linear, local) + shift[:, None]
+        first = groups.instances[0]
+        if (groups.instances == first).all():
+            rotated = np.einsum("ij,jcn->icn", self._linear[first], local)
+            return rotated + self._translation[first][:, None, None]
+        linear = self._linear[groups.instances].transpose(1, 2, 0).repeat(counts, axis=2)
+        translation = self._translation[groups.instances].T.repeat(counts, axis=1)
+        return np.einsum("ijn,jcn->icn", linear, local) + translation[:, None]
 
 
-def usable_matrices(matrices: Array) -> Array:
+def _are_usable(matrices: Array) -> Array:
     """Which are finite and leave some area: a box flattened along one axis is still a wall."""
-    finite = (np.abs(matrices[:, :3]) < FARTHEST).all(axis=(1, 2))
+    finite = (np.abs(matrices[:, :3]) < MAX_COORDINATE).all(axis=(1, 2))
     linear = np.where(finite[:, None, None], matrices[:, :3, :3], 0)
     return np.cross(linear, np.roll(linear, 1, axis=1)).any(axis=(1, 2))
 

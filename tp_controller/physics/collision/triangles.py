@@ -11,8 +11,8 @@ from .mesh import Array
 
 Box = tuple[float, float, float, float, float, float]  # the low corner, then the high one
 
-_FEW = 24
-_SLIVER = 30.0  # length over width from which a triangle needs care
+_MAX_CLIPPED_ONE_BY_ONE = 24  # the usual case, a floor under clutter, is faster without numpy
+_SLIVER_ASPECT = 30.0  # length over width from which a triangle needs care
 
 
 def boxes_of(corners: Array) -> Array:
@@ -34,8 +34,8 @@ def _cut(corners: Array, depth: Array) -> Array:
         return corners.compress(count == 3, axis=2)
     tip_inside = count[crossing] == 1
     tip = (inside[:, crossing] == tip_inside).argmax(axis=0)
-    turned = _starting_at(np.concatenate([corners, depth[None]])[:, :, crossing], tip)
-    a, b, c = turned.swapaxes(0, 1)
+    renumbered = _starting_at(np.concatenate([corners, depth[None]])[:, :, crossing], tip)
+    a, b, c = renumbered.swapaxes(0, 1)
     ab = a + (b - a) * (a[3] / (a[3] - b[3]))
     ac = a + (c - a) * (a[3] / (a[3] - c[3]))
     near = np.where(tip_inside, np.array([a, ab, ac]), np.array([ab, b, c]))
@@ -52,9 +52,9 @@ def _clip_one(polygon: list[list[float]], box: Box, margin: float) -> list[list[
         kept = []
         for index, (point, depth) in enumerate(zip(polygon, depths, strict=True)):
             if (depth >= 0) != (depths[index - 1] >= 0):
-                share = depth / (depth - depths[index - 1])
+                alpha = depth / (depth - depths[index - 1])
                 pairs = zip(point, polygon[index - 1], strict=True)
-                kept.append([here + (there - here) * share for here, there in pairs])
+                kept.append([here + (there - here) * alpha for here, there in pairs])
             if depth >= 0:
                 kept.append(point)
         polygon = kept
@@ -63,7 +63,7 @@ def _clip_one(polygon: list[list[float]], box: Box, margin: float) -> list[list[
 
 def clip(corners: Array, box: Box, margin: float) -> Array:
     """The parts of the triangles within `margin` of the box."""
-    if corners.shape[2] <= _FEW:  # the usual case, a floor under clutter, is faster without numpy
+    if corners.shape[2] <= _MAX_CLIPPED_ONE_BY_ONE:
         parts = [part for each in corners.T.tolist() for part in _clip_one(each, box, margin)]
         return np.ascontiguousarray(np.reshape(parts, (-1, 3, 3)).T)
     for axis in range(3):
@@ -83,13 +83,13 @@ def _well_shaped(corners: Array, thinnest: float) -> Array:
     longest = squares.max(axis=0)
     (ux, uy, uz), (vx, vy, vz) = edges[:, 0], edges[:, 1]
     area = np.sqrt((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2)
-    real = area > thinnest * np.sqrt(longest)
-    plump = real & (area * _SLIVER > longest)
-    if plump.all():
+    has_area = area > thinnest * np.sqrt(longest)
+    regular = has_area & (area * _SLIVER_ASPECT > longest)
+    if regular.all():
         return corners
-    thin = real & ~plump
+    thin = has_area & ~regular
     if not thin.any():
-        return corners.compress(plump, axis=2)
+        return corners.compress(regular, axis=2)
     a, b, c = _starting_at(
         corners.compress(thin, axis=2), squares[:, thin].argmax(axis=0)
     ).swapaxes(0, 1)
@@ -98,7 +98,7 @@ def _well_shaped(corners: Array, thinnest: float) -> Array:
     foot = a + (b - a) * (along / length)
     first = np.stack([foot, c, a], axis=1)[:, :, along > thinnest]
     second = np.stack([foot, b, c], axis=1)[:, :, length - along > thinnest]
-    return np.concatenate([corners.compress(plump, axis=2), first, second], axis=2)
+    return np.concatenate([corners.compress(regular, axis=2), first, second], axis=2)
 
 
 def build_tree(corners: Array, origin: Vec3, thinnest: float) -> BVHTree | None:
@@ -116,7 +116,7 @@ def build_tree(corners: Array, origin: Vec3, thinnest: float) -> BVHTree | None:
 
 
 def _welded(points: Array) -> tuple[Array, Array]:
-    """Fewer points, and each one's number among them: Python objects are most of a build."""
+    """Merges equal points, since Python objects are most of a build. Also gives their numbers."""
     order = (points[0] + points[1] * 1.6180339887 + points[2] * 2.7182818285).argsort()
     points = points.take(order, axis=1)
     changes = points[:, 1:] != points[:, :-1]

@@ -1,17 +1,14 @@
-"""An upright capsule, and what it touches in a view of the world."""
+"""An upright capsule, and what it touches in the world."""
 
 import copy
 import math
 
 from ...maths.vectors import Vec3
-from ..collision.view import Hit, View
+from ..collision.query import CollisionQuery, SurfaceHit
 
-UP: Vec3 = (0.0, 0.0, 1.0)
-DOWN: Vec3 = (0.0, 0.0, -1.0)
-
-_SAME_DIRECTION = 0.99995  # 0.6 degrees
-_SAMPLE_REACH = 1.4  # radii
-_SLOPE_GRACE = math.radians(0.1)  # a 45 degree ramp is walkable under a limit of 0.785
+_SAME_DIRECTION_COSINE = 0.99995  # 0.6 degrees
+_SAMPLE_REACH_RADII = 1.4
+_SLOPE_TOLERANCE = math.radians(0.1)  # a 45 degree ramp is walkable under a limit of 0.785
 
 
 class Contact:
@@ -19,7 +16,7 @@ class Contact:
 
     __slots__ = ("body", "distance", "face", "nx", "ny", "nz", "on_face", "x", "y", "z")
 
-    def __init__(self, hit: Hit, x: float, y: float, z: float) -> None:
+    def __init__(self, hit: SurfaceHit, x: float, y: float, z: float) -> None:
         _, self.x, self.y, self.z, face, self.body = hit
         x, y, z = x - self.x, y - self.y, z - self.z
         self.distance = distance = math.hypot(x, y, z)
@@ -29,72 +26,74 @@ class Contact:
             a, b, c, facing = -a, -b, -c, -facing
         self.face: Vec3 = (a, b, c)
         # Beside a seam the nearest point may be on the wrong triangle; the face's normal is exact.
-        self.on_face = facing >= _SAME_DIRECTION * distance
+        self.on_face = facing >= _SAME_DIRECTION_COSINE * distance
         if self.on_face:
             self.nx, self.ny, self.nz = a, b, c
         else:
             self.nx, self.ny, self.nz = x / distance, y / distance, z / distance
-
-    def report(self) -> tuple[Vec3, Vec3]:
-        return (self.x, self.y, self.z), (self.nx, self.ny, self.nz)
 
 
 class Capsule:
     """Shape, limits and tolerances. A position is always that of the lowest point."""
 
     def __init__(
-        self, view: View, radius: float, height: float, step_height: float, slope_limit: float
+        self,
+        query: CollisionQuery,
+        radius: float,
+        height: float,
+        step_height: float,
+        slope_limit: float,
     ) -> None:
-        self.view = view
+        self.query = query
         self.radius = radius = min(radius, height / 2)
         self.height = height
         self.step_height = step_height
-        slope = min(slope_limit + _SLOPE_GRACE, math.radians(89))
-        self.walkable = math.cos(slope)  # the least z of a walkable normal
-        self.steepest = math.tan(slope)
-        self.stride = radius / 2  # a longer move could carry the axis through a thin wall
-        # What counts as touching; never less than float32 resolves in a cell.
-        self.touch = max(1e-4 * radius, 5e-6 * view.size)
+        slope = min(slope_limit + _SLOPE_TOLERANCE, math.radians(89))
+        self.min_normal_z = math.cos(slope)  # of walkable ground
+        self.max_gradient = math.tan(slope)
+        self.max_substep = radius / 2  # a longer move could carry the axis through a thin wall
+        # A smaller gap counts as touching. It is never less than float32 resolves in a cell.
+        self.epsilon = max(1e-4 * radius, 5e-6 * query.size)
         # How far a thin edge may hide between two samples of the axis.
-        self.slack = max(min(0.0133 * radius, 0.004 * view.size), 4 * self.touch)
+        self.slop = max(min(0.0133 * radius, 0.004 * query.size), 4 * self.epsilon)
         # One ball around this height holds all but the foot, and mostly stays clear of the ground.
         length = height - 2 * radius
         self._chest = radius + length * (length + 2 * radius) / (2 * (length + radius))
         self._chest_reach = height - self._chest
 
-    def seeing(self, view: View) -> "Capsule":
+    def with_query(self, query: CollisionQuery) -> "Capsule":
         other = copy.copy(self)
-        other.view = view
+        other.query = query
         return other
 
     def foot(self, x: float, y: float, z: float, gap: float) -> Contact | None:
         """What is nearest to the bottom sphere, if within `gap` of it."""
         z += self.radius
-        hit = self.view.nearest(x, y, z, self.radius + gap)
+        hit = self.query.nearest(x, y, z, self.radius + gap)
         return Contact(hit, x, y, z) if hit else None
 
     def overlap(self, x: float, y: float, z: float) -> Contact | None:
         """Something that reaches into the capsule."""
-        return self.foot(x, y, z, -self.touch) or self.overlap_above_foot(x, y, z)
+        return self.foot(x, y, z, -self.epsilon) or self.overlap_above_foot(x, y, z)
 
     def overlap_above_foot(self, x: float, y: float, z: float) -> Contact | None:
-        hit = self.view.nearest(x, y, z + self._chest, self._chest_reach)
+        hit = self.query.nearest(x, y, z + self._chest, self._chest_reach)
         if hit is None:
             return None
         radius = self.radius
-        inside, core = radius - self.touch, (radius - self.slack) ** 2
+        inside, core = radius - self.epsilon, (radius - self.slop) ** 2
         bottom, top = z + radius, z + self.height - radius
-        if head := self.view.nearest(x, y, top, inside):
+        if head := self.query.nearest(x, y, top, inside):
             return Contact(head, x, y, top)
         if self._intrudes(hit, x, y, bottom, top):
             return self._deepest(hit, x, y, bottom, top)
         # An empty ball clears a stretch of the axis: `least` each way even if it touches a wall.
         least = math.sqrt(inside * inside - core)
-        reach = _SAMPLE_REACH * radius
+        reach = _SAMPLE_REACH_RADII * radius
         cleared = math.sqrt(max(hit[0] * hit[0] - core, 0.0))
-        nearest = self.view.nearest
-        if cleared < _SAMPLE_REACH * radius / 2:  # close to a wall: many samples are coming
-            nearest = self.view.column(x, y, bottom, top, reach).nearest
+        nearest = self.query.nearest
+        if cleared < _SAMPLE_REACH_RADII * radius / 2:  # close to a wall: many samples are coming
+            nearest = self.query.column(x, y, bottom, top, reach).nearest
         for at, end in (
             (bottom + 2 * least, z + self._chest - cleared),
             (z + self._chest + cleared + least, top - least),
@@ -107,16 +106,16 @@ class Capsule:
                 at += least + math.sqrt(abs(distance * distance - core))
         return None
 
-    def _intrudes(self, hit: Hit, x: float, y: float, bottom: float, top: float) -> bool:
+    def _intrudes(self, hit: SurfaceHit, x: float, y: float, bottom: float, top: float) -> bool:
         beyond = bottom - hit[3] if hit[3] < bottom else hit[3] - top if hit[3] > top else 0.0
-        return math.hypot(x - hit[1], y - hit[2], beyond) < self.radius - self.touch
+        return math.hypot(x - hit[1], y - hit[2], beyond) < self.radius - self.epsilon
 
-    def _deepest(self, hit: Hit, x: float, y: float, bottom: float, top: float) -> Contact:
+    def _deepest(self, hit: SurfaceHit, x: float, y: float, bottom: float, top: float) -> Contact:
         """Follows a slanted surface along the axis towards where it is closest."""
         level = min(max(hit[3], bottom), top)
         for _ in range(3):
-            hit = self.view.nearest(x, y, level, self.radius) or hit
+            hit = self.query.nearest(x, y, level, self.radius) or hit
             before, level = level, min(max(hit[3], bottom), top)
-            if abs(level - before) < self.slack:
+            if abs(level - before) < self.slop:
                 break
         return Contact(hit, x, y, level)

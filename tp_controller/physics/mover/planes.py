@@ -12,12 +12,12 @@ _PARALLEL = 1e-6
 
 
 def nearest_2d(
-    x: float, y: float, lines: Sequence[Line], slack: float
+    x: float, y: float, lines: Sequence[Line], tolerance: float
 ) -> tuple[float, float] | None:
-    """None if the lines leave no room. A line may be crossed by `slack`."""
+    """None if the lines leave no room. A line may be crossed by `tolerance`."""
     px, py = x, y
     for index, (a, b, c) in enumerate(lines):
-        if a * px + b * py >= c - slack:
+        if a * px + b * py >= c - tolerance:
             continue
         length = math.hypot(a, b)
         if length < _PARALLEL:
@@ -28,7 +28,7 @@ def nearest_2d(
         px, py = x + a * push, y + b * push
         low, high = -math.inf, math.inf
         for u, v, w in lines[:index]:
-            rate, lack = v * a - u * b, w - slack - u * px - v * py
+            rate, lack = v * a - u * b, w - tolerance - u * px - v * py
             if rate > _PARALLEL:
                 low = max(low, lack / rate)
             elif rate < -_PARALLEL:
@@ -42,11 +42,13 @@ def nearest_2d(
     return px, py
 
 
-def nearest_3d(x: float, y: float, z: float, planes: Sequence[Plane], slack: float) -> Vec3 | None:
+def nearest_3d(
+    x: float, y: float, z: float, planes: Sequence[Plane], tolerance: float
+) -> Vec3 | None:
     """None if the planes leave no room."""
     px, py, pz = x, y, z
     for index, (a, b, c, d) in enumerate(planes):
-        if a * px + b * py + c * pz >= d - slack:
+        if a * px + b * py + c * pz >= d - tolerance:
             continue
         push = d - a * x - b * y - c * z
         px, py, pz = x + a * push, y + b * push, z + c * push
@@ -60,7 +62,7 @@ def nearest_3d(x: float, y: float, z: float, planes: Sequence[Plane], slack: flo
             (e * ux + f * uy, e * vx + f * vy + g * vz, h - e * px - f * py - g * pz)
             for e, f, g, h in planes[:index]
         ]
-        found = nearest_2d(0.0, 0.0, lines, slack)
+        found = nearest_2d(0.0, 0.0, lines, tolerance)
         if found is None:
             return None
         u, v = found

@@ -2,29 +2,30 @@
 
 import math
 
-from .capsule import DOWN, Capsule, Contact
+from ..collision.query import DOWN
+from .capsule import Capsule, Contact
 
-_TREAD = 0.25  # radii: a narrower ledge is part of a wall
-_EDGE_WALKABLE = math.cos(math.radians(30))  # a probe always sees an edge a little from the side
+_MIN_TREAD_RADII = 0.25  # a narrower ledge is part of a wall
+_EDGE_NORMAL_Z = math.cos(math.radians(30))  # a probe always sees an edge a little from the side
 
 
-def find_crest(capsule: Capsule, contact: Contact, base: float) -> Contact | None:
+def find_step_top(capsule: Capsule, contact: Contact, base: float) -> Contact | None:
     """The top of a steep obstacle, if it is walkable and at most a step above `base`."""
-    highest = base + capsule.step_height + 10 * capsule.touch
+    highest = base + capsule.step_height + 10 * capsule.epsilon
     if contact.z > highest:
         return None
     radius = capsule.radius
-    tread = _TREAD * radius
+    tread = _MIN_TREAD_RADII * radius
     x, y = contact.x + contact.nx * 0.1 * tread, contact.y + contact.ny * 0.1 * tread
     # Look down from just above the contact (a sharp edge), then from above the highest step
     # (a riser taller than the radius), then from higher still (a bank or a rounded kerb).
     for z in (contact.z + tread, highest + tread, highest + radius):
-        hit = capsule.view.nearest(x, y, z, z - contact.z + tread)
+        hit = capsule.query.nearest(x, y, z, z - contact.z + tread)
         if hit is None:
             continue
         top = Contact(hit, x, y, z)
-        walkable = capsule.walkable if top.on_face else min(capsule.walkable, _EDGE_WALKABLE)
-        if top.nz >= walkable and contact.z - 0.2 * tread <= top.z <= highest:
+        least = capsule.min_normal_z if top.on_face else min(capsule.min_normal_z, _EDGE_NORMAL_Z)
+        if top.nz >= least and contact.z - 0.2 * tread <= top.z <= highest:
             return top
     return None
 
@@ -42,9 +43,9 @@ def tread_below(capsule: Capsule, x: float, y: float, z: float, contact: Contact
     for away, across in ((0.0, 0.0), (0.3, 0.2), (0.15, -0.35)):
         dx, dy = contact.nx * away - contact.ny * across, contact.ny * away + contact.nx * across
         start = (x + dx * capsule.radius, y + dy * capsule.radius, centre)
-        hit = capsule.view.ray(start, DOWN, depth)
+        hit = capsule.query.ray(start, DOWN, depth)
         if hit is not None:
-            return hit[3] if abs(hit[4][2]) >= capsule.walkable else None
+            return hit[3] if abs(hit[4][2]) >= capsule.min_normal_z else None
     return None
 
 
