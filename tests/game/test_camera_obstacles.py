@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from support.cameras import subject
 from support.oracle import Oracle
 from support.shapes import box, floor, join, matrix, mesh_of, moved, rubble, wall, world_of
-from tp_controller.game.cameras import Camera
+from tp_controller.game.cameras.orbit import OrbitCamera
 from tp_controller.physics.collision import Mask, World
 from tp_controller.settings.tuning import Tuning, scaled_defaults
 from tp_controller.tick import TICK
@@ -30,11 +31,11 @@ def fence(y, spacing, width):
 
 def film(shape, ticks, feet=lambda t: FEET, look=lambda t: (0, 0), tuning=TUNING):
     """The camera, and its pose at the start and after each tick."""
-    camera = Camera(world_of(shape, size=tuning.size))
-    poses = [camera.reset(tuning, feet(0), 0.0)]
+    camera = OrbitCamera(world_of(shape, size=tuning.size))
+    poses = [camera.reset(subject(tuning, feet(0), 0.0))]
     for n in range(1, ticks + 1):
         camera.turn(tuning, look(n), 0)
-        poses.append(camera.follow(tuning, feet(n), 0.0, feet(n) != feet(n - 1), TICK))
+        poses.append(camera.follow(subject(tuning, feet(n), 0.0, feet(n) != feet(n - 1)), TICK))
     return camera, poses
 
 
@@ -133,11 +134,11 @@ def test_ten_kilometres_out_it_is_the_same():
     _, here = film(shape, 100, look=flicks(2))
     world = World(1.0)
     world.add(mesh_of(shape), matrix(far)[None])
-    camera, look = Camera(world), flicks(2)
-    camera.reset(TUNING, tuple(far), 0.0)
+    camera, look = OrbitCamera(world), flicks(2)
+    camera.reset(subject(TUNING, tuple(far), 0.0))
     for pose in here[1:]:
         camera.turn(TUNING, look(0), 0)
-        there = camera.follow(TUNING, tuple(far), 0.0, False, TICK)
+        there = camera.follow(subject(TUNING, tuple(far), 0.0, False), TICK)
         assert there.position - far == pytest.approx(pose.position, abs=2e-3)
 
 
@@ -211,9 +212,9 @@ def test_backing_into_a_wall_brings_it_in_smoothly_and_hides_the_model_last():
 
 def test_under_a_ceiling_below_the_aim_it_stays_inside_and_keeps_some_distance():
     shape = join(floor(), floor(z=1.4))
-    camera = Camera(world_of(shape))
-    camera.reset(TUNING, FEET, 0.0)
-    poses = [camera.follow(TUNING, FEET, 0.0, False, TICK, height=1.1) for _ in range(90)]
+    camera = OrbitCamera(world_of(shape))
+    camera.reset(subject(TUNING, FEET, 0.0))
+    poses = [camera.follow(subject(TUNING, FEET, 0.0, False, height=1.1), TICK) for _ in range(90)]
     assert_near_plane_is_clear(shape, poses)
     assert max(pose.position[2] for pose in poses) < 1.4
     assert poses[-1].distance > 1.5
@@ -226,11 +227,11 @@ def test_a_closing_door_pushes_it_in_and_a_camera_only_exception_does_not():
         body = world.add_moving(
             mesh_of(door), matrix((0, 8, 0)), Mask.ALL if blocks else Mask.CHARACTER
         )
-        camera = Camera(world)
-        camera.reset(TUNING, FEET, 0.0)
+        camera = OrbitCamera(world)
+        camera.reset(subject(TUNING, FEET, 0.0))
         for y in np.linspace(8, 1, 100):
             body.move(matrix((0, y, 0)))
-            pose = camera.follow(TUNING, FEET, 0.0, False, TICK)
+            pose = camera.follow(subject(TUNING, FEET, 0.0, False), TICK)
             if blocks:
                 assert_near_plane_is_clear(moved(door, matrix((0, y, 0))), [pose])
         assert pose.position[1] == pytest.approx(1 - pose.radius if blocks else 6, abs=1e-3)

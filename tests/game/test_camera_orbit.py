@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tp_controller.game.cameras import Camera, orbit_lines, spline_point
+from support.cameras import subject
+from tp_controller.game.cameras.orbit import OrbitCamera
+from tp_controller.game.cameras.orbit.rings import orbit_lines, spline_point
 from tp_controller.maths.vectors import forward_of
 from tp_controller.physics.collision import World
 from tp_controller.settings.tuning import Tuning
@@ -19,13 +21,13 @@ TUNING = Tuning()
 
 
 def fresh(tuning=TUNING, heading=0.0):
-    camera = Camera(World(1.0))
-    return camera, camera.reset(tuning, FEET, heading)
+    camera = OrbitCamera(World(1.0))
+    return camera, camera.reset(subject(tuning, FEET, heading))
 
 
 def tick(camera, tuning=TUNING, look=(0, 0), zoom=0, feet=FEET, heading=0.0, moving=False):
     camera.turn(tuning, look, zoom)
-    return camera.follow(tuning, feet, heading, moving, TICK)
+    return camera.follow(subject(tuning, feet, heading, moving), TICK)
 
 
 def forward(pose):
@@ -117,7 +119,7 @@ def test_the_characters_turning_does_not_swing_it():
 def test_one_percent_is_left_after_the_damping_time_at_any_rate(rate):
     camera, _ = fresh()
     for _ in range(round(0.3 * rate)):
-        pose = camera.follow(TUNING, (1.0, 0.0, 0.0), 0.0, True, 1 / rate)
+        pose = camera.follow(subject(TUNING, (1.0, 0.0, 0.0), 0.0, True), 1 / rate)
     assert pose.position[0] == pytest.approx(0.99)
 
 
@@ -125,8 +127,12 @@ def test_it_aims_at_a_bone_a_shoulder_or_a_crouched_head():
     rigid = Tuning(follow_damping=0)
     camera, _ = fresh(rigid)
     bone = (0.1, 0.2, 1.1)
-    assert camera.follow(rigid, FEET, 0, False, TICK, bone).target == pytest.approx(bone)
-    assert camera.follow(rigid, FEET, 0, False, TICK, height=1.2).target[2] == pytest.approx(1.0)
+    assert camera.follow(
+        subject(rigid, FEET, 0, False, look_at=bone), TICK
+    ).target == pytest.approx(bone)
+    assert camera.follow(subject(rigid, FEET, 0, False, height=1.2), TICK).target[
+        2
+    ] == pytest.approx(1.0)
     pose = tick(camera, replace(rigid, shoulder_offset=0.5))
     right = np.array(pose.matrix())[:3, 0]
     assert pose.target == pytest.approx(0.5 * right + (0, 0, 1.5), abs=1e-6)

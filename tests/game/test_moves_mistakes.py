@@ -1,4 +1,4 @@
-"""Mistakes that controllers of this design often make, and a button masher that looks for more."""
+"""Mistakes that controllers of this design often make, and a button masher that frame for more."""
 
 import math
 from dataclasses import replace
@@ -27,6 +27,7 @@ from support.moves import (
 )
 from tp_controller import api
 from tp_controller.game.game import Game
+from tp_controller.game.simulation import Simulation, TickInput
 from tp_controller.game.states import BUILT_IN
 from tp_controller.ui.sound import Footsteps
 
@@ -183,7 +184,7 @@ def test_a_diagonal_is_as_fast_as_straight(scene, move):
     ],
 )
 def cast(request, registered):
-    """A world with a ledge, a roof and a wall, and the entrants that a real Play made for it."""
+    """A world with a ledge, a roof and a wall, and the specs that a real Play made for it."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     floor()
     block((-3, 3), (-2, 3), (0, 1.5))
@@ -197,8 +198,8 @@ def cast(request, registered):
         api.configure_clip(rig, "extra_1", action="Attack_3")
         api.configure_clip(rig, "extra_2", action="Attack_2", trigger="hold", upper_body=True)
     with api.Play(rig) as play:
-        game = play._session.game
-    return game._world, game._specs
+        session = play._session
+    return session.game.world, session.specs
 
 
 BUTTONS = ["jump", "dodge", "attack", "attack", "crouch", "sprint", "strafe", "extra_1", "extra_2"]
@@ -218,20 +219,22 @@ BURSTS = st.tuples(
 @given(bursts=st.lists(BURSTS, min_size=12, max_size=40))
 def test_mashing_buttons_breaks_no_invariant(cast, bursts):
     log = []
-    world, entrants = cast
+    world, specs = cast
     game = Game(
         world,
-        [replace(e, states=[spied(s, log) for s in e.states], footing=None) for e in entrants],
+        [replace(e, states=[spied(s, log) for s in e.states]) for e in specs],
     )
+    simulation = Simulation(game)
 
     def step(command):
-        before, start = game.latest, len(log)
-        now = game.step(command)
+        before, start = simulation.latest, len(log)
+        simulation.step(TickInput(command))
+        now = simulation.latest
         entries = [call[:2] for call in log[start:] if call[3] == "enter"]
         assert len(entries) == len(set(entries)), "two transitions in one tick"
         assert sum(now.weights.values()) == pytest.approx(1, abs=1e-9)
-        for looks in now._presentation.actors:
-            for heads in (looks.playheads, looks.upper):
+        for frame in now._presentation.frames:
+            for heads in (frame.playheads, frame.upper):
                 assert sum(head.weight for head in heads) == pytest.approx(1, abs=1e-9)
                 assert min(head.weight for head in heads) >= 0
         if before.state == "death":
@@ -241,20 +244,20 @@ def test_mashing_buttons_breaks_no_invariant(cast, bursts):
 
     for command, damages, ticks in bursts:
         for amount in damages:
-            game.player.damage(amount)
+            game.player.health.damage(amount)
         for tick in range(ticks):
             step(api.Command(command.move, held=command.held) if tick else command)
 
     # Left alone, both layers of both characters come to rest.
-    foe = game.characters[1]
+    foe = game.pawns[1]
     foe.tuning = replace(foe.tuning, opponent="stand")
     for _ in range(200):
         step(api.Command())
-    for each in game.characters:
+    for each in game.pawns:
         resting = "death" if not each.is_alive else "idle" if each.can_stand else "crouch"
-        assert (each.state, each.upper.state.name) == (resting, "relaxed")
+        assert (each.base.state, each.upper.state) == (resting, "relaxed")
 
-    game.finish()
+    game.stop()
     for machine in {call[:2] for call in log}:
         active = None
         for *_, name, hook in (call for call in log if call[:2] == machine):

@@ -11,47 +11,53 @@ from tp_controller.anim.mixer import Mixer
 from tp_controller.blender.colliders.scene_colliders import SceneColliders
 from tp_controller.blender.zones import Zones
 from tp_controller.game import registry
-from tp_controller.game.cameras import Camera
-from tp_controller.game.character import Character
+from tp_controller.game.cameras.orbit import OrbitCamera
 from tp_controller.game.controllers.opponent import OpponentController
-from tp_controller.game.state_machine import Layer
+from tp_controller.game.motor import Motor
+from tp_controller.game.state_machine import StateMachine
 from tp_controller.game.zone import Zone
 from tp_controller.physics.mover import Mover
 from tp_controller.play.nla_output import NlaOutput
-from tp_controller.play.recorder import PlayOptions
+from tp_controller.play.play import HostedPlay
+from tp_controller.play.recorder import Recorder
 from tp_controller.play.rig_instance import RigInstance
+from tp_controller.play.session import PlayOptions
 from tp_controller.rig.foot_ik import FootIK
 from tp_controller.takes.inputs import Inputs
 from tp_controller.takes.recorded_frames import CameraFrames, CharacterFrames
 from tp_controller.takes.rig_snapshot import RecordedRig
-from tp_controller.takes.take import Take
 
 STARTING = [
     *(
         (NlaOutput, "_add_lane"),
         (RecordedRig, "measure"),
         (SceneColliders, "__init__"),
-        (Layer, "start"),
+        (StateMachine, "start"),
     ),
-    *((Camera, "reset"), (Take, "_add")),
+    *((OrbitCamera, "reset"), (Recorder, "started")),
 ]
 TICKING = [
     *(
         (Inputs, "add"),
         (SceneColliders, "advance"),
         (Zones, "follow"),
-        (Camera, "turn"),
-        (Layer, "tick"),
+        (OrbitCamera, "turn"),
+        (StateMachine, "tick"),
     ),
     *(
         (Mixer, "advance"),
         (Mover, "move"),
-        (OpponentController, "think"),
+        (OpponentController, "intent"),
         (Zone, "tick"),
         (FootIK, "place"),
     ),
-    *((Camera, "follow"), (registry, "announce"), (CharacterFrames, "add"), (CameraFrames, "add")),
-    *((RigInstance, "show"), (NlaOutput, "show"), (SceneColliders, "show"), (Character, "redraw")),
+    *(
+        (OrbitCamera, "follow"),
+        (registry, "announce"),
+        (CharacterFrames, "add"),
+        (CameraFrames, "add"),
+    ),
+    *((RigInstance, "show"), (NlaOutput, "show"), (SceneColliders, "show"), (Motor, "redraw")),
 ]
 TICKS_BEFORE = 6
 
@@ -88,7 +94,7 @@ def fail(*_, **__):
 
 def recording(rig):
     """All that plain play does, and it opens the end of the timeline too."""
-    return api.Play(rig)._planned(PlayOptions(runs_on=True))
+    return HostedPlay(rig, 0, PlayOptions(runs_on=True))
 
 
 def assert_unharmed(rig, play, before):
@@ -128,5 +134,5 @@ def test_a_failure_while_stopping(rig, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(MemoryError), play:
         hold(play, RUN, TICKS_BEFORE)
         play.show()
-        patch.setattr(Layer, "stop", fail)
+        patch.setattr(StateMachine, "stop", fail)
     assert_unharmed(rig, play, before)

@@ -12,8 +12,9 @@ from support import blockout
 from support.takes import everything, gap, played_back, run, takes
 from tp_controller import api
 from tp_controller.blender.sequencer import strips_of
-from tp_controller.play.recorder import PlayOptions
+from tp_controller.play.play import HostedPlay
 from tp_controller.play.replay import Replay
+from tp_controller.play.session import PlayOptions
 from tp_controller.takes import recovery_log
 from tp_controller.takes.inputs import Inputs
 from tp_controller.ui import timeline_sound
@@ -134,7 +135,7 @@ def test_a_take_begins_with_the_view_chosen_in_the_countdown(rig):
 def test_a_recording_runs_past_the_end_and_extends_the_range(rig):
     scene = bpy.context.scene
     scene.frame_end, scene.tp_controller_run_timeline = 10, False
-    with api.Play(rig)._planned(PlayOptions(runs_on=True)) as play:
+    with HostedPlay(rig, 0, PlayOptions(runs_on=True)) as play:
         for command in run(60):
             play.step(command)
         assert scene.frame_current == 31

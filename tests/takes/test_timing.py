@@ -7,7 +7,8 @@ from support import blockout
 from support.shots import walker
 from support.takes import played_back, record, run
 from tp_controller import api
-from tp_controller.play.recorder import PlayOptions
+from tp_controller.play.play import HostedPlay
+from tp_controller.play.session import PlayOptions
 from tp_controller.takes.scene_camera import marker_warnings
 from tp_controller.ui import running
 
@@ -30,7 +31,7 @@ def slip(deck, rig, first, last):
 def ride(deck, rig, frame, plan):
     bpy.context.scene.frame_set(frame)
     rig.location = deck.location.x, 0, 0.2
-    with api.Play(rig)._planned(plan) as play:
+    with HostedPlay(rig, 0, plan) as play:
         for _ in range(60):
             play.step()
     return play.take

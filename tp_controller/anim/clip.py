@@ -115,3 +115,6 @@ class Clip:
         for lap in range(math.floor(since / self.duration), math.floor(until / self.duration) + 1):
             origin = lap * self.duration
             yield max(since - origin, 0.0), min(until - origin, self.duration)
+
+
+NO_CLIP = Clip()

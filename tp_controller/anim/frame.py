@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..maths.vectors import ZERO, Vec3, lerp3, lerp_angle
+from ..maths.vectors import ZERO, Vec3, lerp3, lerp_angle, rotate
 from .clip import Clip, sample
 
 
@@ -46,15 +46,27 @@ class AnimationFrame(NamedTuple):
         )
 
     @property
+    def look_at(self) -> Vec3 | None:
+        """Where the bone that the camera aims at is in the world, if there is one."""
+        if not all(head.clip.aim for head in self.playheads):
+            return None
+        x, y, z = _blended(self.playheads, "aim")
+        x, y = rotate((x, y), self.heading)
+        return (self.feet[0] + x, self.feet[1] + y, self.feet[2] + z)
+
+    @property
     def posture(self) -> Vec3:
         """The whole model's (lean forward, lift, squash), where that stands in for a clip."""
-        total = ZERO
-        for head in (*self.playheads, *self.upper):
-            if head.clip.posture:
-                a, b, c = sample(head.clip.posture, head.clip.share_at(head.time))
-                w = head.weight
-                total = (total[0] + a * w, total[1] + b * w, total[2] + c * w)
-        return total
+        return _blended((*self.playheads, *self.upper), "posture")
+
+
+def _blended(playheads: Sequence[Playhead], track_name: str) -> Vec3:
+    total = ZERO
+    for _, _, clip, time, weight in playheads:
+        if track := getattr(clip, track_name):
+            x, y, z = sample(track, clip.share_at(time))
+            total = (total[0] + x * weight, total[1] + y * weight, total[2] + z * weight)
+    return total
 
 
 def _playheads_between(

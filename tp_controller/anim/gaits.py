@@ -11,32 +11,30 @@ from .roles import DIRECTIONS
 _NO_GAIT = Clip(duration=1.0, loop=True, speed=1.0)
 
 
-def ahead(
-    clips: Mapping[str, Clip], role: str, weight: float, speed: float
-) -> dict[str, WeightedGait]:
-    return {role: WeightedGait(clips.get(role, _NO_GAIT), weight, speed)}
-
-
 def towards(
-    clips: Mapping[str, Clip], gait: str, weight: float, speed: float, direction: Vec2
+    clips: Mapping[str, Clip], gait: str, weight: float, speed: float, direction: Vec2 | None
 ) -> dict[str, WeightedGait]:
-    """The two clips of a gait on either side of `direction`, which is in the character's frame."""
-    roles = [gait, *(f"{gait}_{way}" for way in DIRECTIONS if f"{gait}_{way}" in clips)]
-    if len(roles) == 1 or gait not in clips:
-        return ahead(clips, gait, weight, speed)
+    """The two clips of a gait on either side of `direction`, which is in the character's space.
+
+    With no direction it is the forward clip.
+    """
+    ways = [f"{gait}_{way}" for way in DIRECTIONS if f"{gait}_{way}" in clips] if direction else []
+    if direction is None or not ways or gait not in clips:
+        return {gait: WeightedGait(clips.get(gait, _NO_GAIT), weight, speed)}
+    roles = [gait, *ways]
     wanted = heading_of(direction)
-    turns = {role: (heading_of(clips[role].direction) - wanted) % math.tau for role in roles}
-    after, before = min(roles, key=turns.__getitem__), max(roles, key=turns.__getitem__)
-    to_after, to_before = turns[after], math.tau - turns[before]
+    angles = {role: (heading_of(clips[role].direction) - wanted) % math.tau for role in roles}
+    after, before = min(roles, key=angles.__getitem__), max(roles, key=angles.__getitem__)
+    to_after, to_before = angles[after], math.tau - angles[before]
     if to_after + to_before < 0.9 * math.pi:
         # Weighted so that the two strides add up to one that points the right way.
         to_after = math.sin(to_after) * clips[after].stride
         to_before = math.sin(to_before) * clips[before].stride
-    share = to_before / (to_after + to_before)
+    alpha = to_before / (to_after + to_before)
     forward = clips[gait]
-    hurry = speed / (forward.speed * forward.rate)
+    rate = speed / (forward.speed * forward.rate)
     return {
-        role: WeightedGait(clips[role], weight * part, clips[role].speed * clips[role].rate * hurry)
-        for role, part in ((before, 1.0 - share), (after, share))
+        role: WeightedGait(clips[role], weight * part, clips[role].speed * clips[role].rate * rate)
+        for role, part in ((before, 1.0 - alpha), (after, alpha))
         if part > 1e-9
     }

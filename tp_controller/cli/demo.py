@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from .. import api, register
-from ..play.recorder import PlayOptions
+from ..play.play import HostedPlay
+from ..play.session import PlayOptions
 from ..tick import TICK_RATE
 from .files import check_writable, save_blend
 from .tour import tour
@@ -23,7 +24,7 @@ def film_demo(folder: Path) -> Path:
     scene: Any = bpy.context.scene
     scene.render.fps = FRAME_RATE
     rig = api.add_playground()
-    with api.Play(rig)._planned(PlayOptions(runs_on=True)) as play:
+    with HostedPlay(rig, 0, PlayOptions(runs_on=True)) as play:
         captions = [leg.caption for leg, _ in tour(play.step)]
     baked = api.bake(play.take, rig, markers=True)
     save_blend(path.with_suffix(".blend"))

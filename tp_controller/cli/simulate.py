@@ -18,7 +18,8 @@ from ..blender.properties import stored_on
 from ..errors import Error
 from ..game import registry
 from ..input.script import Script, read_script
-from ..play.recorder import PlayOptions
+from ..play.play import HostedPlay
+from ..play.session import PlayOptions
 from ..rig.identify import checked_character
 from ..takes.bake import BakeOptions, bake
 from ..tick import TICK_RATE
@@ -47,7 +48,7 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
     for path in filter(None, (outputs.save, outputs.trace, outputs.video)):
         check_writable(path)
 
-    play = api.Play(rig, script.seed)._planned(PlayOptions(runs_on=True))
+    play = HostedPlay(rig, script.seed, PlayOptions(runs_on=True))
     play.start()
     try:
         with _tracing(outputs.trace) as trace:

@@ -1,4 +1,4 @@
-"""What a player, a script or a brain asks of a character for one tick."""
+"""One tick of input from the devices or a script, relative to the view."""
 
 import math
 from collections.abc import Container, Iterable, Sequence, Set

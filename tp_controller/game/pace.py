@@ -1,15 +1,14 @@
 """How fast and which way a character means to go, damped, and the gait weights that follow."""
 
 import math
-from collections.abc import Sequence
 
 from ..anim.roles import GAITS
 from ..maths.springs import smooth_damp
 from ..maths.vectors import Vec2
 from ..settings.tuning import Tuning
 
-STANDSTILL = 0.01
-_TRACE = 5e-4
+_STANDSTILL_LEVEL = 0.01
+_LEVEL_TOLERANCE = 5e-4
 """Any gentle turn slows the pace by this much, which is not worth playing the gait below for."""
 
 
@@ -23,8 +22,7 @@ class Pace:
         self._vector: Vec2 = (0.0, 0.0)
         self._change: Vec2 = (0.0, 0.0)
         self._allowed = 1.0
-        self.coasting = 0.0
-        """Seconds since there was any input."""
+        self.seconds_without_input = 0.0
         self.recent_level = 0.0
         """Sinks slowly, so it still tells of a run while the keys' ramp is dying away."""
 
@@ -39,7 +37,7 @@ class Pace:
 
     def steer(self, tuning: Tuning, goal: Vec2, dt: float) -> None:
         wanted = math.hypot(*goal)
-        self.coasting = 0.0 if wanted > 0.0 else self.coasting + dt
+        self.seconds_without_input = 0.0 if wanted > 0.0 else self.seconds_without_input + dt
         self.recent_level = max(self.level, self.recent_level - 2.0 * dt)
         climb = dt / tuning.walk_to_run_time if tuning.walk_to_run_time > 0.0 else math.inf
         # The allowance falls no further than the pace has, so one tick's lapse costs nothing.
@@ -49,14 +47,14 @@ class Pace:
         x, dx = smooth_damp(self._vector[0] - goal[0], self._change[0], tuning.speed_damping, dt)
         y, dy = smooth_damp(self._vector[1] - goal[1], self._change[1], tuning.speed_damping, dt)
         # A spring never quite arrives, and a trace of another clip would be evaluated for ever.
-        if math.hypot(x, y) < (STANDSTILL if wanted == 0.0 else 1e-4):
+        if math.hypot(x, y) < (_STANDSTILL_LEVEL if wanted == 0.0 else 1e-4):
             x = y = dx = dy = 0.0
         self._vector, self._change = (goal[0] + x, goal[1] + y), (dx, dy)
 
-    def adopt(self, velocity: Vec2, speeds: Sequence[float]) -> None:
+    def adopt(self, velocity: Vec2, tuning: Tuning) -> None:
         """Carry on at `velocity`, as after a landing."""
         speed = math.hypot(*velocity)
-        level = level_of(speed, speeds)
+        level = _level_of(speed, list(speeds_of(tuning).values()))
         scale = level / speed if speed > 0.0 else 0.0
         self._vector, self._change = (velocity[0] * scale, velocity[1] * scale), (0.0, 0.0)
         self._allowed, self.recent_level = max(level, 1.0), 0.0
@@ -64,7 +62,7 @@ class Pace:
 
 def weights_at(level: float) -> dict[str, float]:
     """The gaits' weights; what they leave of 1 is for standing."""
-    if level > 0.5 and abs(level - round(level)) < _TRACE:
+    if level > 0.5 and abs(level - round(level)) < _LEVEL_TOLERANCE:
         level = round(level)
     weights = {role: 1.0 - abs(level - index) for index, role in enumerate(GAITS, 1)}
     if level > len(GAITS):
@@ -72,12 +70,16 @@ def weights_at(level: float) -> dict[str, float]:
     return {role: weight for role, weight in weights.items() if weight > 1e-12}
 
 
-def speed_at(level: float, speeds: Sequence[float]) -> float:
+def speeds_of(tuning: Tuning) -> dict[str, float]:
+    return {"walk": tuning.walk_speed, "run": tuning.run_speed, "sprint": tuning.sprint_speed}
+
+
+def speed_at(level: float, tuning: Tuning) -> float:
     weights = weights_at(level)
-    return sum(weights.get(role, 0.0) * speed for role, speed in zip(GAITS, speeds, strict=True))
+    return sum(weights.get(role, 0.0) * speed for role, speed in speeds_of(tuning).items())
 
 
-def level_of(speed: float, speeds: Sequence[float]) -> float:
+def _level_of(speed: float, speeds: list[float]) -> float:
     """The lowest level that reaches `speed`, or else the fastest."""
     if speed <= 0.0:
         return 0.0

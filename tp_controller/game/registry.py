@@ -43,15 +43,15 @@ def register_state(state: type[State]) -> None:
     checks.truth(f'is_final of "{state.name}"', state.is_final)
     if not isinstance(state.priority, int | float):  # Not all of numpy's types can be negated.
         state = type(state.__name__, (state,), {"priority": priority})
-    _registered[state.layer, state.name] = _with_trigger(state)
+    _registered[state.layer, state.name] = _inheriting(state)
 
 
-def _with_trigger(state: type[State]) -> type[State]:
-    """A replacement for dodge, attack, hit or death starts when ours would, unless it says when."""
+def _inheriting(state: type[State]) -> type[State]:
+    """A replacement has our state's tags, and starts when ours would, unless it says when."""
     ours = next((e for e in BUILT_IN if (e.layer, e.name) == (state.layer, state.name)), State)
     kept = {
         member: getattr(ours, member)
-        for member in ("interrupts", "priority", "is_final")
+        for member in ("interrupts", "priority", "is_final", "_state_tags")
         if getattr(state, member) == getattr(State, member) != getattr(ours, member)
     }
     return type(state.__name__, (state,), kept) if kept else state

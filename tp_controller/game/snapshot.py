@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ..anim.clip import Strike
 from ..anim.frame import AnimationFrame
 from ..maths.vectors import Vec3
-from .cameras import CameraPose
+from .cameras.pose import CameraPose
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,13 @@ class Swing(NamedTuple):
 class Presentation(NamedTuple):
     """What drawing a tick takes. Not public."""
 
-    actors: tuple[AnimationFrame, ...]
+    frames: tuple[AnimationFrame, ...]
     """The player, then each opponent."""
     camera: CameraPose
     ground_normal: Vec3
     contacts: tuple[tuple[Vec3, Vec3], ...]
     height: float
-    """Of the player's capsule, which crouching lowers."""
+    """The height of the player's capsule, which crouching lowers."""
     cooldown: float
     """Seconds until the next dodge."""
     swing: Swing | None
@@ -63,15 +63,15 @@ class Presentation(NamedTuple):
 
     @property
     def player(self) -> AnimationFrame:
-        return self.actors[0]
+        return self.frames[0]
 
     @property
     def feet(self) -> Vec3:
-        return self.actors[0].feet
+        return self.frames[0].feet
 
     @property
     def cut(self) -> bool:
-        return self.actors[0].cut
+        return self.frames[0].cut
 
 
 @dataclass(frozen=True, eq=False)

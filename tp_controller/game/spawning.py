@@ -8,13 +8,16 @@ from ..physics.collision import World
 from ..physics.mover import Mover
 from ..physics.mover.sky import floor_below
 from ..settings.tuning import Tuning
-from .character import Character
+from .motor import Motor
 
 
-def spawn(character: Character, position: Vec3, heading: float) -> None:
-    is_free = character.place(position, heading)
-    mover, world = character.mover, character.world
-    who, where = f'"{character.name}"', "at ({:.2f}, {:.2f}, {:.2f})".format(*position)
+def spawn(motor: Motor, position: Vec3, heading: float) -> None:
+    pawn = motor.pawn
+    pawn.events = []
+    pawn.world.warm(position)
+    is_free = motor.place(position, heading)
+    mover, world = pawn.mover, pawn.world
+    who, where = f'"{pawn.name}"', "at ({:.2f}, {:.2f}, {:.2f})".format(*position)
     what = mover.obstruction
     if not is_free:
         raise Error(

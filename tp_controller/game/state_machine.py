@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, ClassVar
 
-from ..anim.mixer import Mixer
 from ..anim.roles import BASE
 from ..errors import Error
+from ..tick import TICK
+from .character import Character
+from .pawn import Layer
 
-if TYPE_CHECKING:
-    from .character import Character
+RELAXED = "relaxed"
+"""The upper layer's state while it leaves the body to the base layer."""
 
 
 class State:
@@ -30,6 +32,8 @@ class State:
     """The order in which `interrupts` is asked: death has 300, hit 200, dodge 100."""
     is_final: ClassVar[bool] = False
     """Only a final state of a higher priority interrupts it, as death does."""
+    _state_tags: ClassVar[Set[str]] = frozenset()
+    """From `states.tags`. A replacement for a built-in state gets those of that state."""
 
     def interrupts(self, character: Character) -> bool:
         """Asked on every tick, in any state. True switches to this one, or stays in it."""
@@ -52,71 +56,80 @@ class State:
         """Called when the character is shown. It must not change the game."""
 
 
-class Layer:
-    """One state machine with the mixer that its states play into."""
+class StateMachine:
+    """Runs the states of one layer."""
 
-    def __init__(self, states: Iterable[type[State]], first: str) -> None:
+    def __init__(
+        self, character: Character, layer: Layer, name: str, states: Iterable[type[State]]
+    ) -> None:
+        self._character, self._layer, self._name = character, layer, name
         self._states: dict[str, State] = {}
-        self.add(states)
-        self._first = first
+        self._state = State()
         self._is_entered = False
-        self.state = self._states[first]
-        self.elapsed = 0.0
-        self.mixer = Mixer()
+        self.add(states)
 
     def add(self, states: Iterable[type[State]]) -> None:
         """A state that is replaced while it runs still runs to its end."""
         for kind in states:
-            if type(self._states.get(kind.name)) is not kind:
+            if kind.layer == self._name and type(self._states.get(kind.name)) is not kind:
                 self._states[kind.name] = _created(kind)
         eager = [s for s in self._states.values() if type(s).interrupts is not State.interrupts]
         self._interrupters = sorted(eager, key=lambda state: -state.priority)
 
-    def start(self, character: Character) -> None:
-        self.stop(character)
-        self.mixer.silence()
-        self._enter(character, self._first)
+    def start(self, name: str) -> None:
+        self._layer.mixer.clear()
+        self._enter(name)
 
-    def stop(self, character: Character) -> None:
+    def stop(self) -> None:
         if self._is_entered:
             self._is_entered = False
-            _call(self.state, "exit", character)
+            self._call(self._state, "exit")
 
-    def tick(self, character: Character, dt: float) -> bool:
+    def tick(self) -> bool:
         """Makes one transition at most, and says whether it did."""
-        successor = self._successor(character)
+        successor = self._successor()
         if successor is not None:
             if not isinstance(successor, str) or successor not in self._states:
                 raise Error(
-                    f'The state "{self.state.name}" asked for {successor!r}, which is no state of '
+                    f'The state "{self._state.name}" asked for {successor!r}, which is no state of '
                     f"its layer. Use one of: {', '.join(self._states)}."
                 )
-            self.stop(character)
-            self._enter(character, successor)
-        _call(self.state, "tick", character)
-        self.elapsed += dt
+            self._enter(successor)
+        self._call(self._state, "tick")
+        self._layer.state_time += TICK
         return successor is not None
 
-    def redraw(self, character: Character) -> None:
-        _call(self.state, "redraw", character)
+    def redraw(self) -> None:
+        self._call(self._state, "redraw")
 
-    def _successor(self, character: Character) -> Any:
-        current = self.state
+    def _successor(self) -> object:
+        current = self._state
         for state in self._interrupters:
             if current.is_final and not (state.is_final and state.priority > current.priority):
                 continue
-            if _call(state, "interrupts", character):
+            if self._call(state, "interrupts"):
                 # Entering anew on each tick that a button is held would freeze the clip.
                 if state.name == current.name:
                     break
                 return state.name
-        return _call(self.state, "input", character)
+        return self._call(current, "input")
 
-    def _enter(self, character: Character, name: str) -> None:
-        self.state = self._states[name]
-        self.elapsed = 0.0
-        _call(self.state, "enter", character)
+    def _enter(self, name: str) -> None:
+        self.stop()
+        self._state, layer = self._states[name], self._layer
+        layer.state, layer.tags, layer.state_time = name, self._state._state_tags, 0.0
+        self._call(self._state, "enter")
         self._is_entered = True
+
+    def _call(self, state: State, hook: str) -> Any:
+        character = self._character
+        character.layer = self._layer
+        try:
+            return getattr(state, hook)(character)
+        except Exception as error:
+            raise _blame(state.name, hook, error) from error
+        finally:
+            character.layer = character.pawn.base
 
 
 def _created(kind: type[State]) -> State:
@@ -124,13 +137,6 @@ def _created(kind: type[State]) -> State:
         return kind()
     except Exception as error:
         raise _blame(kind.name, "__init__", error) from error
-
-
-def _call(state: State, hook: str, character: Character) -> Any:
-    try:
-        return getattr(state, hook)(character)
-    except Exception as error:
-        raise _blame(state.name, hook, error) from error
 
 
 def _blame(name: str, hook: str, error: Exception) -> Error:

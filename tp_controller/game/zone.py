@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from ..maths.vectors import Vec3, clamp
 from ..tick import TICK
-from .character import Character
+from .pawn import Pawn
 
-DAMAGE_INTERVAL = 0.75
-"""Seconds between hurts: longer than a stagger, so that there is time to get out."""
-TOUCH = 1.05
-"""Of the radius. A capsule that rests on a solid zone keeps a hair's distance from it."""
+DAMAGE_INTERVAL_SECONDS = 0.75
+"""It is longer than a stagger, so that there is time to get out."""
+TOUCH_RADII = 1.05
+"""A capsule that rests on a solid zone keeps a hair's distance from it."""
 
 
 @dataclass
@@ -20,26 +20,26 @@ class Zone:
     centre: Vec3 = (0.0, 0.0, 0.0)
     axes: tuple[tuple[Vec3, float], ...] = ()
     """Three unit directions, each with the half-length along it."""
-    _waits: dict[Character, float] = field(default_factory=dict)
+    _waits: dict[Pawn, float] = field(default_factory=dict)
 
-    def tick(self, character: Character) -> None:
-        wait = self._waits.pop(character, 0.0) - TICK
-        if wait <= 1e-6 and character.is_alive and self._touches(character):
+    def tick(self, pawn: Pawn) -> None:
+        wait = self._waits.pop(pawn, 0.0) - TICK
+        if wait <= 1e-6 and pawn.is_alive and self._touches(pawn):
             if math.isinf(self.damage):
                 # A dodge's safe window is no way through a bottomless pit.
-                character.invulnerable = False
-            character.damage(min(self.damage, character.health.maximum))
-            wait = DAMAGE_INTERVAL
+                pawn.request.invulnerable = False
+            pawn.health.damage(min(self.damage, pawn.health.maximum))
+            wait = DAMAGE_INTERVAL_SECONDS
         if wait > 0.0:
-            self._waits[character] = wait
+            self._waits[pawn] = wait
 
-    def _touches(self, character: Character) -> bool:
-        radius = character.tuning.radius
-        x, y, z = character.position
+    def _touches(self, pawn: Pawn) -> bool:
+        radius = pawn.tuning.radius
+        x, y, z = pawn.position
         cx, cy, cz = self.centre
         # The axis is drawn out by the last tick's fall, which could cross a thin zone unseen.
         low = z + radius
-        high = max(z + character.height - radius, low) - min(character.velocity[2], 0.0) * TICK
+        high = max(z + pawn.height - radius, low) - min(pawn.mover.velocity[2], 0.0) * TICK
         level = clamp(cz, low, high)
         gap = math.inf
         for _ in range(4):
@@ -51,4 +51,4 @@ class Zone:
             gap = math.dist((x, y, level), (nx, ny, nz))
             if level == last:
                 break
-        return gap <= radius * TOUCH
+        return gap <= radius * TOUCH_RADII

@@ -4,7 +4,7 @@ import math
 
 
 def damp_alpha(settle_time: float, dt: float) -> float:
-    """The share of a gap to close in `dt`, so that 1% of it is left after `settle_time`."""
+    """The fraction of a gap to close in `dt`, so that 1% of it is left after `settle_time`."""
     return 1.0 - math.pow(0.01, dt / settle_time) if settle_time > 0.0 else 1.0
 
 

@@ -12,11 +12,15 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
-def lerp3(a: Vec3, b: Vec3, share: float) -> Vec3:
+def lerp(a: float, b: float, alpha: float) -> float:
+    return a + (b - a) * alpha
+
+
+def lerp3(a: Vec3, b: Vec3, alpha: float) -> Vec3:
     return (
-        a[0] + (b[0] - a[0]) * share,
-        a[1] + (b[1] - a[1]) * share,
-        a[2] + (b[2] - a[2]) * share,
+        a[0] + (b[0] - a[0]) * alpha,
+        a[1] + (b[1] - a[1]) * alpha,
+        a[2] + (b[2] - a[2]) * alpha,
     )
 
 
@@ -25,8 +29,8 @@ def wrap_angle(angle: float) -> float:
     return math.remainder(angle, math.tau)
 
 
-def lerp_angle(a: float, b: float, share: float) -> float:
-    return wrap_angle(a + wrap_angle(b - a) * share)
+def lerp_angle(a: float, b: float, alpha: float) -> float:
+    return wrap_angle(a + wrap_angle(b - a) * alpha)
 
 
 def rotate(vector: Vec2, angle: float) -> Vec2:

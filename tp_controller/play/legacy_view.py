@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..game.cameras.orbit import Orbit
+from ..game.cameras.orbit.angles import OrbitAngles
 from ..game.command import Command
-from ..game.game import Game
+from ..game.simulation import Simulation
 from ..settings.tuning import Tuning
 from ..tick import TICK
 
@@ -18,7 +18,7 @@ _TURNS_THE_VIEW = ("recenter", "recenter_wait", "recenter_time")
 
 class LegacyView:
     def __init__(self, settings: Mapping[str, Any], heading: float) -> None:
-        self._tuning, self._orbit = Tuning(), Orbit()
+        self._tuning, self._orbit = Tuning(), OrbitAngles()
         self.edit(settings)
         self._orbit.reset(self._tuning, heading)
 
@@ -26,20 +26,25 @@ class LegacyView:
         known = {name: changes[name] for name in _TURNS_THE_VIEW if name in changes}
         self._tuning = replace(self._tuning, **known)
 
-    def look(self, game: Game, command: Command) -> None:
+    def look(self, simulation: Simulation, command: Command) -> None:
         """As while paused."""
         self._orbit.turn(self._tuning, command.look, 0.0)
-        self._advance(game)
+        self._advance(simulation)
 
-    def before_tick(self, game: Game, command: Command) -> float:
-        self._orbit.turn(self._tuning, game.look_of(command, self._orbit.heading), 0.0)
+    def before_tick(self, simulation: Simulation, command: Command) -> float:
+        self._orbit.turn(
+            self._tuning,
+            simulation.camera.subject.look_with_lock_on(command.look, self._orbit.heading),
+            0.0,
+        )
         return self._orbit.heading
 
-    def after_tick(self, game: Game) -> None:
-        if game.latest._presentation.cut:
-            self._orbit.reset(self._tuning, game.player.heading)
+    def after_tick(self, simulation: Simulation) -> None:
+        if simulation.latest._presentation.cut:
+            self._orbit.reset(self._tuning, simulation.latest.heading)
         else:
-            self._advance(game)
+            self._advance(simulation)
 
-    def _advance(self, game: Game) -> None:
-        self._orbit.advance(self._tuning, game.player.heading, game.is_walking_freely, TICK)
+    def _advance(self, simulation: Simulation) -> None:
+        subject = simulation.camera.subject
+        self._orbit.advance(self._tuning, subject.heading, subject.is_moving, TICK)

@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable
 from types import TracebackType
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import bpy
 from bpy.types import Object
@@ -13,12 +13,16 @@ from .. import checks
 from ..blender import guards
 from ..errors import Error
 from ..game import registry
+from ..game.cameras.pose import CameraPose
 from ..game.command import Command
+from ..game.simulation import TickInput
 from ..game.snapshot import Snapshot
 from ..maths.vectors import clamp
 from ..rig.identify import checked_character
-from ..takes.take import Take
-from .recorder import PlayOptions, RecordedSession
+from ..takes.take import Recording, Take
+from .recorder import Recorder
+from .session import PlayOptions, Progress, Session
+from .view import PlayView
 
 _Result = TypeVar("_Result")
 
@@ -31,17 +35,13 @@ class Play:
     ) -> None:
         checked_character(rig)
         self._rig, self._seed, self._progress = rig, _storable(seed), _checked_progress(progress)
-        self._live: RecordedSession | None = None
-        self._plan = PlayOptions()
+        self._options = PlayOptions()
+        self._live: Session | None = None
         self._take: Take | None = None
         self.warnings: list[str] = []
         """What the user should know, such as that the floor is virtual. It may grow in play."""
 
-    def _planned(self, plan: PlayOptions) -> "Play":
-        self._plan = plan
-        return self
-
-    def __enter__(self) -> "Play":
+    def __enter__(self) -> Self:
         self.start()
         return self
 
@@ -66,10 +66,11 @@ class Play:
         checked_character(self._rig)
         guards.require_stopped("start another")
         context: Any = bpy.context
-        self._live = RecordedSession(
-            self._rig, context.scene, context.view_layer, self._seed, self._progress, self._plan
+        recorder, progress = Recorder(), self._progress or (lambda _: None)
+        self._live = Session(
+            self._rig, context.view_layer, self._seed, self._options, progress, [recorder]
         )
-        self._take = self._live.take
+        self._take = Take(recorder.recording)
         self.warnings = self._live.warnings
         guards.watch(self.stop)
 
@@ -83,8 +84,11 @@ class Play:
         """Advance by one tick of 1/60 s."""
         if command is not None and not isinstance(command, Command):
             checks.refuse("step's command", command, "an api.Command")
-        meant = registry.as_meant(command or Command())
-        return self._guarded(lambda session: session.step(meant))
+        return self._step(TickInput(command or Command()))
+
+    def _step(self, tick: TickInput) -> Snapshot:
+        tick = tick._replace(command=registry.as_meant(tick.command))
+        return self._guarded(lambda session: session.step(tick))
 
     def show(self, share: float = 1.0) -> Snapshot:
         """Pose and place the rig at the latest tick, or `share` of the way to it from the last."""
@@ -98,12 +102,12 @@ class Play:
         self._session.damage(amount)
 
     @property
-    def _session(self) -> RecordedSession:
+    def _session(self) -> Session:
         if self._live is None:
             raise Error("This play is not running. Use it as `with api.Play(rig) as play:`.")
         return self._live
 
-    def _guarded(self, work: Callable[[RecordedSession], _Result]) -> _Result:
+    def _guarded(self, work: Callable[[Session], _Result]) -> _Result:
         session = self._session
         try:
             return work(session)
@@ -112,10 +116,32 @@ class Play:
             raise
 
 
-def _storable(seed: object) -> Any:
+class HostedPlay(Play):
+    """A play that the add-on itself runs, with what it needs beyond the public API."""
+
+    def __init__(
+        self, rig: Object, seed: Any, options: PlayOptions, progress: Progress | None = None
+    ) -> None:
+        super().__init__(rig, seed, progress=progress)
+        self._options = options
+
+    @property
+    def view(self) -> PlayView:
+        return self._session.view
+
+    @property
+    def recording(self) -> Recording:
+        return self.take._recording
+
+    def look(self, command: Command) -> CameraPose:
+        """Turn the camera without a tick, as while paused."""
+        return self._session.look(command)
+
+
+def _storable(seed: object) -> int | str:
     """A take keeps its seed as JSON. Only a seed's text is ever used, so that can stand for it."""
     number = checks.plain(seed)
-    return number if type(number) is int else f"{seed}"
+    return number if type(number) is int else f"{seed}".encode(errors="replace").decode()
 
 
 def _checked_progress(progress: Any) -> Callable[[float], None] | None:

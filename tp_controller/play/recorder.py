@@ -1,157 +1,90 @@
-"""A play that keeps a take of itself, and that sees through the takes baked before it."""
+"""Observes a session, and keeps its input and every tick's result as a take."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, ExitStack
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict
 
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object
 
-from ..blender.frames import LAST_FRAME, rate_of
-from ..blender.properties import Edits
-from ..game.cameras import CameraPose
+from ..blender.frames import rate_of
+from ..game.cameras.pose import CameraPose
 from ..game.command import Command
-from ..game.game import CharacterSpec, Start
-from ..game.snapshot import Snapshot
-from ..rig.clips.tracks import CurveDigests
+from ..game.simulation import TickInput
 from ..takes import inputs
-from ..takes.inputs import MOST_TICKS, Header, Inputs
-from ..takes.migration import upgrade_all
+from ..takes.inputs import Header, Inputs
+from ..takes.recorded_frames import moment_of
 from ..takes.rig_snapshot import RecordedRig
-from ..takes.take import Take
-from ..takes.take_start import shown_at
-from ..tick import TICK_RATE
-from .leftovers import remove_leftovers
-from .session import Progress, Session
+from ..takes.take import RecordedEvent, Recording
+from .session import Session, SessionObserver
 
 
-@dataclass(frozen=True)
-class PlayOptions:
-    """How a recording or a replay differs from plain play."""
+class Recorder(SessionObserver):
+    recording: Recording
+    _session: Session
 
-    runs_on: bool = False
-    """The timeline runs, and goes on past the scene's end."""
-    starts: Mapping[str, Start] = field(default_factory=dict)
-    is_steered: bool = False
-    """The camera is turned by `steer`, and not by the look in each tick's Command."""
+    def __init__(self) -> None:
+        self._rigs: list[RecordedRig] = []
+        self._next_frame = 0
 
+    def before_takeover(self, rig: Object, holder: Object | None) -> None:
+        self._rigs.append(RecordedRig(rig, holder))
 
-class RecordedSession(Session):
-    def __init__(
-        self,
-        part: Object,
-        scene: Scene,
-        view_layer: ViewLayer,
-        seed: int,
-        progress: Progress | None,
-        plan: PlayOptions,
-    ) -> None:
-        self._plan = plan
-        self._builds: list[RecordedRig] = []
-        self._shown_at: list[Start | None] = []
-        self._starts: list[Start] = []
-        self._steering = Command() if plan.is_steered else None
-        self.view_heading: float | None = None
-        """What the next tick's `move` is relative to, in a replay."""
-        super().__init__(part, scene, view_layer, seed, progress)
+    def started(self, session: Session) -> None:
+        self._session, self._rate = session, rate_of(session.layer.scene)
+        for rig, instance in zip(self._rigs, session.instances, strict=True):
+            rig.measure(instance)
+        self._settings = [asdict(each.tuning) for each in session.specs]
+        names, starts = [e.name for e in session.specs], [e.starts[0] for e in session.specs]
+        runs_on = session.options.runs_on
+        header = Header(session.seed, session.first_frame, runs_on, names, starts, self._settings)
+        self.recording = Recording(Inputs(header), self._rigs)
+        self._add_frames(0)
 
-    def _open(self, part: Object, scene: Scene, view_layer: ViewLayer, progress: Progress) -> None:
-        remove_leftovers()
-        self._cleanup.callback(remove_leftovers)
-        upgrade_all()
-        plan = self._plan
-        with ExitStack() as lent:
-            if plan.runs_on:
-                _open_the_end(scene, lent)
-            super()._open(part, scene, view_layer, progress)
-        self._settings = [asdict(instance.tuning) for instance in self.instances]
-        names = [instance.rig.name for instance in self.instances]
-        header = Header(
-            self.seed, self.first_frame, plan.runs_on, names, self._starts, self._settings
-        )
-        self.inputs = Inputs(header)
-        self.take = Take(self.inputs, self._builds, rate_of(scene))
-        self.take._add(self.game, self.instances)
-
-    def _as_before_takes(self, rigs: list[Object]) -> AbstractContextManager[None]:
-        self._shown_at = [shown_at(rig) for rig in rigs]
-        return super()._as_before_takes(rigs)
-
-    def _add_instance(self, rig: Object, holder: Object | None, digests: CurveDigests) -> None:
-        build = RecordedRig(rig, holder)
-        super()._add_instance(rig, holder, digests)
-        build.measure(self.instances[-1])
-        self._builds.append(build)
-
-    def _spec(self, index: int, starts: list[Start]) -> CharacterSpec:
-        instance = self.instances[index]
-        shown = self._shown_at[index] if starts[0] == instance.start else None
-        first = self._plan.starts.get(instance.rig.name) or shown or starts[0]
-        self._starts.append(first)
-        return super()._spec(index, [first, *starts[1:]])
-
-    def step(self, command: Command) -> Snapshot:
-        if self.take._is_full:
-            note = f"Only the first {self.take.seconds / 60:.0f} minutes of this play are kept."
-            self.warnings += [] if note in self.warnings else [note]
-            return super().step(command)
-        self._note_edits()
-        kept, steering = len(self.inputs), self._steering
-        self._steering = steering and Command()
-        try:
-            # Before the tick, because a listener may do damage during it, which is for the next.
-            if steering is not None:
-                self.inputs.add(inputs.STEER, steering)
-            entry = len(self.inputs)
-            self.inputs.add(inputs.TICK, command)
-            self._tick(command, self.view_heading, steering)
-            self.inputs.set_view_heading(entry, self.game.player.view_heading)
-            self.take._add(self.game, self.instances)
-        except BaseException:
-            self.inputs.cut_to(kept)
-            raise
-        return self.game.latest
-
-    def steer(self, command: Command) -> None:
-        """Turn the camera on the next tick."""
-        self._steering = Command(look=command.look, zoom=command.zoom)
-
-    def look(self, command: Command) -> CameraPose:
-        before = self.game.latest._presentation.camera
-        pose = super().look(command)
-        if pose != before and not self.take._is_full:
-            self.inputs.add(inputs.AIM if self._plan.is_steered else inputs.LOOK, command)
-        if not self.take.seconds:  # As in a countdown: the take begins with this view.
-            self.take._camera.restart(pose)
-        return pose
-
-    def damage(self, amount: float) -> None:
-        self.game.player.damage(amount)
-        if not self.take._is_full:
-            self.inputs.add_damage(amount)
-
-    def _note_edits(self) -> None:
-        if self._edits == (Edits.settings, Edits.clips):
-            return
-        self._follow_edits()
-        was, self._settings = self._settings, [asdict(each.tuning) for each in self.instances]
+    def settings_edited(self) -> None:
+        was, self._settings = self._settings, [asdict(e.tuning) for e in self._session.instances]
         changes = [
             {name: value for name, value in new.items() if value != old[name]}
             for old, new in zip(was, self._settings, strict=True)
         ]
-        if any(changes):
-            self.inputs.add_edit(changes)
+        if any(changes) and not self.recording.is_full:
+            self.recording.inputs.add_edit(changes)
 
+    def damaged(self, amount: float) -> None:
+        if not self.recording.is_full:
+            self.recording.inputs.add_damage(amount)
 
-def _open_the_end(scene: Any, lent: ExitStack) -> None:
-    """Play reads the scene's range once, as it starts."""
-    longest = round(MOST_TICKS * rate_of(scene) / TICK_RATE) + 1
-    changes = {
-        "use_preview_range": False,
-        "tp_controller_run_timeline": True,
-        "frame_end": min(max(scene.frame_end, scene.frame_current + longest), LAST_FRAME),
-    }
-    for name, value in changes.items():
-        if (old := getattr(scene, name)) != value:
-            lent.callback(setattr, scene, name, old)
-            setattr(scene, name, value)
+    def looked(self, command: Command, before: CameraPose, after: CameraPose) -> None:
+        recording, is_steered = self.recording, self._session.options.is_steered
+        if after != before and not recording.is_full:
+            recording.inputs.add(inputs.AIM if is_steered else inputs.LOOK, command)
+        if not recording.ticks:  # As in a countdown: the take begins with this view.
+            recording.camera.restart(after)
+
+    def ticked(self, tick: TickInput) -> None:
+        recording, number = self.recording, self.recording.ticks + 1
+        if recording.is_full:
+            minutes = recording.seconds / 60
+            return self._session.warn(
+                f"Only the first {minutes:.0f} minutes of this play are kept."
+            )
+        self._add_frames(number)
+        if tick.steering is not None:
+            recording.inputs.add(inputs.STEER, tick.steering)
+        # This makes the tick count, so a failure before it leaves a whole take of those before.
+        recording.inputs.add(inputs.TICK, tick.command, tick.view_heading or 0.0)
+        for index, pawn in enumerate(self._session.game.pawns):
+            for event in pawn.events:
+                # A dodge has no event of its own but the change of state.
+                name = "dodge" if (event.name, event.state) == ("state", "dodge") else event.name
+                recording.events.append(RecordedEvent(number, index, name))
+        return None
+
+    def _add_frames(self, tick: int) -> None:
+        recording, simulation = self.recording, self._session.simulation
+        shown = simulation.latest._presentation
+        parts = zip(recording.characters, shown.frames, self._session.instances, strict=True)
+        for frames, frame, instance in parts:
+            frames.add(frame, instance)
+        recording.camera.add(shown.camera)
+        while (moment := moment_of(self._next_frame, self._rate))[0] <= tick:
+            self._next_frame += 1
+            if moment[1] < 1.0 and not shown.cut:
+                recording.camera.note_between(moment, simulation.camera.between(moment[1]))

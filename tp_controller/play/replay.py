@@ -1,7 +1,7 @@
 """Plays a take's input again: with other settings or clips, or after a crash."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from bpy.types import Object, Scene, ViewLayer
@@ -11,6 +11,7 @@ from ..blender.frames import evaluate_at
 from ..blender.modes import object_mode
 from ..errors import Error
 from ..game.command import Command
+from ..game.simulation import TickInput
 from ..game.snapshot import Snapshot
 from ..rig.identify import checked_character
 from ..takes import inputs, take_list
@@ -19,10 +20,8 @@ from ..takes.inputs import Inputs
 from ..takes.properties import takes_of
 from ..takes.protocols import StoredTake
 from .legacy_view import LegacyView
-from .play import Play
-from .recorder import PlayOptions
-
-Progress = Callable[[float], None]
+from .play import HostedPlay
+from .session import PlayOptions, Progress
 
 
 class Replay:
@@ -37,7 +36,7 @@ class Replay:
         self._entries, self._is_steered = iter(recorded), recorded.is_steered
         self._frame_start = frame_start
         self._kept: tuple[int, int] | None = None
-        self._repeats_edits = False
+        self._repeats_edits = self._steers = False
         self._legacy_view = LegacyView(next(iter(header.settings), {}), header.starts[0][1])
 
     @classmethod
@@ -63,44 +62,44 @@ class Replay:
         replay._repeats_edits = True
         return replay
 
-    def new_play(self, scene: Scene, progress: Progress | None, steers: bool = False) -> Play:
+    def new_play(self, scene: Scene, progress: Progress | None, steers: bool = False) -> HostedPlay:
         """Not yet started. The playhead goes to where the input began."""
         header = self._header
         evaluate_at(scene, header.frame)
         self._edit(header.settings)
         pairs = zip(self._rigs, header.starts, strict=True)
         starts = {rig.name: start for rig, start in pairs if rig is not None}
-        plan = PlayOptions(header.runs_on, starts, steers or self._is_steered)
-        return Play(self.rig, header.seed, progress=progress)._planned(plan)
+        self._steers = steers or self._is_steered
+        options = PlayOptions(header.runs_on, starts, self._steers)
+        return HostedPlay(self.rig, header.seed, options, progress)
 
-    def step(self, play: Play, steering: Command | None = None) -> Snapshot:
+    def step(self, play: HostedPlay, steering: Command | None = None) -> Snapshot:
         """The next tick. `steering` turns the camera in place of what was recorded."""
-        session, view = play._session, self._legacy_view
+        view, turning = self._legacy_view, Command() if self._steers else None
         for kind, command, amount, changes, heading in self._entries:
             if kind == inputs.TICK:
-                if steering is not None:
-                    session.steer(steering)
                 self.done += 1
-                is_legacy = math.isnan(heading)
-                session.view_heading = (
-                    view.before_tick(session.game, command) if is_legacy else heading
-                )
-                snapshot = play.step(command)
+                is_legacy, simulation = math.isnan(heading), play._session.simulation
                 if is_legacy:
-                    view.after_tick(session.game)
+                    heading = view.before_tick(simulation, command)
+                if steering is not None:
+                    turning = Command(look=steering.look, zoom=steering.zoom)
+                snapshot = play._step(TickInput(command, heading, turning))
+                if is_legacy:
+                    view.after_tick(simulation)
                 return snapshot
             if kind == inputs.DAMAGE:
                 play.damage(amount)
             elif kind == inputs.STEER:
-                session.steer(command)
+                turning = command
             elif kind == inputs.SETTINGS:
                 view.edit(changes[0])
                 self._edit(changes)
             else:
                 if kind == inputs.LOOK:
-                    view.look(session.game, command)
+                    view.look(play._session.simulation, command)
                 if steering is None and (kind == inputs.AIM) == self._is_steered:
-                    session.look(command)
+                    play.look(command)
         raise Error("The recorded input has ended.")
 
     def _edit(self, changes: list[dict[str, Any]]) -> None:
@@ -123,7 +122,7 @@ class Replay:
             scene.frame_set(frame, subframe=subframe)
         return self.bake(play, self.rig, scene, view_layer)
 
-    def bake(self, play: Play, rig: Object, scene: Any, view_layer: ViewLayer) -> Baked:
+    def bake(self, play: HostedPlay, rig: Object, scene: Any, view_layer: ViewLayer) -> Baked:
         with object_mode(view_layer):
             baked = bake(
                 play.take, rig, self._frame_start, BakeOptions.of(scene), scene, view_layer

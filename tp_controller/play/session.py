@@ -1,24 +1,31 @@
 """One play, from taking the scene over to giving it back."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from bpy.types import Object, Scene, ViewLayer
 
+from ..anim.frame import AnimationFrame
 from ..blender.colliders import SceneColliders
 from ..blender.colliders.properties import runs_timeline
-from ..blender.handles import Handle
+from ..blender.frames import LAST_FRAME, rate_of
+from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.modes import object_mode
 from ..blender.parents import ancestors
-from ..blender.properties import Edits, stored_on
+from ..blender.properties import edit_count, stored_on
 from ..blender.stored_settings import tuning_of
 from ..blender.timeline import FrameClock
 from ..blender.unkeyed import unkeyed_edits_kept
 from ..blender.zones import Zones
 from ..game import registry
-from ..game.cameras import CameraPose
+from ..game.cameras.pose import CameraPose
 from ..game.command import Command
 from ..game.game import CharacterSpec, Game, Start
+from ..game.pawn import Pawn
+from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..game.spawning import why_floor_is_needed
 from ..rig.clip_list import contents_of
@@ -26,11 +33,16 @@ from ..rig.clips.tracks import CurveDigests
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import find_character, is_visible, why_not_playable
 from ..rig.set_up import check_playable
-from ..settings.tuning import Tuning
 from ..takes.bystanders import Bystanders, find_bystanders
+from ..takes.inputs import MOST_TICKS
 from ..takes.lifting import lifted
+from ..takes.migration import upgrade_all
 from ..takes.take_list import is_in_anothers_take
+from ..takes.take_start import shown_at
+from ..tick import TICK_RATE
+from .leftovers import remove_leftovers
 from .rig_instance import RigInstance
+from .view import CharacterView, PlayView
 
 Progress = Callable[[float], None]
 
@@ -38,205 +50,267 @@ _PREPARED_WITH = (
     *("facing_offset", "look_bone", "foot_ik", "combo_length"),
     *("upper_body_attacks", "upper_body_bone", "upper_body_collection"),
 )
-"""Settings that the clips are prepared with."""
+"""A change to one of these settings means that the clips must be prepared again."""
+
+
+@dataclass(frozen=True)
+class PlayOptions:
+    """How a recording or a replay differs from plain play."""
+
+    runs_on: bool = False
+    """The timeline runs, and goes on past the scene's end."""
+    starts: Mapping[str, Start] = field(default_factory=dict)
+    is_steered: bool = False
+    """The camera has input of its own, and turning it never turns the character."""
+
+
+class SessionObserver:
+    """Is told what happens in a session, and changes none of it."""
+
+    def before_takeover(self, rig: Object, holder: Object | None) -> None:
+        """For each character, while it is still as the user left it."""
+
+    def started(self, session: "Session") -> None: ...
+
+    def settings_edited(self) -> None: ...
+
+    def damaged(self, amount: float) -> None: ...
+
+    def looked(self, command: Command, before: CameraPose, after: CameraPose) -> None: ...
+
+    def ticked(self, tick: TickInput) -> None: ...
 
 
 class Session:
     def __init__(
         self,
         part: Object,
-        scene: Scene,
         view_layer: ViewLayer,
-        seed: int,
-        progress: Progress | None,
+        seed: int | str,
+        options: PlayOptions,
+        progress: Progress,
+        observers: Sequence[SessionObserver],
     ) -> None:
-        self._scene, self._layer_name = Handle(scene), view_layer.name
-        self._cleanup = ExitStack()
-        self.seed = seed
+        self.seed, self.options, self._observers = seed, options, observers
+        self.layer = ViewLayerHandle(view_layer)
         self.warnings: list[str] = []
-        self.virtual_floor: float | None = None
         self.instances: list[RigInstance] = []
         """The player, then each opponent. An edit to its clips replaces one during play."""
-        try:
-            self._open(part, scene, view_layer, progress or (lambda _: None))
-        except BaseException:
-            self.close()
-            raise
+        self._virtual_floor: float | None = None
+        self._damage: list[float] = []
+        self._view: PlayView | None = None
+        with ExitStack() as self._cleanup:
+            remove_leftovers()
+            self._cleanup.callback(remove_leftovers)
+            upgrade_all()
+            with ExitStack() as while_starting:
+                if options.runs_on:
+                    _extend_timeline(self.layer.scene, while_starting)
+                self._start_game(self._take_over(part, view_layer), progress)
+            for observer in observers:
+                observer.started(self)
+            self._cleanup = self._cleanup.pop_all()
 
-    def _open(self, part: Object, scene: Scene, view_layer: ViewLayer, progress: Progress) -> None:
+    def _take_over(self, part: Object, view_layer: ViewLayer) -> list[Start | None]:
+        """Returns where a take showed each character, if one did."""
         rig = find_character(part)
         check_playable(rig, view_layer)
         self._cleanup.enter_context(object_mode(view_layer))
         view_layer.update()
         self._cleanup.enter_context(unkeyed_edits_kept(view_layer))
-        rigs = [rig, *self._opponents_of(rig, part)]
-        self._cleanup.enter_context(self._as_before_takes(rigs))
+        rigs = [rig, *_opponents_of(rig, part, view_layer, self.warnings)]
+        shown = [shown_at(each) for each in rigs]
+        self._handles = [Handle(each) for each in rigs]
+        self._cleanup.enter_context(lifted(view_layer, rigs))
         self._cleanup.callback(RigInstance.close_all, self.instances)
         digests: CurveDigests = {}
         for each in rigs:
             holder = part if each == rig and part in ancestors(rig) else None
-            self._add_instance(each, holder, digests)
+            for observer in self._observers:
+                observer.before_takeover(each, holder)
+            self.instances.append(RigInstance(each, self.layer.scene, view_layer, holder, digests))
         self.warnings += self.instances[0].report.warnings
-        self.buttons = registry.buttons_for(stored_on(rig))
+        self._buttons = frozenset(registry.buttons_for(stored_on(rig)))
+        return shown
 
+    def _start_game(self, shown: list[Start | None], progress: Progress) -> None:
+        scene, view_layer, player = self.layer.scene, self.layer.view_layer, self.instances[0]
         self._zones = Zones(view_layer)
-        actors = find_bystanders(view_layer, rigs)
+        baked = find_bystanders(view_layer, [each.rig for each in self.instances])
         left_out = {each for instance in self.instances for each in instance.objects()}
-        for each in {actor.rig for actor in actors}:
-            left_out.update(RigHierarchy(each).objects)
+        for rig in {each.rig for each in baked}:
+            left_out.update(RigHierarchy(rig).objects)
         self._colliders = SceneColliders(
             scene,
             view_layer,
             left_out,
-            self.tuning.size,
-            lambda share: progress(share / 2),
+            player.tuning.size,
+            lambda done: progress(done / 2),
             self._zones.passable,
         )
         self._cleanup.callback(self._colliders.close)
         self._clock, self._ticks = FrameClock(scene) if runs_timeline(scene) else None, 0
         self.first_frame: float = self._clock.origin if self._clock else scene.frame_float
-        self._bystanders = Bystanders(scene, actors)
+        self._bystanders = Bystanders(scene, baked)
         self._cleanup.callback(self._bystanders.close)
         self._bystanders.follow(self.first_frame)
-        world = self._colliders.world
-        starts = self._colliders.starts(*self.instances[0].start)
-        world.warm(starts[0][0], lambda share: progress(0.5 + share / 2))
-        if reason := why_floor_is_needed(world, self.tuning, starts[0][0]):
-            self.virtual_floor = starts[0][0][2]
-            world.add_floor(self.virtual_floor)
-            self.warnings.insert(0, reason)
 
-        specs = [
-            self._spec(index, [instance.start] if index else starts)
-            for index, instance in enumerate(self.instances)
-        ]
-        self.game = Game(world, specs, self.seed, self._bystanders.capsules)
-        self._cleanup.callback(self.game.finish)
-        self.game.zones = self._zones.zones
-        self._edits = (Edits.settings, Edits.clips)
+        world, player_starts = self._colliders.world, self._colliders.starts(*player.start)
+        feet = player_starts[0][0]
+        world.warm(feet, lambda done: progress(0.5 + done / 2))
+        if reason := why_floor_is_needed(world, player.tuning, feet):
+            self._virtual_floor = feet[2]
+            world.add_floor(feet[2])
+            self.warnings.insert(0, reason)
+        self.specs: list[CharacterSpec] = []
+        for instance, in_take in zip(self.instances, shown, strict=True):
+            first, *others = player_starts if instance is player else [instance.start]
+            rig, clips = instance.rig, instance.animation_set.clips
+            # A start that the scene sets counts for more than where a take has got to.
+            in_take = in_take if first == instance.start else None
+            starts = [self.options.starts.get(rig.name) or in_take or first, *others]
+            states = registry.states_for(stored_on(rig))
+            self.specs.append(CharacterSpec(rig.name, instance.tuning, clips, states, starts))
+        self.game = Game(world, self.specs, self.seed, self._bystanders.capsules, self._zones.zones)
+        self._cleanup.callback(self.game.stop)
+        animators = [partial(self._animate, index) for index in range(len(self.specs))]
+        self.simulation = Simulation(self.game, animators)
+        self._current, self._edits = self.simulation.latest, edit_count()
         self._note_warnings()
 
-    def _opponents_of(self, rig: Object, part: Object) -> list[Object]:
-        """Those that fight. One that rides on another character is only carried along."""
-        marked = _marked_opponents(self.view_layer)
-        found = []
-        for opponent in marked:
-            if opponent == rig or not {rig, part, *marked}.isdisjoint(ancestors(opponent)):
-                continue
-            reason = why_not_playable(opponent)
-            if opponent in ancestors(rig):
-                reason = f'"{rig.name}" is parented to "{opponent.name}".'
-            if reason:
-                self.warnings.append(f"An opponent sits out. {reason}")
-            elif not is_in_anothers_take(opponent, rig):
-                found.append(opponent)
-        return found
-
-    def _as_before_takes(self, rigs: list[Object]) -> AbstractContextManager[None]:
-        return lifted(self.view_layer, rigs)
-
-    def _add_instance(self, rig: Object, holder: Object | None, digests: CurveDigests) -> None:
-        self.instances.append(RigInstance(rig, self._scene.get(), self.view_layer, holder, digests))
-
-    def _spec(self, index: int, starts: list[Start]) -> CharacterSpec:
-        instance = self.instances[index]
-        return CharacterSpec(
-            instance.rig.name,
-            instance.tuning,
-            instance.animation_set.clips,
-            registry.states_for(stored_on(instance.rig)),
-            starts,
-            lambda character, anim_frame: self.instances[index].place_feet(character, anim_frame),
-        )
+    def _animate(self, index: int, pawn: Pawn, frame: AnimationFrame) -> AnimationFrame:
+        character = self.game.motors[index].character
+        return frame._replace(legs=self.instances[index].place_feet(character, frame))
 
     @property
-    def tuning(self) -> Tuning:
-        return self.instances[0].tuning
+    def view(self) -> PlayView:
+        snapshot = self._current
+        if self._view is None or self._view.snapshot is not snapshot:
+            shown, game = snapshot._presentation, self.game
+            parts = zip(game.pawns, self._handles, self.instances, shown.frames, strict=True)
+            player, *opponents = (
+                CharacterView(pawn.name, handle, pawn.tuning, instance.has_model, frame)
+                for pawn, handle, instance, frame in parts
+            )
+            rest = tuple(game.events), self._buttons, self._virtual_floor, self.seed
+            self._view = PlayView(snapshot, shown, player, tuple(opponents), *rest)
+        return self._view
 
-    @property
-    def has_model(self) -> bool:
-        return self.instances[0].has_model
-
-    @property
-    def view_layer(self) -> ViewLayer:
-        layer: ViewLayer = self._scene.view_layer(self._layer_name)
-        return layer
-
-    def step(self, command: Command) -> Snapshot:
-        return self._tick(command, None, None)
-
-    def _tick(
-        self, command: Command, view_heading: float | None, steering: Command | None
-    ) -> Snapshot:
-        if self._edits != (Edits.settings, Edits.clips):
+    def step(self, tick: TickInput) -> Snapshot:
+        if self._edits != edit_count():
             self._follow_edits()
+        while self._damage:
+            self.game.player.health.damage(amount := self._damage.pop(0))
+            for observer in self._observers:
+                observer.damaged(amount)
         self._colliders.advance()
         self._ticks += 1
         if self._clock is not None:
             self._bystanders.follow(self._clock.frame_at(self._ticks))
         if self._zones.any_move:
-            self.view_layer.update()
+            self.layer.view_layer.update()
             self._zones.follow()
-        snapshot = self.game.step(command, view_heading, steering)
+        tick = self.simulation.step(tick)
+        self._current = snapshot = self.simulation.latest
         registry.announce(lambda: self.game.events)
+        for observer in self._observers:
+            observer.ticked(tick)
         return snapshot
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera without a tick, as while paused."""
-        return self.game.look(command)
+        before, after = self.simulation.latest._presentation.camera, self.simulation.look(command)
+        for observer in self._observers:
+            observer.looked(command, before, after)
+        return after
 
-    def show(self, share: float) -> Snapshot:
-        snapshot = self.game.between(share)
+    def damage(self, amount: float) -> None:
+        """It waits for the next tick, also when a listener does it during this one."""
+        self._damage.append(amount)
+
+    def show(self, alpha: float) -> Snapshot:
+        self._current = snapshot = self.simulation.between(alpha)
         shown = snapshot._presentation
-        # Placing an object under a parent takes the parent's place at the new frame.
-        if any(e.parent_moves for e in self.instances) and not self._colliders.show(share):
-            self.view_layer.update()
-        for instance, anim_frame in zip(self.instances, shown.actors, strict=True):
-            instance.show(anim_frame)
+        # Placing an object under a parent takes the parent's position at the new frame.
+        if any(each.parent_moves for each in self.instances):
+            self._evaluate(alpha)
+        for instance, frame in zip(self.instances, shown.frames, strict=True):
+            instance.show(frame)
         self.instances[0].set_hidden(shown.camera.hides_character)
-        if not self._colliders.show(share):
-            self.view_layer.update()
-        for character in self.game.characters:
-            character.redraw()
+        self._evaluate(alpha)
+        for motor in self.game.motors:
+            motor.redraw()
         self._note_warnings()
         return snapshot
 
+    def _evaluate(self, alpha: float) -> None:
+        if not self._colliders.show(alpha):
+            self.layer.view_layer.update()
+
     def _follow_edits(self) -> None:
-        stale = []
+        stale, has_clip_edits = [], self._edits.clips != edit_count().clips
         for index, instance in enumerate(self.instances):
-            old, new = instance.tuning, tuning_of(instance.rig)
-            instance.tuning = new
-            if any(getattr(old, name) != getattr(new, name) for name in _PREPARED_WITH) or (
-                self._edits[1] != Edits.clips
-                and instance.clip_list != contents_of(stored_on(instance.rig))
+            old, instance.tuning = instance.tuning, tuning_of(instance.rig)
+            if any(getattr(old, e) != getattr(instance.tuning, e) for e in _PREPARED_WITH) or (
+                has_clip_edits and instance.clip_list != contents_of(stored_on(instance.rig))
             ):
                 stale.append(index)
         RigInstance.close_all([self.instances[index] for index in stale])
+        scene, view_layer = self.layer.scene, self.layer.view_layer
         digests: CurveDigests = {}
         for index in stale:
             rig, holder = self.instances[index].rig, self.instances[index].holder
-            self.instances[index] = RigInstance(
-                rig, self._scene.get(), self.view_layer, holder, digests
-            )
-            self.game.characters[index].add_states(registry.states_for(stored_on(rig)))
-            self.game.characters[index].change_clips(self.instances[index].animation_set.clips)
-        for character, instance in zip(self.game.characters, self.instances, strict=True):
-            character.tuning = instance.tuning
-        self.buttons = registry.buttons_for(stored_on(self.instances[0].rig))
-        self._edits = (Edits.settings, Edits.clips)
+            fresh = self.instances[index] = RigInstance(rig, scene, view_layer, holder, digests)
+            states = registry.states_for(stored_on(rig))
+            self.game.motors[index].change_clips(fresh.animation_set.clips, states)
+        for pawn, instance in zip(self.game.pawns, self.instances, strict=True):
+            pawn.tuning = instance.tuning
+        self._buttons = frozenset(registry.buttons_for(stored_on(self.instances[0].rig)))
+        self._edits = edit_count()
+        for observer in self._observers:
+            observer.settings_edited()
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
 
     def _note_warnings(self) -> None:
-        self.warnings += [each for each in self._colliders.warnings if each not in self.warnings]
+        for warning in self._colliders.warnings:
+            self.warn(warning)
 
     def close(self) -> None:
         self._cleanup.close()
 
 
-def _marked_opponents(view_layer: ViewLayer) -> list[Object]:
-    marked = (each for each in view_layer.objects if each.is_property_set("tp_controller"))
-    found = [
-        each
-        for each in marked
-        if stored_on(each).opponent != "none" and is_visible(each, view_layer)
-    ]
-    return sorted(found, key=lambda each: each.name)
+def _opponents_of(
+    rig: Object, part: Object, view_layer: ViewLayer, warnings: list[str]
+) -> list[Object]:
+    """Those that fight. One that rides on another character is only carried along."""
+    set_up = (each for each in view_layer.objects if each.is_property_set("tp_controller"))
+    marked = [e for e in set_up if stored_on(e).opponent != "none" and is_visible(e, view_layer)]
+    found = []
+    for opponent in sorted(marked, key=lambda each: each.name):
+        if opponent == rig or not {rig, part, *marked}.isdisjoint(ancestors(opponent)):
+            continue
+        reason = why_not_playable(opponent)
+        if opponent in ancestors(rig):
+            reason = f'"{rig.name}" is parented to "{opponent.name}".'
+        if reason:
+            warnings.append(f"An opponent sits out. {reason}")
+        elif not is_in_anothers_take(opponent, rig):
+            found.append(opponent)
+    return found
+
+
+def _extend_timeline(scene: Scene, undo: ExitStack) -> None:
+    """Play reads the scene's range once, as it starts, so that is all the change need last."""
+    longest = round(MOST_TICKS * rate_of(scene) / TICK_RATE) + 1
+    changes: dict[str, Any] = {
+        "use_preview_range": False,
+        "tp_controller_run_timeline": True,
+        "frame_end": min(max(scene.frame_end, scene.frame_current + longest), LAST_FRAME),
+    }
+    for name, value in changes.items():
+        if (old := getattr(scene, name)) != value:
+            undo.callback(setattr, scene, name, old)
+            setattr(scene, name, value)

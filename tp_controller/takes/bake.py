@@ -25,8 +25,7 @@ from .paths import HOLDER
 from .performance import Performance
 from .properties import FORMAT_VERSION, all_takes, takes_of
 from .protocols import Performer, StoredTake, TakeList
-from .recorded_frames import Moment
-from .take import Take
+from .take import Recording, Take
 from .take_start import TakeStart
 
 _UNMARKED = ("footstep", "state")
@@ -61,33 +60,36 @@ class Baked:
 def bake(
     take: Take, rig: Object, first: int, options: BakeOptions, scene: Scene, view_layer: ViewLayer
 ) -> Baked:
-    moments = _checked_moments(take, scene)
+    recording = _checked(take)
+    moments = recording.moments(rate_of(scene))
     latest = LAST_FRAME + 1 - len(moments)
     first = checks.whole_number("frame_start", first, -LAST_FRAME, latest, "frame")
     check_playable(rig, view_layer)
     migration.refresh(view_layer)
-    rigs = [rig, *(film.build.owners[ROOT].get() for film in take._actors[1:])]
+    rigs = [rig, *(frames.rig.owners[ROOT].get() for frames in recording.characters[1:])]
     performances = {
-        index: Performance(film, each, moments, first, options.root_bone, (scene, view_layer))
-        for index, (film, each) in enumerate(zip(take._actors, rigs, strict=True))
+        index: Performance(frames, each, moments, first, options.root_bone, (scene, view_layer))
+        for index, (frames, each) in enumerate(zip(recording.characters, rigs, strict=True))
         if each is not None and (index == 0 or each != rig)
     }
     warnings = [warning for each in performances.values() for warning in each.warnings]
     with _new_take(scene, view_layer) as (stored, made):
         stored.frame_start, stored.first, stored.last = first, first, first + len(moments) - 1
         stored.time_scale, stored.uses_camera = time_scale_of(scene), options.use_camera
-        stored.inputs = take._inputs.as_text()
+        stored.inputs = recording.inputs.as_text()
         times = (first + np.arange(len(moments))) * time_scale_of(scene)
         for index, performance in performances.items():
             performer = stored.performers.add()
-            performer.name = take._inputs.header.names[index]
+            performer.name = recording.inputs.header.names[index]
             _write(performer, performance, times, options.tolerance, made)
-            start, matrix = take._inputs.header.starts[index], performance.first_matrix.tolist()
+            start, matrix = recording.inputs.header.starts[index], performance.first_matrix.tolist()
             performer.outset = TakeStart(
                 start, performance.feet, performance.carrier, matrix
             ).as_text()
-        player, characters_made = take._actors[0], len(made)
-        poses = [take._camera.at((t, 1.0 if player.is_cut(t) else share)) for t, share in moments]
+        player, characters_made = recording.characters[0], len(made)
+        poses = [
+            recording.camera.at((t, 1.0 if player.is_cut(t) else alpha)) for t, alpha in moments
+        ]
         height = player.snapshot_at(0).tuning.height
         camera = add_camera(poses, times, performances[0].cuts, options.tolerance, height, made)
         stored.camera, stored.lens = camera, camera.data
@@ -96,7 +98,7 @@ def bake(
         scene.collection.objects.link(camera)
         stored.name = _free_name(takes_of(scene))
         take_list.extend(scene, stored.last)
-        warnings += _add_cues(stored, take, list(performances), options)
+        warnings += _add_cues(stored, recording, list(performances), options)
         view_layer.update()
         warnings += take_list.switch_on(stored, view_layer)
         played = stored.performers[0].parts[0].action
@@ -133,12 +135,12 @@ def _performers() -> list[tuple[tuple[object, ...], Performer]]:
     return [((e.id_data, e.number, p.name), p) for e in all_takes() for p in e.performers]
 
 
-def _checked_moments(take: Take, scene: Scene) -> list[Moment]:
+def _checked(take: object) -> Recording:
     if not isinstance(take, Take):
         raise Error(f"bake was given {checks.shown(take)}. Give it the `take` of an api.Play.")
-    if not take._ticks:
+    if not take.seconds:
         raise Error("Nothing has been played, so there is nothing to bake. Step at least once.")
-    return take._moments(rate_of(scene))
+    return take._recording
 
 
 def _write(
@@ -167,21 +169,23 @@ def _free_name(takes: TakeList) -> str:
     return name
 
 
-def _add_cues(stored: StoredTake, take: Take, actors: list[int], options: BakeOptions) -> list[str]:
+def _add_cues(
+    stored: StoredTake, recording: Recording, characters: list[int], options: BakeOptions
+) -> list[str]:
     rate, warnings = rate_of(stored.id_data), []
     markers: list[tuple[int, str]] = []
-    for performer, actor in enumerate(actors):
+    for performer, character in enumerate(characters):
         own = [
-            (stored.first + round(cue.tick * rate / TICK_RATE), cue.name)
-            for cue in take._cues
-            if cue.actor == actor
+            (stored.first + round(event.tick * rate / TICK_RATE), event.name)
+            for event in recording.events
+            if event.character == character
         ]
         rig = stored.performers[performer].rig
         who = f"{rig.name}: " if performer and rig else ""
         markers += [(frame, _fitted(who + name)) for frame, name in own if name not in _UNMARKED]
         if options.sounds:
             steps = [frame for frame, name in own if name == "footstep"]
-            warnings += cues.add_sounds(stored, performer, steps, take._inputs.header.seed)
+            warnings += cues.add_sounds(stored, performer, steps, recording.inputs.header.seed)
     stored.markers = json.dumps(sorted(set(markers)) if options.markers else [])
     return warnings
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..blender import compat, keyframes
-from ..game.cameras import CameraPose
+from ..game.cameras.pose import CameraPose
 from ..maths.arrays import Floats
 from .actions import LENS_GROUP, Actions
 

@@ -74,15 +74,11 @@ class Inputs:
     def __len__(self) -> int:
         return len(self._numbers) // _WIDTH
 
-    def add(self, kind: int, command: Command) -> None:
+    def add(self, kind: int, command: Command, view_heading: float = 0.0) -> None:
         held, pressed = self._number_of(command.held), self._number_of(command.pressed)
-        numbers = (*command.move, *command.look, command.zoom, held, pressed, 0.0)
+        numbers = (*command.move, *command.look, command.zoom, held, pressed, view_heading)
         self._numbers.extend((kind, *numbers))
         self.ticks += kind == TICK
-
-    def set_view_heading(self, entry: int, heading: float) -> None:
-        """It is known only once the tick has turned the camera."""
-        self._numbers[(entry + 1) * _WIDTH - 1] = heading
 
     def add_damage(self, amount: float) -> None:
         self._numbers.extend((DAMAGE, amount, 0, 0, 0, 0, 0, 0, 0))
@@ -91,10 +87,6 @@ class Inputs:
         """The settings that changed, for each character."""
         self._numbers.extend((SETTINGS, len(self._edits), 0, 0, 0, 0, 0, 0, 0))
         self._edits.append(changes)
-
-    def cut_to(self, entries: int) -> None:
-        self.ticks -= self._numbers[entries * _WIDTH :: _WIDTH].count(TICK)
-        del self._numbers[entries * _WIDTH :]
 
     @property
     def is_steered(self) -> bool:

@@ -1,5 +1,6 @@
-"""Every tick's looks, packed into flat arrays: as objects they would take ten times the room."""
+"""Every tick's frames, packed into flat arrays: as objects they would take ten times the room."""
 
+import math
 from array import array
 from bisect import bisect_right
 from dataclasses import replace
@@ -8,21 +9,28 @@ import numpy as np
 
 from ..anim.clip import Clip
 from ..anim.frame import AnimationFrame, Playhead
-from ..game.cameras import CameraPose
-from ..maths.vectors import lerp3, lerp_angle
+from ..game.cameras.pose import CameraPose
 from ..play.rig_instance import RigInstance
+from ..tick import TICK_RATE
 from .rig_snapshot import RecordedRig, RigSnapshot
 
 Moment = tuple[int, float]
-"""(tick, share): that share of the way from the tick before to this one."""
+"""(tick, alpha): `alpha` of the way from the tick before to this one."""
+
+
+def moment_of(frames: int, rate: float) -> Moment:
+    """When a frame falls, counted from the moment before the first step."""
+    ticks = frames * TICK_RATE / rate
+    tick = math.ceil(ticks - 1e-6)
+    return tick, 1.0 if abs(ticks - tick) < 1e-6 else ticks - tick + 1.0
 
 
 class CharacterFrames:
-    def __init__(self, build: RecordedRig) -> None:
-        self.build = build
+    def __init__(self, rig: RecordedRig) -> None:
+        self.rig = self.build = rig
         self.snapshot_bytes = 0
         self._snapshots: list[RigSnapshot] = []
-        self._costume_ticks: list[int] = []
+        self._snapshot_ticks: list[int] = []
         self._clips: list[tuple[str, Clip]] = []
         self._clip_numbers: dict[tuple[str, Clip], int] = {}
         self._numbers = array("d")
@@ -30,7 +38,7 @@ class CharacterFrames:
         self._ends = array("I", [0, 0])
 
     def add(self, anim_frame: AnimationFrame, instance: RigInstance) -> None:
-        self._note_costume(instance)
+        self._note_snapshot(instance)
         self._numbers.extend(
             (*anim_frame.feet, anim_frame.heading, anim_frame.cut, len(anim_frame.playheads))
         )
@@ -43,7 +51,7 @@ class CharacterFrames:
             self._legs.frombytes(np.asarray(anim_frame.legs, dtype=np.float32).tobytes())
         self._ends.extend((len(self._numbers), len(self._legs)))
 
-    def _note_costume(self, instance: RigInstance) -> None:
+    def _note_snapshot(self, instance: RigInstance) -> None:
         last = self._snapshots[-1] if self._snapshots else None
         if last is None or last.in_place is not instance.animation_set.in_place:
             snapshot = RigSnapshot.of(instance)
@@ -56,18 +64,18 @@ class CharacterFrames:
         else:
             return
         self._snapshots.append(snapshot)
-        self._costume_ticks.append(len(self._ends) // 2 - 1)
+        self._snapshot_ticks.append(len(self._ends) // 2 - 1)
 
     def snapshot_at(self, tick: int) -> RigSnapshot:
-        return self._snapshots[bisect_right(self._costume_ticks, tick) - 1]
+        return self._snapshots[bisect_right(self._snapshot_ticks, tick) - 1]
 
     def is_cut(self, tick: int) -> bool:
         return bool(self._numbers[self._ends[2 * tick] + 4])
 
     def at(self, moment: Moment) -> AnimationFrame:
-        tick, share = moment
+        tick, alpha = moment
         later = self._tick(tick)
-        return later if share >= 1.0 else self._tick(tick - 1).towards(later, share)
+        return later if alpha >= 1.0 else self._tick(tick - 1).towards(later, alpha)
 
     def _tick(self, tick: int) -> AnimationFrame:
         start, legs_start, end, legs_end = self._ends[2 * tick : 2 * tick + 4]
@@ -84,41 +92,26 @@ class CharacterFrames:
 class CameraFrames:
     def __init__(self) -> None:
         self._numbers = array("d")
-        self._swerves: dict[Moment, CameraPose] = {}
+        self._exceptions: dict[Moment, CameraPose] = {}
 
     def add(self, pose: CameraPose) -> None:
-        angles = pose.heading, pose.pitch, pose.orbit_pitch
-        self._numbers.extend((*pose.pivot, *angles, pose.distance, pose.radius, pose.field_of_view))
+        self._numbers.extend((*pose.pivot, *pose[1:7]))
 
     def restart(self, pose: CameraPose) -> None:
         del self._numbers[:]
         self.add(pose)
 
     def note_between(self, moment: Moment, shown: CameraPose) -> None:
-        """Between two ticks the camera may have had to dodge something, which only play knows."""
-        plain = self.at(moment)
-        if (plain.pivot, plain.heading, plain.distance) != (
-            shown.pivot,
-            shown.heading,
-            shown.distance,
-        ):
-            self._swerves[moment] = shown
+        """Between two ticks the camera may have dodged something or cut, which only play knows."""
+        if self.at(moment)[:5] != shown[:5]:
+            self._exceptions[moment] = shown
 
     def at(self, moment: Moment) -> CameraPose:
-        tick, share = moment
-        later = self._numbers[9 * tick : 9 * tick + 9]
-        x, y, z, heading, *rest = later
-        if share >= 1.0:
-            pitch, orbit_pitch, distance, radius, angle = rest
-            return CameraPose(
-                (x, y, z), heading, pitch, orbit_pitch, distance, radius, angle, False
-            )
-        if moment in self._swerves:
-            return self._swerves[moment]
-        was = self._numbers[9 * tick - 9 : 9 * tick]
-        pivot = lerp3((was[0], was[1], was[2]), (x, y, z), share)
-        pitch, orbit_pitch, distance, radius, angle = (
-            a + (b - a) * share for a, b in zip(was[4:], rest, strict=True)
-        )
-        heading = lerp_angle(was[3], heading, share)
-        return CameraPose(pivot, heading, pitch, orbit_pitch, distance, radius, angle, False)
+        tick, alpha = moment
+        if alpha >= 1.0:
+            return self._tick(tick)
+        return self._exceptions.get(moment) or self._tick(tick - 1).towards(self._tick(tick), alpha)
+
+    def _tick(self, tick: int) -> CameraPose:
+        x, y, z, heading, pitch, orbit_pitch, *rest = self._numbers[9 * tick : 9 * tick + 9]
+        return CameraPose((x, y, z), heading, pitch, orbit_pitch, rest[0], rest[1], rest[2])

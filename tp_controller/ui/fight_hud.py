@@ -12,12 +12,10 @@ if TYPE_CHECKING:
 
 def draw_opponents(live: "LivePlay") -> None:
     snapshot, unit = live.shown, paint.scale()
-    shown = snapshot._presentation
-    others = zip(
-        snapshot.opponents.items(), live.play._session.instances[1:], shown.actors[1:], strict=True
-    )
-    for (name, standing), instance, anim_frame in others:
-        (x, y, z), tuning = anim_frame.feet, instance.tuning
+    view = live.play.view
+    shown = view.presentation
+    for name, _, tuning, _, anim_frame in view.opponents:
+        (x, y, z), standing = anim_frame.feet, snapshot.opponents[name]
         is_near = math.dist(anim_frame.feet, snapshot.position) < tuning.sight_range
         is_alive = standing.health > 0.0
         if is_near and is_alive and (spot := paint.on_screen((x, y, z + 1.1 * tuning.height))):

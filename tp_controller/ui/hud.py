@@ -36,7 +36,7 @@ def draw(live: "LivePlay") -> None:
     fight_hud.draw_opponents(live)
     if "status" in display.switched_on:
         _draw_status(status_rows(live), left, top)
-        if swing := live.shown._presentation.swing:
+        if swing := live.play.view.presentation.swing:
             fight_hud.draw_swing(swing, live.tuning.attack_end, right, top)
     if "help" in display.switched_on:
         bottom = _draw_help(controls_help(live), left, right, bottom) + margin
@@ -55,7 +55,7 @@ def controls_help(live: "LivePlay") -> list[tuple[str, str]]:
     elif live.shown.state == "death":
         actions = ["Look", "respawn"]
     else:
-        buttons = live.play._session.buttons - {"hurt"}
+        buttons = live.play.view.buttons - {"hurt"}
         in_use = [action for action in actions_in("Buttons") if button_of(action) in buttons]
         actions = ["Move", "Look", *in_use, "pause"]
     items = help_items(controls.bindings, pad, [*actions, "cursor", "stop"])
@@ -72,7 +72,7 @@ def controls_help(live: "LivePlay") -> list[tuple[str, str]]:
 def status_rows(live: "LivePlay") -> list[Row]:
     snapshot = live.shown
     speed = math.hypot(*snapshot.velocity[:2])
-    health, cooldown = snapshot.health, snapshot._presentation.cooldown
+    health, cooldown = snapshot.health, live.play.view.presentation.cooldown
     recovered = 1.0 - cooldown / max(live.tuning.dodge_cooldown, cooldown, 1e-6)
     return [
         Row("State", wording.title(snapshot.state)),

@@ -11,12 +11,14 @@ import bpy
 from .. import api
 from ..blender.handles import Handle
 from ..blender.properties import Edits, is_set_up, stored_on
-from ..game.cameras import CameraPose
+from ..game.cameras.pose import CameraPose
 from ..game.snapshot import Snapshot
 from ..input.clock import LONGEST_FRAME, Clock, FrameCap
 from ..input.controls import Controls
 from ..input.gamepads import Gamepads
 from ..input.rumble import rumble_for
+from ..play.play import HostedPlay
+from ..play.session import PlayOptions
 from ..settings.tuning import Tuning
 from . import display, hud, overlays, preferences, running
 from .editing import ModeAndSelection, is_editing, no_undo_steps
@@ -62,7 +64,7 @@ class LivePlay:
 
     @property
     def tuning(self) -> Tuning:
-        return self.play._session.tuning
+        return self.play.view.player.tuning
 
     def _start(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
         on_end = self._cleanup.callback
@@ -85,7 +87,7 @@ class LivePlay:
         finally:
             manager.progress_end()
         self._edits = Edits.settings, Edits.clips
-        self.footsteps = Footsteps(self.play._session.seed)
+        self.footsteps = Footsteps(self.play.view.seed)
         on_end(self.footsteps.close)
 
         handlers = bpy.app.handlers
@@ -104,8 +106,8 @@ class LivePlay:
         running.live, running.last_take = self, self.play.take
         running.redraw_viewports()
 
-    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> api.Play:
-        return api.Play(rig, progress=progress)
+    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> HostedPlay:
+        return HostedPlay(rig, 0, PlayOptions(), progress)
 
     def end(self) -> None:
         """Put everything back. Each part is tried, even if one before it fails."""
@@ -204,7 +206,7 @@ class LivePlay:
         if steps:
             self._tick([1.0] * steps, seconds)
             return self._show()
-        camera = self.play._session.look(self.controls.look_only(seconds, self.tuning))
+        camera = self.play.look(self.controls.look_only(seconds, self.tuning))
         if self._is_scene_stale or camera.hides_character != self.camera.hides_character:
             self._show(camera)
         else:
@@ -220,22 +222,22 @@ class LivePlay:
             self._notice(self.play.step(command))
 
     def _notice(self, snapshot: Snapshot) -> None:
-        self.trail.add(snapshot)
+        view = self.play.view
+        self.trail.add(snapshot, view.presentation.cut)
         for event in snapshot.events:
             if self.controls.last_used == "pad" and (shake := rumble_for(event, self.tuning)):
                 self.pads.rumble(shake.strength * preferences.current().rumble, shake.seconds)
-        session = self.play._session
-        for event in session.game.events:
+        for event in view.events:
             if event.name == "footstep":
                 distance = math.dist(event.position, snapshot.position) / self.tuning.height
-                for instance in session.instances:
-                    if instance.rig.name == event.character:
-                        self.footsteps.play(instance.rig, distance)
+                for each in (view.player, *view.opponents):
+                    if each.name == event.character and (rig := each.rig.get()):
+                        self.footsteps.play(rig, distance)
 
     def _show(self, camera: CameraPose | None = None) -> None:
         self.shown: Snapshot = self.play.show(self._clock.share)
         self._is_scene_stale = False
-        self._look_through(camera or self.shown._presentation.camera)
+        self._look_through(camera or self.play.view.presentation.camera)
         self.viewport.redraw()
         for warning in self.play.warnings:
             self.warnings.setdefault(warning, time.perf_counter())

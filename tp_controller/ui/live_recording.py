@@ -12,8 +12,9 @@ from ..blender import guards
 from ..blender.frames import rate_of
 from ..blender.handles import Handle
 from ..blender.modes import object_mode
-from ..play.recorder import PlayOptions
+from ..play.play import HostedPlay
 from ..play.replay import Replay
+from ..play.session import PlayOptions
 from ..takes import cues, recovery_log
 from ..takes.bake import Baked, BakeOptions, bake
 from ..takes.properties import is_on, takes_of
@@ -34,7 +35,7 @@ class LiveRecording(LivePlay):
         self._rate = rate_of(scene)
         super()._start(window, area, rig)
         self.spool, self._spooled_at = (
-            recovery_log.RecoveryLog(self.play.take._inputs),
+            recovery_log.RecoveryLog(self.play.recording.inputs),
             time.perf_counter(),
         )
         self._cleanup.callback(self.spool.write)
@@ -44,17 +45,17 @@ class LiveRecording(LivePlay):
         self._cleanup.callback(self._sound.close)
         self._draw_with(_draw, "POST_PIXEL")
 
-    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> api.Play:
-        return api.Play(rig, progress=progress)._planned(PlayOptions(runs_on=True))
+    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> HostedPlay:
+        return HostedPlay(rig, 0, PlayOptions(runs_on=True), progress)
 
     @property
     def frame(self) -> float:
-        take = self.play.take
-        return take._inputs.header.frame + take.seconds * self._rate
+        recording = self.play.recording
+        return recording.first_frame + recording.seconds * self._rate
 
     @property
     def is_complete(self) -> bool:
-        return self.play.take._is_full
+        return self.play.recording.is_full
 
     @property
     def title(self) -> str:
@@ -81,7 +82,7 @@ class LiveRecording(LivePlay):
         if not self.countdown:
             return self._record(tick_ends, seconds)
         self.countdown = max(self.countdown - seconds, 0.0)
-        self.play._session.look(self.controls.look_only(seconds, self.tuning))
+        self.play.look(self.controls.look_only(seconds, self.tuning))
         return self.controls.forget_presses()
 
     def _record(self, tick_ends: list[float], seconds: float) -> None:
@@ -101,7 +102,7 @@ class LiveRecording(LivePlay):
         return baked
 
     def _bake(self, rig: bpy.types.Object, scene: Any, layer: Any) -> Baked:
-        first = round(self.play.take._inputs.header.frame)
+        first = round(self.play.recording.first_frame)
         with object_mode(layer):
             return bake(self.play.take, rig, first, BakeOptions.of(scene), scene, layer)
 
@@ -113,7 +114,7 @@ class LiveSteering(LiveRecording):
         self._replay = replay
         super().__init__(window, area, replay.rig)
 
-    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> api.Play:
+    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> HostedPlay:
         return self._replay.new_play(self._place[0].get(), progress, steers=True)
 
     @property

@@ -8,7 +8,7 @@ import bpy
 
 from .. import api
 from ..blender.properties import is_set_up
-from ..game.cameras import orbit_lines
+from ..game.cameras.orbit.rings import orbit_lines
 from ..maths.vectors import Vec3
 from ..rig.set_up import standing_place
 from ..settings.tuning import Tuning
@@ -46,23 +46,18 @@ def label_idle() -> None:
 
 
 def draw_in_play(live: "LivePlay") -> None:
-    snapshot, session, tuning = live.shown, live.play._session, live.tuning
+    snapshot, view, tuning = live.shown, live.play.view, live.tuning
     figure = Figure(tuning, snapshot.position, snapshot.heading)
-    if session.virtual_floor is not None:
-        _draw_floor(figure, session.virtual_floor)
-    if "capsule" in switched_on or not session.has_model:
-        _draw_capsule(figure, snapshot._presentation.height)
-    for instance, anim_frame in zip(
-        session.instances[1:], snapshot._presentation.actors[1:], strict=True
-    ):
-        if "capsule" in switched_on or not instance.has_model:
-            outline = shapes.capsule(
-                instance.tuning, instance.tuning.height, anim_frame.feet, anim_frame.heading
-            )
-            _stroke(outline, paint.RED)
+    if view.virtual_floor is not None:
+        _draw_floor(figure, view.virtual_floor)
+    if "capsule" in switched_on or not view.player.has_model:
+        _draw_capsule(figure, view.presentation.height)
+    for _, _, other, has_model, frame in view.opponents:
+        if "capsule" in switched_on or not has_model:
+            _stroke(shapes.capsule(other, other.height, frame.feet, frame.heading), paint.RED)
     if "rings" in switched_on:
         camera = live.camera
-        _draw_rings(Figure(tuning, snapshot._presentation.feet, camera.heading))
+        _draw_rings(Figure(tuning, view.presentation.feet, camera.heading))
         # Seen from the camera, its arm is a point. So it is drawn to just below the lens.
         x, y, z = camera.position
         _stroke([[camera.pivot, (x, y, z - 0.1 * camera.distance)]], paint.BLUE)
@@ -74,10 +69,10 @@ def draw_in_play(live: "LivePlay") -> None:
         prints = [shapes.footprint(*each, tuning.size) for each in live.trail.footprints]
         _stroke(prints, paint.WHITE)
     if "contacts" in switched_on:
-        for point, normal in snapshot._presentation.contacts:
+        for point, normal in view.presentation.contacts:
             _draw_normal(point, normal, 0.4 * tuning.size, paint.RED)
         if snapshot.grounded:
-            normal = snapshot._presentation.ground_normal
+            normal = view.presentation.ground_normal
             _draw_normal(snapshot.position, normal, 0.8 * tuning.size, paint.AMBER)
 
 
@@ -85,7 +80,7 @@ def label_in_play(live: "LivePlay") -> None:
     if "arc" in switched_on:
         _label_arcs(_jumper(live))
     if "contacts" in switched_on and live.shown.grounded:
-        slope = math.acos(min(live.shown._presentation.ground_normal[2], 1.0))
+        slope = math.acos(min(live.play.view.presentation.ground_normal[2], 1.0))
         _label(f"Slope {math.degrees(slope):.0f}°", live.shown.position, paint.AMBER, rows_up=-1.8)
 
 

@@ -35,7 +35,7 @@ def audio_device() -> Any:
 
 
 class Footsteps:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int | str) -> None:
         self._chance = random.Random(seed)
         self._last: Path | None = None
         self._sounds: dict[Path, Any] = {}

@@ -155,7 +155,7 @@ class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
     @classmethod
     def why_not(cls, context: Any) -> str | None:
         take = running.last_take
-        rig = take and take.seconds and take._player
+        rig = take and take.seconds and take._recording.player
         return None if rig and rig.name in context.scene.objects else "Play first"
 
     def run(self, context: Any) -> None:
@@ -163,9 +163,11 @@ class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
         from ..takes.bake import BakeOptions, bake
 
         take, scene, layer = running.last_take, context.scene, context.view_layer
-        first = round(take._inputs.header.frame)
+        first = round(take._recording.first_frame)
         with object_mode(layer):
-            _report(self, bake(take, take._player, first, BakeOptions.of(scene), scene, layer))
+            _report(
+                self, bake(take, take._recording.player, first, BakeOptions.of(scene), scene, layer)
+            )
 
 
 class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):

@@ -18,8 +18,8 @@ class Trail:
         self.take_off: tuple[Vec3, float] | None = None
         """The last place and heading on the ground."""
 
-    def add(self, snapshot: Snapshot) -> None:
-        if snapshot._presentation.cut:
+    def add(self, snapshot: Snapshot, is_cut: bool) -> None:
+        if is_cut:
             self.path.clear()
         if not self.path or self.path[-1] != snapshot.position:
             self.path.append(snapshot.position)

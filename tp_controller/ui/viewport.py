@@ -10,7 +10,7 @@ from ..errors import Error
 from .untyped import current_context
 
 if TYPE_CHECKING:
-    from ..game.cameras import CameraPose
+    from ..game.cameras.pose import CameraPose
 
 _HALF_SENSOR = 36.0  # A viewport's lens is measured against 72 mm, along its longer side.
 _SIGHT = 300.0  # Character heights that can be seen at the least.

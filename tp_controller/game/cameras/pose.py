@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from mathutils import Euler, Matrix
 
-from ...maths.vectors import Vec3
+from ...maths.vectors import Vec3, heading_of, lerp, lerp3, lerp_angle
+from ...settings.tuning import Tuning
 
-_TALLEST_VIEW = 3.0  # height over width
-_NEAR_SHARE = 0.8  # of the sphere; the rest absorbs tolerances and colliders moving between ticks
+_MAX_VIEW_HEIGHT_OVER_WIDTH = 3.0
+_NEAR_PLANE_FRACTION = 0.8
+"""The rest of the empty sphere absorbs tolerances, and colliders that move between ticks."""
 
 
 def view_direction(heading: float, pitch: float) -> Vec3:
@@ -25,18 +27,39 @@ def along(start: Vec3, direction: Vec3, distance: float) -> Vec3:
 
 
 class CameraPose(NamedTuple):
+    """The position is kept as a distance from a pivot, so that an orbit interpolates as an arc."""
+
     pivot: Vec3
-    """The look-at point, after damping and obstacles."""
     heading: float
     pitch: float
-    """Of the view; up is positive."""
+    """Up is positive."""
     orbit_pitch: float
-    """Of the line from the camera to the pivot. It is `pitch`, except past the end rings."""
+    """The pitch of the line from the camera to the pivot, which the view may tilt away from."""
     distance: float
     radius: float
-    """Of the empty sphere around the camera."""
+    """The camera is in an empty sphere of this size, which sets its near plane."""
     field_of_view: float
-    hides_character: bool
+    hides_character: bool = False
+
+    @classmethod
+    def looking_at(cls, position: Vec3, target: Vec3, tuning: Tuning) -> "CameraPose":
+        """With the character's lens."""
+        x, y, z = (b - a for a, b in zip(position, target, strict=True))
+        heading, pitch = heading_of((x, y)), math.atan2(z, math.hypot(x, y))
+        distance, radius = math.hypot(x, y, z), tuning.radius / 2
+        return cls(target, heading, pitch, pitch, distance, radius, tuning.field_of_view)
+
+    def towards(self, later: "CameraPose", alpha: float) -> "CameraPose":
+        return CameraPose(
+            lerp3(self.pivot, later.pivot, alpha),
+            lerp_angle(self.heading, later.heading, alpha),
+            lerp(self.pitch, later.pitch, alpha),
+            lerp(self.orbit_pitch, later.orbit_pitch, alpha),
+            lerp(self.distance, later.distance, alpha),
+            min(self.radius, later.radius),
+            lerp(self.field_of_view, later.field_of_view, alpha),
+            self.hides_character or later.hides_character,
+        )
 
     @property
     def position(self) -> Vec3:
@@ -52,7 +75,11 @@ class CameraPose(NamedTuple):
     def near(self) -> float:
         """The clip distance that keeps the near plane's corners inside the sphere."""
         across = math.tan(self.field_of_view / 2)
-        return _NEAR_SHARE * self.radius / math.hypot(1, across, across * _TALLEST_VIEW)
+        return (
+            _NEAR_PLANE_FRACTION
+            * self.radius
+            / math.hypot(1, across, across * _MAX_VIEW_HEIGHT_OVER_WIDTH)
+        )
 
     def matrix(self) -> Matrix:
         """The world matrix of a Blender camera, which looks down its -Z."""

@@ -1,89 +1,91 @@
-"""An opponent's source of Commands."""
+"""Drives an opponent: it stands, follows or fights, as its `opponent` setting says."""
 
 import math
-from random import Random
 
-from ...maths.vectors import Vec2, Vec3, heading_of
+from ...maths.vectors import Vec2, heading_of
 from ...tick import TICK
 from .. import crowd
-from ..character import Character
 from ..command import Command
-from ..states.attack import strike_of, swing_of
+from ..intent import Intent
+from ..pawn import Pawn
+from ..states.attack import strike_of
+from ..states.tags import ATTACKING, DEAD
+from .controller import ControlContext, Controller
 
 _WAIT = Command()
 _FACE = Command(held={"strafe"})
 _ATTACK = Command(held={"strafe"}, pressed={"attack"})
 _WALK = Command(move=(0, 1), held={"walk"})
 _RUN = Command(move=(0, 1))
+_REVIVE = Command(pressed={"respawn"})
+MAX_DROP_HEIGHTS = 1.0
+"""An opponent does not walk off a drop that is deeper than this many times its height."""
+PURSUIT_SIGHT_RANGES = 1.5
+"""The player must get this far away to be forgotten."""
+PATIENCE_SECONDS = 1.0
+"""It pushes against something on its way home for this long, and then stays where it is."""
 
-LEDGE = 1.0
-"""Of its height: an opponent does not walk off a deeper drop than this."""
-PURSUIT = 1.5
-"""Of its sight range: how far away the player must get to be forgotten."""
-PATIENCE = 1.0
-"""Seconds that it pushes against something on its way home, before it stays where it is."""
 
+class OpponentController(Controller):
+    priority = 0
 
-class OpponentController:
-    def __init__(self, random: Random, home: tuple[Vec3, float]) -> None:
-        self._random = random
-        self._home = home
-        self._is_alert = False
-        self._patience = 0.0
-        self._pause = 0.0
-        self._combo_time = 0.0
-        self._is_closing = False
+    def __init__(self, context: ControlContext) -> None:
+        super().__init__(context)
+        self._is_alert = self._is_closing = False
+        self._patience = self._pause = self._combo_time = 0.0
 
-    def think(self, me: Character, player: Character) -> tuple[Command, float]:
+    def intent(self, player_input: Intent) -> Intent:
+        return Intent.of(*self._decide(self.context.pawn, self.context.player))
+
+    def _decide(self, me: Pawn, player: Pawn) -> tuple[Command, float]:
         """A command, and the heading that its move is relative to."""
-        tuning = me.tuning
-        offset = crowd.offset_to(me, player)
-        distance = math.dist(me.position, player.position)
+        tuning, random = me.tuning, self.context.random
         if tuning.opponent not in ("follow", "chase") or not me.is_alive:
             self._is_alert, self._patience = False, 0.0
-            return _WAIT, me.heading
-        is_near = distance <= tuning.sight_range * (PURSUIT if self._is_alert else 1.0)
+            is_due = me.has_tag(DEAD) and me.base.state_time >= tuning.revive_time > 0
+            return (_REVIVE if is_due else _WAIT), me.heading
+        offset, distance = me.offset_to(player), math.dist(me.position, player.position)
+        is_near = distance <= tuning.sight_range * (PURSUIT_SIGHT_RANGES if self._is_alert else 1.0)
         self._is_alert = player.is_alive and is_near and (self._is_alert or crowd.sees(me, player))
+        fights = tuning.opponent == "chase"
         if not self._is_alert:
             self._is_closing = False
-            return self._go_home(me) if tuning.opponent == "chase" else (_WAIT, me.heading)
-        self._patience = PATIENCE
-        heading = heading_of(offset)
+            return self._go_home(me) if fights else (_WAIT, me.heading)
+
+        self._patience, heading = PATIENCE_SECONDS, heading_of(offset)
         touching = tuning.radius + player.tuning.radius
-        fights = tuning.opponent == "chase"
         reach = strike_of(me, "attack").reach + player.tuning.radius
         near = max(0.8 * reach, 1.1 * touching) if fights else touching + tuning.height * 0.7
-        self._pause -= TICK if swing_of(me) is None else 0.0
+        self._pause -= TICK if me.swing is None else 0.0
         self._combo_time -= TICK
         # Setting off takes a wider gap than stopping, or it would stutter at the edge.
         self._is_closing = distance > near * (1.0 if self._is_closing else 1.2)
-        if self._is_closing and me.state != "attack":
+        if self._is_closing and not me.has_tag(ATTACKING):
             if not _has_ground_ahead(me, offset):
                 return _FACE, heading
             return (_RUN if distance > near + tuning.height else _WALK), heading
         if fights and self._pause <= 0.0:
-            self._combo_time = self._random.uniform(0.0, 1.0)
-            self._pause = tuning.attack_pause * self._random.uniform(0.7, 1.3)
+            self._combo_time = random.uniform(0.0, 1.0)
+            self._pause = tuning.attack_pause * random.uniform(0.7, 1.3)
             return _ATTACK, heading
         return (_ATTACK if self._combo_time > 0.0 else _FACE), heading
 
-    def _go_home(self, me: Character) -> tuple[Command, float]:
+    def _go_home(self, me: Pawn) -> tuple[Command, float]:
         if self._patience <= 0.0:
             return _WAIT, me.heading
-        (x, y, _), heading = self._home
+        x, y, _ = self.context.start
         offset = (x - me.position[0], y - me.position[1])
         if math.hypot(*offset) < me.tuning.radius or not _has_ground_ahead(me, offset):
             self._patience -= TICK
-            return _FACE, heading
+            return _FACE, self.context.start_heading
         if math.hypot(*me.mover.own_velocity) < 0.5 * me.tuning.walk_speed:
             self._patience -= TICK
         return _WALK, heading_of(offset)
 
 
-def _has_ground_ahead(me: Character, offset: Vec2) -> bool:
-    x, y, z = me.position
-    scale = me.tuning.height * 0.5 / max(math.hypot(*offset), 1e-9)
-    ground = me.world.ground_below(
-        (x + offset[0] * scale, y + offset[1] * scale, z + me.height * 0.6)
-    )
-    return not me.grounded or (ground is not None and z - ground < LEDGE * me.tuning.height)
+def _has_ground_ahead(me: Pawn, offset: Vec2) -> bool:
+    (x, y, z), height = me.position, me.tuning.height
+    scale = height * 0.5 / max(math.hypot(*offset), 1e-9)
+    ahead = (x + offset[0] * scale, y + offset[1] * scale, z + me.height * 0.6)
+    ground = me.world.ground_below(ahead)
+    return not me.mover.grounded or (ground is not None and z - ground < MAX_DROP_HEIGHTS * height)

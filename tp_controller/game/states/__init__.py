@@ -1,14 +1,11 @@
-"""The built-in states. They use nothing that a user's state cannot."""
+"""The built-in states. They may use the character's pawn, which users' states are not promised."""
 
 from ..state_machine import State
-from .air import Fall, Jump
+from .air import Fall, Jump, Land
 from .attack import Attack, Relaxed, UpperAttack
-from .brake import Brake
-from .crouch import Crouch
 from .dodge import Dodge
-from .ground import Idle, Run, Sprint, Walk
+from .ground import Brake, Crouch, Idle, Run, Sprint, Walk
 from .hurt import Death, Hit
-from .land import Land
 
 BUILT_IN: tuple[type[State], ...] = (
     *(Idle, Walk, Run, Sprint, Brake, Crouch, Jump, Fall, Land),

@@ -1,12 +1,20 @@
-"""Jump, up to the apex, and fall."""
+"""The jump up to its apex, the fall and the landing."""
 
 from ..character import Character
+from ..locomotion import pace_velocity
 from ..state_machine import State
-from .ground import wants_jump
+from .ground import gait_for, leaves_ground, wants_jump
+from .tags import AIRBORNE, INTERRUPTIBLE
+
+MOVING_LANDING_SECONDS = 0.06
+"""Moving on cuts the landing short, which leaves just a dip of the knees."""
+MAX_LANDING_SECONDS = 0.8
+NO_CLIP_LANDING_SECONDS = 0.15
 
 
 class Jump(State):
     name = "jump"
+    _state_tags = frozenset({AIRBORNE})
 
     def enter(self, character: Character) -> None:
         character.jump(character.tuning.jump_speed)
@@ -24,6 +32,7 @@ class Jump(State):
 
 class Fall(State):
     name = "fall"
+    _state_tags = frozenset({AIRBORNE})
 
     def enter(self, character: Character) -> None:
         character.play("fall")
@@ -35,3 +44,30 @@ class Fall(State):
 
     def tick(self, character: Character) -> None:
         character.steer_in_air()
+
+
+class Land(State):
+    name = "land"
+    _state_tags = frozenset({INTERRUPTIBLE})
+
+    def enter(self, character: Character) -> None:
+        pawn = character.pawn
+        pawn.pace.adopt(pawn.momentum, pawn.tuning)
+        character.emit("land", pawn.mover.landing_speed)
+        if character.clip_length("land"):
+            character.play("land")
+
+    def input(self, character: Character) -> str | None:
+        gait = gait_for(character)
+        length = (
+            min(character.clip_length("land") * 0.95, MAX_LANDING_SECONDS)
+            or NO_CLIP_LANDING_SECONDS
+        )
+        is_over = character.state_time >= (length if gait == "idle" else MOVING_LANDING_SECONDS)
+        return leaves_ground(character) or (gait if is_over else None)
+
+    def tick(self, character: Character) -> None:
+        character.steer()
+        if not character.clip_length("land"):
+            character.play_gaits()
+        character.move(pace_velocity(character.pawn))

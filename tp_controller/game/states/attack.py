@@ -2,28 +2,25 @@
 
 from ...anim.clip import Strike
 from ...anim.roles import UPPER, attack_role
-from ..character import RELAXED, Character
+from ..character import Character
+from ..locomotion import pace_velocity
+from ..pawn import Pawn
 from ..snapshot import Swing
-from ..state_machine import State
-from .ground import AT_EASE, after_action
+from ..state_machine import RELAXED, State
+from .ground import after_action
+from .tags import AIRBORNE, ATTACKING, HURT, INTERRUPTIBLE
 
-_ARMS_FREE = AT_EASE | {"jump", "fall"}
-LUNGE_STOP = 0.6
-"""Of the reach: a lunge goes no nearer to a foe, or the two models would end up in each other."""
-
-
-def strike_of(character: Character, role: str) -> Strike:
-    clip = character.clips.get(role)
-    return (
-        clip.strike if clip and clip.strike else Strike(reach=Strike.reach * character.tuning.size)
-    )
+LUNGE_STOP_REACHES = 0.6
+"""A lunge goes no nearer to a foe than this, or the two models would end up in each other."""
 
 
-def swing_of(character: Character) -> Swing | None:
-    for layer in (character.base, character.upper):
-        if isinstance(layer.state, Combo):
-            return layer.state.swing
-    return None
+def strike_of(pawn: Pawn, role: str) -> Strike:
+    clip = pawn.clips.get(role)
+    return clip.strike if clip and clip.strike else Strike(reach=Strike.reach * pawn.tuning.size)
+
+
+def _has_arms_free(character: Character) -> bool:
+    return character.pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
 
 
 class Combo(State):
@@ -31,17 +28,17 @@ class Combo(State):
 
     name = "attack"
     priority = 50
-
-    @property
-    def swing(self) -> Swing:
-        return Swing(self._role, self._progress, self._strike, self._is_chained)
+    _state_tags = frozenset({ATTACKING})
 
     def enter(self, character: Character) -> None:
         self._begin(character, 1)
 
+    def exit(self, character: Character) -> None:
+        character.pawn.swing = None
+
     def _begin(self, character: Character, stage: int) -> None:
         self._stage, self._role = stage, attack_role(stage)
-        self._strike = strike_of(character, self._role)
+        self._strike = strike_of(character.pawn, self._role)
         self._length = max(character.clip_length(self._role) or character.tuning.attack_time, 0.01)
         self._began, self._progress = character.state_time, 0.0
         self._is_chained = self._has_struck = False
@@ -62,6 +59,7 @@ class Combo(State):
 
     def tick(self, character: Character) -> None:
         strike = self._strike
+        character.pawn.swing = Swing(self._role, self._progress, strike, self._is_chained)
         # A window narrower than a tick still gets one.
         is_open = self._progress <= strike.hit_end or not self._has_struck
         if self._progress >= strike.hit_start and is_open:
@@ -74,16 +72,16 @@ class Combo(State):
 
 class Attack(Combo):
     def interrupts(self, character: Character) -> bool:
-        is_free = character.state in AT_EASE and not character.tuning.upper_body_attacks
-        return is_free and character.can_stand and character.take_press("attack")
+        is_free = character.pawn.has_tag(INTERRUPTIBLE) and not character.tuning.upper_body_attacks
+        return is_free and character.pawn.can_stand and character.take_press("attack")
 
     def input(self, character: Character) -> str | None:
         return after_action(character) if self._is_over(character) else None
 
     def tick(self, character: Character) -> None:
         character.steer()
-        velocity = character.locomotion.velocity(character.tuning.attack_movement)
-        is_close = bool(character.foes_within(LUNGE_STOP * self._strike.reach))
+        velocity = pace_velocity(character.pawn, character.tuning.attack_movement)
+        is_close = bool(character.foes_within(LUNGE_STOP_REACHES * self._strike.reach))
         character.move(velocity, with_root_motion=not is_close)
         super().tick(character)
 
@@ -92,11 +90,11 @@ class UpperAttack(Combo):
     layer = UPPER
 
     def interrupts(self, character: Character) -> bool:
-        is_free = character.upper.state.name == RELAXED and character.state in _ARMS_FREE
+        is_free = character.pawn.upper.state == RELAXED and _has_arms_free(character)
         return is_free and character.tuning.upper_body_attacks and character.take_press("attack")
 
     def input(self, character: Character) -> str | None:
-        return RELAXED if character.state not in _ARMS_FREE or self._is_over(character) else None
+        return RELAXED if not _has_arms_free(character) or self._is_over(character) else None
 
 
 class Relaxed(State):
@@ -105,7 +103,7 @@ class Relaxed(State):
     priority = 300
 
     def interrupts(self, character: Character) -> bool:
-        return character.state in ("hit", "death")
+        return character.pawn.has_tag(HURT)
 
     def enter(self, character: Character) -> None:
         character.play(RELAXED)

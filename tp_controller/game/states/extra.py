@@ -3,12 +3,12 @@
 from typing import ClassVar
 
 from ...anim.roles import BASE, UPPER
-from ..character import RELAXED, Character
-from ..state_machine import State
-from .ground import AT_EASE, after_action, leaves_ground
+from ..character import Character
+from ..state_machine import RELAXED, State
+from .ground import after_action, leaves_ground
+from .tags import DODGING, HURT, INTERRUPTIBLE
 
-_BUSY = frozenset({"dodge", "hit", "death"})
-POSE_TIME = 0.5
+POSE_SECONDS = 0.5
 """How long a clip of one frame is shown when it is played once."""
 
 
@@ -21,9 +21,11 @@ class Extra(State):
 
     def interrupts(self, character: Character) -> bool:
         if self.layer == UPPER:
-            is_free = character.state not in _BUSY and character.upper.state.name == RELAXED
+            is_free = (
+                not character.pawn.has_tag(DODGING, HURT) and character.pawn.upper.state == RELAXED
+            )
         else:
-            is_free = character.state in AT_EASE and character.can_stand
+            is_free = character.pawn.has_tag(INTERRUPTIBLE) and character.pawn.can_stand
         if not is_free or not self._has_clip(character):
             return False
         is_held = self.mode == "HOLD" and character.is_held(self.name)
@@ -31,8 +33,8 @@ class Extra(State):
 
     def _has_clip(self, character: Character) -> bool:
         """The row may have been emptied or moved to the other layer during play."""
-        is_upper = f"{UPPER}:{self.name}" in character.clips
-        return self.name in character.clips and is_upper == (self.layer == UPPER)
+        is_upper = f"{UPPER}:{self.name}" in character.pawn.clips
+        return self.name in character.pawn.clips and is_upper == (self.layer == UPPER)
 
     def enter(self, character: Character) -> None:
         character.play(self.name)
@@ -41,19 +43,21 @@ class Extra(State):
         if not self._has_clip(character):
             is_over = True
         elif self.mode == "ONCE":
-            is_over = character.state_time >= (character.clip_length(self.name) or POSE_TIME) - 1e-6
+            is_over = (
+                character.state_time >= (character.clip_length(self.name) or POSE_SECONDS) - 1e-6
+            )
         elif self.mode == "LOOP":
             is_over = character.take_press(self.name)
         else:
             is_over = not character.is_held(self.name)
         if self.layer == UPPER:
-            return RELAXED if is_over or character.state in _BUSY else None
+            return RELAXED if is_over or character.pawn.has_tag(DODGING, HURT) else None
         return leaves_ground(character) or (after_action(character) if is_over else None)
 
     def tick(self, character: Character) -> None:
         if self.layer == BASE:
-            character.pace.adopt((0.0, 0.0), character.locomotion.speeds)
-            clip = character.clips.get(self.name)
+            character.pawn.pace.adopt((0.0, 0.0), character.tuning)
+            clip = character.pawn.clips.get(self.name)
             # A clip that travels can be steered; one that stays put holds its ground.
             if clip is not None and clip.path and self.mode != "ONCE":
                 character.face(character.wish)

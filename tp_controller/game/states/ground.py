@@ -1,47 +1,52 @@
-"""Idle, walk, run and sprint: four names for stretches of one blend."""
+"""The states on the ground. Idle, walk, run and sprint are stretches of one blend."""
 
 from ...anim.roles import GAITS
 from ..character import Character
+from ..locomotion import pace_velocity, play_crouching, wanted_level
 from ..state_machine import State
+from .tags import INTERRUPTIBLE
 
-FALL_DELAY = 0.15
+FALL_DELAY_SECONDS = 0.15
 """A shorter time off the ground is a bump, and does not show the fall clip."""
-BRAKE_DELAY = 0.045
+BRAKE_DELAY_SECONDS = 0.045
 """Input must be gone for this long before braking: one tick's lapse is not letting go."""
 BRAKE_LEVEL = 1.6
 
-AT_EASE = frozenset({"idle", *GAITS, "brake", "land", "crouch"})
-"""The states on the ground that any action may cut short."""
-
 
 def gait_for(character: Character) -> str:
-    if character.is_held("crouch") or not character.can_stand:
+    if character.is_held("crouch") or not character.pawn.can_stand:
         return "crouch"
-    level = character.locomotion.wanted_level
+    level = wanted_level(character.pawn)
     return GAITS[max(round(level), 1) - 1] if level > 0.0 else "idle"
 
 
 def after_action(character: Character) -> str:
     """Where to go when a dodge, an attack or the like is over."""
-    return "fall" if character.air_time > FALL_DELAY else gait_for(character)
+    return "fall" if character.air_time > FALL_DELAY_SECONDS else gait_for(character)
 
 
 def leaves_ground(character: Character) -> str | None:
     if wants_jump(character):
         return "jump"
-    return "fall" if character.air_time > FALL_DELAY else None
+    return "fall" if character.air_time > FALL_DELAY_SECONDS else None
 
 
 def wants_jump(character: Character) -> bool:
-    has_footing = character.air_time <= character.tuning.coyote_time + 1e-6
-    return has_footing and character.can_stand and character.take_press("jump")
+    is_supported = character.air_time <= character.tuning.coyote_time + 1e-6
+    return is_supported and character.pawn.can_stand and character.take_press("jump")
 
 
 class OnFoot(State):
+    _state_tags = frozenset({INTERRUPTIBLE})
+
     def input(self, character: Character) -> str | None:
         successor = leaves_ground(character) or gait_for(character)
         if successor == "idle" and self.name != "idle" and _should_brake(character):
-            return "brake" if character.pace.coasting >= BRAKE_DELAY else None
+            return (
+                "brake"
+                if character.pawn.pace.seconds_without_input >= BRAKE_DELAY_SECONDS
+                else None
+            )
         return None if successor == self.name else successor
 
     def tick(self, character: Character) -> None:
@@ -50,7 +55,7 @@ class OnFoot(State):
 
 
 def _should_brake(character: Character) -> bool:
-    is_fast = character.pace.recent_level > BRAKE_LEVEL and not character.is_strafing
+    is_fast = character.pawn.pace.recent_level > BRAKE_LEVEL and not character.pawn.is_strafing
     is_blocked = abs(character.velocity[0]) + abs(character.velocity[1]) < character.tuning.size / 2
     return is_fast and not is_blocked and character.clip_length("brake") > 0.0
 
@@ -69,3 +74,32 @@ class Run(OnFoot):
 
 class Sprint(OnFoot):
     name = "sprint"
+
+
+class Crouch(OnFoot):
+    name = "crouch"
+
+    def tick(self, character: Character) -> None:
+        character.crouch()
+        character.steer()
+        play_crouching(character.pawn)
+
+
+class Brake(State):
+    """Skids to a halt, where the character has a clip for that."""
+
+    name = "brake"
+    _state_tags = frozenset({INTERRUPTIBLE})
+
+    def enter(self, character: Character) -> None:
+        character.play("brake")
+
+    def input(self, character: Character) -> str | None:
+        gait = gait_for(character)
+        is_over = gait != "idle" or character.state_time >= 0.95 * character.clip_length("brake")
+        return leaves_ground(character) or (gait if is_over else None)
+
+    def tick(self, character: Character) -> None:
+        # The pace stops it, not the clip: a skid of fixed length would carry it off ledges.
+        character.steer()
+        character.move(pace_velocity(character.pawn))

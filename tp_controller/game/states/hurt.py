@@ -1,19 +1,22 @@
 """Being hit, and dying."""
 
 from ..character import Character
+from ..locomotion import pace_velocity
 from ..state_machine import State
 from .ground import after_action
+from .tags import DEAD, HURT
 
-STAGGER = 0.6
-"""The share of its speed that a hit character keeps. Its legs are not running meanwhile."""
+STAGGER_SPEED_FRACTION = 0.6
+"""A hit character slows down, since its legs are not running meanwhile."""
 
 
 class Hit(State):
     name = "hit"
     priority = 200
+    _state_tags = frozenset({HURT})
 
     def interrupts(self, character: Character) -> bool:
-        return character.was_hit
+        return character.pawn.was_hit
 
     def enter(self, character: Character) -> None:
         length = character.clip_length("hit")
@@ -21,14 +24,16 @@ class Hit(State):
         character.play("hit", length or self._end)
 
     def input(self, character: Character) -> str | None:
-        if character.was_hit:
+        if character.pawn.was_hit:
             return "hit"
         return after_action(character) if character.state_time >= self._end - 1e-6 else None
 
     def tick(self, character: Character) -> None:
         character.steer()
         if character.grounded:
-            character.move(character.locomotion.velocity(STAGGER), with_root_motion=True)
+            character.move(
+                pace_velocity(character.pawn, STAGGER_SPEED_FRACTION), with_root_motion=True
+            )
         else:
             character.steer_in_air()
 
@@ -37,9 +42,10 @@ class Death(State):
     name = "death"
     priority = 300
     is_final = True
+    _state_tags = frozenset({HURT, DEAD})
 
     def interrupts(self, character: Character) -> bool:
-        return not character.is_alive
+        return not character.pawn.is_alive
 
     def enter(self, character: Character) -> None:
         character.play("death")

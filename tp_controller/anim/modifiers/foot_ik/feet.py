@@ -81,13 +81,13 @@ class Feet:
         """`pitches` is for a long body, with legs at both ends."""
         self._pitches = pitches
         self._pitch = self._pitch_speed = 0.0
-        self._ground = Ground(character.world)
+        self._ground = Ground(character.pawn.world)
         self.feet = [Foot(build, self._ground, not pitches) for build in builds]
         self._length = min(build.length for build in builds)
         self._corrections = [_Correction(0j, 0.0, 0j, 0.0)] * len(builds)
         self._heading = character.heading
         self._drop = self._drop_speed = self._weight = self._weight_speed = 0.0
-        self._level = character.feet[2]
+        self._level = character.pawn.feet[2]
         self._climb = self._steady_climb = 0.0
         self._is_active = False
 
@@ -102,17 +102,19 @@ class Feet:
         clip_turns: bool,
     ) -> tuple[Trunk, list[Fit]] | None:
         """None where the clips are left alone."""
-        yaw = wrap_angle(anim_frame.heading - self._heading - character.mover.turned)
+        yaw = wrap_angle(anim_frame.heading - self._heading - character.pawn.mover.turned)
         self._heading = anim_frame.heading
-        self._climb = (anim_frame.feet[2] - self._level - character.mover.carried[2]) / TICK
+        self._climb = (anim_frame.feet[2] - self._level - character.pawn.mover.carried[2]) / TICK
         self._steady_climb += 0.15 * (self._climb - self._steady_climb)
         self._level = anim_frame.feet[2]
         if anim_frame.cut or not self._is_active:
             self._climb = self._steady_climb = 0.0
         if anim_frame.cut:
             self._is_active, self._weight, self._weight_speed = False, 0.0, 0.0
-        is_supported = character.grounded or (self._is_active and character.air_time < _BUMP_TIME)
-        if is_upright and is_supported and character.is_alive:
+        is_supported = character.pawn.mover.grounded or (
+            self._is_active and character.air_time < _BUMP_TIME
+        )
+        if is_upright and is_supported and character.pawn.is_alive:
             body = _bearing(character, anim_frame, origin, 0.0 if clip_turns else yaw, is_striding)
             self._ground.attend(character.tuning, anim_frame.feet)
             self._move_feet(character, body, strides, anim_frame.cut)
@@ -168,7 +170,7 @@ class Feet:
                     foot.settle(stride, body)
             self._drop, self._pitch = self._drop * self._weight, self._pitch * self._weight
             self._is_active, self._weight, self._weight_speed = True, 1.0, 0.0
-        carried, to_own = character.mover.carried, body.turn.conjugate()
+        carried, to_own = character.pawn.mover.carried, body.turn.conjugate()
         self._corrections = []
         for foot, stride in zip(self.feet, strides, strict=True):
             stepping = sum(other.is_stepping for other in self.feet)
@@ -238,9 +240,9 @@ class Feet:
 def _bearing(
     character: Character, anim_frame: AnimationFrame, origin: complex, yaw: float, is_striding: bool
 ) -> Bearing:
-    mover = character.mover
+    mover = character.pawn.mover
     x, y, z = mover.ground_normal
-    velocity, asked = complex(*mover.own_velocity), complex(*character.momentum)
+    velocity, asked = complex(*mover.own_velocity), complex(*character.pawn.momentum)
     is_blocked = abs(asked) > 0.3 * character.tuning.size and abs(velocity) < 0.5 * abs(asked)
     slope = complex(-x / z, -y / z) if z > 0.3 else 0j
     turn = cmath.rect(1.0, anim_frame.heading)

@@ -3,12 +3,12 @@
 import math
 from bisect import bisect
 
-from ...maths.vectors import Vec2, Vec3, clamp, forward_of
-from ...settings.camera import CameraTuning
+from ....maths.vectors import Vec2, Vec3, clamp, forward_of
+from ....settings.camera import CameraTuning
 
 _END_KNOT = 0.8
-_SAMPLES = 256  # leaves the default rings within 0.1 mm of the spline
-_SMALLEST_TURN = 1e-6
+_SAMPLES = 256  # This leaves the default rings within 0.1 mm of the spline.
+_MIN_PITCH_STEP = 1e-6
 
 
 def rings_of(tuning: CameraTuning) -> tuple[Vec2, Vec2, Vec2]:
@@ -52,13 +52,13 @@ def orbit_lines(
         height = tuning.look_height + (height - tuning.look_height) / tuning.zoom
         return feet[0] - x * radius, feet[1] - y * radius, feet[2] + height
 
-    shares = [step / segments for step in range(segments + 1)]
-    circles = [[point(*ring, math.tau * share) for share in shares] for ring in rings_of(tuning)]
-    return [*circles, [point(*spline_point(tuning, share), heading) for share in shares]]
+    alphas = [step / segments for step in range(segments + 1)]
+    circles = [[point(*ring, math.tau * alpha) for alpha in alphas] for ring in rings_of(tuning)]
+    return [*circles, [point(*spline_point(tuning, alpha), heading) for alpha in alphas]]
 
 
 class OrbitPath:
-    """The spline turned inside out: the distance from the look-at point at each view angle."""
+    """The spline as a table of the distance from the look-at point at each view angle."""
 
     def __init__(self, tuning: CameraTuning) -> None:
         self._made_for = (rings_of(tuning), tuning.look_height)
@@ -74,9 +74,9 @@ class OrbitPath:
         # Odd rings double back, so that one angle has several distances. Nearest the middle wins.
         kept = [samples[middle]]
         for step in sorted(range(_SAMPLES + 1), key=lambda step: abs(step - middle)):
-            if samples[step][0] > kept[-1][0] + _SMALLEST_TURN:
+            if samples[step][0] > kept[-1][0] + _MIN_PITCH_STEP:
                 kept.append(samples[step])
-            elif samples[step][0] < kept[0][0] - _SMALLEST_TURN:
+            elif samples[step][0] < kept[0][0] - _MIN_PITCH_STEP:
                 kept.insert(0, samples[step])
         self._pitches = [pitch for pitch, _ in kept]
         self._distances = [distance for _, distance in kept]
@@ -85,12 +85,12 @@ class OrbitPath:
     def fits(self, tuning: CameraTuning) -> bool:
         return self._made_for == (rings_of(tuning), tuning.look_height)
 
-    def place(self, pitch: float) -> tuple[float, float]:
-        """The pitch and distance of the camera's place. It stops at the end rings."""
+    def pitch_and_distance(self, pitch: float) -> tuple[float, float]:
+        """The pitch and distance of the camera's position. It stops at the end rings."""
         pitches, distances = self._pitches, self._distances
         pitch = clamp(pitch, self.lowest, self.highest)
         above = bisect(pitches, pitch)
         if above == len(pitches):
             return pitch, distances[-1]
-        share = (pitch - pitches[above - 1]) / (pitches[above] - pitches[above - 1])
-        return pitch, distances[above - 1] + (distances[above] - distances[above - 1]) * share
+        alpha = (pitch - pitches[above - 1]) / (pitches[above] - pitches[above - 1])
+        return pitch, distances[above - 1] + (distances[above] - distances[above - 1]) * alpha

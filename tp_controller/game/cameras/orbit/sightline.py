@@ -2,15 +2,16 @@
 
 import math
 
-from ...maths.vectors import Vec3
-from ...physics.collision import Mask, World
-from .pose import along, view_direction
+from ....maths.vectors import Vec3
+from ....physics.collision import Mask, World
+from ..pose import along, view_direction
 
 # How far to each side a way past an obstacle is sought, in sphere radii. They are uneven, so that
 # the posts of a regular fence cannot cover them all.
-_DETOURS = (1.0, 2.4, 1.7, 0.5)
-_TOUCHING = 0.9  # radii. Below 1, so that a camera resting against something is not pushed again
-_DEEPEST_DODGE = 6.0  # radii
+_DETOUR_RADII = (1.0, 2.4, 1.7, 0.5)
+# This is below 1, so that a camera resting against something is not pushed again.
+_TOUCHING_RADII = 0.9
+_MAX_DODGE_RADII = 6.0
 
 
 class Sightline:
@@ -38,8 +39,8 @@ class Sightline:
 
     def dodge(self, distance: float, room: float) -> float | None:
         """The first empty place from `distance` inwards, if there is one near and beyond `room`."""
-        nearest = max(room + self.radius / 4, distance - _DEEPEST_DODGE * self.radius)
-        enough = _TOUCHING * self.radius
+        nearest = max(room + self.radius / 4, distance - _MAX_DODGE_RADII * self.radius)
+        enough = _TOUCHING_RADII * self.radius
         while distance > nearest:
             clearance = self._world.clearance(self.at(distance), self.radius, Mask.CAMERA)
             if clearance >= enough:
@@ -59,7 +60,7 @@ class Sightline:
         )
 
     def _has_detour(self, camera: Vec3, side: Vec3, sign: float) -> bool:
-        for detour in _DETOURS:
+        for detour in _DETOUR_RADII:
             offset = sign * detour * self.radius
             start, end = along(self._pivot, side, offset), along(camera, side, offset)
             # The two short legs prove that the camera is not shut inside the obstacle.

@@ -1,0 +1,68 @@
+"""The base of all camera modes. A mode observes the game and never changes it."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+from ...maths.springs import damp_alpha
+from ...maths.vectors import Vec2, Vec3, wrap_angle
+from ...physics.collision import World
+from ...settings.tuning import Tuning
+from ...tick import TICK
+from .pose import CameraPose
+
+LOCK_ON_SECONDS = 0.8
+
+
+class CameraSubject(NamedTuple):
+    """The player after a tick."""
+
+    tuning: Tuning
+    feet: Vec3
+    heading: float
+    height: float
+    """The capsule's, which crouching lowers."""
+    is_moving: bool = False
+    """It is asked to move, and does not strafe."""
+    look_at: Vec3 | None = None
+    """Where the bone is that the user wants the camera to aim at."""
+    lock_on_heading: float | None = None
+    """Towards the opponent that is locked on to."""
+
+    def look_with_lock_on(self, look: Vec2, view_heading: float) -> Vec2:
+        """While locked on, the view swings round to keep the target ahead."""
+        if self.lock_on_heading is None:
+            return look
+        gap = wrap_angle(view_heading - self.lock_on_heading)
+        return (look[0] + gap * damp_alpha(LOCK_ON_SECONDS, TICK), look[1])
+
+
+class CameraMode(ABC):
+    """A play has one of each kind."""
+
+    priority: ClassVar[int]
+    """Of the modes that are wanted, the highest is shown. A change of mode is a cut."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    @abstractmethod
+    def is_wanted(self, subject: CameraSubject) -> bool: ...
+
+    @abstractmethod
+    def follow(self, subject: CameraSubject, dt: float) -> CameraPose:
+        """The pose after `dt` more seconds."""
+
+    def reset(self, subject: CameraSubject) -> CameraPose:
+        """The first pose, as the mode takes over or the character respawns."""
+        return self.follow(subject, 0.0)
+
+    def turn(self, tuning: Tuning, look: Vec2, zoom: float) -> float | None:
+        """Take the mouse or stick: radians right and up, and notches of the wheel inwards.
+
+        Returns the view's new heading, which the player moves relative to; None if it is unchanged.
+        """
+        return None
+
+    def between(self, earlier: CameraPose, later: CameraPose, alpha: float) -> CameraPose:
+        """The pose for a redraw between two ticks. It must change nothing."""
+        return earlier.towards(later, alpha)

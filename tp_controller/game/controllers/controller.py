@@ -1,0 +1,36 @@
+"""The base of all controllers."""
+
+from abc import ABC, abstractmethod
+from random import Random
+from typing import ClassVar, NamedTuple
+
+from ...maths.vectors import Vec3
+from ..intent import Intent
+from ..pawn import Pawn
+
+
+class ControlContext(NamedTuple):
+    pawn: Pawn
+    """The character to drive. A controller only reads it."""
+    player: Pawn
+    start: Vec3
+    start_heading: float
+    random: Random
+    """The only source of chance that a replay repeats."""
+
+
+class Controller(ABC):
+    """Every character gets one of each kind, which lasts for the whole play."""
+
+    priority: ClassVar[int]
+    """The highest is asked first, and the first to give an intent drives the character."""
+
+    def __init__(self, context: ControlContext) -> None:
+        self.context = context
+
+    @abstractmethod
+    def intent(self, player_input: Intent) -> Intent | None:
+        """What the character should do on this tick, or None to leave it to the next controller.
+
+        `player_input` is what the devices, a script or a replay ask for.
+        """

@@ -1,0 +1,117 @@
+"""Commands in, snapshots out: the game, with the poses and the camera that observe it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..anim.frame import AnimationFrame
+from ..maths.vectors import heading_of, lerp3, lerp_angle
+from .cameras.director import CameraDirector
+from .cameras.mode import CameraSubject
+from .cameras.pose import CameraPose
+from .command import Command
+from .game import Game
+from .intent import Intent
+from .locomotion import wanted_level
+from .pawn import Pawn
+from .snapshot import Presentation, Snapshot, Standing
+
+Animator = Callable[[Pawn, AnimationFrame], AnimationFrame]
+"""Adds what the pose modifiers do to a character's frame."""
+
+
+class TickInput(NamedTuple):
+    command: Command
+    view_heading: float | None = None
+    """What the command's move is relative to. A replay gives it, and otherwise the camera does."""
+    steering: Command | None = None
+    """Turns the camera in place of the command's own look."""
+
+
+class Simulation:
+    def __init__(self, game: Game, animators: Sequence[Animator] = ()) -> None:
+        self.game, self._animators = game, animators
+        self.camera = CameraDirector(game.world)
+        self.latest = self.previous = self._snapshot()
+
+    def step(self, tick: TickInput) -> TickInput:
+        """Returns the input with its view heading filled in, as a replay needs it."""
+        command, view_heading, steering = tick
+        turning = steering or command
+        look = turning.look if steering else self.camera.look_with_lock_on(command.look)
+        heading = self.camera.turn(self.game.player.tuning, look, turning.zoom)
+        heading = heading if view_heading is None else view_heading
+        self.game.step(Intent.of(command, heading))
+        self.previous, self.latest = self.latest, self._snapshot()
+        return TickInput(command, heading, steering)
+
+    def look(self, command: Command) -> CameraPose:
+        """Turn the camera and nothing else, as while paused."""
+        self.camera.turn(self.game.player.tuning, command.look, command.zoom)
+        pose = self.camera.follow(self._subject(self.latest._presentation.player), is_cut=False)
+        self.camera.hold()
+        self.previous, self.latest = (
+            replace(each, _presentation=each._presentation._replace(camera=pose))
+            for each in (self.previous, self.latest)
+        )
+        return pose
+
+    def between(self, alpha: float) -> Snapshot:
+        """The moment `alpha` of the way from the previous tick to the latest."""
+        before, after = self.previous, self.latest
+        if alpha >= 1.0:
+            return after
+        a, b = before._presentation, after._presentation
+        frames = tuple(was.towards(now, alpha) for was, now in zip(a.frames, b.frames, strict=True))
+        if b.cut:
+            return replace(after, _presentation=b._replace(frames=frames))
+        return replace(
+            after,
+            position=lerp3(before.position, after.position, alpha),
+            heading=lerp_angle(before.heading, after.heading, alpha),
+            _presentation=b._replace(frames=frames, camera=self.camera.between(alpha)),
+        )
+
+    def _subject(self, frame: AnimationFrame) -> CameraSubject:
+        pawn = self.game.player
+        is_moving = wanted_level(pawn) > 0.0 and not pawn.is_strafing
+        lock_on = heading_of(pawn.aim) if pawn.target else None
+        return CameraSubject(
+            pawn.tuning, frame.feet, frame.heading, pawn.height, is_moving, frame.look_at, lock_on
+        )
+
+    def _frame(self, index: int, pawn: Pawn) -> AnimationFrame:
+        base, upper = pawn.base.mixer.playheads(), pawn.upper.mixer.playheads()
+        frame = AnimationFrame(pawn.feet, pawn.heading, base, upper, None, pawn.was_teleported)
+        return self._animators[index](pawn, frame) if self._animators else frame
+
+    def _snapshot(self) -> Snapshot:
+        player, mover = self.game.player, self.game.player.mover
+        frames = tuple([self._frame(*each) for each in enumerate(self.game.pawns)])
+        weights: dict[str, float] = {}
+        for playhead in frames[0].playheads:
+            weights[playhead.role] = weights.get(playhead.role, 0.0) + playhead.weight
+        return Snapshot(
+            position=mover.position,
+            velocity=mover.velocity,
+            heading=player.heading,
+            grounded=mover.grounded,
+            state=player.base.state,
+            weights=weights,
+            events=tuple(player.events),
+            health=player.health.value,
+            opponents={
+                each.name: Standing(each.position, each.heading, each.base.state, each.health.value)
+                for each in self.game.opponents
+            },
+            _presentation=Presentation(
+                frames=frames,
+                camera=self.camera.follow(self._subject(frames[0]), frames[0].cut),
+                ground_normal=mover.ground_normal,
+                contacts=mover.contacts,
+                height=player.height,
+                cooldown=player.cooldowns.get("dodge", 0.0),
+                swing=player.swing,
+                target=player.target.name if player.target else None,
+            ),
+        )

@@ -1,0 +1,33 @@
+"""What the interface may know of a running play. All of it is read-only."""
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from ..anim.frame import AnimationFrame
+from ..blender.handles import Handle
+from ..game.snapshot import Event, Presentation, Snapshot
+from ..settings.tuning import Tuning
+
+
+class CharacterView(NamedTuple):
+    name: str
+    """As in events, and in `Snapshot.opponents`."""
+    rig: Handle
+    tuning: Tuning
+    has_model: bool
+    frame: AnimationFrame
+
+
+class PlayView(NamedTuple):
+    """As of the latest tick, or of the moment that has been shown since."""
+
+    snapshot: Snapshot
+    presentation: Presentation
+    player: CharacterView
+    opponents: tuple[CharacterView, ...]
+    events: tuple[Event, ...]
+    """Every character's, of the latest tick."""
+    buttons: Set[str]
+    """Those that do something for this player."""
+    virtual_floor: float | None
+    seed: int | str
