@@ -321,6 +321,28 @@ def test_unkeyed_edits_and_the_scene_camera_survive(scene, read, more_layers):
     assert (edits(), scene.camera, scene.frame_current) == ({7}, cameras[0], 3)
 
 
+@pytest.mark.parametrize("edited", ["grease pencil", "compositor"])
+def test_unkeyed_edits_survive_where_blender_has_moved_the_data(scene, read, edited):
+    if edited == "grease pencil":
+        pencils = getattr(bpy.data, "grease_pencils_v3", bpy.data.grease_pencils)
+        if bpy.app.version < (4, 3):
+            pencils = bpy.data.grease_pencils
+        holder, path = add("Sketch", pencils.new("Sketch")).data.layers.new("Ink"), "opacity"
+    else:
+        if bpy.app.version < (5, 0):
+            scene.use_nodes, kind = True, "CompositorNodeValue"
+            tree = scene.node_tree
+        else:
+            tree, kind = bpy.data.node_groups.new("Grade", "CompositorNodeTree"), "ShaderNodeValue"
+            scene.compositing_node_group = tree
+        holder, path = tree.nodes.new(kind).outputs[0], "default_value"
+    key(holder, path, {1: 0.0, 9: 0.25})
+    scene.frame_set(3)
+    setattr(holder, path, 0.75)
+    read().run(9).close()
+    assert getattr(holder, path) == 0.75
+
+
 def test_deleting_and_renaming_during_play_is_harmless(scene, read):
     gone, renamed = rising(block("Gone")), block("Renamed")
     key(renamed, "location", {1: (5, 0, 0), 241: (5, 0, 10)})

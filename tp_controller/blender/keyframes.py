@@ -106,7 +106,8 @@ def _key(
     keys_both_ends: bool,
 ) -> None:
     has_length = frames[0] != frames[-1]
-    varies = (np.ptp(values, axis=0) > 3e-7 * np.maximum(np.abs(values[0]), 1.0)) & has_length
+    is_still = np.ptp(values, axis=0) <= 3e-7 * np.maximum(np.abs(values[0]), 1.0)
+    varies = ~is_still & has_length
     if varies.any():
         kept = needed(values, tolerance, cuts)
         holds = np.flatnonzero(np.isin(kept + 1, cuts)).tolist()

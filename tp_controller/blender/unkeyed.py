@@ -15,12 +15,12 @@ _ANIMATABLE = (
     *("objects", "shape_keys", "meshes", "curves", "metaballs", "lattices", "armatures"),
     *("cameras", "lights", "lightprobes", "speakers", "materials", "textures", "worlds"),
     *("node_groups", "particles", "scenes", "volumes", "hair_curves", "pointclouds"),
-    *("grease_pencils", "cache_files", "movieclips", "masks", "linestyles"),
+    *("grease_pencils", "grease_pencils_v3", "cache_files", "movieclips", "masks", "linestyles"),
 )
-# These keep their nodes, and the animation of those, in a block of their own.
-_WITH_NODES = ("materials", "lights", "worlds", "textures", "linestyles")
+# These keep their nodes, and the animation of those, in a block of their own. Scenes do until 5.0.
+_WITH_NODES = ("materials", "lights", "worlds", "textures", "linestyles", "scenes")
 
-Key = tuple[str, int, str]
+_BlockKey = tuple[str, int, str]
 
 
 def animated_paths(block: Any) -> set[str]:
@@ -35,14 +35,15 @@ def animated_paths(block: Any) -> set[str]:
     return {curve.data_path for action in actions if action for curve in curves_of(action)}
 
 
-def animated_blocks(kinds: Iterable[str] = _ANIMATABLE) -> Iterator[tuple[Key, Any]]:
+def animated_blocks(kinds: Iterable[str] = _ANIMATABLE) -> Iterator[tuple[_BlockKey, Any]]:
     """Each holder of animation data, after a key that outlasts renaming."""
     for kind in kinds:
         for block in getattr(bpy.data, kind, ()):
             if getattr(block, "animation_data", None):
                 yield (kind, block.session_uid, "own"), block
-            if kind in _WITH_NODES and block.node_tree and block.node_tree.animation_data:
-                yield (kind, block.session_uid, "nodes"), block.node_tree
+            tree: Any = kind in _WITH_NODES and getattr(block, "node_tree", None)
+            if tree and tree.animation_data:
+                yield (kind, block.session_uid, "nodes"), tree
 
 
 class UnkeyedEdits:
