@@ -8,7 +8,7 @@ import pytest
 from support.blockout import add, block, collection, instance, key, scatter
 from support.fingerprint import differences, fingerprint
 from support.meadows import BLADE, Tree, ground, meadow, particles
-from tp_controller.blender.colliders import census, pruning
+from tp_controller.blender.colliders import limits, pruning
 from tp_controller.errors import Error
 
 SOURCES = ["object", "instance", "relative", "collection", "picked", "input", "nested", "primitive"]
@@ -227,6 +227,21 @@ def test_what_grows_past_a_limit_stays_solid_as_far_as_it_got(read, realized):
     assert ("5,000" if realized else "300") in warning and '"Tile"' in warning
 
 
+@pytest.mark.parametrize("deleted", ["the solid", "the temporary scene"])
+def test_a_limit_can_be_passed_after_a_deletion_during_play(scene, read, deleted):
+    growing(realized=False)
+    bridge = bpy.data.objects["Bridge"]
+    if deleted == "the solid":  # Its proxy goes on growing.
+        bridge.hide_viewport, bridge.tp_controller_collision = True, "SOLID"
+    else:  # With a rigid body about, colliders are evaluated in the user's scene.
+        bpy.context.view_layer.objects.active = block("Crate", location=(0, 50, 0))
+        bpy.ops.rigidbody.object_add()
+    scenery = read().run(5)
+    bpy.data.batch_remove([bridge if deleted == "the solid" else bpy.data.scenes[-1]])
+    assert "300" in scenery.run(140).warnings[-1]
+    assert (scenery.top(250), scenery.top(450)) == (1, None)
+
+
 def follow(advice):
     """Does what a message says. Returns the names in it."""
     names = set(re.findall(r'"(.+?)"', advice))
@@ -252,8 +267,8 @@ def test_the_advice_names_the_grass_and_works(scene, read, monkeypatch, source, 
         advice = " ".join(scenery.warnings)
         scenery.close()
     else:
-        monkeypatch.setattr(census, "MOST_PIECES", 500)
-        monkeypatch.setattr(census, "MOST_TRIANGLES", 5000)
+        monkeypatch.setattr(limits, "MAX_INSTANCES", 500)
+        monkeypatch.setattr(limits, "MAX_TRIANGLES", 5000)
         with pytest.raises(Error) as refusal:
             read()
         advice = str(refusal.value)
@@ -268,13 +283,13 @@ def test_a_heavy_ground_is_named_and_not_the_little_that_is_realized_on_it(read,
     floor.modifiers.new("Detail", "SUBSURF").levels = 1
     floor.modifiers.move(1, 0)
     floor.modifiers[1].node_group.nodes["Instance on Points"].inputs[1].default_value = False
-    monkeypatch.setattr(census, "MOST_TRIANGLES", 20)
+    monkeypatch.setattr(limits, "MAX_TRIANGLES", 20)
     with pytest.raises(Error, match=r'are "Ground" \(32\)\. Set their Collision to Ignore'):
         read()
 
 
 def test_a_refusal_names_what_comes_after_the_limit_was_reached(read, monkeypatch):
-    monkeypatch.setattr(census, "MOST_PIECES", 1000)
+    monkeypatch.setattr(limits, "MAX_INSTANCES", 1000)
     for name in ("Clover", "Daisy"):
         particles(ground(), block(name, location=(90, 0, 0)), 1500, "HAIR")
     with pytest.raises(Error) as refusal:
@@ -290,7 +305,7 @@ def test_grass_from_a_library_is_named_by_its_ground(read, monkeypatch, tmp_path
     with bpy.data.libraries.load(path, link=True) as (_, wanted):
         wanted.objects = ["Fern"]
     particles(ground(), wanted.objects[0], 200, "HAIR")
-    monkeypatch.setattr(census, "MOST_PIECES", 100)
+    monkeypatch.setattr(limits, "MAX_INSTANCES", 100)
     with pytest.raises(Error) as refusal:
         read()
     assert follow(str(refusal.value)) == {"Ground"}

@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from support.blockout import add, block, collection, instance, key, mesh_data, scatter
 from support.shapes import grid_mesh, hills
-from tp_controller.blender.colliders import census
+from tp_controller.blender.colliders import limits
 from tp_controller.errors import Error
 from tp_controller.physics.collision import Mask
 
@@ -247,7 +247,7 @@ def test_an_empty_scene_is_no_error(read):
 
 
 def test_too_many_triangles_are_refused_before_any_is_copied(read, monkeypatch):
-    monkeypatch.setattr(census, "MOST_TRIANGLES", 1000)
+    monkeypatch.setattr(limits, "MAX_TRIANGLES", 1000)
     scan = add("Scan", mesh_data(grid_mesh(20, 1.0, hills), quads=True))
     add("Statue", mesh_data(grid_mesh(15, 1.0, hills)), hide_viewport=True)
     bpy.data.objects["Statue"].tp_controller_collision = "SOLID"
@@ -264,7 +264,7 @@ def test_too_many_triangles_are_refused_before_any_is_copied(read, monkeypatch):
 
 
 def test_too_many_instances_are_refused_by_their_instancers_name(read, monkeypatch):
-    monkeypatch.setattr(census, "MOST_PIECES", 1000)
+    monkeypatch.setattr(limits, "MAX_INSTANCES", 1000)
     scatter("Meadow", None, 40, 1.0)
     with pytest.raises(Error, match=r'over 1,000 objects and instances.*"Meadow"'):
         read()

@@ -23,7 +23,7 @@ PLAIN_OPTIONS = {
 _NOT_SETTINGS = ("name", "enabled", "mute", "active", "show_expanded")
 
 
-class Item(TypedDict):
+class AnimItem(TypedDict):
     """A track, a constraint or a driver."""
 
     kind: str
@@ -43,7 +43,7 @@ class StoredAnimState(TypedDict):
     """The slot's handle. It is None where a Blender without slots took the notes."""
     options: dict[str, Any]
     is_tweaking: bool
-    items: list[Item]
+    items: list[AnimItem]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def playing_only(action: Action, slot: int | None) -> AnimState:
 
 
 def capture(owner: Any, is_placed: bool) -> AnimState:
-    """It leaves tweak mode, in which the active action is hidden and cannot be changed."""
+    """Notes the state. It leaves tweak mode, which hides the active action and locks it."""
     data = owner.animation_data
     is_tweaking = bool(data and data.use_tweak_mode)
     if is_tweaking:
@@ -98,12 +98,12 @@ def silence(owner: Any, state: AnimState, spared: Container[str] = ()) -> None:
         data.use_tweak_mode = False
         data.action = None
         _set(data, **PLAIN_OPTIONS)
-    for item, thing in found_again(owner, state):
+    for item, struct in found_again(owner, state):
         if item["kind"] not in spared:
             if "is_solo" in item["flags"]:
-                _set(thing, is_solo=False)
+                _set(struct, is_solo=False)
             if item["is_live"]:
-                _set(thing, mute=True)
+                _set(struct, mute=True)
 
 
 def resume(owner: Any, state: AnimState) -> None:
@@ -118,15 +118,15 @@ def resume(owner: Any, state: AnimState) -> None:
         _set(
             data, **{name: value for name, value in notes["options"].items() if hasattr(data, name)}
         )
-    for item, thing in found_again(owner, state):
+    for item, struct in found_again(owner, state):
         if item["is_live"]:
-            _set(thing, mute=False)
+            _set(struct, mute=False)
         if item["kind"] == "track":
-            _set(thing, select="select" in item["flags"])
+            _set(struct, select="select" in item["flags"])
             if "is_solo" in item["flags"]:
-                _set(thing, is_solo=True)
+                _set(struct, is_solo=True)
             if "active" in item["flags"]:
-                data.nla_tracks.active = thing
+                data.nla_tracks.active = struct
     if notes["is_tweaking"]:
         data.use_tweak_mode = True
     if data and not (notes["is_animated"] or data.nla_tracks or data.drivers):
@@ -169,7 +169,7 @@ def unstash(owner: Any, state: AnimState, name: str) -> None:
 
 
 def strips_in(track: Any) -> Iterator[Any]:
-    """Those inside meta strips too."""
+    """The strips of a track, with those inside its meta strips."""
     for strip in track.strips:
         yield strip
         yield from strips_in(strip)
@@ -181,31 +181,31 @@ def users_in(data: Any) -> list[Any]:
 
 
 def live_tracks(data: Any) -> list[Any]:
-    """From the bottom up."""
+    """The tracks that play, from the bottom up."""
     tracks = list(data.nla_tracks) if data and data.use_nla else []
     return [each for each in tracks if each.is_solo] or [each for each in tracks if not each.mute]
 
 
-def found_again(owner: ID, state: AnimState) -> list[tuple[Item, Any]]:
+def found_again(owner: ID, state: AnimState) -> list[tuple[AnimItem, Any]]:
     """Each noted item that still exists, with the track, constraint or driver that it is now."""
     noted = state.notes["items"]
     now = list(_items(owner, state.notes["is_placed"], state.actions)) if noted else []
     return [(noted[old], now[new][1]) for old, new in _pairs(noted, [item for item, _ in now])]
 
 
-def _pairs(noted: Sequence[Item], present: Sequence[Item]) -> list[tuple[int, int]]:
-    """The most alike pair up first: by what they hold, then by names, then by place in the list."""
+def _pairs(noted: Sequence[AnimItem], present: Sequence[AnimItem]) -> list[tuple[int, int]]:
+    """The most alike pair up first: by what they hold, then by names, then by order."""
     ranked, held = [], [set(item["features"]) for item in present]
     for old, one in enumerate(noted):
         own = set(one["features"])
         for new, other in enumerate(present):
-            is_namesake = one["name"] == other["name"]
-            if one["kind"] == other["kind"] and (is_namesake or not own.isdisjoint(held[new])):
-                likeness = len(own & held[new]) / len(own | held[new])
-                misnamed = (one["targets"] != other["targets"], not is_namesake)
+            has_same_name = one["name"] == other["name"]
+            if one["kind"] == other["kind"] and (has_same_name or not own.isdisjoint(held[new])):
+                similarity = len(own & held[new]) / len(own | held[new])
+                misnamed = (one["targets"] != other["targets"], not has_same_name)
                 # Constraints of one type share their defaults, which says little.
-                if likeness == 1.0 or not all(misnamed):
-                    ranked.append((-likeness, misnamed, abs(old - new), old, new))
+                if similarity == 1.0 or not all(misnamed):
+                    ranked.append((-similarity, misnamed, abs(old - new), old, new))
     pairs: dict[int, int] = {}
     for *_, old, new in sorted(ranked):
         if old not in pairs and new not in pairs.values():
@@ -215,7 +215,7 @@ def _pairs(noted: Sequence[Item], present: Sequence[Item]) -> list[tuple[int, in
 
 def _items(
     owner: Any, is_placed: bool, actions: Sequence[Handle | None]
-) -> Iterator[tuple[Item, Any]]:
+) -> Iterator[tuple[AnimItem, Any]]:
     data = owner.animation_data
     numbers = {handle.uid: number for number, handle in enumerate(actions) if handle}
     for track in data.nla_tracks if data else ():
@@ -237,9 +237,9 @@ def _items(
             yield _item("driver", f"{path} {index}", driver, [f"{end} {index}"]), driver
 
 
-def _item(kind: str, name: str, thing: Any, features: list[str]) -> Item:
-    return Item(
-        kind=kind, name=name, features=features, targets=[], is_live=not thing.mute, flags=[]
+def _item(kind: str, name: str, struct: Any, features: list[str]) -> AnimItem:
+    return AnimItem(
+        kind=kind, name=name, features=features, targets=[], is_live=not struct.mute, flags=[]
     )
 
 
@@ -258,15 +258,15 @@ def _settings_of(constraint: Any) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, ID):  # By its place, since it may be renamed as well.
+    if isinstance(value, ID):  # It is known by its location, since it may be renamed too.
         return f"at {_text(getattr(value, 'location', ''))}"
     if isinstance(value, str) or not hasattr(value, "__len__"):
         return f"{value:.5g}" if isinstance(value, float) else str(value)
     return " ".join(map(_text, value))
 
 
-def _set(thing: Any, **values: object) -> None:
+def _set(struct: Any, **values: object) -> None:
     """Writing an unchanged value would still make Blender work out the scene's relations again."""
     for name, value in values.items():
-        if getattr(thing, name) != value:
-            setattr(thing, name, value)
+        if getattr(struct, name) != value:
+            setattr(struct, name, value)

@@ -9,7 +9,7 @@ LAST_FRAME = 1_048_574
 
 
 def set_frame(scene: Scene, frame: float) -> None:
-    """Without evaluating it, unless the frame is negative: assigning would clamp that to 0."""
+    """It evaluates the scene only for a negative frame, which assigning would clamp to 0."""
     if frame < 0:
         evaluate_at(scene, frame)
     else:
@@ -17,7 +17,7 @@ def set_frame(scene: Scene, frame: float) -> None:
 
 
 def evaluate_at(scene: Scene, frame: float) -> None:
-    """All of its view layers."""
+    """Goes to the frame, and evaluates all of the scene's view layers."""
     scene.frame_set(math.floor(frame), subframe=frame % 1)
 
 

@@ -7,7 +7,7 @@ import bpy
 
 from ..errors import Error
 
-_MOMENTS = ("save_pre", "load_pre", "undo_pre", "redo_pre", "exit_pre")
+_EVENTS = ("save_pre", "load_pre", "undo_pre", "redo_pre", "exit_pre")
 _stoppers: list[Callable[[], None]] = []
 
 
@@ -26,7 +26,7 @@ def stop_all() -> None:
 
 
 def watch(stop: Callable[[], None]) -> None:
-    """`stop` must call `unwatch`."""
+    """Has `stop` called before any of those events. It must call `unwatch`."""
     _stoppers.append(stop)
     for guard in _GUARDS:
         guard.listen()
@@ -45,26 +45,26 @@ class _Guard:
     Older Blenders walk the live list by index, so leaving sooner would skip somebody's handler.
     """
 
-    def __init__(self, moment: str) -> None:
-        self._handlers: list[Any] = getattr(bpy.app.handlers, moment)
-        self._is_walked = False
+    def __init__(self, event: str) -> None:
+        self._handlers: list[Any] = getattr(bpy.app.handlers, event)
+        self._is_dispatching = False
 
     def listen(self) -> None:
         if self._first not in self._handlers:
             self._handlers[:] = [self._first, *self._handlers, self._last]
 
     def leave(self) -> None:
-        if not _stoppers and not self._is_walked:
+        if not _stoppers and not self._is_dispatching:
             self._handlers[:] = [e for e in self._handlers if e not in (self._first, self._last)]
 
     def _first(self, *_: Any) -> None:
         self._handlers[:] = [*(each for each in self._handlers if each != self._last), self._last]
-        self._is_walked = True
+        self._is_dispatching = True
         stop_all()
 
     def _last(self, *_: Any) -> None:
-        self._is_walked = False
+        self._is_dispatching = False
         self.leave()
 
 
-_GUARDS = [_Guard(moment) for moment in _MOMENTS if hasattr(bpy.app.handlers, moment)]
+_GUARDS = [_Guard(event) for event in _EVENTS if hasattr(bpy.app.handlers, event)]

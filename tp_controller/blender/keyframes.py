@@ -13,7 +13,7 @@ from . import compat
 from .data_paths import read_rows
 
 _CONSTANT, _LINEAR = 0, 1
-_LONG_SPAN = 64
+_LONG_SPAN_FRAMES = 64
 _SAME_FRAME = 0.01
 """Blender takes keys that are this close for one."""
 _POINTS = ("co", "handle_left", "handle_right")
@@ -27,25 +27,25 @@ _ATTRIBUTES = (
 )
 
 
-def needed(row: Floats, tolerance: float, cuts: Sequence[int]) -> NDArray[np.intp]:
-    """The frames to key so that straight lines between them stay within `tolerance` of `row`."""
-    frames = np.arange(len(row))
-    if tolerance <= 0.0 or len(row) < 3:
+def _rows_to_key(values: Floats, tolerance: float, cuts: Sequence[int]) -> NDArray[np.intp]:
+    """The indices between which straight lines stay within `tolerance` of the values."""
+    frames = np.arange(len(values))
+    if tolerance <= 0.0 or len(values) < 3:
         return frames
-    kept = np.unique([0, len(row) - 1, *cuts, *(cut - 1 for cut in cuts)])
+    kept = np.unique([0, len(values) - 1, *cuts, *(cut - 1 for cut in cuts)])
     while True:
         span = np.minimum(np.searchsorted(kept, frames, side="right"), len(kept) - 1) - 1
         start, end = kept[span], kept[span + 1]
-        line = row[start] + (row[end] - row[start]) * ((frames - start) / (end - start))[:, None]
-        miss = np.linalg.norm(row - line, axis=1)
-        miss[kept] = 0.0
-        worst = np.maximum.reduceat(miss, kept[:-1])
+        line = values[start] + (values[end] - values[start]) * ((frames - start) / (end - start))[:, None]
+        error = np.linalg.norm(values - line, axis=1)
+        error[kept] = 0.0
+        worst = np.maximum.reduceat(error, kept[:-1])
         if worst.max() <= tolerance:
             return kept
-        at_worst = np.flatnonzero((miss == worst[span]) & (miss > tolerance))
+        at_worst = np.flatnonzero((error == worst[span]) & (error > tolerance))
         at_worst = at_worst[np.unique(span[at_worst], return_index=True)[1]]
         # A cycle's worst frame is often near an end, so long spans are halved as well.
-        halves = (kept[:-1] + kept[1:])[(worst > tolerance) & (np.diff(kept) > _LONG_SPAN)] // 2
+        halves = (kept[:-1] + kept[1:])[(worst > tolerance) & (np.diff(kept) > _LONG_SPAN_FRAMES)] // 2
         kept = np.unique(np.concatenate([kept, at_worst, halves]))
 
 
@@ -109,7 +109,7 @@ def _key(
     is_still = np.ptp(values, axis=0) <= 3e-7 * np.maximum(np.abs(values[0]), 1.0)
     varies = ~is_still & has_length
     if varies.any():
-        kept = needed(values, tolerance, cuts)
+        kept = _rows_to_key(values, tolerance, cuts)
         holds = np.flatnonzero(np.isin(kept + 1, cuts)).tolist()
         fill_curves(compress(curves, varies), frames[kept], values[kept][:, varies], holds)
     ends = frames[[0, -1] if keys_both_ends and has_length else [0]]
@@ -138,6 +138,12 @@ def _scale_axis(curve: Any, axis: int, scale: float, offset: float) -> None:
         points = read_rows(curve.keyframe_points, name, 2)
         points[:, axis] = points[:, axis].astype(float) * scale + offset
         curve.keyframe_points.foreach_set(name, points.ravel())
+
+
+def is_flat(curve: Any) -> bool:
+    """Whether it has keys, and the same value on every frame."""
+    values = np.concatenate([read_rows(curve.keyframe_points, name, 2)[:, 1] for name in _POINTS])
+    return bool(values.size and values.min() == values.max() and not curve.modifiers)
 
 
 def trim(curve: Any, first: float, last: float) -> None:

@@ -10,12 +10,12 @@ from .handles import Handle, ViewLayerHandle
 
 
 def set_mode(view_layer: Any, mode: str) -> bool:
-    """For the active object, also of a view layer that is not shown. False if Blender refuses."""
+    """Sets the active object's mode, in any view layer. Returns False if Blender refuses."""
     context: Any = bpy.context
     mode_set: Any = bpy.ops.object.mode_set
     active = view_layer.objects.active
-    place = {"scene": view_layer.id_data, "view_layer": view_layer, "active_object": active}
-    with nullcontext() if context.view_layer == view_layer else context.temp_override(**place):
+    override = {"scene": view_layer.id_data, "view_layer": view_layer, "active_object": active}
+    with nullcontext() if context.view_layer == view_layer else context.temp_override(**override):
         return bool(mode_set.poll() and mode_set(mode=mode) == {"FINISHED"})
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 _GROUPS = ("tp_controller", "tp_controller_bones", "tp_controller_take")
-_MOMENTS = ("load_post", "save_pre") if bpy.app.version >= (5, 0) else ()
+_EVENTS = ("load_post", "save_pre") if bpy.app.version >= (5, 0) else ()
 
 
 def make_comparable(obj: Any, group: str) -> None:
@@ -19,7 +19,7 @@ def make_comparable(obj: Any, group: str) -> None:
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
-def _mend(*_: object) -> None:
+def _repair(*_: object) -> None:
     for obj in bpy.data.objects if bpy.data.libraries else ():
         override: Any = obj.override_library
         for group in filter(obj.is_property_set, _GROUPS) if override and not obj.library else ():
@@ -29,11 +29,11 @@ def _mend(*_: object) -> None:
 
 
 def register() -> None:
-    for moment in _MOMENTS:
-        getattr(bpy.app.handlers, moment).append(_mend)
+    for event in _EVENTS:
+        getattr(bpy.app.handlers, event).append(_repair)
 
 
 def unregister() -> None:
-    for moment in _MOMENTS:
-        if _mend in (handlers := getattr(bpy.app.handlers, moment)):
-            handlers.remove(_mend)
+    for event in _EVENTS:
+        if _repair in (handlers := getattr(bpy.app.handlers, event)):
+            handlers.remove(_repair)

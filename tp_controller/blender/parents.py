@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from bpy.types import Object
 
 
-def ancestors(part: Object) -> Iterator[Object]:
-    above = part.parent
-    while above is not None:
-        yield above
-        above = above.parent
+def ancestors(obj: Object) -> Iterator[Object]:
+    parent = obj.parent
+    while parent is not None:
+        yield parent
+        parent = parent.parent
 
 
-def is_animated(part: Object) -> bool:
-    data = part.animation_data
+def is_animated(obj: Object) -> bool:
+    data = obj.animation_data
     return data is not None and (data.action is not None or len(data.nla_tracks) > 0)

@@ -12,20 +12,21 @@ from ..settings.camera import CameraTuning
 from ..settings.declaration import checked, settings_of
 from ..settings.tuning import STANDARD_HEIGHT, MovementTuning, Tuning
 from .assets import PRESETS_FOLDER
+from .stored_settings import as_typed
 
 FORMAT = "tp_controller preset"
 FORMAT_VERSION = 1
 KINDS = {"movement": MovementTuning, "camera": CameraTuning}
 
 _TOP_KEYS = ("format", "version", "height", "settings")
-_OF_THE_RIG = ("look_bone", "foot_ik")  # These would mean nothing on another character.
-_LARGEST_FILE = 1 << 20
+_RIG_SPECIFIC = ("look_bone", "foot_ik")  # These would mean nothing on another character.
+_MAX_FILE_BYTES = 1 << 20
 _NOT_A_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|^(con|prn|aux|nul|com\d|lpt\d)$', re.I)
 
 
 class Preset(NamedTuple):
     height: float
-    """Of the character that the values were chosen for."""
+    """The height of the character that the values were chosen for."""
     settings: dict[str, Any]
 
     def scaled_to(self, height: float) -> dict[str, Any]:
@@ -39,7 +40,7 @@ class Preset(NamedTuple):
 def read(path: Path) -> Preset:
     try:
         with path.open("rb") as file:
-            return _parse(file.read(_LARGEST_FILE + 1))
+            return _parse(file.read(_MAX_FILE_BYTES + 1))
     except OSError as error:
         raise Error(f"{path} cannot be read: {error.strerror}. Choose a preset file.") from None
     except Error as error:
@@ -47,12 +48,12 @@ def read(path: Path) -> Preset:
 
 
 def write(path: Path, kind: str, tuning: Tuning) -> None:
-    names = [name for name in settings_of(KINDS[kind]) if name not in _OF_THE_RIG]
+    names = [name for name in settings_of(KINDS[kind]) if name not in _RIG_SPECIFIC]
     document = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
-        "height": _tidy(tuning.height),
-        "settings": {name: _tidy(getattr(tuning, name)) for name in names},
+        "height": as_typed(tuning.height),
+        "settings": {name: as_typed(getattr(tuning, name)) for name in names},
     }
     if path.is_dir():
         raise Error(f"{path} is a folder. Give the preset a file name.")
@@ -73,7 +74,7 @@ def shipped(kind: str) -> list[Path]:
 
 
 def saved(kind: str) -> list[Path]:
-    """The user's own."""
+    """The presets that the user has saved."""
     return _presets_in(_user_folder(kind))
 
 
@@ -104,11 +105,6 @@ def _presets_in(folder: Path) -> list[Path]:
     return sorted(visible, key=lambda path: path.stem.casefold())
 
 
-def _tidy(value: object) -> object:
-    """Without the digits that come from Blender's 32-bit floats."""
-    return float(f"{value:.7g}") if isinstance(value, float) else value
-
-
 def _parse(data: bytes) -> Preset:
     document = _decode(data)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -137,13 +133,13 @@ def _parse(data: bytes) -> Preset:
 
 
 def _decode(data: bytes) -> object:
-    if len(data) > _LARGEST_FILE:
+    if len(data) > _MAX_FILE_BYTES:
         raise Error("It is far too large for a preset. Choose a file that Export wrote.")
     try:
         return json.loads(data, object_pairs_hook=_without_repeats)  # Finds UTF-8, 16 or 32.
     except json.JSONDecodeError as error:
-        place = f"Line {error.lineno}, column {error.colno}"
-        raise Error(f"{place} is not valid JSON ({error.msg}). Correct it there.") from None
+        position = f"Line {error.lineno}, column {error.colno}"
+        raise Error(f"{position} is not valid JSON ({error.msg}). Correct it there.") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Error(f"Line {line} is not Unicode text. Save the file as UTF-8.") from None

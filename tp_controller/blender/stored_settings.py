@@ -11,21 +11,21 @@ from ..settings.tuning import Tuning
 from .properties import stored_on
 from .protocols import MeasuredGroup
 
-_ABOUT = settings_of(Tuning)
+_SETTINGS = settings_of(Tuning)
 
 
 def tuning_of(rig: Object) -> Tuning:
     stored = stored_on(rig)
-    return Tuning(**{name: _as_typed(getattr(stored, name)) for name in _ABOUT})
+    return Tuning(**{name: as_typed(getattr(stored, name)) for name in _SETTINGS})
 
 
-def _as_typed(value: Any) -> Any:
+def as_typed(value: Any) -> Any:
     """Blender keeps 0.3 as 0.30000001. The shortest number that it could have been is meant."""
     return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
 def configure(rig: Object, changes: Mapping[str, object]) -> None:
-    """All of them or, if one is wrong, none."""
+    """Applies all of the changes or, if one is wrong, none."""
     accepted = {name: checked(Tuning, name, value) for name, value in changes.items()}
     stored = stored_on(rig)
     for name, value in accepted.items():
@@ -43,7 +43,7 @@ def is_users(stored: MeasuredGroup, name: str, notes: Mapping[str, Any]) -> bool
 
 
 def store_measured(stored: MeasuredGroup, measured: Mapping[str, float]) -> None:
-    """`stored` is a character's settings, or a row of its clip list."""
+    """Writes the values that the user has not chosen, and notes them to tell the two apart."""
     notes = notes_of(stored)
     for name, value in measured.items():
         if not is_users(stored, name, notes):
@@ -56,11 +56,12 @@ def store_measured(stored: MeasuredGroup, measured: Mapping[str, float]) -> None
 
 def forget_settings(rig: Object) -> None:
     stored = stored_on(rig)
-    for name in (*_ABOUT, "measured"):
+    for name in (*_SETTINGS, "measured"):
         stored.property_unset(name)
 
 
 def notes_of(stored: MeasuredGroup) -> dict[str, Any]:
+    """The values that Set Up last wrote, by name."""
     try:
         notes = json.loads(stored.measured or "{}")
     except ValueError:

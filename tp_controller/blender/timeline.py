@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Scene, ViewLayer
 
 from ..tick import TICK_RATE
-from .frames import evaluate_at, set_frame
+from .frames import evaluate_at, rate_of, set_frame
 from .handles import ViewLayerHandle, find
 from .unkeyed import UnkeyedEdits
 
@@ -21,7 +21,7 @@ class FrameClock:
             first, last = scene.frame_preview_start, scene.frame_preview_end
         # As in playback, the last frame lasts as long as any other.
         self._first, self._length = first, last + 1 - first
-        self._rate = scene.render.fps / scene.render.fps_base / TICK_RATE
+        self._rate = rate_of(scene) / TICK_RATE
         self.origin = scene.frame_current + scene.frame_subframe
         # From before the range it runs on into it, as a take from there will.
         self.starts_outside = self.origin >= last + 1
@@ -35,16 +35,18 @@ class FrameClock:
 
 
 class Timeline:
+    """Changes a scene's frame, until `put_back` restores it with all that the change has wiped."""
+
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
         self._layer = ViewLayerHandle(view_layer)
-        self._found_at = scene.frame_current + scene.frame_subframe
+        self._found_frame = scene.frame_current + scene.frame_subframe
         self._camera_uid = scene.camera.session_uid if scene.camera else None
         self._edits = UnkeyedEdits()
-        self._is_disturbed = False
+        self._has_left_frame = False
         self._clock = FrameClock(scene)
         self.origin = self._clock.origin
         self._ticks = 0
-        self._is_drawn = False  # between ticks, as only a running window does
+        self._is_drawn = False  # Whether it is shown between ticks, as only a window does.
 
     @property
     def scene(self) -> Any:
@@ -62,33 +64,33 @@ class Timeline:
         frame = self._clock.frame_at(self._ticks)
         # Writing the frame makes a window evaluate the scene once more, so redraws alone do it.
         if not self._is_drawn and (scene := self.scene):
-            self._is_disturbed = True
+            self._has_left_frame = True
             _set_frame_quietly(scene, frame)
         return frame, frame < before or (self._clock.starts_outside and self._ticks == 1)
 
-    def show(self, share: float) -> bool:
-        self._is_drawn = share < 1.0
-        return self._ticks > 0 and self.evaluate(self._clock.frame_at(self._ticks - 1 + share))
+    def show(self, alpha: float) -> bool:
+        self._is_drawn = alpha < 1.0
+        return self._ticks > 0 and self.evaluate(self._clock.frame_at(self._ticks - 1 + alpha))
 
     def evaluate(self, frame: float) -> bool:
         """False if the scene has been deleted."""
         scene = self.scene
         if scene is None:
             return False
-        self._is_disturbed = True
+        self._has_left_frame = True
         if len(scene.view_layers) == 1:
             evaluate_at(scene, frame)
-        else:  # slower for one view layer, but `frame_set` would evaluate them all
+        else:  # This is slower, but `frame_set` would evaluate every view layer.
             set_frame(scene, frame)
             self.view_layer.update()
         return True
 
     def put_back(self) -> None:
         scene = self.scene
-        if scene is None or not self._is_disturbed:
+        if scene is None or not self._has_left_frame:
             return
-        self.evaluate(self._found_at)
-        self._is_disturbed = False
+        self.evaluate(self._found_frame)
+        self._has_left_frame = False
         # Markers switch the scene's camera as the frame passes them.
         camera = self._camera_uid and find(bpy.data.objects, self._camera_uid)
         if scene.camera != camera:

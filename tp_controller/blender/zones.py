@@ -7,6 +7,7 @@ from bpy.types import Object, ViewLayer
 from mathutils import Vector
 
 from ..game.zone import Zone
+from .colliders.properties import collision_of
 from .handles import Handle
 from .parents import ancestors
 
@@ -18,7 +19,7 @@ class Zones:
             e for e in view_layer.objects if e.is_property_set("tp_controller_zone")
         ]
         marked = [each for each in marked if each.tp_controller_zone in ("DAMAGE", "KILL")]
-        self.passable: set[Object] = {e for e in marked if e.tp_controller_collision != "SOLID"}
+        self.passable: set[Object] = {e for e in marked if collision_of(e) != "SOLID"}
         self.zones: list[Zone] = []
         self._moving: list[tuple[Handle, Zone]] = []
         for each in marked:

@@ -5,16 +5,27 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from mathutils import Matrix
 
+from ...maths.arrays import Floats
 from ...physics.collision import KinematicBody, Mesh, World
-from .geometry import Piece, Role, Shape, as_array, read_mesh, read_vertices, triangle_count
+from .mesh_instances import (
+    ColliderSpec,
+    MeshInstance,
+    MeshKey,
+    as_array,
+    read_mesh,
+    read_vertices,
+    triangle_count,
+)
 
-_RIGID = 1e-4  # times the size: the most that a vertex may stray in a mesh that moves as one
-_LEAP = 1.0  # times the size, in one tick, out of the blue: a cut in the animation
+# Both are in multiples of the world's size.
+_RIGID_TOLERANCE = 1e-4  # How far a vertex may stray in a mesh that moves as one.
+_TELEPORT_DISTANCE = 1.0  # A sudden step of this much in one tick is a cut in the animation.
 
 
-def rigid_motion(before: Any, after: Any, tolerance: float) -> Any:
-    """The 4x4 matrix that turns and shifts one set of vertices on to the other, or None."""
+def _rigid_motion(before: Floats, after: Floats, tolerance: float) -> Floats | None:
+    """The 4x4 matrix that rotates and translates one set of vertices on to the other, or None."""
     before, after = before.astype(float), after.astype(float)
     if not (np.isfinite(before).all() and np.isfinite(after).all()):
         return None
@@ -29,90 +40,96 @@ def rigid_motion(before: Any, after: Any, tolerance: float) -> Any:
 
 
 @dataclass
-class _Mover:
-    role: Role
+class _BodyState:
+    spec: ColliderSpec
     body: KinematicBody
     mesh: Mesh
-    matrix: Any  # as Blender last gave it
-    vertices: Any  # likewise
-    triangle_count: int  # likewise, with those that are not solid
-    within: Any = None  # the mesh's motion inside its object, as when a bone carries all of it
-    step: float = 0.0
-    is_newcomer: bool = False  # it appeared during play
+    # The next three are as Blender last gave them, with the faces that are not solid.
+    matrix: Matrix
+    vertices: Floats
+    triangle_count: int
+    appeared_in_play: bool
+    local_motion: Floats | None = None
+    """The mesh's motion inside its object, as when a bone carries all of it."""
+    last_step: float = 0.0
     is_moving: bool = True
 
 
 class KinematicBodies:
-    def __init__(self, world: World, deforms: Callable[[Role], bool]) -> None:
-        """`deforms` says of which pieces the shape is followed too."""
+    def __init__(self, world: World, deforms: Callable[[ColliderSpec], bool]) -> None:
+        """`deforms` says of which instances the shape is followed too."""
         self._world = world
         self._deforms = deforms
-        self._movers: dict[tuple[Any, ...], _Mover] = {}
+        self._states: dict[tuple[Any, ...], _BodyState] = {}
         self._has_started = False
 
-    def update(self, pieces: Iterable[Piece], jumped: bool) -> None:
-        """Pieces that are new appear, and those that are missing vanish."""
-        gone, self._movers = self._movers, {}
-        meshes: dict[Shape, Mesh] = {}
-        for piece in pieces:
-            key: tuple[Any, ...] = (piece.role.owner, piece.role.source, piece.path)
-            while key in self._movers:
-                key += (None,)  # Geometry Nodes lets instances share an id
-            if mover := gone.pop(key, None):
-                self._follow(mover, piece, jumped)
+    def update(self, instances: Iterable[MeshInstance], jumped: bool) -> None:
+        """Instances that are new appear, and those that are missing vanish."""
+        gone, self._states = self._states, {}
+        meshes: dict[MeshKey, Mesh] = {}
+        for instance in instances:
+            key: tuple[Any, ...] = (
+                instance.spec.owner,
+                instance.spec.source,
+                instance.persistent_id,
+            )
+            while key in self._states:
+                key += (None,)  # Geometry Nodes lets instances share an id.
+            if state := gone.pop(key, None):
+                self._follow(state, instance, jumped)
             else:
-                if piece.shape not in meshes:
-                    meshes[piece.shape] = read_mesh(piece)
-                mesh, role = meshes[piece.shape], piece.role
-                body = self._world.add_moving(
-                    mesh, as_array([piece.matrix])[0], role.mask, role.label
-                )
-                mover = _Mover(
-                    role, body, mesh, piece.matrix, mesh.vertices, triangle_count(piece.data)
-                )
-                mover.is_newcomer = self._has_started
-            self._movers[key] = mover
-        for mover in gone.values():
-            self._world.remove(mover.body)
+                if instance.mesh_key not in meshes:
+                    meshes[instance.mesh_key] = read_mesh(instance)
+                state = self._add(instance, meshes[instance.mesh_key])
+            self._states[key] = state
+        for state in gone.values():
+            self._world.remove(state.body)
         self._has_started = True
 
-    def let_go(self, is_followed: Callable[[Role], bool]) -> None:
-        """Leaves the others where they are, except newcomers on the move, such as falling rain."""
-        for key, mover in list(self._movers.items()):
-            if not is_followed(mover.role):
-                del self._movers[key]
-                if mover.is_newcomer and mover.is_moving:
-                    self._world.remove(mover.body)
+    def release_all_but(self, is_followed: Callable[[ColliderSpec], bool]) -> None:
+        """Leaves the others where they are, but removes those that are like falling rain."""
+        for key, state in list(self._states.items()):
+            if not is_followed(state.spec):
+                del self._states[key]
+                if state.appeared_in_play and state.is_moving:
+                    self._world.remove(state.body)
 
-    def _follow(self, mover: _Mover, piece: Piece, jumped: bool) -> None:
-        deformed = self._deforms(piece.role) and self._deform(mover, piece)
-        step = (piece.matrix.translation - mover.matrix.translation).length
-        mover.is_moving = piece.matrix != mover.matrix
-        if deformed or mover.is_moving:
-            matrix = as_array([piece.matrix])[0]
-            leapt = step > _LEAP * self._world.size + 4 * mover.step
-            whole = matrix if mover.within is None else matrix @ mover.within
-            mover.body.move(whole, teleport=jumped or leapt)
-            mover.matrix = piece.matrix
-        mover.step = step
+    def _add(self, instance: MeshInstance, mesh: Mesh) -> _BodyState:
+        spec, matrix, triangles = instance.spec, instance.matrix, triangle_count(instance.data)
+        body = self._world.add_moving(mesh, as_array([matrix])[0], spec.mask, spec.label)
+        return _BodyState(spec, body, mesh, matrix, mesh.vertices, triangles, self._has_started)
 
-    def _deform(self, mover: _Mover, piece: Piece) -> bool:
-        vertices = read_vertices(piece.data)
-        same_faces = triangle_count(piece.data) == mover.triangle_count
-        if same_faces and vertices.tobytes() == mover.vertices.tobytes():
+    def _follow(self, state: _BodyState, instance: MeshInstance, jumped: bool) -> None:
+        deformed = self._deforms(instance.spec) and self._deform(state, instance)
+        step = (instance.matrix.translation - state.matrix.translation).length
+        state.is_moving = instance.matrix != state.matrix
+        if deformed or state.is_moving:
+            matrix = as_array([instance.matrix])[0]
+            is_cut = step > _TELEPORT_DISTANCE * self._world.size + 4 * state.last_step
+            whole = matrix if state.local_motion is None else matrix @ state.local_motion
+            state.body.move(whole, teleport=jumped or is_cut)
+            state.matrix = instance.matrix
+        state.last_step = step
+
+    def _deform(self, state: _BodyState, instance: MeshInstance) -> bool:
+        """Returns whether the shape has changed."""
+        vertices = read_vertices(instance.data)
+        same_faces = triangle_count(instance.data) == state.triangle_count
+        if same_faces and vertices.tobytes() == state.vertices.tobytes():
             return False
-        mover.vertices = vertices
-        if same_faces and vertices.shape == mover.mesh.vertices.shape:
+        state.vertices = vertices
+        if same_faces and vertices.shape == state.mesh.vertices.shape:
             # Moving the body, unlike reshaping it, carries riders and builds no trees.
-            tolerance = _RIGID * self._world.size / max(piece.matrix.median_scale, 1e-9)
-            within = rigid_motion(mover.mesh.vertices, vertices, tolerance)
-            if within is not None:
-                mover.within = within
+            tolerance = (
+                _RIGID_TOLERANCE * self._world.size / max(instance.matrix.median_scale, 1e-9)
+            )
+            if (motion := _rigid_motion(state.mesh.vertices, vertices, tolerance)) is not None:
+                state.local_motion = motion
                 return True
-        mover.mesh, mover.triangle_count = read_mesh(piece), triangle_count(piece.data)
-        if mover.within is not None:
+        state.mesh, state.triangle_count = read_mesh(instance), triangle_count(instance.data)
+        if state.local_motion is not None:
             # Taking the motion out of the body's matrix would drag its riders back with it.
-            local = (vertices - mover.within[:3, 3]) @ mover.within[:3, :3]
-            mover.mesh = Mesh(mover.mesh.name, local.astype(np.float32), mover.mesh.triangles)
-        mover.body.reshape(mover.mesh)
+            local = (vertices - state.local_motion[:3, 3]) @ state.local_motion[:3, :3]
+            state.mesh = Mesh(state.mesh.name, local.astype(np.float32), state.mesh.triangles)
+        state.body.reshape(state.mesh)
         return True

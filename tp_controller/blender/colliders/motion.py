@@ -1,31 +1,37 @@
 """Finds out which objects change with time, by asking Blender what a new frame touches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
 from ..compat import curves_of
+from ..keyframes import is_flat
 from ..unkeyed import animated_blocks, animated_paths
+
+# Aiming at the character, as a turret does, is not being carried by it.
+_CARRYING_CONSTRAINTS = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE")
+_DEFORMER_TARGETS = {"ARMATURE": "object", "MESH_DEFORM": "object", "SURFACE_DEFORM": "target"}
 
 
 @dataclass
-class Motion:
-    """Session ids. It errs towards moving."""
+class FrameChanges:
+    """The session ids of the objects that a new frame changes. It errs towards changing."""
 
     moving: set[int] = field(default_factory=set)
     deforming: set[int] = field(default_factory=set)
     emitting: set[int] = field(default_factory=set)
     """Those whose particles come, go or move."""
-    steady: set[int] = field(default_factory=set)
+    still_grounds: set[int] = field(default_factory=set)
     """Those of `deforming` whose own faces keep still, while what they scatter changes."""
 
     def watch(
         self, change_frame: Callable[[], object], uid_of: Callable[[Object], int | None]
     ) -> None:
+        """Adds what `change_frame` makes Blender update. `uid_of` gives None to skip an object."""
+
         def note(_scene: Scene, depsgraph: Depsgraph) -> None:
             for update in depsgraph.updates:
                 obj: Any = update.id and update.id.original
@@ -35,7 +41,7 @@ class Motion:
                     self.moving.add(uid)
                 if update.is_updated_geometry and _can_deform(obj):
                     self.deforming.add(uid)
-                if update.is_updated_geometry and _has_restless_particles(obj):
+                if update.is_updated_geometry and _has_changing_particles(obj):
                     self.emitting.add(uid)
 
         vars(note)["hears_temp_scenes"] = True
@@ -60,7 +66,7 @@ def _can_deform(obj: Any) -> bool:
     return bool(is_modified or data.shape_keys or data.animation_data or obj.parent)
 
 
-def _has_restless_particles(obj: Any) -> bool:
+def _has_changing_particles(obj: Any) -> bool:
     """Blender reports hair as new on every frame, even if nothing could have moved it."""
     return any(
         each.settings.type != "HAIR" or each.use_hair_dynamics or each.settings.animation_data
@@ -83,22 +89,14 @@ def holds_still(obj: Any, matrices: dict[int, Any]) -> bool:
         if animation.drivers or animation.nla_tracks:
             return False
         curves = curves_of(animation.action) if animation.action else ()
-        if obj.matrix_world != matrices.get(obj.session_uid) or not all(map(_is_flat, curves)):
+        if obj.matrix_world != matrices.get(obj.session_uid) or not all(map(is_flat, curves)):
             return False
     parent = obj.parent
     on_plain_parent = parent and obj.parent_type == "OBJECT" and parent.type != "CURVE"
     return parent is None or bool(on_plain_parent and holds_still(parent, matrices))
 
 
-def _is_flat(curve: Any) -> bool:
-    points = np.empty((3, 2 * len(curve.keyframe_points)), np.float32)
-    for row, part in zip(points, ("co", "handle_left", "handle_right"), strict=True):
-        curve.keyframe_points.foreach_get(part, row)
-    values = points[:, 1::2]
-    return bool(values.size and values.min() == values.max() and not curve.modifiers)
-
-
-def blinks(obj: Any) -> bool:
+def has_animated_visibility(obj: Any) -> bool:
     """Whether keys or a driver hide and show the object."""
     animation = obj.animation_data
     return bool(animation) and (
@@ -117,27 +115,27 @@ def may_instance(obj: Any) -> bool:
 
 
 def is_self_moving(obj: Any) -> bool:
-    """For an instancer, which Blender reports as moving as soon as anything in it does."""
+    """Whether it may move as a whole. Blender says so of an instancer if anything in it does."""
     return bool(obj.animation_data or obj.rigid_body or obj.constraints) or (
         obj.parent is not None and is_self_moving(obj.parent)
     )
 
 
-def needs_own_scene(depsgraph: Any) -> bool:
-    """Whether anything in a stage's depsgraph behaves otherwise than in the scene it came from."""
+def needs_users_scene(depsgraph: Any) -> bool:
+    """Whether anything in a temporary scene behaves otherwise than in the user's."""
     return any(_depends_on_its_scene(block.original, depsgraph.scene) for block in depsgraph.ids)
 
 
-def _depends_on_its_scene(block: Any, stage: Scene) -> bool:
-    if isinstance(block, Scene):  # a driver reads it; the stage would not keep it up to date
-        return block != stage
+def _depends_on_its_scene(block: Any, temp_scene: Scene) -> bool:
+    if isinstance(block, Scene):  # A driver reads it, and nothing would keep it up to date.
+        return block != temp_scene
     return isinstance(block, Object) and (
         block.type == "META" or block.instance_type in ("VERTS", "FACES") or is_simulated(block)
     )
 
 
 def has_context_drivers() -> bool:
-    """Whether a driver reads the active scene. One that fails on a stage stays switched off."""
+    """Whether a driver reads the active scene. If it fails in a temporary one, it stays off."""
     return any(
         variable.type == "CONTEXT_PROP"
         for _, holder in animated_blocks()
@@ -149,3 +147,24 @@ def has_context_drivers() -> bool:
 def is_simulated(obj: Any) -> bool:
     body = obj.rigid_body
     return body is not None and body.type == "ACTIVE" and body.enabled and not body.kinematic
+
+
+def carriers_of(obj: Any) -> Iterator[Object | None]:
+    yield obj.parent
+    for constraint in obj.constraints:
+        if constraint.type in _CARRYING_CONSTRAINTS and constraint.enabled and constraint.influence:
+            for link in getattr(constraint, "targets", [constraint]):
+                yield link.target
+    for modifier in obj.modifiers:
+        if modifier.type in _DEFORMER_TARGETS:
+            yield getattr(modifier, _DEFORMER_TARGETS[modifier.type])
+
+
+def simulated_carrier_of(obj: Object) -> Object | None:
+    """The simulated rigid body that the object is, or else the nearest that it hangs on."""
+    chain = [obj]
+    for each in chain:
+        if is_simulated(each):
+            return each
+        chain += (e for e in carriers_of(each) if e and e not in chain)
+    return None

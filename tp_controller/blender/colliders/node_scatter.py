@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum
 from typing import Any
 
-from .nodes import Groups, Socket, group_output, links_into, origins, origins_of_link
+from .node_links import GroupPath, NestedSocket, group_output, links_into, origins, origins_of_link
 
-REFERENCES = ("OBJECT", "COLLECTION")
+REFERENCE_TYPES = ("OBJECT", "COLLECTION")
 """The types of the sockets that refer to other objects."""
 
 _INFO_NODES = ("OBJECT_INFO", "COLLECTION_INFO")
@@ -46,15 +46,15 @@ class NodeScatter:
         self.tree = tree
         self._inputs, self._incoming = inputs, incoming
         self._is_ignored, self._ignores_all = is_ignored, ignores_all
-        self.cuts: set[tuple[Any, Groups]] = set()
+        self.cuts: set[tuple[Any, GroupPath]] = set()
         """The links that carry only what is ignored."""
-        self.instanced: dict[Socket, Any] = {}
+        self.instanced: dict[NestedSocket, Any] = {}
         """The objects and collections that are instanced, by the socket that holds each."""
-        self.joined: dict[Socket, Any] = {}
-        """Likewise those that reach the result in any other way."""
+        self.joined: dict[NestedSocket, Any] = {}
+        """The same for those that reach the result in any other way."""
         self.scatters = self.scatters_own_shapes = self.realizes = False
-        self._contents: dict[tuple[Any, Groups, bool], Content] = {}
-        self._visited: set[tuple[Any, Groups, bool]] = set()
+        self._contents: dict[tuple[Any, GroupPath, bool], Content] = {}
+        self._visited: set[tuple[Any, GroupPath, bool]] = set()
         output = group_output(tree)
         self._outputs = output.inputs[:] if output else []
         self.content = Content.NOTHING
@@ -62,15 +62,15 @@ class NodeScatter:
             self.content = self._content(socket, (), False)
             self._find_cuts(socket, (), False)
 
-    def live_sockets(self) -> set[Socket]:
+    def live_sockets(self) -> set[NestedSocket]:
         """The outputs and unlinked inputs that the result still depends on after the cuts."""
-        live: set[Socket] = set()
-        waiting = [Socket(each, ()) for each in self._outputs]
+        live: set[NestedSocket] = set()
+        waiting = [NestedSocket(each, ()) for each in self._outputs]
         seen = set()
         while waiting:
             socket, groups = waiting.pop()
             links = links_into(socket)
-            found = [] if links else [Socket(socket, groups)]
+            found = [] if links else [NestedSocket(socket, groups)]
             for link in links:
                 if (link, groups) not in self.cuts:
                     found += origins_of_link(link, groups)
@@ -78,10 +78,10 @@ class NodeScatter:
             for each, within in found:
                 if each.is_output and (each.node, within) not in seen:
                     seen.add((each.node, within))
-                    waiting += (Socket(e, within) for e in self._needed(each.node, within))
+                    waiting += (NestedSocket(e, within) for e in self._needed(each.node, within))
         return live
 
-    def _needed(self, node: Any, groups: Groups) -> list[Any]:
+    def _needed(self, node: Any, groups: GroupPath) -> list[Any]:
         if node.type in _MOVE_INSTANCES:
             geometry = node.inputs[0]
             if self._content(geometry, groups, False) < Content.INSTANCES:
@@ -90,10 +90,10 @@ class NodeScatter:
         paired = list(zone_inputs) if node.type.endswith("_OUTPUT") else []
         return [socket for each in (node, *paired) for socket in each.inputs]
 
-    def _content(self, socket: Any, groups: Groups, is_instanced: bool) -> Content:
-        return self._most(origins(socket, groups), is_instanced)
+    def _content(self, socket: Any, groups: GroupPath, is_instanced: bool) -> Content:
+        return self._max_content(origins(socket, groups), is_instanced)
 
-    def _most(self, found: Iterator[Socket], is_instanced: bool) -> Content:
+    def _max_content(self, found: Iterator[NestedSocket], is_instanced: bool) -> Content:
         most = Content.NOTHING
         for socket, groups in found:
             if socket.is_output:
@@ -103,7 +103,7 @@ class NodeScatter:
                 most = max(most, self._contents[key])
         return most
 
-    def _made_by(self, node: Any, groups: Groups, is_instanced: bool) -> Content:
+    def _made_by(self, node: Any, groups: GroupPath, is_instanced: bool) -> Content:
         if node.type == "GROUP_INPUT":
             return self._incoming
         if node.type in _INFO_NODES:
@@ -121,16 +121,16 @@ class NodeScatter:
             return Content.MESH if "PRIMITIVE" in node.type else Content.INSTANCES
         is_instanced = is_instanced or node.type in _INSTANCERS
         most = Content.NOTHING
-        for each in inputs:
+        for each in inputs:  # A generator would add to the recursion's depth.
             most = max(most, self._content(each, groups, is_instanced))
         if most == Content.NOTHING and node.type in ("BAKE", "SIMULATION_INPUT"):
-            return Content.INSTANCES  # they give what they have stored
+            return Content.INSTANCES  # They give what they have stored.
         return Content.INSTANCES if most == Content.MESH and node.type in _MAKE_INSTANCES else most
 
-    def _find_cuts(self, socket: Any, groups: Groups, is_instanced: bool) -> None:
+    def _find_cuts(self, socket: Any, groups: GroupPath, is_instanced: bool) -> None:
         for link in links_into(socket):
             # Among what is instanced nothing is cut, or Pick Instance would choose otherwise.
-            content = self._most(origins_of_link(link, groups), is_instanced)
+            content = self._max_content(origins_of_link(link, groups), is_instanced)
             if content == Content.IGNORED and not is_instanced:
                 self.cuts.add((link, groups))
                 continue
@@ -140,7 +140,7 @@ class NodeScatter:
                     self._visited.add(key)
                     self._visit(*key)
 
-    def _visit(self, node: Any, groups: Groups, is_instanced: bool) -> None:
+    def _visit(self, node: Any, groups: GroupPath, is_instanced: bool) -> None:
         self.scatters |= node.type in _SCATTERERS
         self.realizes |= node.type == "REALIZE_INSTANCES"
         inputs = _shown_inputs(node)
@@ -153,7 +153,9 @@ class NodeScatter:
         for each in inputs:
             self._find_cuts(each, groups, is_instanced or node.type in _INSTANCERS)
 
-    def _references(self, into: Any, groups: Groups) -> Iterator[tuple[Socket | None, Any]]:
+    def _references(
+        self, into: Any, groups: GroupPath
+    ) -> Iterator[tuple[NestedSocket | None, Any]]:
         """The sockets that an object or collection may come from, each with its value.
 
         The socket is None where a node computes the value.

@@ -67,7 +67,7 @@ register, unregister = registration_of(
 
 def collision_of(owner: Any) -> str:
     """The override of an object or a collection."""
-    return owner.tp_controller_collision or "AUTO"  # empty for a number from a later version
+    return owner.tp_controller_collision or "AUTO"  # It is empty for a later version's number.
 
 
 def is_spawn(obj: Any) -> bool:

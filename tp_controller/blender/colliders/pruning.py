@@ -4,22 +4,24 @@ from collections.abc import Callable
 from typing import Any
 
 from ..compat import modifier_input, modifier_input_path, set_modifier_input
+from ..temp_scene import TempScene
 from ..unkeyed import animated_paths
-from .node_scatter import REFERENCES, NodeScatter
-from .nodes import Groups, Socket
-from .proxy_scene import ProxyScene
+from .node_links import GroupPath, NestedSocket
+from .node_scatter import REFERENCE_TYPES, NodeScatter
 
 
 class PrunedTree:
-    def __init__(self, scatter: NodeScatter, swaps: dict[Socket, Any], stage: ProxyScene) -> None:
+    def __init__(
+        self, scatter: NodeScatter, swaps: dict[NestedSocket, Any], scene: TempScene
+    ) -> None:
         """`swaps` holds the objects and collections to put in place of those that sockets hold."""
-        self._stage, self._swaps, self._cuts = stage, swaps, scatter.cuts
+        self._scene, self._swaps, self._cuts = scene, swaps, scatter.cuts
         self._live = scatter.live_sockets()
         self._live_nodes = {(socket.node, groups) for socket, groups in self._live}
         self.tree = self._pruned(scatter.tree, ())
 
     def apply(self, obj: Any, modifier: Any) -> None:
-        """Gives the tree to the modifier of a stand-in."""
+        """Gives the tree to the modifier of a proxy."""
         live = {each.socket.identifier for each in self._live if _is_modifier_input(each)}
         values = {name: None for name in references_of(modifier) if name not in live}
         values.update(
@@ -34,7 +36,7 @@ class PrunedTree:
             set_modifier_input(modifier, name, block)
         _drop_animation(obj, unused.__contains__)
 
-    def _pruned(self, tree: Any, groups: Groups) -> Any:
+    def _pruned(self, tree: Any, groups: GroupPath) -> Any:
         """The tree itself if nothing in it changes. Each use of a group gets a copy of its own."""
         inner = {
             node.name: pruned
@@ -47,7 +49,7 @@ class PrunedTree:
         clocks = [each.name for each in tree.nodes if self._is_unused_clock(each, groups)]
         if not (inner or cuts or values or clocks or tree.animation_data):
             return tree
-        copy = self._stage.own(tree.copy(), tree.name)
+        copy = self._scene.own(tree.copy(), tree.name)
         _drop_animation(copy, lambda path: self._is_unused(tree, groups, path))
         for name, pruned in inner.items():
             copy.nodes[name].node_tree = pruned
@@ -65,33 +67,33 @@ class PrunedTree:
                 copy.nodes.remove(copy.nodes[name])
         return copy
 
-    def _new_values(self, tree: Any, groups: Groups) -> dict[Any, Any]:
+    def _new_values(self, tree: Any, groups: GroupPath) -> dict[Any, Any]:
         """An object that is merely referred to still makes Blender evaluate when it moves."""
         values: dict[Any, Any] = {
             socket: None
             for node in tree.nodes
             for socket in node.inputs
-            if socket.type in REFERENCES and socket.default_value
-            if Socket(socket, groups) not in self._live
+            if socket.type in REFERENCE_TYPES and socket.default_value
+            if NestedSocket(socket, groups) not in self._live
         }
         for each, block in self._swaps.items():
             if each.groups == groups and not _is_modifier_input(each):
                 values[each.socket] = block
         return values
 
-    def _is_unused_clock(self, node: Any, groups: Groups) -> bool:
+    def _is_unused_clock(self, node: Any, groups: GroupPath) -> bool:
         """Such a node makes Blender evaluate the tree on every frame, even if it is not linked."""
         if node.type not in ("INPUT_SCENE_TIME", "SIMULATION_INPUT", "SIMULATION_OUTPUT"):
             return False
         return (getattr(node, "paired_output", node), groups) not in self._live_nodes
 
-    def _is_unused(self, tree: Any, groups: Groups, path: str) -> bool:
+    def _is_unused(self, tree: Any, groups: GroupPath, path: str) -> bool:
         try:
             holder = tree.path_resolve(path.rpartition(".")[0])
         except ValueError:
             return True
         if hasattr(holder, "is_output"):
-            return Socket(holder, groups) not in self._live
+            return NestedSocket(holder, groups) not in self._live
         is_working_node = hasattr(holder, "inputs") and not path.endswith(".mute")
         return is_working_node and (holder, groups) not in self._live_nodes
 
@@ -101,7 +103,7 @@ def _ends(link: Any) -> tuple[str, ...]:
     return link.from_node.name, link.to_node.name, *sockets
 
 
-def _is_modifier_input(each: Socket) -> bool:
+def _is_modifier_input(each: NestedSocket) -> bool:
     return not each.groups and each.socket.node.type == "GROUP_INPUT"
 
 

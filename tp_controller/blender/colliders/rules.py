@@ -1,38 +1,29 @@
 """Which objects collide, and whether they stop the camera too."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
 
 from ...physics.collision import Mask
-from .geometry import Role
+from .mesh_instances import ColliderSpec
+from .motion import carriers_of
 from .properties import collision_of
 from .visibility import objects_of
 from .volumes import volume_materials
 
 _STRONGEST_FIRST = ("IGNORE", "NO_INSTANCES", "NO_CAMERA", "SOLID", "AUTO")
 _HELPER_DISPLAYS = ("WIRE", "BOUNDS")
-# Aiming at the character, as a turret does, is not being carried by it.
-_CARRYING_CONSTRAINTS = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE")
-_DEFORMER_TARGETS = {"ARMATURE": "object", "MESH_DEFORM": "object", "SURFACE_DEFORM": "target"}
 
 
-def _strongest(*rules: str) -> str:
-    return min(rules, key=_STRONGEST_FIRST.index)
+def objects_by_uid() -> dict[int, Any]:
+    return {obj.session_uid: obj for obj in bpy.data.objects}
 
 
-def carriers_of(obj: Any) -> Iterator[Object | None]:
-    yield obj.parent
-    for constraint in obj.constraints:
-        if constraint.type in _CARRYING_CONSTRAINTS and constraint.enabled and constraint.influence:
-            for link in getattr(constraint, "targets", [constraint]):
-                yield link.target
-    for modifier in obj.modifiers:
-        if modifier.type in _DEFORMER_TARGETS:
-            yield getattr(modifier, _DEFORMER_TARGETS[modifier.type])
+def _strongest(*settings: str) -> str:
+    return min(settings, key=_STRONGEST_FIRST.index)
 
 
 def _with_all_they_carry(characters: Iterable[Object], objects: list[Object]) -> set[int]:
@@ -49,16 +40,16 @@ def _with_all_they_carry(characters: Iterable[Object], objects: list[Object]) ->
     return found
 
 
-def _collection_rules() -> dict[int, str]:
-    """The rule that each object gets from the nearest collection that has one."""
+def _inherited_settings() -> dict[int, str]:
+    """The Collision that each object gets from the nearest collection that has one."""
     found: dict[int, str] = {}
 
-    def spread(collection: Collection, rule: str) -> None:
+    def spread(collection: Collection, setting: str) -> None:
         for obj in collection.objects:
-            found[obj.session_uid] = _strongest(rule, found.get(obj.session_uid, "AUTO"))
+            found[obj.session_uid] = _strongest(setting, found.get(obj.session_uid, "AUTO"))
         for child in collection.children:
             if collision_of(child) == "AUTO":
-                spread(child, rule)
+                spread(child, setting)
 
     for collection in bpy.data.collections:
         if collision_of(collection) != "AUTO":
@@ -66,7 +57,7 @@ def _collection_rules() -> dict[int, str]:
     return found
 
 
-class Rules:
+class CollisionRules:
     """Takes original objects, and remembers only their session ids."""
 
     def __init__(
@@ -74,9 +65,9 @@ class Rules:
     ) -> None:
         objects = objects_of(scene)
         self.characters = _with_all_they_carry(characters, objects)
-        self._rules = dict.fromkeys(self.characters, "IGNORE")
-        self._rules.update((obj.session_uid, "IGNORE") for obj in passable)
-        self._inherited = _collection_rules()
+        self._settings = dict.fromkeys(self.characters, "IGNORE")
+        self._settings.update((obj.session_uid, "IGNORE") for obj in passable)
+        self._inherited = _inherited_settings()
         self._volumes = frozenset(volume_materials(scene))
         self._bone_shapes = {
             bone.custom_shape.session_uid
@@ -86,23 +77,30 @@ class Rules:
             if bone.custom_shape
         }
 
-    def of(self, obj: Object) -> str:
+    def setting_of(self, obj: Object) -> str:
+        """The Collision in force: the object's own, or else its collection's."""
         uid = obj.session_uid
-        if uid not in self._rules:
+        if uid not in self._settings:
             own = collision_of(obj)
-            self._rules[uid] = own if own != "AUTO" else self._inherited.get(uid, "AUTO")
-        return self._rules[uid]
+            self._settings[uid] = own if own != "AUTO" else self._inherited.get(uid, "AUTO")
+        return self._settings[uid]
 
-    def cast(self, owner: Object, source: Object) -> Role | None:
+    def spec_of(self, owner: Object, source: Object) -> ColliderSpec | None:
         """For geometry of `source` that `owner` shows or instances. None if it is not solid."""
-        rules = (self.of(owner),) if owner == source else (self.of(owner), self.of(source))
-        if "IGNORE" in rules or (rules[0] == "NO_INSTANCES" and owner != source):
+        settings = (
+            (self.setting_of(owner),)
+            if owner == source
+            else (self.setting_of(owner), self.setting_of(source))
+        )
+        if "IGNORE" in settings or (settings[0] == "NO_INSTANCES" and owner != source):
             return None
-        if "SOLID" not in rules and (self._is_helper(owner) or self._is_helper(source)):
+        if "SOLID" not in settings and (self._is_helper(owner) or self._is_helper(source)):
             return None
-        mask = Mask.CHARACTER if "NO_CAMERA" in rules else Mask.ALL
-        volumes = frozenset() if "SOLID" in rules else self._volumes
-        return Role(owner.session_uid, source.session_uid, source.name, owner.name, mask, volumes)
+        mask = Mask.CHARACTER if "NO_CAMERA" in settings else Mask.ALL
+        volumes = frozenset() if "SOLID" in settings else self._volumes
+        return ColliderSpec(
+            owner.session_uid, source.session_uid, source.name, owner.name, mask, volumes
+        )
 
     def _is_helper(self, obj: Object) -> bool:
         return obj.display_type in _HELPER_DISPLAYS or obj.session_uid in self._bone_shapes

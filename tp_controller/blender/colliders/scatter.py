@@ -6,48 +6,51 @@ from typing import Any
 from bpy.types import Collection
 
 from .motion import members_of
+from .node_links import NestedSocket
 from .node_scatter import Content, NodeScatter
-from .nodes import Socket
 from .pruning import references_of
-from .rules import Rules
+from .rules import CollisionRules
 
-_OF_INTEREST = {
+_SCATTER_NODES = {
     *("INSTANCE_ON_POINTS", "GEOMETRY_TO_INSTANCE", "DISTRIBUTE_POINTS_ON_FACES", "OBJECT_INFO"),
     *("ROTATE_INSTANCES", "SCALE_INSTANCES", "TRANSLATE_INSTANCES", "SET_INSTANCE_TRANSFORM"),
 }
 
 
-class Scatters:
-    """Holds Blender's objects, so it must not outlive the call that makes it."""
+class ScatterAnalysis:
+    """Holds Blender's objects, so it must not outlive the call that makes it.
 
-    def __init__(self, rules: Rules) -> None:
+    `ignores_all` asks what is left of an object without all that it scatters, ignored or not.
+    """
+
+    def __init__(self, rules: CollisionRules) -> None:
         self.rules = rules
-        self._read: dict[tuple[Any, ...], NodeScatter | None] = {}
+        self._trees: dict[tuple[Any, ...], NodeScatter | None] = {}
         self._node_types: dict[Any, set[str]] = {}
-        self._differs: dict[Any, bool] = {}
+        self._needs_proxy: dict[Any, bool] = {}
 
     def is_ignored(self, block: Any) -> bool:
-        """Of an object or a collection."""
+        """Whether nothing in an object or a collection is solid."""
         if isinstance(block, Collection):
             return all(map(self.is_ignored, block.all_objects))
-        if self.rules.of(block) == "IGNORE":
+        if self.rules.setting_of(block) == "IGNORE":
             return True
         members = members_of(block)
         return bool(members) and all(map(self.is_ignored, members))
 
-    def differs(self, block: Any) -> bool:
+    def needs_proxy(self, block: Any) -> bool:
         """Whether an object or collection collides as something else than Blender evaluates."""
         is_collection = isinstance(block, Collection)
         if not is_collection:
             if block.instance_type == "COLLECTION" and (asset := block.instance_collection):
-                return self.differs(asset)
+                return self.needs_proxy(asset)
             if not block.modifiers:
                 return False
-        if block not in self._differs:
-            self._differs[block] = False  # node trees can refer to each other's objects
-            check = self._collection_differs if is_collection else self._object_differs
-            self._differs[block] = check(block)
-        return self._differs[block]
+        if block not in self._needs_proxy:
+            self._needs_proxy[block] = False  # Node trees can refer to each other's objects.
+            check = self._collection_needs_proxy if is_collection else self._object_needs_proxy
+            self._needs_proxy[block] = check(block)
+        return self._needs_proxy[block]
 
     def idle_particles(self, obj: Any, ignores_all: bool) -> list[Any]:
         """The particle modifiers that add nothing solid."""
@@ -57,10 +60,13 @@ class Scatters:
             each
             for each in obj.modifiers
             if each.type == "PARTICLE_SYSTEM"
-            if ignores_all or not any(self.rules.cast(obj, e) for e in self._emitted_by(each))
+            if ignores_all or not any(self.rules.spec_of(obj, e) for e in self._emitted_by(each))
         ]
 
-    def node_scatters(self, obj: Any, ignores_all: bool) -> Iterator[tuple[Any, NodeScatter]]:
+    def node_scatters(
+        self, obj: Any, ignores_all: bool = False
+    ) -> Iterator[tuple[Any, NodeScatter]]:
+        """Each Geometry Nodes modifier that may scatter, with what was found in its tree."""
         incoming = Content.MESH
         for modifier in obj.modifiers:
             tree = modifier.type == "NODES" and modifier.show_viewport and modifier.node_group
@@ -75,32 +81,32 @@ class Scatters:
 
     def realizes(self, obj: Any) -> bool:
         """Whether what the object scatters may be one mesh with its own faces."""
-        return any(each.realizes for _, each in self.node_scatters(obj, False))
+        return any(each.realizes for _, each in self.node_scatters(obj))
 
     def has_node_scatter(self, obj: Any) -> bool:
-        return any(each.scatters for _, each in self.node_scatters(obj, False))
+        return any(each.scatters for _, each in self.node_scatters(obj))
 
-    def to_swap(self, scatter: NodeScatter) -> dict[Socket, Any]:
-        """The objects and collections of a tree that must be replaced by stand-ins."""
+    def to_swap(self, scatter: NodeScatter) -> dict[NestedSocket, Any]:
+        """The objects and collections of a tree that must be replaced by proxies."""
         joined = scatter.joined.items()
-        swaps = {s: e for s, e in joined if not isinstance(e, Collection) and self.differs(e)}
+        swaps = {s: e for s, e in joined if not isinstance(e, Collection) and self.needs_proxy(e)}
         for socket, block in scatter.instanced.items():
-            if self.differs(block) or any(map(self.is_ignored, objects_in(block))):
+            if self.needs_proxy(block) or any(map(self.is_ignored, objects_in(block))):
                 swaps[socket] = block
         return swaps
 
     def _scatter(self, modifier: Any, incoming: Content, ignores_all: bool) -> NodeScatter | None:
         tree = modifier.node_group
-        if _OF_INTEREST.isdisjoint(self._types_in(tree)):
+        if _SCATTER_NODES.isdisjoint(self._types_in(tree)):
             return None
         inputs = references_of(modifier)
         key = (tree, incoming, ignores_all, *inputs.values())
-        if key not in self._read:
+        if key not in self._trees:
             try:
-                self._read[key] = NodeScatter(tree, inputs, incoming, self.is_ignored, ignores_all)
-            except RecursionError:  # a chain of hundreds of nodes collides as it is evaluated
-                self._read[key] = None
-        return self._read[key]
+                self._trees[key] = NodeScatter(tree, inputs, incoming, self.is_ignored, ignores_all)
+            except RecursionError:  # A chain of hundreds of nodes collides as it is evaluated.
+                self._trees[key] = None
+        return self._trees[key]
 
     def _types_in(self, tree: Any) -> set[str]:
         if tree not in self._node_types:
@@ -116,19 +122,19 @@ class Scatters:
         block = blocks.get(settings.render_type)
         return [each for each in objects_in(block) if not self.is_ignored(each)] if block else []
 
-    def _object_differs(self, obj: Any) -> bool:
-        ignores_all = self.rules.of(obj) == "NO_INSTANCES"
+    def _object_needs_proxy(self, obj: Any) -> bool:
+        ignores_all = self.rules.setting_of(obj) == "NO_INSTANCES"
         return bool(self.idle_particles(obj, ignores_all)) or any(
             scatter.cuts or self.to_swap(scatter)
             for _, scatter in self.node_scatters(obj, ignores_all)
         )
 
-    def _collection_differs(self, collection: Any) -> bool:
+    def _collection_needs_proxy(self, collection: Any) -> bool:
         shown = set(_enabled_in(collection))
         return any(
-            self.differs(each) if each in shown else self.rules.of(each) == "SOLID"
+            self.needs_proxy(each) if each in shown else self.rules.setting_of(each) == "SOLID"
             for each in collection.all_objects
-            if self.rules.of(each) != "IGNORE"
+            if self.rules.setting_of(each) != "IGNORE"
         )
 
 

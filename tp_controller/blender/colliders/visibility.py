@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object, Scene, ViewLayer
 
-from .motion import blinks
+from .motion import has_animated_visibility
 
 
 def with_backgrounds(scene: Scene) -> list[Any]:
@@ -33,7 +33,7 @@ class Visibility:
 
     def may_be_keyed_on(self, obj: Object) -> bool:
         """Whether only its keys keep the object from being shown."""
-        return blinks(obj) and any(
+        return has_animated_visibility(obj) and any(
             not collections.isdisjoint(obj.users_collection) and not obj.hide_get(view_layer=layer)
             for layer, collections in zip(self._layers, self._shown_collections, strict=True)
         )

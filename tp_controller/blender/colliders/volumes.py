@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from .nodes import Groups, Socket, origins
+from .node_links import GroupPath, NestedSocket, origins
 
 _COMBINERS = ("MIX_SHADER", "ADD_SHADER")
 
@@ -24,11 +24,13 @@ def _is_only_volume(material: Any, target: str) -> bool:
     if not found:
         return False
     node, groups = found
-    volume, surface = (_shaders(Socket(node.inputs[k], groups)) for k in ("Volume", "Surface"))
+    volume, surface = (
+        _shaders(NestedSocket(node.inputs[k], groups)) for k in ("Volume", "Surface")
+    )
     return any(volume) and set(surface) <= {"BSDF_TRANSPARENT"}
 
 
-def _output(tree: Any, target: str, groups: Groups) -> tuple[Any, Groups] | None:
+def _output(tree: Any, target: str, groups: GroupPath) -> tuple[Any, GroupPath] | None:
     if node := tree.get_output_node(target):
         return node, groups
     inner = (each for each in tree.nodes if each.type == "GROUP" and each.node_tree)
@@ -36,7 +38,7 @@ def _output(tree: Any, target: str, groups: Groups) -> tuple[Any, Groups] | None
     return next(filter(None, found), None)
 
 
-def _shaders(into: Socket) -> Iterator[str]:
+def _shaders(into: NestedSocket) -> Iterator[str]:
     """The types of the nodes whose shading reaches an input."""
     for socket, groups in origins(*into):
         if not socket.is_output:
@@ -46,4 +48,4 @@ def _shaders(into: Socket) -> Iterator[str]:
             continue
         for each in socket.node.inputs:
             if each.type == "SHADER":
-                yield from _shaders(Socket(each, groups))
+                yield from _shaders(NestedSocket(each, groups))

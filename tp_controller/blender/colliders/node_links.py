@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-Groups = tuple[Any, ...]
+GroupPath = tuple[Any, ...]
 """The group nodes that lead from the outermost tree to the one in question."""
 
 
-class Socket(NamedTuple):
+class NestedSocket(NamedTuple):
     """A socket in one use of its tree."""
 
     socket: Any
-    groups: Groups
+    groups: GroupPath
 
 
 def links_into(socket: Any) -> list[Any]:
@@ -25,16 +25,16 @@ def group_output(tree: Any) -> Any:
     return next((node for node in outputs if node.is_active_output), None)
 
 
-def origins(socket: Any, groups: Groups) -> Iterator[Socket]:
+def origins(socket: Any, groups: GroupPath) -> Iterator[NestedSocket]:
     """Where an input's value comes from: outputs of working nodes, or an input with no link."""
     links = links_into(socket)
     if not links:
-        yield Socket(socket, groups)
+        yield NestedSocket(socket, groups)
     for link in links:
         yield from origins_of_link(link, groups)
 
 
-def origins_of_link(link: Any, groups: Groups) -> Iterator[Socket]:
+def origins_of_link(link: Any, groups: GroupPath) -> Iterator[NestedSocket]:
     node, output = link.from_node, link.from_socket
     inputs: list[Any]
     if node.mute:
@@ -47,7 +47,7 @@ def origins_of_link(link: Any, groups: Groups) -> Iterator[Socket]:
     elif node.type == "GROUP_INPUT" and groups:
         inputs, groups = _matching(groups[-1], output), groups[:-1]
     else:
-        yield Socket(output, groups)
+        yield NestedSocket(output, groups)
         return
     for each in inputs:
         yield from origins(each, groups)
