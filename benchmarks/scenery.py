@@ -90,8 +90,8 @@ def _walk(level: str) -> None:
     _new_file()
     spawn = corpus.load_level(level)
     context: Any = bpy.context
-    scenery = SceneColliders(context.scene, context.view_layer, (), 1.0)
-    world, tuning, rng = scenery.world, Tuning(), random.Random(0)
+    colliders = SceneColliders(context.scene, context.view_layer, (), 1.0)
+    world, tuning, rng = colliders.world, Tuning(), random.Random(0)
     world.warm(spawn)
     mover, camera = Mover(world, spawn), Camera(world)
     both, alone, redraws = [], [], []
@@ -113,7 +113,7 @@ def _walk(level: str) -> None:
         redraws.append(clock() - followed)
         both.append(followed - begin)
         alone.append(followed - moved)
-    scenery.close()
+    colliders.close()
     _row(level, both, alone, redraws)
 
 
@@ -125,13 +125,13 @@ def _platforms(name: str, count: int, build: Callable[[], object] = lambda: None
         blockout.key(blockout.block(), "location", {1: start, 250: end})
     context: Any = bpy.context
     excluded = [character] if isinstance(character, bpy.types.Object) else []
-    scenery = SceneColliders(context.scene, context.view_layer, excluded, 1.0)
+    colliders = SceneColliders(context.scene, context.view_layer, excluded, 1.0)
     ticks = []
     for _ in range(600):
         begin = clock()
-        scenery.advance()
+        colliders.advance()
         ticks.append(clock() - begin)
-    scenery.close()
+    colliders.close()
     _row(name, ticks)
 
 

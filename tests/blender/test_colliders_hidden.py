@@ -40,13 +40,13 @@ def test_a_hidden_rigid_body_that_is_solid_collides(scene, read, hiding, kind):
         key(body, "location", RISE)
     HIDINGS[hiding](body, group, scene)
     before = fingerprint()
-    scenery = read()
-    assert scenery.top() == 2
+    colliders = read()
+    assert colliders.top() == 2
     assert scene.rigidbody_world.collection.objects[:] == [body]
-    assert ['"Body"' in each for each in scenery.warnings] == [True] * (kind == "unbaked")
+    assert ['"Body"' in each for each in colliders.warnings] == [True] * (kind == "unbaked")
     if kind != "unbaked":
-        assert scenery.run(30).top() == (2.5 if kind == "animated" else 2)
-    scenery.close()
+        assert colliders.run(30).top() == (2.5 if kind == "animated" else 2)
+    colliders.close()
     assert differences(before) == {}
 
 
@@ -67,10 +67,10 @@ def test_a_hidden_solid_goes_with_a_baked_rigid_body(scene, read, hiding, what):
     scene.tp_controller_run_timeline = "off" not in what
     HIDINGS[hiding](solid, group, scene)
     before = fingerprint()
-    scenery, x = read(), solid.location.x
-    assert scenery.top(x) == tops[7]
-    assert (scenery.run(30).top(x), scenery.warnings) == (tops[7 if "off" in what else 19], [])
-    scenery.close()
+    colliders, x = read(), solid.location.x
+    assert colliders.top(x) == tops[7]
+    assert (colliders.run(30).top(x), colliders.warnings) == (tops[7 if "off" in what else 19], [])
+    colliders.close()
     assert differences(before) == {} and cache.is_baked
 
 
@@ -111,10 +111,10 @@ def test_a_background_scene_collides_and_moves_like_any_other(scene, read, tmp_p
             HIDINGS[hiding](each, group, behind)
 
     background(scene, depth, tmp_path, build)
-    before, scenery = fingerprint(), read()
-    assert [scenery.top(x) for x in range(0, 25, 5)] == [1, 1, 1, None, None]
-    assert [scenery.run(6).top(x) for x in range(0, 25, 5)] == [1.1, 1, 1.3, None, 1]
-    scenery.close()
+    before, colliders = fingerprint(), read()
+    assert [colliders.top(x) for x in range(0, 25, 5)] == [1, 1, 1, None, None]
+    assert [colliders.run(6).top(x) for x in range(0, 25, 5)] == [1.1, 1, 1.3, None, 1]
+    colliders.close()
     assert differences(before) == {}
 
 
@@ -141,8 +141,8 @@ def test_a_hidden_solid_deep_in_an_asset_collides(scene, read, where, moving):
     if moving:
         key(proxy, "location", RISE)
     instance(asset, location=(9, 0, 0))
-    scenery = read().run(30)
-    assert (scenery.top(), scenery.top(9)) == (None, 1.5 if moving else 1)
+    colliders = read().run(30)
+    assert (colliders.top(), colliders.top(9)) == (None, 1.5 if moving else 1)
 
 
 @pytest.mark.parametrize("hiding", HIDINGS)
@@ -156,7 +156,7 @@ def test_a_hidden_vertex_instancer_that_is_solid_keeps_its_instances(scene, read
     assert read().top(4.5, 4.5) == 1
 
 
-def test_a_stand_in_leaves_a_bake_on_disk_alone(scene, read, tmp_path):
+def test_a_proxy_leaves_a_bake_on_disk_alone(scene, read, tmp_path):
     emitter = block(tp_controller_collision="SOLID")
     particles(emitter, block("Spark", location=(90, 0, 0)), 20)
     scene.frame_end = 10

@@ -39,9 +39,9 @@ def test_ignored_grass_leaves_a_solid_ground_that_is_not_followed(read, source, 
     solid.close()
     ignore(floor, blade)
     before = state()
-    scenery = read().run(3)
-    assert (scenery.top(), scenery.world.bodies, scenery.warnings) == (0, [], [])
-    scenery.close()
+    colliders = read().run(3)
+    assert (colliders.top(), colliders.world.bodies, colliders.warnings) == (0, [], [])
+    colliders.close()
     assert state() == before
 
 
@@ -68,8 +68,8 @@ def test_grass_is_ignored_wherever_its_ground_is_used(scene, read, where, tmp_pa
         scene.background_set.collection.children.link(asset)
     elif where == "scattered":
         scatter("Fields", floor, 2, 1)
-    scenery = read().run(31)
-    assert (scenery.top(), len(scenery.world.bodies)) == (0, where == "on a lift")
+    colliders = read().run(31)
+    assert (colliders.top(), len(colliders.world.bodies)) == (0, where == "on a lift")
 
 
 @pytest.mark.parametrize("realized", [False, True])
@@ -98,8 +98,8 @@ def test_an_ignored_object_still_shapes_what_is_solid(read):
         "MeshBoolean", {0: tree.geometry, 1: tree.node("RealizeInstances", {0: lowered})}
     )
     block().modifiers.new("Holes", "NODES").node_group = tree.ending_in(holed)
-    scenery = read()
-    assert (scenery.top(), scenery.top(0.7)) == (None, 1)
+    colliders = read()
+    assert (colliders.top(), colliders.top(0.7)) == (None, 1)
 
 
 def test_a_ground_that_deforms_is_followed_without_its_grass(read):
@@ -116,8 +116,8 @@ def test_a_few_swaying_things_are_followed_on_a_detailed_ground(read):
     first.operation, first.inputs[1].default_value = "LESS_THAN", 5
     tree.links.new(tree.nodes.new("GeometryNodeInputIndex").outputs[0], first.inputs[0])
     tree.links.new(first.outputs[0], tree.nodes["Instance on Points"].inputs["Selection"])
-    scenery = read().run(3)
-    assert (len(scenery.world.bodies), scenery.warnings) == (6, [])
+    colliders = read().run(3)
+    assert (len(colliders.world.bodies), colliders.warnings) == (6, [])
 
 
 def test_a_failure_while_pruning_leaves_the_file_as_it_was(read, monkeypatch):
@@ -137,18 +137,18 @@ def test_ignored_particles_leave_nothing_to_follow(read, kind, by):
     floor.show_instancer_for_viewport = by != "undrawn emitter"
     ignore(floor, None if by == "emitter" else blade)
     before = state()
-    scenery = read().run(30)
-    tops = {scenery.top(x, y) for x in range(-5, 5) for y in range(-5, 5)}
+    colliders = read().run(30)
+    tops = {colliders.top(x, y) for x in range(-5, 5) for y in range(-5, 5)}
     assert tops == {None if by == "undrawn emitter" else 0}
-    assert (scenery.world.bodies, scenery.warnings) == ([], [])
-    scenery.close()
+    assert (colliders.world.bodies, colliders.warnings) == ([], [])
+    colliders.close()
     assert state() == before
 
 
 def test_hair_that_nothing_moves_is_solid_and_not_followed(read):
     particles(ground(), block("Blade", BLADE, location=(90, 0, 0)), 400, "HAIR")
-    scenery = read()
-    assert scenery.top() > 0 and (scenery.world.bodies, scenery.warnings) == ([], [])
+    colliders = read()
+    assert colliders.top() > 0 and (colliders.world.bodies, colliders.warnings) == ([], [])
 
 
 def test_ignored_leaves_that_sway_do_not_make_a_forest_move(read):
@@ -160,8 +160,8 @@ def test_ignored_leaves_that_sway_do_not_make_a_forest_move(read):
     key(swinging, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
     swinging.tp_controller_collision = "IGNORE"
     instance(asset)
-    scenery = read()
-    assert (scenery.top(), scenery.world.bodies) == (1, [])
+    colliders = read()
+    assert (colliders.top(), colliders.world.bodies) == (1, [])
 
 
 @pytest.mark.parametrize("own_scene", [False, True])
@@ -175,17 +175,17 @@ def test_particles_born_during_play_count_against_the_limit(scene, read, count, 
         bpy.ops.rigidbody.object_add()
     scene.frame_set(1)
     before = fingerprint()
-    scenery, most = read(), 0
-    deck = next(body for body in scenery.world.bodies if body.name == "Lift")
+    colliders, most = read(), 0
+    deck = next(body for body in colliders.world.bodies if body.name == "Lift")
     for _ in range(60):
-        most = max(most, len(scenery.run(1).world.bodies))
-    warnings = [each for each in scenery.warnings if "300" in each]
-    assert 50 < most <= 300 and deck in scenery.world.bodies and deck.pose.origin[2] > 0.99
+        most = max(most, len(colliders.run(1).world.bodies))
+    warnings = [each for each in colliders.warnings if "300" in each]
+    assert 50 < most <= 300 and deck in colliders.world.bodies and deck.pose.origin[2] > 0.99
     if count > 300:
-        assert len(scenery.world.bodies) == 1 + own_scene
+        assert len(colliders.world.bodies) == 1 + own_scene
         assert '"Spark"' in warnings[0] and '"Lift"' not in warnings[0]
     assert len(warnings) == (count > 300)
-    scenery.close()
+    colliders.close()
     assert differences(before) == {}
 
 
@@ -200,9 +200,9 @@ def test_too_much_rain_in_an_instanced_level_does_not_stop_its_lift(scene, read,
         scene.frame_set(each)
     scene.collection.objects.unlink(cloud)
     instance(level)
-    scenery = read().run(45)
-    assert (scenery.top(), scenery.top(50)) == (1.75, 10)
-    assert '"Drop"' in scenery.warnings[0] and len(scenery.world.bodies) <= 2
+    colliders = read().run(45)
+    assert (colliders.top(), colliders.top(50)) == (1.75, 10)
+    assert '"Drop"' in colliders.warnings[0] and len(colliders.world.bodies) <= 2
 
 
 def growing(realized):
@@ -221,9 +221,9 @@ def growing(realized):
 @pytest.mark.parametrize("realized", [False, True])
 def test_what_grows_past_a_limit_stays_solid_as_far_as_it_got(read, realized):
     growing(realized)
-    scenery = read().run(140)
-    assert (scenery.top(250), scenery.top(450)) == (1, None)
-    (warning,) = scenery.warnings
+    colliders = read().run(140)
+    assert (colliders.top(250), colliders.top(450)) == (1, None)
+    (warning,) = colliders.warnings
     assert ("5,000" if realized else "300") in warning and '"Tile"' in warning
 
 
@@ -236,10 +236,10 @@ def test_a_limit_can_be_passed_after_a_deletion_during_play(scene, read, deleted
     else:  # With a rigid body about, colliders are evaluated in the user's scene.
         bpy.context.view_layer.objects.active = block("Crate", location=(0, 50, 0))
         bpy.ops.rigidbody.object_add()
-    scenery = read().run(5)
+    colliders = read().run(5)
     bpy.data.batch_remove([bridge if deleted == "the solid" else bpy.data.scenes[-1]])
-    assert "300" in scenery.run(140).warnings[-1]
-    assert (scenery.top(250), scenery.top(450)) == (1, None)
+    assert "300" in colliders.run(140).warnings[-1]
+    assert (colliders.top(250), colliders.top(450)) == (1, None)
 
 
 def follow(advice):
@@ -263,9 +263,9 @@ def test_the_advice_names_the_grass_and_works(scene, read, monkeypatch, source, 
         scene.collection.objects.unlink(floor)
     before = state()
     if then == "swayed":
-        scenery = read()
-        advice = " ".join(scenery.warnings)
-        scenery.close()
+        colliders = read()
+        advice = " ".join(colliders.warnings)
+        colliders.close()
     else:
         monkeypatch.setattr(limits, "MAX_INSTANCES", 500)
         monkeypatch.setattr(limits, "MAX_TRIANGLES", 5000)
@@ -274,8 +274,8 @@ def test_the_advice_names_the_grass_and_works(scene, read, monkeypatch, source, 
         advice = str(refusal.value)
     assert state() == before
     assert follow(advice) == {"Blade" if blade else "Ground"}
-    scenery = read()
-    assert (scenery.top(), scenery.warnings) == (0, [])
+    colliders = read()
+    assert (colliders.top(), colliders.warnings) == (0, [])
 
 
 def test_a_heavy_ground_is_named_and_not_the_little_that_is_realized_on_it(read, monkeypatch):

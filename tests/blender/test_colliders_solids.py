@@ -109,8 +109,8 @@ def test_linked_objects_and_collections(scene, read, tmp_path):
     bpy.context.collection.children.link(wanted.collections[0])
     instance(wanted.collections[0], location=(5, 0, 1))
     block(location=(10, 0, 0))  # of the same name as the linked one
-    scenery = read()
-    assert [scenery.top(x) for x in (0, 5, 10)] == [3, 4, 1]
+    colliders = read()
+    assert [colliders.top(x) for x in (0, 5, 10)] == [3, 4, 1]
 
 
 @pytest.mark.parametrize("modifier", [None, "SOLIDIFY"])
@@ -125,8 +125,8 @@ def test_a_mesh_being_edited_collides_as_it_is_now(read, modifier):
     asset = collection("Asset")
     asset.objects.link(obj)
     instance(asset, location=(5, 0, 1))
-    scenery = read()
-    assert (scenery.top(), scenery.top(5), obj.mode) == (2, 3, "EDIT")
+    colliders = read()
+    assert (colliders.top(), colliders.top(5), obj.mode) == (2, 3, "EDIT")
 
 
 def layer_of(group):
@@ -157,9 +157,9 @@ def test_hidden_things_collide_only_if_set_to_solid_and_then_move_too(scene, rea
         if solid:
             (obj if solid == "object" else group).tp_controller_collision = "SOLID"
     was_visible = wall.visible_get()
-    scenery = read().run(30)
-    assert (scenery.top(5), scenery.top()) == ((3, 1.5) if solid else (None, None))
-    scenery.close()
+    colliders = read().run(30)
+    assert (colliders.top(5), colliders.top()) == ((3, 1.5) if solid else (None, None))
+    colliders.close()
     assert wall.visible_get() == was_visible
     assert (len(bpy.data.scenes), len(bpy.data.objects), len(bpy.data.collections)) == (1, 2, 1)
 
@@ -172,8 +172,8 @@ def test_the_nearest_override_wins(scene, read):
     block(into=inner, location=(5, 0, 0), tp_controller_collision="SOLID")
     block(into=other, location=(10, 0, 0))
     block(into=other, location=(15, 0, 0), tp_controller_collision="IGNORE")
-    scenery = read()
-    assert [scenery.top(x) for x in (0, 5, 10, 15)] == [None, 1, 1, None]
+    colliders = read()
+    assert [colliders.top(x) for x in (0, 5, 10, 15)] == [None, 1, 1, None]
 
 
 @pytest.mark.parametrize("moving", [False, True])
@@ -181,10 +181,10 @@ def test_camera_passes_stops_only_the_character(read, moving):
     rail, wall = block(tp_controller_collision="NO_CAMERA"), block(location=(5, 0, 0))
     if moving:
         key(rail, "location", {1: (0, 0, 0), 9: (0, 0, 1)})
-    scenery = read()
-    assert scenery.top() == 1
-    assert scenery.world.clearance((0, 0, 1.5), 1.0, Mask.CAMERA) == 1.0
-    assert scenery.world.clearance((wall.location.x, 0, 1.5), 1.0, Mask.CAMERA) == pytest.approx(
+    colliders = read()
+    assert colliders.top() == 1
+    assert colliders.world.clearance((0, 0, 1.5), 1.0, Mask.CAMERA) == 1.0
+    assert colliders.world.clearance((wall.location.x, 0, 1.5), 1.0, Mask.CAMERA) == pytest.approx(
         0.5
     )
 
@@ -199,8 +199,8 @@ def test_overrides_reach_instances_from_the_source_and_from_the_instancer(read):
     instance(tree, location=(20, 0, 0), tp_controller_collision="IGNORE")
     instance(tree, location=(30, 0, 0), hide_viewport=True)
     scatter("Grass", block(tp_controller_collision="IGNORE"), 2, 1)
-    scenery = read()
-    assert [scenery.top(x) for x in (0, 10, 11.5, 20, 30)] == [None, 3, 1, None, None]
+    colliders = read()
+    assert [colliders.top(x) for x in (0, 10, 11.5, 20, 30)] == [None, 3, 1, None, None]
 
 
 def test_the_character_is_left_out_with_all_it_wears_or_carries(read):
@@ -222,8 +222,8 @@ def test_the_character_is_left_out_with_all_it_wears_or_carries(read):
     scatter("Fur", None, 3, 0.5).parent = body
     turret = block("Turret", location=(0, 9, 0)).constraints.new("LOCKED_TRACK")
     turret.target, turret.lock_axis = rig, "LOCK_Z"
-    scenery = read(rig)
-    assert (scenery.top(), scenery.top(0, 9)) == (None, 1)
+    colliders = read(rig)
+    assert (colliders.top(), colliders.top(0, 9)) == (None, 1)
 
 
 def test_bad_meshes_are_named_and_spoil_nothing_else(read):
@@ -234,16 +234,16 @@ def test_bad_meshes_are_named_and_spoil_nothing_else(read):
     edges = bpy.data.meshes.new("Edges")
     edges.from_pydata([(0, 0, 2), (1, 0, 2), (2, 0, 2)], [(0, 1)], [(0, 1, 2)])
     add("Degenerate", edges)
-    scenery = read()
-    assert {scenery.top(x, y) for x in range(-2, 3) for y in range(-2, 3)} == {1}
-    nan, zero = scenery.warnings
+    colliders = read()
+    assert {colliders.top(x, y) for x in range(-2, 3) for y in range(-2, 3)} == {1}
+    nan, zero = colliders.warnings
     assert '"Ground"' in nan and "NaN" in nan
     assert 'Flat "zero" {0}' in zero and "zero scale" in zero
 
 
 def test_an_empty_scene_is_no_error(read):
-    scenery = read().run(3)
-    assert (scenery.top(), scenery.warnings) == (None, [])
+    colliders = read().run(3)
+    assert (colliders.top(), colliders.warnings) == (None, [])
 
 
 def test_too_many_triangles_are_refused_before_any_is_copied(read, monkeypatch):

@@ -135,10 +135,10 @@ def test_a_collider_follows_whatever_moves_it(scene, read, kind):
     LIFTS[kind]()
     scene.frame_set(1)
     before = census()
-    scenery = read().run(30)
-    assert (scenery.top(), scenery.warnings) == (1.5, [])
-    assert scenery.world.clearance((0, 0, 0.9), 1.0, Mask.CAMERA) > 0.3, "a copy stayed behind"
-    scenery.close()
+    colliders = read().run(30)
+    assert (colliders.top(), colliders.warnings) == (1.5, [])
+    assert colliders.world.clearance((0, 0, 0.9), 1.0, Mask.CAMERA) > 0.3, "a copy stayed behind"
+    colliders.close()
     assert census() == before
 
 
@@ -160,19 +160,19 @@ def test_a_tick_evaluates_only_the_moving_colliders_and_tells_no_handler(read, w
     key(painted.data.materials[0], "roughness", {1: 0, 9: 1})
     if with_lift:
         rising(block("Lift"))
-    scenery, heard = read(rig), []
+    colliders, heard = read(rig), []
     lists = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post)
     for handlers in lists:
         handlers.append(lambda scene, _: heard.append(scene))
     listening = [handlers[:] for handlers in lists]
-    scenery.run(30)
+    colliders.run(30)
     assert [handlers[:] for handlers in lists] == listening
     for handlers in lists:
         handlers.pop()
     # Evaluating writes animated values back to the originals.
     assert (heard, bird.location.z, rig.pose.bones[0].location.z) == ([], 0, 0)
-    assert [body.name for body in scenery.world.bodies] == ["Lift"] * with_lift
-    assert scenery.top() == (1.5 if with_lift else None)
+    assert [body.name for body in colliders.world.bodies] == ["Lift"] * with_lift
+    assert colliders.top() == (1.5 if with_lift else None)
 
 
 def test_keys_that_never_change_cost_nothing_unless_an_unkeyed_edit_will_be_lost(read):
@@ -181,9 +181,9 @@ def test_keys_that_never_change_cost_nothing_unless_an_unkeyed_edit_will_be_lost
         block(f"On {name}", parent=bpy.data.objects[name], location=(0, 5, 0))
     bpy.context.view_layer.update()
     bpy.data.objects["Edited"].location.z = 3
-    scenery = read().run(1)
-    assert sorted(body.name for body in scenery.world.bodies) == ["Edited", "On Edited"]
-    assert [scenery.top(x, y) for x in (0, 5) for y in (0, 5)] == [1] * 4
+    colliders = read().run(1)
+    assert sorted(body.name for body in colliders.world.bodies) == ["Edited", "On Edited"]
+    assert [colliders.top(x, y) for x in (0, 5) for y in (0, 5)] == [1] * 4
     assert bpy.data.scenes[0] == bpy.context.scene
 
 
@@ -195,9 +195,9 @@ def test_one_lift_in_an_instanced_level_leaves_the_rest_static(read):
     for _ in range(600):
         level.objects.link(wall.copy())
     instance(level, location=(0, 0, 2))
-    scenery = read().run(30)
-    assert [body.name for body in scenery.world.bodies] == ["Lift"]
-    assert (scenery.top(), scenery.top(5)) == (4.5, 4)
+    colliders = read().run(30)
+    assert [body.name for body in colliders.world.bodies] == ["Lift"]
+    assert (colliders.top(), colliders.top(5)) == (4.5, 4)
 
 
 @pytest.mark.parametrize("path", ["hide_viewport", "scale"])
@@ -207,19 +207,19 @@ def test_keys_can_make_a_collider_vanish_and_appear(scene, read, path, shown_fir
     order = [shown_first, not shown_first, shown_first]
     key(block(), path, {1 + 12 * n: values[shown] for n, shown in enumerate(order)}, "CONSTANT")
     scene.frame_set(1)
-    scenery = read()
-    assert [scenery.run(ticks).top() == 1 for ticks in (15, 30, 30)] == order
+    colliders = read()
+    assert [colliders.run(ticks).top() == 1 for ticks in (15, 30, 30)] == order
 
 
 def test_it_runs_from_the_current_frame_at_the_scenes_rate_and_loops(scene, read):
     scene.render.fps, scene.render.fps_base = 30, 1.001
     scene.frame_start, scene.frame_end = 10, 39
     scene.frame_set(35, subframe=0.5)
-    scenery = read()
+    colliders = read()
     for tick in range(1, 200):
-        scenery.advance()
+        colliders.advance()
         assert scene.frame_float == pytest.approx(10 + (25.5 + tick / 2.002) % 30, abs=1e-4)
-    scenery.close()
+    colliders.close()
     assert (scene.frame_current, scene.frame_subframe) == (35, 0.5)
 
 
@@ -227,11 +227,11 @@ def test_it_runs_from_the_current_frame_at_the_scenes_rate_and_loops(scene, read
 def test_a_frame_outside_the_range_joins_it_and_is_put_back(scene, read, frame, then):
     rising(block())
     scene.frame_set(frame)
-    scenery = read()
+    colliders = read()
     assert scene.frame_current == frame
-    scenery.advance()
+    colliders.advance()
     assert scene.frame_float == pytest.approx(then)
-    scenery.close()
+    colliders.close()
     assert scene.frame_current == frame
 
 
@@ -243,10 +243,10 @@ def test_a_negative_frame_with_two_view_layers_and_a_hidden_solid(scene, read):
     scene.frame_set(-20)
     assert read().top() == pytest.approx(3.0)
     scene.tp_controller_run_timeline = True
-    scenery = read().run(5)
-    scenery.show(1.0)
+    colliders = read().run(5)
+    colliders.show(1.0)
     assert scene.frame_float == pytest.approx(-18.0)
-    scenery.close()
+    colliders.close()
     assert scene.frame_current == -20
 
 
@@ -260,9 +260,9 @@ def test_another_scene_stays_on_its_negative_frame(scene, read):
 def test_time_stretching_moves_the_collider_as_it_moves_the_picture(scene, read):
     scene.render.frame_map_new = 200
     lift = rising(block())
-    scenery = read().run(60)
+    colliders = read().run(60)
     bpy.context.view_layer.update()
-    assert scenery.top() == pytest.approx(lift.matrix_world.translation.z + 1, abs=1e-3)
+    assert colliders.top() == pytest.approx(lift.matrix_world.translation.z + 1, abs=1e-3)
 
 
 @pytest.mark.parametrize("more_layers", [False, True])
@@ -270,21 +270,21 @@ def test_show_draws_platforms_between_ticks_without_moving_colliders(scene, read
     if more_layers:
         scene.view_layers.new("Second")
     lift = rising(block())
-    scenery = read().run(30)
+    colliders = read().run(30)
     for share in (0.0, 0.25, 1.0):
-        scenery.show(share)
+        colliders.show(share)
         bpy.context.view_layer.update()
         assert lift.matrix_world.translation.z == pytest.approx((29 + share) / 60, abs=1e-5)
-        assert scenery.top() == 1.5
+        assert colliders.top() == 1.5
 
 
 def test_with_the_timeline_off_nothing_moves(scene, read):
     scene.tp_controller_run_timeline = False
     rising(block())
     scene.frame_set(25)
-    scenery = read().run(30)
-    scenery.show(0.5)
-    assert (scenery.top(), scene.frame_float, scenery.world.bodies) == (2, 25, [])
+    colliders = read().run(30)
+    colliders.show(0.5)
+    assert (colliders.top(), scene.frame_float, colliders.world.bodies) == (2, 25, [])
 
 
 @pytest.mark.parametrize("more_layers", [False, True])
@@ -313,11 +313,11 @@ def test_unkeyed_edits_and_the_scene_camera_survive(scene, read, more_layers):
         shown = lift.matrix_world.translation.x
         return {shown, bone.location.x, lamp.energy, socket.default_value, lift['odd"]key']}
 
-    scenery = read()
+    colliders = read()
     assert edits() == {7}
-    scenery.run(9).show(1.0)
+    colliders.run(9).show(1.0)
     assert 7 not in edits()
-    scenery.close()
+    colliders.close()
     assert (edits(), scene.camera, scene.frame_current) == ({7}, cameras[0], 3)
 
 
@@ -346,22 +346,22 @@ def test_unkeyed_edits_survive_where_blender_has_moved_the_data(scene, read, edi
 def test_deleting_and_renaming_during_play_is_harmless(scene, read):
     gone, renamed = rising(block("Gone")), block("Renamed")
     key(renamed, "location", {1: (5, 0, 0), 241: (5, 0, 10)})
-    scenery = read().run(15)
+    colliders = read().run(15)
     bpy.data.objects.remove(gone)
     renamed.name, scene.name, bpy.context.view_layer.name = "New", "New", "New"
-    scenery.run(15)
-    assert (scenery.top(), scenery.top(5)) == (None, 1.5)
-    scenery.close()
+    colliders.run(15)
+    assert (colliders.top(), colliders.top(5)) == (None, 1.5)
+    colliders.close()
     assert (scene.frame_float, list(bpy.data.scenes)) == (1, [scene])
 
 
 def test_a_file_saved_during_play_is_cleaned_by_the_next_play(read, tmp_path):
     rising(block(hide_viewport=True, tp_controller_collision="SOLID"))
     before, path = census(), str(tmp_path / "saved.blend")
-    scenery = read().run(3)
+    colliders = read().run(3)
     bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
     bpy.ops.wm.read_homefile(use_empty=True)
-    scenery.run(3).close()
+    colliders.run(3).close()
     assert bpy.context.scene.frame_float == 1
     bpy.ops.wm.open_mainfile(filepath=path)
     assert census() != before
@@ -376,26 +376,26 @@ def test_what_is_too_costly_to_follow_stands_still_and_is_named(read):
     add("Sea", mesh_data(grid_mesh(60, 1.0, hills))).modifiers.new("Wave", "WAVE")
     rising(scatter("Swarm", None, 30, 0.1))
     rising(block("Lift"))
-    scenery = read()
-    assert [body.name for body in scenery.world.bodies] == ["Lift"]
-    sea, swarm = scenery.warnings
+    colliders = read()
+    assert [body.name for body in colliders.world.bodies] == ["Lift"]
+    sea, swarm = colliders.warnings
     assert '"Sea"' in sea and '"Swarm"' in swarm
-    assert scenery.top(20, 20) is not None
+    assert colliders.top(20, 20) is not None
 
 
 def test_baked_rigid_bodies_move_and_unbaked_ones_are_named(scene, read):
     crate = bpy.context.view_layer.objects.active = block("Crate", location=(0, 0, 9))
     bpy.ops.rigidbody.object_add()
-    scenery = read()
-    assert '"Crate"' in scenery.warnings[0]
-    scenery.close()
+    colliders = read()
+    assert '"Crate"' in colliders.warnings[0]
+    colliders.close()
     scene.rigidbody_world.point_cache.frame_end = 30
     bpy.ops.ptcache.bake_all()
     scene.frame_set(13)
     expected = crate.matrix_world.translation.z + 1
     scene.frame_set(1)
-    scenery = read().run(30)
+    colliders = read().run(30)
     assert expected < 9.5
-    assert (scenery.top(), scenery.warnings) == (pytest.approx(expected, abs=1e-3), [])
-    scenery.close()
+    assert (colliders.top(), colliders.warnings) == (pytest.approx(expected, abs=1e-3), [])
+    colliders.close()
     assert scene.rigidbody_world.point_cache.is_baked

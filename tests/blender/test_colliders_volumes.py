@@ -80,8 +80,8 @@ def test_the_material_that_is_shown_counts_and_solid_overrides_it(read):
     instance(asset, location=(15, 0, 0))
     instance(asset, location=(20, 0, 0), tp_controller_collision="SOLID")
     scatter("Puffs", painted(block(hide_viewport=True), fog), 2, 1).location.x = 25
-    scenery = read()
-    assert [scenery.top(x) for x in range(0, 30, 5)] == [1, None, 1, None, 1, None]
+    colliders = read()
+    assert [colliders.top(x) for x in range(0, 30, 5)] == [1, None, 1, None, 1, None]
 
 
 @pytest.mark.parametrize("moving", [False, True])

@@ -36,7 +36,10 @@ def _rows_to_key(values: Floats, tolerance: float, cuts: Sequence[int]) -> NDArr
     while True:
         span = np.minimum(np.searchsorted(kept, frames, side="right"), len(kept) - 1) - 1
         start, end = kept[span], kept[span + 1]
-        line = values[start] + (values[end] - values[start]) * ((frames - start) / (end - start))[:, None]
+        line = (
+            values[start]
+            + (values[end] - values[start]) * ((frames - start) / (end - start))[:, None]
+        )
         error = np.linalg.norm(values - line, axis=1)
         error[kept] = 0.0
         worst = np.maximum.reduceat(error, kept[:-1])
@@ -45,7 +48,9 @@ def _rows_to_key(values: Floats, tolerance: float, cuts: Sequence[int]) -> NDArr
         at_worst = np.flatnonzero((error == worst[span]) & (error > tolerance))
         at_worst = at_worst[np.unique(span[at_worst], return_index=True)[1]]
         # A cycle's worst frame is often near an end, so long spans are halved as well.
-        halves = (kept[:-1] + kept[1:])[(worst > tolerance) & (np.diff(kept) > _LONG_SPAN_FRAMES)] // 2
+        halves = (kept[:-1] + kept[1:])[
+            (worst > tolerance) & (np.diff(kept) > _LONG_SPAN_FRAMES)
+        ] // 2
         kept = np.unique(np.concatenate([kept, at_worst, halves]))
 
 
