@@ -9,6 +9,7 @@ import pytest
 from mathutils import Vector
 
 from tp_controller import api
+from tp_controller.blender import assets
 from tp_controller.errors import Error
 from tp_controller.playground import append
 
@@ -168,9 +169,9 @@ def test_a_short_timeline_does_not_speed_the_platforms_up(scene):
 
 @pytest.mark.parametrize("content", [None, b"not a blend file"])
 def test_a_damaged_install_is_reported_and_changes_nothing(scene, monkeypatch, tmp_path, content):
-    monkeypatch.setattr(append, "ASSET", tmp_path / "playground.blend")
+    monkeypatch.setattr(assets, "PLAYGROUND_BLEND", tmp_path / "playground.blend")
     if content:
-        append.ASSET.write_bytes(content)
+        assets.PLAYGROUND_BLEND.write_bytes(content)
     cube = add_cube((0, 0, 0))
     with pytest.raises(Error, match="Reinstall"):
         add(scene)

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+from tp_controller.blender import assets
 from tp_controller.playground import append
 
 SOUNDS = [f"footstep_{number}.wav" for number in range(1, 5)]
@@ -47,8 +48,8 @@ def test_the_blend_file_matches_its_source(registered, tmp_path, monkeypatch):
     from samples.playground.__main__ import write_playground
 
     shipped = contents()
-    monkeypatch.setattr(append, "ASSET", tmp_path / "playground.blend")
-    write_playground(append.ASSET)
+    monkeypatch.setattr(assets, "PLAYGROUND_BLEND", tmp_path / "playground.blend")
+    write_playground(assets.PLAYGROUND_BLEND)
     fresh = contents()
     assert fresh.keys() == shipped.keys()
     for key, values in fresh.items():
@@ -58,7 +59,7 @@ def test_the_blend_file_matches_its_source(registered, tmp_path, monkeypatch):
 
 
 def test_the_assets_are_small():
-    assert sum(path.stat().st_size for path in append.ASSET.parent.iterdir()) < 2_000_000
+    assert sum(path.stat().st_size for path in assets.PLAYGROUND_BLEND.parent.iterdir()) < 2_000_000
 
 
 def test_the_footsteps_match_their_source(tmp_path):
@@ -67,12 +68,12 @@ def test_the_footsteps_match_their_source(tmp_path):
     write_footsteps(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == SOUNDS
     for name in SOUNDS:
-        shipped = samples_of(append.ASSET.with_name(name))
+        shipped = samples_of(assets.PLAYGROUND_BLEND.with_name(name))
         np.testing.assert_allclose(shipped, samples_of(tmp_path / name), atol=1e-4)
 
 
 def test_the_footsteps_are_prompt_distinct_and_free_of_clicks():
-    sounds = np.array([samples_of(append.ASSET.with_name(name)) for name in SOUNDS])
+    sounds = np.array([samples_of(assets.PLAYGROUND_BLEND.with_name(name)) for name in SOUNDS])
     assert (abs(sounds).argmax(axis=1) < 0.02 * 44100).all()
     assert abs(sounds).max() < 0.9
     assert abs(sounds[:, [0, -1]]).max() < 1e-3

@@ -2,39 +2,37 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Collection, Object, Scene, ViewLayer
+from bpy.types import Action, Collection, Object, Scene, ViewLayer
 from mathutils import Vector
 
 from ..anim.roles import ROLES
 from ..blender import stored_settings
 from ..blender.properties import stored_on
+from ..maths.vectors import Vec3
 from ..rig import clip_list
 from ..rig.set_up import set_up
 
 Colour = tuple[float, float, float]
 
 
-@dataclass(frozen=True)
-class _Fighter:
+class _Opponent(NamedTuple):
     name: str
-    place: tuple[float, float, float]
-    """Metres from the mannequin."""
+    offset_metres: Vec3
     heading: float
     colours: Mapping[str, Colour]
     clips: Mapping[str, str]
-    """Only those that it uses, because each one lengthens the start of every Play."""
-    opponent: str
-    lengths: Mapping[str, float]
+    """It keeps only the clips that it uses, because each lengthens the start of every Play."""
+    behaviour: str
+    settings_in_metres: Mapping[str, float]
 
 
 _HURT = {"idle": "Idle", "hit": "Hit", "death": "Death"}
 _ATTACKS = {"attack": "Attack_1", "attack_2": "Attack_2", "attack_3": "Attack_3"}
-_FIGHTERS = (
-    _Fighter(
+_OPPONENTS = (
+    _Opponent(
         "Training Dummy",
         (-8.0, -36.5, 0.0),
         math.radians(150),
@@ -43,7 +41,7 @@ _FIGHTERS = (
         "stand",
         {},
     ),
-    _Fighter(
+    _Opponent(
         "Sparring Partner",
         (-14.5, -42.5, 0.0),
         math.radians(135),
@@ -63,29 +61,29 @@ def fill_arena(
     hazard.tp_controller_zone = "DAMAGE"
     arena = bpy.data.collections.new("Arena")
     playground.children.link(arena)
-    for fighter in _FIGHTERS:
-        rig = _linked_copy(mannequin, fighter, arena)
-        actions = _keep_clips(rig, fighter)
+    for opponent in _OPPONENTS:
+        rig = _linked_copy(mannequin, opponent, arena)
+        actions = _keep_clips(rig, opponent)
         for role in ROLES:
             clip_list.configure(stored_on(rig), role, {"action": actions.get(role)})
-        lengths = {name: metres * rig.scale.z for name, metres in fighter.lengths.items()}
+        scaled = {name: each * rig.scale.z for name, each in opponent.settings_in_metres.items()}
         # The arena is flat, and placing feet would be most of their cost in a tick.
-        stored_settings.configure(rig, {"opponent": fighter.opponent, "foot_ik": False, **lengths})
-        # Done now, so that playing the mannequin changes no other object.
+        stored_settings.configure(rig, {"opponent": opponent.behaviour, "foot_ik": False, **scaled})
+        # This is done now, so that playing the mannequin changes no other object.
         set_up(rig, scene, view_layer)
 
 
-def _linked_copy(mannequin: Object, fighter: _Fighter, collection: Collection) -> Object:
+def _linked_copy(mannequin: Object, opponent: _Opponent, collection: Collection) -> Object:
     rig: Any = mannequin.copy()
     skin: Any = mannequin.children[0].copy()
-    rig.name, skin.name = fighter.name, f"{fighter.name} Body"
-    rig.location += Vector(fighter.place) * rig.scale.z
-    rig.rotation_euler.z = fighter.heading
+    rig.name, skin.name = opponent.name, f"{opponent.name} Body"
+    rig.location += Vector(opponent.offset_metres) * rig.scale.z
+    rig.rotation_euler.z = opponent.heading
     skin.parent = skin.modifiers[0].object = rig
     for slot in skin.material_slots:
-        for part, colour in fighter.colours.items():
+        for part, colour in opponent.colours.items():
             if slot.material.name.startswith(f"Mannequin {part}"):
-                painted = _repainted(slot.material, f"{fighter.name} {part}", colour)
+                painted = _repainted(slot.material, f"{opponent.name} {part}", colour)
                 slot.link, slot.material = "OBJECT", painted
     collection.objects.link(rig)
     collection.objects.link(skin)
@@ -100,9 +98,9 @@ def _repainted(original: Any, name: str, colour: Colour) -> Any:
     return material
 
 
-def _keep_clips(rig: Any, fighter: _Fighter) -> dict[str, Any]:
+def _keep_clips(rig: Any, opponent: _Opponent) -> dict[str, Action]:
     """Tracks are looked up and not actions, whose names may have been taken."""
     tracks = rig.animation_data.nla_tracks
-    for track in [each for each in tracks if each.name not in fighter.clips.values()]:
+    for track in [each for each in tracks if each.name not in opponent.clips.values()]:
         tracks.remove(track)
-    return {role: tracks[name].strips[0].action for role, name in fighter.clips.items()}
+    return {role: tracks[name].strips[0].action for role, name in opponent.clips.items()}
