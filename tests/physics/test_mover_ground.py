@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from support import shapes
+from support.mover_scene import DT, VARIANTS, MoverScene
 from support.shapes import box, floor, profile, ramp, stairs
-from support.stage import DT, VARIANTS, Stage
 
 
 def towards(degrees, speed):
@@ -26,8 +26,8 @@ def ledge(height):
 
 
 @pytest.mark.parametrize("degrees", [0, 20, 44, 45])
-def test_stands_still_on_walkable_ground(stage, degrees):
-    s = stage(ramp(degrees), start=(3, 0, resting_height(3, degrees) + 0.05))
+def test_stands_still_on_walkable_ground(build, degrees):
+    s = build(ramp(degrees), start=(3, 0, resting_height(3, degrees) + 0.05))
     track = s.run((0, 0), 600)
     assert track.grounded.all()
     assert track.wander(601) < 1e-4
@@ -37,8 +37,8 @@ def test_stands_still_on_walkable_ground(stage, degrees):
 
 @pytest.mark.parametrize("heading", [0, 40])
 @pytest.mark.parametrize("degrees", [5, 25, 44, 45])
-def test_climbs_slopes_up_to_the_limit_at_full_speed(stage, degrees, heading):
-    track = stage(ramp(degrees), start=(-1, 0, 0)).run(towards(heading, 5), 60)
+def test_climbs_slopes_up_to_the_limit_at_full_speed(build, degrees, heading):
+    track = build(ramp(degrees), start=(-1, 0, 0)).run(towards(heading, 5), 60)
     x, y = towards(heading, 5)
     assert track.grounded.all()
     assert track.end == approx((x - 1, y, resting_height(x - 1, degrees)), abs=2e-3)
@@ -47,8 +47,8 @@ def test_climbs_slopes_up_to_the_limit_at_full_speed(stage, degrees, heading):
 
 @pytest.mark.parametrize("heading", [0, 50])
 @pytest.mark.parametrize("degrees", [46, 55, 70, 85])
-def test_gains_no_height_on_steeper_slopes(stage, degrees, heading):
-    s = stage(ramp(degrees), start=(-1, -10, 0))
+def test_gains_no_height_on_steeper_slopes(build, degrees, heading):
+    s = build(ramp(degrees), start=(-1, -10, 0))
     walk = s.run(towards(heading, 5), 40)
     assert walk.grounded.all()
     assert walk.path[:, 2].max() < 1e-3
@@ -59,8 +59,8 @@ def test_gains_no_height_on_steeper_slopes(stage, degrees, heading):
     assert hops.path[1:][hops.grounded, 2].max() < 1e-3
 
 
-def test_hops_up_a_walkable_slope(stage):
-    track = stage(ramp(40), start=(-1, 0, 0)).run((3, 0), 180, jump=5, hop=True)
+def test_hops_up_a_walkable_slope(build):
+    track = build(ramp(40), start=(-1, 0, 0)).run((3, 0), 180, jump=5, hop=True)
     assert track.end[0] == approx(8, abs=0.02)
     assert track.end[2] >= resting_height(8, 40) - 0.02
 
@@ -68,8 +68,8 @@ def test_hops_up_a_walkable_slope(stage):
 @pytest.mark.parametrize(
     "shape", [ramp(45), stairs(30), stairs(30, 0.25, 0.22)], ids=["ramp", "stairs", "steep"]
 )
-def test_sprints_downhill_without_leaving_the_ground_and_can_jump(stage, shape):
-    s = stage(shape, start=(6, 0, 9))
+def test_sprints_downhill_without_leaving_the_ground_and_can_jump(build, shape):
+    s = build(shape, start=(6, 0, 9))
     s.run((0, 0), 80)
     top = s.position
     track = s.run((-8, 0), 60)
@@ -83,10 +83,10 @@ def test_sprints_downhill_without_leaving_the_ground_and_can_jump(stage, shape):
 
 @pytest.mark.parametrize("heading", [0, 35, 75])
 @pytest.mark.parametrize("speed", [0.2, 2, 8])
-def test_climbs_stairs_from_rest_at_full_speed(stage, speed, heading):
+def test_climbs_stairs_from_rest_at_full_speed(build, speed, heading):
     vx, vy = towards(heading, speed)
     ticks = min(math.ceil(1.6 / vx / DT), 200)
-    s = stage(stairs(4), start=(-0.3, 0, 0))
+    s = build(stairs(4), start=(-0.3, 0, 0))
     track = s.run((vx, vy), ticks)
     assert track.grounded.all()
     assert track.velocities[:, :2] == approx(np.tile((vx, vy), (ticks, 1)), abs=0.01 * speed)
@@ -96,8 +96,8 @@ def test_climbs_stairs_from_rest_at_full_speed(stage, speed, heading):
     assert track.end[2] > 0.05
 
 
-def test_stays_where_it_stops_on_stairs(stage):
-    s = stage(stairs(4), start=(-0.4, 0, 0))
+def test_stays_where_it_stops_on_stairs(build):
+    s = build(stairs(4), start=(-0.4, 0, 0))
     for _ in range(25):
         s.run((2, 0), 1)
         rest = s.run((0, 0), 5)
@@ -107,16 +107,16 @@ def test_stays_where_it_stops_on_stairs(stage):
 
 @pytest.mark.parametrize("heading", [0, 45, 80])
 @pytest.mark.parametrize("speed", [0.3, 3, 30])
-def test_climbs_only_ledges_under_the_step_height(stage, speed, heading):
+def test_climbs_only_ledges_under_the_step_height(build, speed, heading):
     velocity = towards(heading, speed)
     ticks = min(math.ceil(0.5 / velocity[0] / DT), 150)
-    low = stage(ledge(0.39), start=(-0.31, 0, 0)).run(velocity, ticks)
+    low = build(ledge(0.39), start=(-0.31, 0, 0)).run(velocity, ticks)
     assert low.grounded.all()
     x = velocity[0] * ticks * DT - 0.31
     assert low.end[0] == approx(x, abs=2e-3)
     assert low.end[2] == approx(0.09 + math.sqrt(0.09 - min(x, 0) ** 2), abs=2e-3)
     for shape in (ledge(0.41), stairs(12, 0.3, 0.05), stairs(12, 0.39, 0.05)):
-        high = stage(shape, start=(-0.31, 0, 0)).run(velocity, ticks)
+        high = build(shape, start=(-0.31, 0, 0)).run(velocity, ticks)
         assert high.grounded.all()
         assert high.path[:, 2].max() < 1e-3
         assert high.end[:2] == approx((-0.3, velocity[1] * ticks * DT), abs=2e-3)
@@ -126,7 +126,7 @@ def test_climbs_only_ledges_under_the_step_height(stage, speed, heading):
 @pytest.mark.parametrize("speed", [0.5, 8])
 def test_the_step_height_is_a_setting(step, speed):
     for height, reached in ((step - 0.01, step - 0.01), (step + 0.01, 0)):
-        s = Stage(VARIANTS["plain"], [ledge(height)], (-0.5, 0, 0), step_height=step)
+        s = MoverScene(VARIANTS["plain"], [ledge(height)], (-0.5, 0, 0), step_height=step)
         assert s.run((speed, 0), 100).end[2] == approx(reached, abs=1e-3)
 
 
@@ -148,33 +148,33 @@ LOW_OBSTACLES = {
 
 @pytest.mark.parametrize("speed", [1, 6])
 @pytest.mark.parametrize("name", LOW_OBSTACLES)
-def test_walks_over_low_obstacles_of_any_form(stage, name, speed):
-    track = stage(floor(), LOW_OBSTACLES[name], start=(-1, 0, 0)).run((speed, 0), 180 // speed)
+def test_walks_over_low_obstacles_of_any_form(build, name, speed):
+    track = build(floor(), LOW_OBSTACLES[name], start=(-1, 0, 0)).run((speed, 0), 180 // speed)
     assert track.grounded.all()
     assert track.end == approx((2, 0, 0), abs=0.02)
 
 
 @pytest.mark.parametrize("speed", [0.5, 3, 8])
-def test_passes_a_step_under_a_ceiling_and_a_door_with_a_sill(stage, speed):
+def test_passes_a_step_under_a_ceiling_and_a_door_with_a_sill(build, speed):
     ticks = round(2 / speed / DT)
-    step = stage(ledge(0.2), floor(z=2.02), start=(-1, 0, 0)).run((speed, 0), ticks)
+    step = build(ledge(0.2), floor(z=2.02), start=(-1, 0, 0)).run((speed, 0), ticks)
     assert step.end == approx((1, 0, 0.2), abs=2e-3)
     sill, lintel = box((0, -0.4, 0), (0.15, 0.4, 0.1)), box((0, -0.4, 2), (0.15, 0.4, 3))
     jambs = box((0, -3, 0), (0.15, -0.4, 3)), box((0, 0.4, 0), (0.15, 3, 3))
-    door = stage(floor(), sill, lintel, *jambs, start=(-1, 0, 0)).run((speed, 0), ticks)
+    door = build(floor(), sill, lintel, *jambs, start=(-1, 0, 0)).run((speed, 0), ticks)
     assert door.end == approx((1, 0, 0), abs=2e-3)
 
 
-def test_a_step_with_no_headroom_blocks_without_jitter(stage):
-    s = stage(ledge(0.3), floor(z=2.0), start=(-1, 0, 0))
+def test_a_step_with_no_headroom_blocks_without_jitter(build):
+    s = build(ledge(0.3), floor(z=2.0), start=(-1, 0, 0))
     track = s.run((3, 0), 90)
     assert track.end[0] < -0.2
     assert track.wander(30) < 1e-4
     assert s.gaps(track).min() > -1e-3
 
 
-def test_climbs_stairs_while_pressed_against_their_wall(stage):
-    s = stage(stairs(10), shapes.wall((-9, 0.3), (9, 0.3), 6), start=(-1, 0, 0))
+def test_climbs_stairs_while_pressed_against_their_wall(build):
+    s = build(stairs(10), shapes.wall((-9, 0.3), (9, 0.3), 6), start=(-1, 0, 0))
     for direction in (1, -1):
         track = s.run((4 * direction, 3), 60)
         assert track.grounded.all()
@@ -182,17 +182,17 @@ def test_climbs_stairs_while_pressed_against_their_wall(stage):
 
 
 @pytest.mark.parametrize("speed", [0.5, 5])
-def test_falls_off_a_tall_ledge_but_steps_down_a_low_one(stage, speed):
+def test_falls_off_a_tall_ledge_but_steps_down_a_low_one(build, speed):
     ticks = round(1 / speed / DT) + 45
-    low = stage(ledge(0.39), start=(0.3, 0, 0.39)).run((-speed, 0), ticks)
+    low = build(ledge(0.39), start=(0.3, 0, 0.39)).run((-speed, 0), ticks)
     assert low.grounded.all()
     assert low.stepped.sum() == approx(-0.39, abs=0.01)
-    tall = stage(ledge(2), start=(0.3, 0, 2)).run((-speed, 0), ticks)
+    tall = build(ledge(2), start=(0.3, 0, 2)).run((-speed, 0), ticks)
     assert np.count_nonzero(tall.landings) == 1
     assert tall.end[2] == approx(0, abs=1e-3)
 
 
-def test_seams_and_bad_faces_in_a_floor_cost_no_speed(stage):
+def test_seams_and_bad_faces_in_a_floor_cost_no_speed(build):
     def tile(x, y, side):
         return shapes.quad((x, y, 0), (x + side, y, 0), (x + side, y + side, 0), (x, y + side, 0))
 
@@ -201,6 +201,6 @@ def test_seams_and_bad_faces_in_a_floor_cost_no_speed(stage):
         small = [tile(x + dx, dy, 0.5) for dx in (0, 0.5) for dy in (-0.5, 0)]
         whole = tile(x, -0.5, 1)
         tiles += [small, [whole, whole], [whole[:, ::-1]]][x % 3]
-    track = stage(*tiles).run((5, 0.1), 110)
+    track = build(*tiles).run((5, 0.1), 110)
     assert track.grounded.all()
     assert track.velocities == approx(np.tile((5, 0.1, 0), (110, 1)), abs=0.01)

@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 from support import shapes
+from support.mover_scene import DT, VARIANTS, MoverScene
 from support.oracle import Oracle
 from support.shapes import box, floor, matrix, wall
-from support.stage import DT, VARIANTS, Stage
 
 DECK = box((-3, -3, -0.2), (3, 3, 0))
 CYCLES = {
@@ -20,16 +20,16 @@ CYCLES = {
 }
 
 
-def on_deck(stage, pose_at, *parts, start=(2, 0, 0), period=None):
-    s = stage(*parts)
+def on_deck(build, pose_at, *parts, start=(2, 0, 0), period=None):
+    s = build(*parts)
     s.deck = s.animate(DECK, pose_at, period)
     s.place(start)
     return s
 
 
 @pytest.mark.parametrize("name", CYCLES)
-def test_rides_a_looping_platform_without_drift(stage, name):
-    s = on_deck(stage, CYCLES[name], period=120)
+def test_rides_a_looping_platform_without_drift(build, name):
+    s = on_deck(build, CYCLES[name], period=120)
     ticks = 1800 if s.matrix.tolist() == np.eye(4).tolist() else 240
     track = s.run((0, 0), ticks)
     assert track.grounded.all()
@@ -40,15 +40,15 @@ def test_rides_a_looping_platform_without_drift(stage, name):
     assert not track.stepped.any()
 
 
-def test_turns_with_a_turntable(stage):
-    s = on_deck(stage, CYCLES["turntable"])
+def test_turns_with_a_turntable(build):
+    s = on_deck(build, CYCLES["turntable"])
     track = s.run((0, 0), 10)
     assert s.mover.turned == approx(math.pi * DT * np.sign(np.linalg.det(s.matrix)))
     assert s.local(s.mover.carried) == approx(track.velocities[-1] * DT, abs=1e-4)
 
 
-def test_a_jump_keeps_the_platforms_velocity(stage):
-    s = on_deck(stage, lambda t: matrix((3 * t, 0, 2 * t)))
+def test_a_jump_keeps_the_platforms_velocity(build):
+    s = on_deck(build, lambda t: matrix((3 * t, 0, 2 * t)))
     s.run((0, 0), 5)
     track = s.run((0, 0), 70, jump=5)
     assert track.velocities[:, 0] == approx(3, abs=0.01)
@@ -57,24 +57,24 @@ def test_a_jump_keeps_the_platforms_velocity(stage):
     assert track.grounded[-1]
 
 
-def test_walking_off_keeps_the_velocity_until_the_landing(stage):
-    s = on_deck(stage, lambda t: matrix((0, 3 * t, 0)), floor(z=-3), start=(2.8, 0, 0))
+def test_walking_off_keeps_the_velocity_until_the_landing(build):
+    s = on_deck(build, lambda t: matrix((0, 3 * t, 0)), floor(z=-3), start=(2.8, 0, 0))
     track = s.run((2, 0), 90)
     landing = track.landings.argmax()
     assert track.velocities[:landing, 1] == approx(3, abs=0.05)
     assert track.velocities[landing + 1 :, 1] == approx(0, abs=0.01)
 
 
-def test_the_timelines_wrap_flings_nobody(stage):
-    s = on_deck(stage, lambda t: matrix((10 * t, 0, 0)), floor(z=-1), period=60)
+def test_the_timelines_wrap_flings_nobody(build):
+    s = on_deck(build, lambda t: matrix((10 * t, 0, 0)), floor(z=-1), period=60)
     s.run((0, 0), 59)
     track = s.run((0, 0), 30)
     assert abs(track.velocities[:, :2]).max() < 1e-3
     assert track.end[2] == approx(-1, abs=1e-3)
 
 
-def test_a_block_that_wraps_on_to_the_character_lets_it_walk_out(stage):
-    s = stage(floor())
+def test_a_block_that_wraps_on_to_the_character_lets_it_walk_out(build):
+    s = build(floor())
     block = s.world.add_moving(s.mesh(box((4, -1, -1), (6, 1, 3))), s.matrix)
     block.move(s.matrix @ matrix((-5, 0, 0)), teleport=True)
     track = s.run((-2, 0), 60)
@@ -83,16 +83,16 @@ def test_a_block_that_wraps_on_to_the_character_lets_it_walk_out(stage):
     assert track.end[0] < -1.99
 
 
-def test_a_wall_scrapes_the_rider_off(stage):
-    s = on_deck(stage, lambda t: matrix((3 * t, 0, 0)), wall((3, -5), (3, 5), 4, 0.1), floor(z=-1))
+def test_a_wall_scrapes_the_rider_off(build):
+    s = on_deck(build, lambda t: matrix((3 * t, 0, 0)), wall((3, -5), (3, 5), 4, 0.1), floor(z=-1))
     track = s.run((0, 0), 180)
     assert track.path[:, 0].max() == approx(2.7, abs=2e-3)
     assert not track.crushed.any()
     assert track.end[2] == approx(-1, abs=1e-3)
 
 
-def test_a_lift_picks_up_and_sets_down(stage):
-    s = stage(floor())
+def test_a_lift_picks_up_and_sets_down(build):
+    s = build(floor())
     s.animate(DECK, lambda t: matrix((0, 0, -math.cos(t * math.pi))))
     track = s.run((0, 0), 120)
     assert track.grounded.all()
@@ -105,8 +105,8 @@ def test_a_lift_picks_up_and_sets_down(stage):
 @pytest.mark.parametrize(
     "shape", [wall((0, -5), (0, 5)), box((-4, -5, 0), (0, 5, 3))], ids=["sheet", "block"]
 )
-def test_a_moving_wall_pushes_and_then_crushes(stage, speed, shape):
-    s = stage(floor(), wall((2, -5), (2, 5)))
+def test_a_moving_wall_pushes_and_then_crushes(build, speed, shape):
+    s = build(floor(), wall((2, -5), (2, 5)))
     s.animate(shape, lambda t: matrix((min(speed * t - 0.55, 1.6), 0, 0)))
     ticks = math.ceil(2.5 / speed / DT)
     track = s.run((0, 0), ticks)
@@ -119,8 +119,8 @@ def test_a_moving_wall_pushes_and_then_crushes(stage, speed, shape):
     assert track.path[:, 0].max() < 1.702
 
 
-def test_a_press_crushes_for_as_long_as_it_holds_and_never_sinks_its_victim(stage):
-    s = on_deck(stage, lambda t: matrix(), start=(0, 0, 0))
+def test_a_press_crushes_for_as_long_as_it_holds_and_never_sinks_its_victim(build):
+    s = on_deck(build, lambda t: matrix(), start=(0, 0, 0))
     s.animate(box((-1, -1, 0), (1, 1, 3)), lambda t: matrix((0, 0, abs(3 - 3 * t) - 0.1)))
     track = s.run((0, 0), 120)
     underside = abs(3 - 3 * DT * np.arange(1, 121)) - 0.1
@@ -129,8 +129,8 @@ def test_a_press_crushes_for_as_long_as_it_holds_and_never_sinks_its_victim(stag
     assert abs(track.path).max() < 2e-3
 
 
-def test_a_lift_crushes_against_a_ceiling_without_passing_the_rider_through(stage):
-    s = on_deck(stage, lambda t: matrix((0, 0, min(t, 0.8))), floor(z=2.3))
+def test_a_lift_crushes_against_a_ceiling_without_passing_the_rider_through(build):
+    s = on_deck(build, lambda t: matrix((0, 0, min(t, 0.8))), floor(z=2.3))
     track = s.run((0, 0), 60)
     assert track.crushed[33:].all()
     assert not track.crushed[:29].any()
@@ -138,9 +138,9 @@ def test_a_lift_crushes_against_a_ceiling_without_passing_the_rider_through(stag
     assert track.end[2] > 0.45
 
 
-def test_a_spinning_bar_sweeps_the_character_along(stage):
+def test_a_spinning_bar_sweeps_the_character_along(build):
     bar = box((-4, -0.05, 0.8), (4, 0.05, 0.9))
-    s = stage(floor(), start=(1.5, 1, 0))
+    s = build(floor(), start=(1.5, 1, 0))
     s.animate(bar, lambda t: matrix(rotation=(0, 0, 3 * t)))
     track = s.run((0, 0), 60)
     for tick, position in enumerate(track.path):
@@ -150,7 +150,7 @@ def test_a_spinning_bar_sweeps_the_character_along(stage):
 
 
 def test_rides_a_body_that_is_scaled_or_reshaped_and_falls_when_it_goes():
-    s = Stage(VARIANTS["plain"], [floor(z=-2)])
+    s = MoverScene(VARIANTS["plain"], [floor(z=-2)])
     body = s.world.add_moving(shapes.mesh_of(box((-1, -1, 0), (1, 1, 1))), matrix())
     s.place((0.5, 0, 1))
     for tick in range(1, 31):
@@ -167,7 +167,7 @@ def test_rides_a_body_that_is_scaled_or_reshaped_and_falls_when_it_goes():
 
 def test_a_body_scaled_to_nothing_is_gone_until_it_grows_again():
     s = on_deck(
-        lambda *parts: Stage(VARIANTS["plain"], parts),
+        lambda *parts: MoverScene(VARIANTS["plain"], parts),
         lambda t: matrix(scale=float(t < 0.1 or t > 0.2)),
     )
     track = s.run((0, 0), 30)
@@ -176,7 +176,7 @@ def test_a_body_scaled_to_nothing_is_gone_until_it_grows_again():
 
 
 def test_two_movers_share_a_world_and_its_platforms():
-    s = on_deck(lambda *parts: Stage(VARIANTS["plain"], parts), CYCLES["slider"])
+    s = on_deck(lambda *parts: MoverScene(VARIANTS["plain"], parts), CYCLES["slider"])
     other = type(s.mover)(s.world, (0, 0, 0))
     other.place(s.tuning, (-2, 1, 0))
     for _ in range(40):

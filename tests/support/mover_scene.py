@@ -53,7 +53,7 @@ class Track:
         return np.ptp(self.path[-ticks:], axis=0).max()
 
 
-class Stage:
+class MoverScene:
     def __init__(self, variant, parts, start=(0, 0, 0), **settings):
         self.size = variant.scale[2]
         self.matrix = shapes.matrix(variant.location, (0, 0, variant.yaw), variant.scale)
