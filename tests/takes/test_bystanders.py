@@ -89,7 +89,7 @@ def test_the_capsule_is_under_the_body_on_every_frame(actor, edit, root_bone):
     before = fingerprint()
     with api.Play(player) as play:
         (capsule,) = play._session.game.player.neighbours
-        assert (play._session._bystanders._stage is not None) == (edit in EVALUATED)
+        assert (play._session._bystanders._temp_scene is not None) == (edit in EVALUATED)
         places = []
         for tick in range(111):
             if tick % 5 == 0:

@@ -1,15 +1,22 @@
-"""Makes a take's actions: one a character where actions have slots, and else one a part."""
+"""Makes a take's actions: one for each character, or without slots one for each data-block."""
 
 import uuid
 from typing import Any
 
+import bpy
+from bpy.types import ID, Action, FCurve
+
 from ..blender import compat
 from ..rig.clips.sources import GENERATED_MARK
 
-TAKE = "take"
 PROPERTY_GROUP, LENS_GROUP = "Properties", "Lens"
 """The groups of a take's curves that are not transforms."""
+_TAKE = "take"
 _IDENTITY = "tp_controller_take_id"
+
+
+def is_made_by_take(action: Any) -> bool:
+    return bool(action.get(GENERATED_MARK) == _TAKE)
 
 
 def give_identity(action: Any) -> None:
@@ -28,34 +35,26 @@ class Actions:
     def __init__(self, made: list[Any]) -> None:
         """Each new action is added to `made`."""
         self._made = made
-        self._action: Any = None
+        self._action: Action | None = None
 
-    def add(self, owner: Any) -> tuple[Any, Any, "Curves"]:
+    def add(self, owner: ID) -> tuple[Action, Any, "GroupedCurves"]:
         """The action, the slot and the curves with which to animate `owner`."""
-        if compat.HAS_SLOTS and self._action is not None:
-            slot = self._action.slots.new(owner.id_type, owner.name)
-            bag = self._action.layers[0].strips[0].channelbag(slot, ensure=True)
-            return self._action, slot, Curves(bag)
-        action: Any = compat.new_action("Take", owner)[0]
-        self._made.append(action)
-        self._action = action
-        action[GENERATED_MARK], action.use_fake_user = TAKE, True
-        give_identity(action)
-        if not compat.HAS_SLOTS:
-            return action, None, Curves(action)
-        return action, action.slots[0], Curves(action.layers[0].strips[0].channelbags[0])
+        if self._action is None or not compat.HAS_SLOTS:
+            self._action = action = bpy.data.actions.new("Take")
+            self._made.append(action)
+            action[GENERATED_MARK], action.use_fake_user = _TAKE, True
+            give_identity(action)
+        slot, channelbag = compat.new_channelbag(self._action, owner)
+        return self._action, slot, GroupedCurves(channelbag)
 
 
-class Curves:
-    def __init__(self, home: Any) -> None:
-        self._home = home
-        self._group: Any = None
+class GroupedCurves:
+    def __init__(self, channelbag: Any) -> None:
+        self._channelbag, self._group = channelbag, ""
 
     def begin_group(self, name: str) -> None:
         """Later curves are listed under this name in the Dope Sheet."""
-        self._group = self._home.groups.get(name) or self._home.groups.new(name)
+        self._group = name
 
-    def new(self, path: str, index: int) -> Any:
-        curve = self._home.fcurves.new(path, index=index)
-        curve.group = self._group
-        return curve
+    def new(self, path: str, index: int) -> FCurve:
+        return compat.new_curve(self._channelbag, path, index, self._group)

@@ -19,30 +19,30 @@ from ..errors import Error
 from ..rig.hierarchy import RigHierarchy
 from .actions import is_same_take
 from .properties import ASSIGNMENT, FORMAT_VERSION, assigned_action, assignment_on, is_assigned
-from .protocols import Assignment, Part
+from .protocols import Assignment, Performer, TakePart
 
 EARLIER_STASH = "Before takes"
 LAYER_STASH = "Over a take"
-"""Muted NLA tracks in which an active action waits, also for those without the add-on."""
+"""An active action waits in a muted NLA track, where it can be found without the add-on."""
 
 
-class Values(TypedDict):
-    """Properties as they stood, with any unkeyed edits."""
+class SavedValues(TypedDict):
+    """The values of properties at a frame, with any unkeyed edits. It is stored as JSON."""
 
     frame: float | None
     bones: list[str]
     numbers: dict[str, list[float]]
 
 
-class Notes(TypedDict):
+class AssignmentInfo(TypedDict):
     version: int
     slot: int
     outset: str
-    """As in its performer, on a character's own object. Empty on its other parts."""
-    values: Values
+    """The JSON of a `TakeStart` on a character's own object, and empty on its other parts."""
+    values: SavedValues
 
 
-def store(group: Assignment | Part, name: str, state: AnimState | None) -> None:
+def store_state(group: Assignment | TakePart, name: str, state: AnimState | None) -> None:
     items = getattr(group, f"{name}_actions")
     # An override cannot drop the items that come from its library, so ours are the last ones.
     items.clear()
@@ -51,7 +51,7 @@ def store(group: Assignment | Part, name: str, state: AnimState | None) -> None:
     setattr(group, f"{name}_notes", json.dumps([len(state.actions), state.notes]) if state else "")
 
 
-def stored(group: Assignment | Part, name: str) -> AnimState | None:
+def stored_state(group: Assignment | TakePart, name: str) -> AnimState | None:
     if not (text := getattr(group, f"{name}_notes")):
         return None
     count, notes = json.loads(text)
@@ -59,39 +59,45 @@ def stored(group: Assignment | Part, name: str) -> AnimState | None:
     return AnimState(notes, [item.action and Handle(item.action) for item in items])
 
 
-def notes_on(owner: ID) -> Notes:
-    notes: Notes = json.loads(assignment_on(owner).notes)
-    if notes["version"] > FORMAT_VERSION:
+def info_of(owner: ID) -> AssignmentInfo:
+    info: AssignmentInfo = json.loads(assignment_on(owner).notes)
+    if info["version"] > FORMAT_VERSION:
         raise Error(
             f'"{owner.name}" plays a take from a newer version of this add-on. Update the add-on.'
         )
-    return notes
+    return info
 
 
 def earlier_of(owner: ID) -> AnimState:
-    state = stored(assignment_on(owner), "earlier")
+    state = stored_state(assignment_on(owner), "earlier")
     assert state is not None
     return state
 
 
-def note(owner: ID, part: Part, outset: str, earlier: AnimState, found: Values) -> None:
-    group = assignment_on(owner)
-    store(group, "lifted", None)
-    store(group, "earlier", earlier)
-    notes = Notes(version=FORMAT_VERSION, slot=part.slot_handle, outset=outset, values=found)
-    group.notes, group.action = json.dumps(notes), part.action
+def store_assignment(
+    character: Performer, part: TakePart, earlier: AnimState, values: SavedValues
+) -> None:
+    assert part.owner is not None
+    group = assignment_on(part.owner)
+    start = character.outset if part.owner == character.rig else ""
+    store_state(group, "lifted", None)
+    store_state(group, "earlier", earlier)
+    info = AssignmentInfo(
+        version=FORMAT_VERSION, slot=part.slot_handle, outset=start, values=values
+    )
+    group.notes, group.action = json.dumps(info), part.action
 
 
-def assign(part: Part, outset: str, frame: float) -> None:
-    """Its owner must play no other take, and be evaluated."""
+def assign(character: Performer, part: TakePart, frame: float) -> None:
+    """The part's owner must play no other take, and be evaluated."""
     owner, action, slot = part.owner, part.action, part.slot_handle or None
     assert owner is not None and action is not None
-    found = values_of(owner, (c.data_path for c in compat.curves_of(action, slot)), frame)
+    values = save_values(owner, (c.data_path for c in compat.curves_of(action, slot)), frame)
     earlier = anim_state.capture(owner, part.is_placed)
-    note(owner, part, outset, earlier, found)
+    store_assignment(character, part, earlier, values)
     anim_state.silence(owner, earlier)
     anim_state.stash(owner, earlier, EARLIER_STASH)
-    layers = stored(part, "layers")
+    layers = stored_state(part, "layers")
     # The user may have deleted the take's strip while it was off.
     if layers is not None and _would_play(owner, layers, action):
         anim_state.unstash(owner, layers, LAYER_STASH)
@@ -99,36 +105,36 @@ def assign(part: Part, outset: str, frame: float) -> None:
     else:
         anim_state.resume(owner, anim_state.playing_only(action, slot))
     _leave_rest_position(owner)
-    store(part, "layers", None)
+    store_state(part, "layers", None)
 
 
-def lift(owner: ID) -> AnimState:
-    """Note what plays now, before anything is changed. If that is noted already, it stands.
+def save_take_state(owner: ID) -> AnimState:
+    """Store what plays now, before anything is changed. If that is stored already, it stands.
 
     So taking a take off can be finished later: after a failure, or in a file saved in mid-play.
     """
     group = assignment_on(owner)
-    if (now := stored(group, "lifted")) is None:
+    if (now := stored_state(group, "lifted")) is None:
         now = anim_state.capture(owner, earlier_of(owner).notes["is_placed"])
-        store(group, "lifted", now)
+        store_state(group, "lifted", now)
     return now
 
 
-def is_lifted(owner: ID | None) -> bool:
-    return bool(owner and is_assigned(owner) and stored(assignment_on(owner), "lifted"))
+def is_suspended(owner: ID | None) -> bool:
+    return bool(owner and is_assigned(owner) and stored_state(assignment_on(owner), "lifted"))
 
 
 def layers_on(owner: ID) -> AnimState | None:
     """How the user has layered the take, if they have."""
-    now, action = lift(owner), assigned_action(owner)
+    now, action = save_take_state(owner), assigned_action(owner)
     is_untouched = now.is_plain and now.action == action
     return now if not is_untouched and _would_play(owner, now, action) else None
 
 
 def release(owners: Sequence[ID], view_layer: ViewLayer) -> None:
-    """Resume what was set aside."""
+    """Switch off the takes of these data-blocks, and resume what was set aside."""
     for owner in owners:
-        now, earlier, action = lift(owner), earlier_of(owner), assigned_action(owner)
+        now, earlier, action = save_take_state(owner), earlier_of(owner), assigned_action(owner)
         if _would_play(owner, now, action):
             _silence_take(owner, now, action)
         elif now.action not in (None, earlier.action):
@@ -141,20 +147,20 @@ def release(owners: Sequence[ID], view_layer: ViewLayer) -> None:
             continue
         anim_state.unstash(owner, earlier, EARLIER_STASH)
         anim_state.resume(owner, earlier)
-    put_back([(owner, notes_on(owner)["values"]) for owner in owners], view_layer)
+    restore_values([(owner, info_of(owner)["values"]) for owner in owners], view_layer)
     for owner in owners:
         _return_to_rest_position(owner)
-        _forget(owner)
+        _clear(owner)
 
 
-def put_back(found: Sequence[tuple[ID, Values]], view_layer: ViewLayer) -> None:
+def restore_values(saved: Sequence[tuple[ID, SavedValues]], view_layer: ViewLayer) -> None:
     """Evaluating wipes unkeyed edits of keyed properties, as leaving their frame would have."""
-    for owner, each in found:
-        _write(owner, each)
+    for owner, each in saved:
+        _write_values(owner, each)
     view_layer.update()
-    if unmoved := [pair for pair in found if pair[1]["frame"] == frame_of(view_layer)]:
+    if unmoved := [pair for pair in saved if pair[1]["frame"] == frame_of(view_layer)]:
         for owner, each in unmoved:
-            _write(owner, each)
+            _write_values(owner, each)
         view_layer.update()
 
 
@@ -163,34 +169,29 @@ def frame_of(view_layer: Any) -> float:
 
 
 def plays_its_take(owner: Any) -> bool:
-    """As its active action or in a live strip. Not once the user has chosen another action."""
+    """Whether the take is still its active action or in a live strip. The user may change that."""
     action, data = assigned_action(owner), owner.animation_data
     if action is None or data is None:
         return False
     tracks = anim_state.live_tracks(data)
-    return is_same_take(data.action, action) or any(_holds(each, action) for each in tracks)
+    return is_same_take(data.action, action) or any(_has_take(each, action) for each in tracks)
 
 
 def assigned_parts(rig: Object) -> list[ID]:
     """The character's data-blocks that have a take on, with any holder that travels with it."""
-    holders = (e for e in ancestors(rig) if assigned_action(e) and not notes_on(e)["outset"])
+    holders = (e for e in ancestors(rig) if assigned_action(e) and not info_of(e)["outset"])
     placed = [each for each in holders if earlier_of(each).notes["is_placed"]]
     return [each for each in (*RigHierarchy(rig).owners, *placed) if assigned_action(each)]
 
 
-def swap(owner: ID, playing: AnimState, other: AnimState) -> None:
-    anim_state.silence(owner, playing)
-    anim_state.resume(owner, other)
-
-
-def _holds(track: Any, action: Action | None) -> bool:
+def _has_take(track: Any, action: Action | None) -> bool:
     return any(is_same_take(strip.action, action) for strip in anim_state.strips_in(track))
 
 
 def _tracks_from_take(owner: ID, state: AnimState, action: Action | None) -> list[Any]:
     """The track to which the take was pushed down in `state`, and the live ones over it."""
     tracks = [pair for pair in anim_state.found_again(owner, state) if pair[0]["kind"] == "track"]
-    holding = [index for index, (_, track) in enumerate(tracks) if _holds(track, action)]
+    holding = [index for index, (_, track) in enumerate(tracks) if _has_take(track, action)]
     # The user may have muted it, to see a layer by itself.
     muted = [] if is_same_take(state.action, action) else holding[-1:]
     for lowest in [index for index in holding if tracks[index][0]["is_live"]][:1] or muted:
@@ -198,13 +199,13 @@ def _tracks_from_take(owner: ID, state: AnimState, action: Action | None) -> lis
     return []
 
 
-def uses_by_take(part: Part) -> list[Any]:
+def uses_by_take(part: TakePart) -> list[Any]:
     """The animation data and the strips through which the take plays, or would if it were on."""
     owner: Any = part.owner
     if owner is None or (data := owner.animation_data) is None:
         return []
     is_playing = assigned_action(owner) == part.action
-    state = anim_state.capture(owner, False) if is_playing else stored(part, "layers")
+    state = anim_state.capture(owner, False) if is_playing else stored_state(part, "layers")
     tracks = _tracks_from_take(owner, state, part.action) if state else []
     users = [data] * is_playing + [e for track in tracks for e in anim_state.strips_in(track)]
     return [each for each in users if each.action == part.action]
@@ -215,7 +216,7 @@ def _would_play(owner: ID, state: AnimState, action: Action | None) -> bool:
 
 
 def _silence_take(owner: ID, now: AnimState, action: Action | None) -> None:
-    """With all that is layered over it. Tracks beneath it, and constraints, are left playing."""
+    """Layers over the take stop too. Tracks beneath it, and constraints, are left playing."""
     anim_state.silence(owner, now, spared=("track", "constraint", "driver"))
     for track in _tracks_from_take(owner, now, action):
         track.mute = True
@@ -226,11 +227,11 @@ def _silence_take(owner: ID, now: AnimState, action: Action | None) -> None:
         anim_state.stash(owner, now, LAYER_STASH)
 
 
-def _forget(owner: ID) -> None:
+def _clear(owner: ID) -> None:
     group = assignment_on(owner)
     group.action, group.notes = None, ""
-    store(group, "earlier", None)
-    store(group, "lifted", None)
+    store_state(group, "earlier", None)
+    store_state(group, "lifted", None)
     # An override that is unset would get its library's take back on opening.
     if owner.override_library is None and not group.was_at_rest:
         owner.property_unset(ASSIGNMENT)
@@ -247,7 +248,7 @@ def _leave_rest_position(owner: ID) -> None:
 
 
 def _return_to_rest_position(owner: ID) -> None:
-    """Only with the last take on the armature, which linked duplicates share."""
+    """Linked duplicates share an armature, so this waits for the last take on it."""
     armature = _armature_of(owner)
     if not (armature and armature.is_property_set(ASSIGNMENT)):
         return
@@ -257,28 +258,28 @@ def _return_to_rest_position(owner: ID) -> None:
     ):
         group.was_at_rest, armature.pose_position = False, "REST"
         if not group.notes:
-            _forget(armature)
+            _clear(armature)
 
 
 def bone_names(owner: Any) -> list[str]:
     return owner.pose.bones.keys() if getattr(owner, "pose", None) else []
 
 
-def values_of(owner: ID, paths: Iterable[str], frame: float) -> Values:
+def save_values(owner: ID, paths: Iterable[str], frame: float) -> SavedValues:
     rows = {path: data_paths.read(owner, path) for path in dict.fromkeys(paths)}
     numbers = {path: row.tolist() for path, row in rows.items() if row is not None}
-    return Values(frame=frame, bones=bone_names(owner), numbers=numbers)
+    return SavedValues(frame=frame, bones=bone_names(owner), numbers=numbers)
 
 
-def _write(owner: Any, found: Values) -> None:
-    then, now = found["bones"], bone_names(owner)
-    # Renaming a bone keeps its place in the list.
+def _write_values(owner: Any, values: SavedValues) -> None:
+    then, now = values["bones"], bone_names(owner)
+    # Renaming a bone keeps its index.
     is_renamed = len(then) == len(now) and set(then) != set(now)
     renamed = {
         f'pose.bones["{bpy.utils.escape_identifier(old)}"]': owner.pose.bones[new].path_from_id()
         for old, new in (zip(then, now, strict=True) if is_renamed else ())
         if old not in now
     }
-    for path, numbers in found["numbers"].items():
+    for path, numbers in values["numbers"].items():
         old = next((each for each in renamed if path.startswith(each)), "")
         data_paths.write(owner, renamed.get(old, "") + path[len(old) :], np.array(numbers))

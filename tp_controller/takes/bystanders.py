@@ -24,7 +24,7 @@ from .take_start import TakeStart
 
 
 class BakedCharacter(NamedTuple):
-    """One appearance of a character that plays a take."""
+    """One instance of a character that plays a take."""
 
     rig: Object
     instancing: Matrix
@@ -32,33 +32,32 @@ class BakedCharacter(NamedTuple):
 
 
 def find_bystanders(view_layer: ViewLayer, playing: Sequence[Object]) -> list[BakedCharacter]:
-    """What carries a played character stays scenery, and so does what the user has made Solid."""
+    """What carries a played character stays a collider, as does what the user has made Solid."""
     related = {e for rig in playing for e in (rig, *ancestors(rig))}
     return [
-        actor
-        for actor in _shown_actors(view_layer)
-        if actor.rig not in related
-        and set(playing).isdisjoint(ancestors(actor.rig))
-        and collision_of(actor.rig) != "SOLID"
+        baked
+        for baked in _shown_characters(view_layer)
+        if baked.rig not in related
+        and set(playing).isdisjoint(ancestors(baked.rig))
+        and collision_of(baked.rig) != "SOLID"
     ]
 
 
-def _shown_actors(view_layer: Any) -> Iterator[BakedCharacter]:
+def _shown_characters(view_layer: Any) -> Iterator[BakedCharacter]:
     if not any(map(is_assigned, bpy.data.objects)):
         return
-    cast: dict[Collection, list[Object]] = {}
+    rigs_in: dict[Collection, list[Object]] = {}
     for layer in _with_backgrounds(view_layer):
         for each in layer.objects:
             if TakeStart.of(each) and is_visible(each, layer):
                 yield BakedCharacter(each, Matrix())
             asset = each.instance_collection if each.instance_type == "COLLECTION" else None
-            if asset and asset not in cast:
-                cast[asset] = [
-                    e for e in asset.all_objects if TakeStart.of(e) and not e.hide_viewport
-                ]
-            if asset and cast[asset] and _is_plain_instance(each, layer):
+            if asset and asset not in rigs_in:
+                shown = (e for e in asset.all_objects if not e.hide_viewport)
+                rigs_in[asset] = [e for e in shown if TakeStart.of(e)]
+            if asset and rigs_in[asset] and _is_plain_instance(each, layer):
                 instancing = each.matrix_world @ Matrix.Translation(-asset.instance_offset)
-                yield from (BakedCharacter(rig, instancing) for rig in cast[asset])
+                yield from (BakedCharacter(rig, instancing) for rig in rigs_in[asset])
 
 
 def _is_plain_instance(instancer: Object, view_layer: ViewLayer) -> bool:
@@ -74,54 +73,55 @@ def _with_backgrounds(view_layer: Any) -> Iterator[Any]:
 
 
 class Bystanders:
-    """Each is looked up on whole frames: from its keys, or else by Blender, without its skins."""
+    """Positions are found on whole frames, from the keys or else by evaluating the bare rig."""
 
-    def __init__(self, scene: Scene, actors: Sequence[BakedCharacter]) -> None:
-        # A driver that reads the active scene would fail on a stage, and stay switched off.
-        can_evaluate = bool(actors) and not has_context_drivers()
-        self._paths = [_Path(e, can_evaluate) for e in actors if collision_of(e.rig) != "IGNORE"]
+    def __init__(self, scene: Scene, characters: Sequence[BakedCharacter]) -> None:
+        # A driver that reads the active scene would fail in a temporary scene, and stay off.
+        can_evaluate = bool(characters) and not has_context_drivers()
+        solid = (each for each in characters if collision_of(each.rig) != "IGNORE")
+        self._paths = [_BystanderPath(each, can_evaluate) for each in solid]
         self.capsules = [path.capsule for path in self._paths]
         self._time_scale = time_scale_of(scene)
-        self._places: dict[int, list[Vec3]] = {}
-        self._stage: TempScene | None = None
+        self._positions: dict[int, list[Vec3]] = {}
+        self._temp_scene: TempScene | None = None
         for rig in dict.fromkeys(path.rig.get() for path in self._paths if path.keys is None):
-            self._stage = self._stage or TempScene(scene)
-            self._stage.link(rig)
+            self._temp_scene = self._temp_scene or TempScene(scene)
+            self._temp_scene.link(rig)
 
     def follow(self, frame: float) -> None:
         frames = (math.floor(frame), math.floor(frame) + 1) if self._paths else ()
-        self._places = {each: self._places.get(each) or self._look_up(each) for each in frames}
-        for capsule, *ends in zip(self.capsules, *self._places.values(), strict=True):
+        self._positions = {e: self._positions.get(e) or self._look_up(e) for e in frames}
+        for capsule, *ends in zip(self.capsules, *self._positions.values(), strict=True):
             capsule.position = lerp3(ends[0], ends[1], frame % 1)
 
     def close(self) -> None:
-        if self._stage is not None:
-            self._stage.remove()
+        if self._temp_scene is not None:
+            self._temp_scene.remove()
 
     def _look_up(self, frame: int) -> list[Vec3]:
-        depsgraph = self._stage.evaluate(frame) if self._stage else None
-        return [path.place_at(frame * self._time_scale, depsgraph) for path in self._paths]
+        depsgraph = self._temp_scene.evaluate(frame) if self._temp_scene else None
+        return [path.position_at(frame * self._time_scale, depsgraph) for path in self._paths]
 
 
-class _Path:
-    def __init__(self, actor: BakedCharacter, can_evaluate: bool) -> None:
-        rig, self._instancing = actor
-        outset, tuning = TakeStart.of(rig), tuning_of(rig)
-        assert outset is not None
-        self.rig, self._outset, bone = Handle(rig), outset, outset.carrier_of(rig)
+class _BystanderPath:
+    def __init__(self, baked: BakedCharacter, can_evaluate: bool) -> None:
+        rig, self._instancing = baked
+        start, tuning = TakeStart.of(rig), tuning_of(rig)
+        assert start is not None
+        self.rig, self._start, bone = Handle(rig), start, start.path_bone_of(rig)
         is_evaluated = can_evaluate and not follows_its_keys(rig, bone)
         self.keys = None if is_evaluated else KeyedPath(rig, bone)
         scale = self._instancing.median_scale
-        self.capsule = Bystander(outset.feet, tuning.radius * scale, tuning.height * scale)
+        self.capsule = Bystander(start.feet, tuning.radius * scale, tuning.height * scale)
 
-    def place_at(self, time: float, depsgraph: Depsgraph | None) -> Vec3:
+    def position_at(self, time: float, depsgraph: Depsgraph | None) -> Vec3:
         rig = self.rig.get()
         if rig is not None and self.keys is not None:
-            carrier = self.keys.matrix_at(rig, time)
+            matrix = self.keys.matrix_at(rig, time)
         elif rig is not None and depsgraph is not None:
-            carrier = self._outset.carrier_matrix(rig.evaluated_get(depsgraph))
+            matrix = self._start.path_matrix(rig.evaluated_get(depsgraph))
         else:
-            self.capsule.is_alive = False  # It, or the stage, was deleted during play.
+            self.capsule.is_alive = False  # It, or the temporary scene, was deleted during play.
             return self.capsule.position
-        feet = self._instancing @ Vector(self._outset.place(carrier)[0])
+        feet = self._instancing @ Vector(self._start.capsule_at(matrix)[0])
         return feet.x, feet.y, feet.z

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -10,7 +9,7 @@ from ..anim.skeleton import TRANSFORMS, rotation_property
 from ..blender import anim_state, compat
 from ..blender.parents import ancestors
 from ..maths.transforms import as_matrix, quaternion_of
-from .assignment import notes_on
+from .assignment import info_of
 from .mounts import mount_of
 from .properties import assigned_action
 
@@ -18,36 +17,36 @@ from .properties import assigned_action
 class KeyedPath:
     def __init__(self, rig: Object, bone: Any) -> None:
         """`bone` is the pose bone that has the path, or None."""
-        self._slot = notes_on(rig)["slot"] or None
-        self._links = [_Link(rig, as_matrix(mount_of(rig)), "", self._curves(rig))]
-        if bone is not None:
-            prefix = f"{bone.path_from_id()}."
-            self._links.append(_Link(bone, bone.bone.matrix_local, prefix, self._curves(rig)))
+        self._slot = info_of(rig)["slot"] or None
+        curves = self._curves(rig)
+        self._object = _KeyedTransform(rig, as_matrix(mount_of(rig)), curves)
+        self._bone = bone and _KeyedTransform(bone, bone.bone.matrix_local, curves)
 
     def matrix_at(self, rig: Object, time: float) -> Matrix:
-        """In the world. The curves are looked up each time, since the user may delete them."""
+        """The world matrix. The curves are looked up each time, since the user may delete them."""
         curves = self._curves(rig)
-        first, *rest = (link.matrix_at(curves, time) for link in self._links)
-        return first @ rest[0] if rest else first
+        matrix = self._object.matrix_at(curves, time)
+        return matrix @ self._bone.matrix_at(curves, time) if self._bone else matrix
 
     def _curves(self, rig: Object) -> Any:
         action = assigned_action(rig)
         return action and compat.curve_set(action, self._slot)
 
 
-class _Link:
-    """An object or a bone. Only those of its channels that change are read again."""
+class _KeyedTransform:
+    """The transform of an object or a bone. Only channels that change are read again."""
 
-    def __init__(self, target: Any, mount: Matrix, prefix: str, curves: Any) -> None:
-        self._mount, self._mode = mount.copy(), target.rotation_mode
+    def __init__(self, target: Any, parent_matrix: Matrix, curves: Any) -> None:
+        self._parent_matrix, self._mode = parent_matrix.copy(), target.rotation_mode
         names = ("location", rotation_property(self._mode), "scale")
         self._rows = [list(getattr(target, name)) for name in names]
         self._moving: list[tuple[list[float], str, int]] = []
         for name, row in zip(names, self._rows, strict=True):
+            path = target.path_from_id(name)
             for index in range(len(row)):
-                curve = curves and curves.find(prefix + name, index=index)
+                curve = curves and curves.find(path, index=index)
                 if curve and not curve.mute and (len(curve.keyframe_points) > 1 or curve.modifiers):
-                    self._moving.append((row, prefix + name, index))
+                    self._moving.append((row, path, index))
         self._matrix = self._composed()
 
     def matrix_at(self, curves: Any, time: float) -> Matrix:
@@ -60,19 +59,19 @@ class _Link:
 
     def _composed(self) -> Matrix:
         location, rotation, scale = self._rows
-        turn = quaternion_of(np.array(rotation), self._mode)
-        return self._mount @ Matrix.LocRotScale(location, turn, scale)
+        basis = Matrix.LocRotScale(location, quaternion_of(rotation, self._mode), scale)
+        return self._parent_matrix @ basis
 
 
 def follows_its_keys(rig: Any, bone: Any) -> bool:
-    """Nothing but the keys of its take, at their own times, decides where the path goes."""
-    data, prefixes = rig.animation_data, ["", *([f"{bone.path_from_id()}."] if bone else [])]
-    paths = {prefix + name for prefix in prefixes for name in TRANSFORMS}
+    """Whether nothing but the keys of its take, at their own times, decides where the path goes."""
+    targets = [rig, bone] if bone else [rig]
+    paths = {target.path_from_id(name) for target in targets for name in TRANSFORMS}
     deltas = (*rig.delta_location, *rig.delta_rotation_euler, *rig.delta_rotation_quaternion[1:])
     return (
         _is_unlayered(rig, paths)
-        and all(each.mute for each in (*rig.constraints, *(bone.constraints if bone else ())))
-        and all(each.mute or each.data_path not in paths for each in data.drivers)
+        and all(each.mute for target in targets for each in target.constraints)
+        and all(each.mute or each.data_path not in paths for each in rig.animation_data.drivers)
         and not any(each.animation_data or each.constraints for each in ancestors(rig))
         and not any(deltas)
         and rig.delta_scale[:] == (1.0, 1.0, 1.0)
@@ -81,7 +80,7 @@ def follows_its_keys(rig: Any, bone: Any) -> bool:
 
 
 def _is_unlayered(rig: Any, paths: set[str]) -> bool:
-    """The topmost action on these channels is the take, and it plays as it was baked."""
+    """Whether the topmost action on these channels is the take, playing as it was baked."""
     data, take = rig.animation_data, assigned_action(rig)
 
     def moves(user: Any) -> bool:

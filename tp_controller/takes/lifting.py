@@ -1,24 +1,14 @@
-"""Shows characters for a while as they were before their takes."""
+"""Suspends takes, to show characters for a while as they were before them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from bpy.types import Object, ViewLayer
 
-from ..blender.handles import Handle
-from .assignment import (
-    assigned_parts,
-    earlier_of,
-    frame_of,
-    lift,
-    notes_on,
-    plays_its_take,
-    put_back,
-    store,
-    stored,
-    swap,
-    values_of,
-)
+from ..blender import anim_state
+from ..blender.handles import Handle, ViewLayerHandle
+from . import assignment
+from .assignment import assigned_parts, earlier_of, plays_its_take
 from .migration import upgrade_all
 from .properties import all_takes, assignment_on
 from .take_list import check_version
@@ -26,7 +16,7 @@ from .take_list import check_version
 
 @contextmanager
 def lifted(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[None]:
-    """That is how to measure and to play them. Their takes stay on, with the user's layers."""
+    """Measure and play characters inside this. Their takes stay on, with the user's layers."""
     upgrade_all()
     rigs = list(rigs)
     for take in all_takes():
@@ -37,19 +27,21 @@ def lifted(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[None]:
     if not owners:
         yield
         return
-    place, layer_name, frame = Handle(view_layer.id_data), view_layer.name, frame_of(view_layer)
-    found = [(owner, notes_on(owner)["values"]) for owner in owners]
-    shown = [(Handle(owner), values_of(owner, e["numbers"], frame)) for owner, e in found]
+    layer_handle, frame = ViewLayerHandle(view_layer), assignment.frame_of(view_layer)
+    before = [(owner, assignment.info_of(owner)["values"]) for owner in owners]
+    shown = [(Handle(e), assignment.save_values(e, saved["numbers"], frame)) for e, saved in before]
     try:
         for owner in owners:
-            swap(owner, lift(owner), earlier_of(owner))
-        put_back(found, view_layer)
+            anim_state.silence(owner, assignment.save_take_state(owner))
+            anim_state.resume(owner, earlier_of(owner))
+        assignment.restore_values(before, view_layer)
         yield
     finally:
-        found = [(owner, each) for handle, each in shown if (owner := handle.get())]
-        for owner, _ in found:
-            if state := stored(assignment_on(owner), "lifted"):
-                swap(owner, earlier_of(owner), state)
-                store(assignment_on(owner), "lifted", None)
-        if place.get() is not None:
-            put_back(found, place.view_layer(layer_name))
+        surviving = [(owner, values) for handle, values in shown if (owner := handle.get())]
+        for owner, _ in surviving:
+            if state := assignment.stored_state(assignment_on(owner), "lifted"):
+                anim_state.silence(owner, earlier_of(owner))
+                anim_state.resume(owner, state)
+                assignment.store_state(assignment_on(owner), "lifted", None)
+        if layer := layer_handle.get():
+            assignment.restore_values(surviving, layer)

@@ -10,12 +10,12 @@ from ..blender import anim_state, compat
 from ..blender.anim_state import AnimState
 from ..blender.frames import time_scale_of
 from ..blender.handles import Handle
-from ..rig.clips.sources import GENERATED_MARK
-from . import assignment, ownership, take_list
-from .actions import TAKE, give_identity, is_same_take
+from . import assignment, naming, ownership, take_list
+from .actions import give_identity, is_same_take
 from .properties import (
     ASSIGNMENT,
     FORMAT_VERSION,
+    TAKES,
     all_takes,
     assigned_action,
     assignment_on,
@@ -24,7 +24,7 @@ from .properties import (
     takes_of,
     unlisted,
 )
-from .protocols import Part, Performer, StoredTake
+from .protocols import Performer, StoredTake, TakePart
 
 
 def refresh(view_layer: ViewLayer) -> None:
@@ -32,9 +32,9 @@ def refresh(view_layer: ViewLayer) -> None:
     upgrade_all()
     _drop_stale_copies()
     scene: Any = view_layer.id_data
-    while strays := unlisted(scene.objects):
-        _list(strays, scene)
-    take_list.settle(view_layer)
+    while missing := unlisted(scene.objects):
+        _add_to_list(missing, scene)
+    take_list.sync(view_layer)
 
 
 def _drop_stale_copies() -> None:
@@ -42,7 +42,7 @@ def _drop_stale_copies() -> None:
     data: Any = bpy.data
     blocks = (*data.scenes, *data.objects, *data.shape_keys, *data.armatures)
     for block in blocks if bpy.app.version >= (5, 0) else ():
-        for name in ("tp_controller_takes", ASSIGNMENT):
+        for name in (TAKES, ASSIGNMENT):
             if name in block and block.library is None:
                 del block[name]
 
@@ -56,7 +56,7 @@ def upgrade_all() -> None:
         _upgrade(take)
 
 
-def _unstack(part: Part, playing: list[Part]) -> None:
+def _unstack(part: TakePart, playing: list[TakePart]) -> None:
     """Version 1 let a take set aside one that was on in another scene. That one is off now."""
     while part.owner and part.earlier_action:
         same = (e for e in playing if e.earlier_notes and e.owner == part.owner and e != part)
@@ -69,50 +69,32 @@ def _unstack(part: Part, playing: list[Part]) -> None:
 
 
 def _upgrade(take: StoredTake) -> None:
-    _find_camera_data(take)
-    for performer in take.performers:
-        for part in performer.parts:
+    naming.find_camera_data(take)
+    for character in take.performers:
+        for part in character.parts:
             if part.action is not None:
                 give_identity(part.action)
                 part.slot_handle = _handle_of(part.action, part.slot) or 0
             if part.owner and part.action and part.earlier_notes and not is_assigned(part.owner):
-                _upgrade_notes(part, performer.outset if part.owner == performer.rig else "")
+                _upgrade_assignment(character, part)
             part.earlier_action, part.earlier_notes = None, ""
     take.is_shown = is_on(take)
     take.shown_markers = take.markers if take.is_shown else "[]"
     take.format_version = FORMAT_VERSION
 
 
-def _find_camera_data(take: StoredTake) -> None:
-    """Version 1 kept no pointers to these, but named them after the take."""
-    if take.camera is None:
-        return
-    camera: Any = take.camera
-    # The user may have renamed any of these since.
-    actions = [part.action.name for part in ownership.parts_of(take)[:1] if part.action]
-    names = {camera.name, *(f"{name} Camera" for name in (take.name, *actions))}
-    if camera.data.name in names:
-        take.lens = camera.data
-    for owner, suffix in ((camera, " Camera"), (camera.data, " Lens")):
-        wanted = sorted(name.replace(" Camera", suffix) for name in names)
-        found = [
-            e for e in map(bpy.data.actions.get, wanted) if e and e.get(GENERATED_MARK) == TAKE
-        ]
-        playing = owner.animation_data and owner.animation_data.action
-        if found:
-            take.camera_actions.add().action = playing if playing in found else found[0]
-
-
 def _handle_of(action: Any, identifier: str) -> int | None:
-    slots = action.slots if compat.HAS_SLOTS else ()
+    slots = action.slots if compat.HAS_SLOTS and action else ()
     return next((slot.handle for slot in slots if slot.identifier == identifier), None)
 
 
-def _upgrade_notes(part: Part, outset_text: str) -> None:
+def _upgrade_assignment(character: Performer, part: TakePart) -> None:
     """Version 1 knew tracks and constraints by name alone. Renamed ones are taken in order."""
     owner: Any = part.owner
     old, action = json.loads(part.earlier_notes), part.earlier_action
-    now = _capture_in_place(owner, part.is_placed)
+    now = anim_state.capture(owner, part.is_placed)
+    if now.notes["is_tweaking"]:  # Capturing has left tweak mode.
+        owner.animation_data.use_tweak_mode = True
     was = {
         "track": [(name, not mute, solo) for name, mute, solo in old.get("tracks", ())],
         "constraint": [(name, is_on, False) for name, is_on in old["constraints"].items()],
@@ -125,38 +107,29 @@ def _upgrade_notes(part: Part, outset_text: str) -> None:
         renamed = [item for item in present if item["name"] not in names and not item["is_live"]]
         for name, is_live, is_solo in rows:
             if item := next((e for e in present if e["name"] == name), renamed and renamed[0]):
-                present, renamed = (
-                    [e for e in each if e is not item] for each in (present, renamed)
-                )
+                present = [each for each in present if each is not item]
+                renamed = [each for each in renamed if each is not item]
                 item["is_live"], item["flags"] = is_live, ["is_solo"] * is_solo
                 items.append(item)
     notes = anim_state.StoredAnimState(
         is_animated=old["is_animated"],
         is_placed=part.is_placed,
-        slot=_handle_of(action, old.get("slot", "")) if action else None,
+        slot=_handle_of(action, old.get("slot", "")),
         options=anim_state.PLAIN_OPTIONS | old.get("options", {}),
         is_tweaking=False,
         items=items,
     )
     earlier = AnimState(notes, [Handle(action) if action else None, *now.actions[1:]])
-    values = assignment.Values(
-        frame=None, bones=assignment.bone_names(owner), numbers=old["values"]
-    )
-    assignment.note(owner, part, outset_text, earlier, values)
+    bones = assignment.bone_names(owner)
+    values = assignment.SavedValues(frame=None, bones=bones, numbers=old["values"])
+    assignment.store_assignment(character, part, earlier, values)
     if old.get("pose_position") == "REST" and owner.data.library is None:
         assignment_on(owner.data).was_at_rest = True
 
 
-def _capture_in_place(owner: Any, is_placed: bool) -> AnimState:
-    state = anim_state.capture(owner, is_placed)
-    if state.notes["is_tweaking"]:
-        owner.animation_data.use_tweak_mode = True
-    return state
-
-
-def _list(strays: list[Any], scene: Scene) -> None:
-    """One character of these. A linked duplicate joins the take whose action it shares."""
-    rig = next((each for each in strays if assignment.notes_on(each)["outset"]), strays[0])
+def _add_to_list(missing: list[Any], scene: Scene) -> None:
+    """Lists one of these characters. A linked duplicate joins the take whose action it shares."""
+    rig = next((each for each in missing if assignment.info_of(each)["outset"]), missing[0])
     owners = unlisted(assignment.assigned_parts(rig))
     for owner in owners:
         _follow_copied_action(owner)
@@ -164,28 +137,28 @@ def _list(strays: list[Any], scene: Scene) -> None:
     assert action is not None
     sharing = (e for e in takes.all if is_on(e) and action in dict(ownership.slots_of(e)))
     if (take := next(sharing, None)) is not None:
-        for each in ownership.listings_of(take):
-            _add_performer(each, rig, owners)
+        for each in ownership.entries_of(take):
+            _add_character(each, rig, owners)
         return
     take, scale = takes.all.add(), time_scale_of(scene)
-    take.name = action.name  # Before it has data, which would be renamed.
+    take.name = action.name  # This comes first, or the take's data would be renamed.
     takes.last_number += 1
     take.format_version, take.number, take.time_scale = FORMAT_VERSION, takes.last_number, scale
     start, end = action.curve_frame_range[:]
     take.frame_start = take.first = round(start / scale)
     take.last = round(end / scale)
-    _add_performer(take, rig, owners).name = rig.name
+    _add_character(take, rig, owners).name = rig.name
 
 
-def _add_performer(take: StoredTake, rig: Object, owners: list[ID]) -> Performer:
-    performer = take.performers.add()
-    performer.rig, performer.outset = rig, assignment.notes_on(rig)["outset"]
+def _add_character(take: StoredTake, rig: Object, owners: list[ID]) -> Performer:
+    character = take.performers.add()
+    character.rig, character.outset = rig, assignment.info_of(rig)["outset"]
     for owner in owners:
-        part = performer.parts.add()
+        part = character.parts.add()
         part.owner, part.action = owner, assigned_action(owner)
-        part.slot_handle = assignment.notes_on(owner)["slot"]
+        part.slot_handle = assignment.info_of(owner)["slot"]
         part.is_placed = assignment.earlier_of(owner).notes["is_placed"]
-    return performer
+    return character
 
 
 def _follow_copied_action(owner: Any) -> None:

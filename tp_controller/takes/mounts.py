@@ -1,19 +1,20 @@
-"""Between an object's or a bone's own transform values and its matrices."""
+"""Converts between an object's or a bone's own transform values and its matrices."""
 
 from typing import Any
 
 import numpy as np
 from mathutils import Matrix, Quaternion
 
+from ..anim.skeleton import rotation_property
 from ..maths.arrays import Floats
-from ..maths.transforms import quaternion_of, rotation_rows
+from ..maths.transforms import affine, as_matrix, quaternion_of, rotation_rows
 
 Transform = tuple[Floats, Floats, Floats]
 """Rows of location, rotation and scale. Each has one row a frame, or one for all."""
 
 
 def mount_of(part: Any) -> Floats:
-    """What takes the object's own transform to the world, before its constraints."""
+    """The matrix that takes the object's own transform to the world, before its constraints."""
     parent = part.parent
     if parent is None:
         return np.eye(4)
@@ -31,34 +32,28 @@ def mount_of(part: Any) -> Floats:
 def composed(target: Any, transform: Transform) -> Floats:
     """The `matrix_basis` that an object or a pose bone would have with these values."""
     location, rotation, scale = transform
-    shift, turn, stretch = _deltas(target)
-    turns = [(turn @ quaternion_of(row, target.rotation_mode)).to_matrix() for row in rotation]
-    matrices = np.tile(np.eye(4), (max(map(len, transform)), 1, 1))
-    matrices[:, :3, :3] = np.array(turns) * (scale * stretch)[:, None, :]
-    matrices[:, :3, 3] = location + shift
-    return matrices
+    delta_location, delta, delta_scale = _deltas(target)
+    rotations = [(delta @ quaternion_of(row, target.rotation_mode)).to_matrix() for row in rotation]
+    return affine(np.array(rotations) * (scale * delta_scale)[:, None], location + delta_location)
 
 
 def decomposed(target: Any, matrices: Floats, near: Floats) -> Transform:
     """The reverse of `composed`. Rotations run on without a jump from close to `near`."""
-    shift, turn, stretch = _deltas(target)
-    signs = np.where(np.array(target.scale) * stretch < 0.0, -1.0, 1.0)
-    if np.linalg.det(matrices[0, :3, :3]) * signs.prod() < 0.0:
+    delta_location, delta, delta_scale = _deltas(target)
+    linear, signs = matrices[:, :3, :3], np.where(delta_scale * target.scale[:] < 0.0, -1.0, 1.0)
+    if np.linalg.det(linear[0]) * signs.prod() < 0.0:
         signs = -signs
-    scale = np.maximum(np.linalg.norm(matrices[:, :3, :3], axis=1), 1e-12) * signs
-    back = turn.inverted()
-    turns = [
-        back @ Matrix(e).to_quaternion() for e in (matrices[:, :3, :3] / scale[:, None]).tolist()
-    ]
-    rotation = rotation_rows(turns, target.rotation_mode, near)
-    return matrices[:, :3, 3] - shift, rotation, scale / stretch
+    scale = np.maximum(np.linalg.norm(linear, axis=1), 1e-12) * signs
+    rotations = (delta.inverted() @ as_matrix(e).to_quaternion() for e in linear / scale[:, None])
+    rotation = rotation_rows(rotations, target.rotation_mode, near)
+    return matrices[:, :3, 3] - delta_location, rotation, scale / delta_scale
 
 
 def _deltas(target: Any) -> tuple[Floats, Quaternion, Floats]:
+    """An object's delta location, rotation and scale. Bones have none."""
     if not hasattr(target, "delta_location"):
         return np.zeros(3), Quaternion(), np.ones(3)
-    mode, turn = target.rotation_mode, Quaternion()
+    mode, rotation = target.rotation_mode, Quaternion()
     if mode != "AXIS_ANGLE":
-        name = "delta_rotation_quaternion" if mode == "QUATERNION" else "delta_rotation_euler"
-        turn = quaternion_of(np.array(getattr(target, name)), mode)
-    return np.array(target.delta_location), turn, np.array(target.delta_scale)
+        rotation = quaternion_of(getattr(target, f"delta_{rotation_property(mode)}"), mode)
+    return np.array(target.delta_location), rotation, np.array(target.delta_scale)

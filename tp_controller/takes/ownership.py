@@ -17,21 +17,21 @@ from ..blender import anim_state, compat
 from . import assignment, scene_camera
 from .actions import LENS_GROUP, PROPERTY_GROUP
 from .properties import all_takes, assignment_on, is_assigned
-from .protocols import ActionItem, Part, StoredTake
+from .protocols import ActionItem, StoredTake, TakePart
 
 _TRANSFORM_PATH = re.compile(rf'(pose\.bones\[".*"\]\.)?({"|".join(TRANSFORMS)})', re.DOTALL)
 _INTERFACE = ("SCREEN", "WORKSPACE", "WINDOWMANAGER")
 """An editor that shows a data-block does not use it."""
 
-Slots = list[tuple[Action, int | None]]
+ActionSlots = list[tuple[Action, int | None]]
 
 
-def parts_of(take: StoredTake) -> list[Part]:
-    return [part for performer in take.performers for part in performer.parts]
+def parts_of(take: StoredTake) -> list[TakePart]:
+    return [part for character in take.performers for part in character.parts]
 
 
-def listings_of(take: StoredTake) -> list[StoredTake]:
-    """Copying a scene copies its list, and then both lists hold the one take."""
+def entries_of(take: StoredTake) -> list[StoredTake]:
+    """Copying a scene copies its list, and then both lists have an entry for the one take."""
 
     def identity(each: StoredTake) -> list[tuple[ID | None, Action | None]]:
         return [(part.owner, part.action) for part in parts_of(each)[:1] if part.action]
@@ -40,7 +40,7 @@ def listings_of(take: StoredTake) -> list[StoredTake]:
     return [each for each in all_takes() if each == take or (own and identity(each) == own)]
 
 
-def slots_of(take: StoredTake) -> Slots:
+def slots_of(take: StoredTake) -> ActionSlots:
     """The take's actions, with the handle of each slot that it made. None is for all slots."""
     own = [(part.action, part.slot_handle or None) for part in parts_of(take)]
     own += [(item.action, None) for item in take.camera_actions]
@@ -58,24 +58,24 @@ def own_curves(action: Action, slot: int | None) -> list[Any]:
 
 
 def made_by(take: StoredTake) -> list[ID]:
-    """Each comes before the data that it uses."""
+    """The take's data-blocks, each before the data that it uses."""
     blocks: list[ID | None] = [take.camera, take.lens, *(action for action, _ in slots_of(take))]
     found = dict.fromkeys(filter(None, blocks))
     return [each for each in found if each.library is None]
 
 
 def remove_unused(
-    made: Sequence[ID], slots: Slots, scene: Scene, is_last_listing: bool
+    made: Sequence[ID], slots: ActionSlots, scene: Scene, is_last_entry: bool
 ) -> list[str]:
     """Call it once the scene's list has let go of the take. Returns the names of what stays."""
     kept = []
     for block in made:
         is_used = (
-            _is_camera_used(block, scene, made, is_last_listing)
+            _is_camera_used(block, scene, made, is_last_entry)
             if isinstance(block, Object)
             else _is_used(block) or _keeps_users_data(block, made)
         )
-        if is_used or (isinstance(block, Action) and _leave_users_curves(block, slots)):
+        if is_used or (isinstance(block, Action) and _reduce_to_users_curves(block, slots)):
             kept.append(block.name)
         else:
             made, slots = [e for e in made if e != block], [e for e in slots if e[0] != block]
@@ -83,8 +83,8 @@ def remove_unused(
     return list(dict.fromkeys(kept))
 
 
-def _leave_users_curves(action: Action, slots: Slots) -> bool:
-    """If the action has any, the take's own are removed from it."""
+def _reduce_to_users_curves(action: Action, slots: ActionSlots) -> bool:
+    """Whether the action has curves of the user's. If so, the take's own are removed from it."""
     own = {curve for each, slot in slots if each == action for curve in own_curves(action, slot)}
     if own.issuperset(compat.curves_of(action)):
         return False
@@ -97,12 +97,12 @@ def _leave_users_curves(action: Action, slots: Slots) -> bool:
 
 def make_single_user(take: StoredTake) -> None:
     """Move the take on to copies of the actions that anything else plays, which keeps its keys."""
-    listings = listings_of(take)
+    entries = entries_of(take)
     parts = parts_of(take)
     cameras: list[Any] = [take.camera, take.lens]
     owners: list[Any] = [each for each in (*cameras, *(part.owner for part in parts)) if each]
-    others = {e for other in all_takes() if other not in listings for e, _ in slots_of(other)}
-    ours = {*owners, *(each.id_data for each in listings)}
+    others = {e for other in all_takes() if other not in entries for e, _ in slots_of(other)}
+    ours = {*owners, *(each.id_data for each in entries)}
     animated = [each.animation_data for each in owners if each.animation_data]
     with ExitStack() as tweaks:
         for data in (each for each in animated if each.use_tweak_mode):
@@ -118,7 +118,7 @@ def make_single_user(take: StoredTake) -> None:
                     compat.assign(user, copy, compat.slot_with(copy, compat.slot_handle(user)))
                 assigned = [e.owner for e in parts if e.owner and is_assigned(e.owner)]
                 _repoint([assignment_on(each) for each in assigned], action, copy)
-                for each in listings:
+                for each in entries:
                     _replace_in(each, action, copy)
 
 
@@ -132,7 +132,7 @@ def _copy_under_its_name(action: Any) -> Action:
 
 
 def _replace_in(take: StoredTake, old: Action, new: Action) -> None:
-    parts: list[Any] = parts_of(take)
+    parts = parts_of(take)
     layered = (item for part in parts for item in part.layers_actions)
     _repoint([*parts, *layered, *take.camera_actions], old, new)
 
@@ -155,22 +155,22 @@ def _is_used(block: ID) -> bool:
     return bool(is_marked or _users(block))
 
 
-def _is_camera_used(camera: Any, scene: Scene, made: Sequence[ID], is_last_listing: bool) -> bool:
-    """It is tried outside its collection, since a scene counts as a user of all that it shows."""
+def _is_camera_used(camera: Any, scene: Scene, made: Sequence[ID], is_last_entry: bool) -> bool:
+    """The camera is unlinked to find out, since a scene counts as a user of all that it shows."""
     own = {scene.collection, *scene.collection.children_recursive}
-    home = next((each for each in camera.users_collection if each in own), None)
-    is_editable = home is not None and home.library is None and home.override_library is None
-    if home is not None and is_editable:
-        home.objects.unlink(camera)
+    collection = next((each for each in camera.users_collection if each in own), None)
+    is_editable = collection is not None and not (collection.library or collection.override_library)
+    if collection is not None and is_editable:
+        collection.objects.unlink(camera)
         # A view layer keeps pointing at it until something asks the layer about an object.
         for layer in (layer for each in bpy.data.scenes for layer in each.view_layers):
             camera.visible_get(view_layer=layer)
     is_used = _is_used(camera) or _keeps_users_data(camera, made)
     is_for_other_scenes = (
-        not is_last_listing and home == scene.collection and scene not in _users(camera)
+        not is_last_entry and collection == scene.collection and scene not in _users(camera)
     )
-    if is_used and home is not None and is_editable and not is_for_other_scenes:
-        home.objects.link(camera)
+    if is_used and collection is not None and is_editable and not is_for_other_scenes:
+        collection.objects.link(camera)
         scene_camera.set_hidden(camera, scene, False)
     return is_used
 

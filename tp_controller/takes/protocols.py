@@ -1,27 +1,13 @@
-"""The types of the groups in `properties`, which Blender makes at run time.
-
-`typing` caches generic classes for good, and the bpy module hangs at exit while anything refers to
-it. So this file does not import it.
-"""
+"""The types of the groups in `properties`. As in `blender.protocols`, bpy must not be imported."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
+
+from ..blender.protocols import PropertyCollection
 
 if TYPE_CHECKING:
     from bpy.types import ID, Action, Camera, Object, Scene
-
-_Item = TypeVar("_Item", covariant=True)
-
-
-class PropertyCollection(Protocol[_Item]):
-    def __iter__(self) -> Iterator[_Item]: ...
-    def __len__(self) -> int: ...
-    def __getitem__(self, index: int) -> _Item: ...
-    def add(self) -> _Item: ...
-    def remove(self, index: int) -> None: ...
-    def clear(self) -> None: ...
 
 
 class ActionItem(Protocol):
@@ -29,27 +15,40 @@ class ActionItem(Protocol):
 
 
 class Assignment(Protocol):
+    """It is on each data-block that plays a take, so it goes along into copies and other files.
+
+    It also holds two `AnimState`s: "earlier" is what the take set aside, and "lifted" is the take
+    with the user's layers while that is suspended or being switched off.
+    """
+
     action: Action | None
-    notes: str
-    was_at_rest: bool
+    notes: str  # the JSON of an `assignment.AssignmentInfo`
+    was_at_rest: bool  # only on armature data, which several characters may share
 
 
-class Part(Protocol):
+class TakePart(Protocol):
+    """One data-block that a take animates."""
+
     owner: ID | None
     action: Action | None
     slot: str
     slot_handle: int
     is_placed: bool
+    # The `AnimState` "layers" says how the user has layered the take, while it is off.
+    layers_actions: PropertyCollection[ActionItem]
+    # Version 1 kept here what the take had set aside.
     earlier_action: Action | None
     earlier_notes: str
 
 
 class Performer(Protocol):
-    name: str
+    """One character in a take."""
+
+    name: str  # the rig's as it was played; a linked duplicate, made later, has none
     rig: Object | None
-    parts: PropertyCollection[Part]
+    parts: PropertyCollection[TakePart]
     is_on: bool
-    outset: str
+    outset: str  # the JSON of a `TakeStart`
 
 
 class StoredTake(Protocol):
@@ -57,28 +56,28 @@ class StoredTake(Protocol):
     name: str
     format_version: int
     number: int
-    performers: PropertyCollection[Performer]
+    performers: PropertyCollection[Performer]  # the player, then each opponent
     camera: Object | None
     lens: Camera | None
-    camera_actions: PropertyCollection[ActionItem]
+    camera_actions: PropertyCollection[ActionItem]  # the camera's, and the lens's if it has its own
     earlier_camera: Object | None
     uses_camera: bool
-    frame_start: int
-    first: int
+    frame_start: int  # the moment before the first step
+    first: int  # the first and last frame that trimming has left
     last: int
-    time_scale: float
+    time_scale: float  # frames of its actions to one of the scene, which Time Stretching changes
     is_trimmed: bool
-    is_shown: bool
-    markers: str
-    shown_markers: str
-    inputs: str
+    is_shown: bool  # its markers and its camera are in this scene
+    markers: str  # the JSON of a [frame, name] for each
+    shown_markers: str  # likewise, for those that it has put on the timeline
+    inputs: str  # the text of an `inputs.Inputs`
 
 
 class TakeList(Protocol):
     all: PropertyCollection[StoredTake]
     selected: int
     last_number: int
-    end_before: int
+    end_before: int  # the scene's last frame before takes extended it
     end_extended: int
     has_made_sequencer: bool
     countdown: int

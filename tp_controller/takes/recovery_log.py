@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 LAST_SESSION = "quit.blend"
-"""Written again after quitting in play, it no longer says which file it came from."""
+"""This file is written again after quitting in play, and then no longer names the original."""
 _SUFFIX = ".recording"
 _PACKAGE = str(__package__).removesuffix(".takes")
 
@@ -24,7 +24,7 @@ _PACKAGE = str(__package__).removesuffix(".takes")
 def folder() -> Path:
     try:
         return Path(bpy.utils.extension_path_user(_PACKAGE, path="recordings"))
-    except ValueError:  # Registered by a script, and not as an extension.
+    except ValueError:  # The add-on was registered by a script, and not as an extension.
         return Path(bpy.utils.user_resource("DATAFILES"), "tp_controller", "recordings")
 
 
@@ -32,7 +32,7 @@ class RecoveryLog:
     """A disk that is full or read-only never stops a recording; `problem` then says why."""
 
     def __init__(self, inputs: "Inputs") -> None:
-        from .inputs import Mark
+        from .inputs import Mark  # It brings in numpy, which drawing the panel must not.
 
         self._inputs, self._mark = inputs, Mark()
         self.path: Path | None = None
@@ -88,7 +88,7 @@ def discard(path: Path | None) -> None:
 
 
 def lost_in(scene: bpy.types.Scene) -> list[LostRecording]:
-    """Those made in this file, or in an unsaved one, by a character of this scene. Newest first."""
+    """The recordings of this scene's characters, from this file or an unsaved one, newest first."""
     try:
         found = _listing(folder(), folder().stat().st_mtime_ns)
     except OSError:
@@ -100,9 +100,9 @@ def lost_in(scene: bpy.types.Scene) -> list[LostRecording]:
 
 
 @lru_cache(maxsize=1)
-def _listing(place: Path, _changed_at: int) -> list[LostRecording]:
+def _listing(directory: Path, _changed_at: int) -> list[LostRecording]:
     found = []
-    for path in place.glob(f"*{_SUFFIX}"):
+    for path in directory.glob(f"*{_SUFFIX}"):
         with (
             contextlib.suppress(OSError, ValueError, LookupError, TypeError),
             path.open("rb") as file,

@@ -36,13 +36,13 @@ def _is_carried(bone: Any) -> bool:
 
 
 def why_not_on_root_bones(rig: Any, scene: Scene, view_layer: ViewLayer) -> str | None:
-    """Tries it: some constraints, and bones that inherit nothing, hold on to the object."""
+    """Finds out by trying, since constraints and bones that inherit nothing may not follow."""
     bones = root_bones(rig)
     if not bones:
         return f'"{rig.name}" has no root bone'
     kept = own_children(rig)
-    if riders := [e for e in rig.children if e.parent_type == "OBJECT" and e not in kept]:
-        return f'"{riders[0].name}" rides on the object of "{rig.name}"'
+    if attached := [e for e in rig.children if e.parent_type == "OBJECT" and e not in kept]:
+        return f'"{attached[0].name}" rides on the object of "{rig.name}"'
     size = max(max(bone.tail.length for bone in rig.pose.bones), 1e-6)
     move = Matrix.Translation((size, 2 * size, 0.0)) @ Matrix.Rotation(1.0, 4, (0.3, 0.5, 1.0))
     with ExitStack() as cleanup:
@@ -60,9 +60,9 @@ def why_not_on_root_bones(rig: Any, scene: Scene, view_layer: ViewLayer) -> str 
                 inverse = child.matrix_parent_inverse
                 child.matrix_basis = inverse.inverted_safe() @ move @ inverse @ child.matrix_basis
         view_layer.update()
-        miss = np.abs(data_paths.read_matrices(rig.pose.bones, "matrix") - np.array(move) @ before)
-    miss[:, :, 3] /= size
-    astray = np.flatnonzero(miss.max(axis=(1, 2)) > 0.01)
-    if not len(astray):
+        error = np.abs(data_paths.read_matrices(rig.pose.bones, "matrix") - np.array(move) @ before)
+    error[:, :, 3] /= size
+    left_behind = np.flatnonzero(error.max(axis=(1, 2)) > 0.01)
+    if not len(left_behind):
         return None
-    return f'The bone "{rig.pose.bones[int(astray[0])].name}" does not follow the root bone'
+    return f'The bone "{rig.pose.bones[int(left_behind[0])].name}" does not follow the root bone'

@@ -8,14 +8,14 @@ from .properties import takes_of
 from .protocols import StoredTake
 
 
-def take_over(take: StoredTake) -> None:
+def activate(take: StoredTake) -> None:
     scene = take.id_data
     if take.uses_camera and take.camera is not None and scene.camera != take.camera:
         take.earlier_camera, scene.camera = scene.camera, take.camera
     set_hidden(take.camera, scene, False)
 
 
-def give_back(take: StoredTake) -> None:
+def deactivate(take: StoredTake) -> None:
     scene = take.id_data
     # Both are None if the user has removed the take's camera.
     if scene.camera == take.camera and take.uses_camera:
@@ -35,10 +35,10 @@ def marker_warnings(take: StoredTake) -> list[str]:
         (e for e in markers if e.camera and not e.camera.hide_render), key=lambda e: e.frame
     )
     first, last = take.first * take.time_scale, take.last * take.time_scale
-    # The earliest marker also rules the frames before it.
+    # The earliest marker also decides the frames before it.
     opening = [each for each in bound if each.frame <= first][-1:] or bound[:1]
-    ruling = [*opening, *(each for each in bound if first < each.frame <= last)]
-    marker = next((each for each in ruling if each.camera != take.camera), None)
+    in_force = [*opening, *(each for each in bound if first < each.frame <= last)]
+    marker = next((each for each in in_force if each.camera != take.camera), None)
     if marker is None:
         return []
     return [

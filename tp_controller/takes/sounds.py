@@ -4,11 +4,10 @@ from pathlib import Path
 
 import bpy
 
+from ..blender.assets import FOOTSTEP_SOUNDS
 from ..blender.properties import stored_on
-
-_OUR_OWN = sorted((Path(__file__).parents[1] / "assets").glob("footstep_*.wav"))
 
 
 def sound_files(rig: bpy.types.Object) -> list[Path]:
     paths = [each.path for each in stored_on(rig).footstep_sounds if each.path]
-    return [Path(bpy.path.abspath(path)) for path in paths] or _OUR_OWN
+    return [Path(bpy.path.abspath(path)) for path in paths] or FOOTSTEP_SOUNDS

@@ -1,4 +1,4 @@
-"""Switches, trims, renames and deletes the takes in the scenes' lists.
+"""Switches, trims and deletes the takes in the scenes' lists.
 
 A character plays one take at a time, whichever scene lists it. The data-blocks say which, and each
 list is brought into line with them.
@@ -10,9 +10,9 @@ from bpy.types import ID, Object, Scene, ViewLayer
 
 from ..blender import keyframes
 from ..errors import Error
-from . import assignment, cues, ownership, scene_camera
+from . import assignment, cues, markers, ownership, scene_camera
 from .properties import FORMAT_VERSION, all_takes, assigned_action, is_assigned, is_on, takes_of
-from .protocols import Part, Performer, StoredTake
+from .protocols import Performer, StoredTake, TakePart
 
 
 def check_version(take: StoredTake) -> None:
@@ -21,7 +21,7 @@ def check_version(take: StoredTake) -> None:
 
 
 def is_in_anothers_take(opponent: Object, player: Object) -> bool:
-    """Such an opponent plays that take. In the player's own take it fights again."""
+    """Such an opponent goes on playing that take. One in the player's own take fights again."""
     own = (e for e in all_takes() if e.performers and e.performers[0].rig == player)
     parts = (part for take in own for e in take.performers if e.name for part in e.parts)
     is_the_players = any(part.owner == opponent and _is_on(part) for part in parts)
@@ -31,84 +31,84 @@ def is_in_anothers_take(opponent: Object, player: Object) -> bool:
 def switch_on(take: StoredTake, view_layer: ViewLayer) -> list[str]:
     """Play this take, in place of whatever animates its characters. Returns warnings."""
     check_version(take)
-    in_the_way = _in_the_way(take)
+    conflicts = _conflicts(take)
     warnings = [
         f'"{other.name}" in the scene "{other.id_data.name}" no longer plays on '
-        f'"{performer.rig and performer.rig.name}", who is in both scenes.'
-        for other, performer in in_the_way
-        if other.id_data != take.id_data and take not in ownership.listings_of(other)
+        f'"{character.rig and character.rig.name}", who is in both scenes.'
+        for other, character in conflicts
+        if other.id_data != take.id_data and take not in ownership.entries_of(other)
     ]
-    _make_way(in_the_way, view_layer)
-    shared = [part for part in _living(take) if is_assigned(part.owner) and not _is_on(part)]
+    _displace(conflicts, view_layer)
+    others = (part.owner for part in _editable_parts(take) if not _is_on(part))
+    shared = [owner for owner in others if owner and is_assigned(owner)]
     warnings += [
-        f'"{part.owner.name}" is shared with a character that plays another take, and now follows '
+        f'"{owner.name}" is shared with a character that plays another take, and now follows '
         "this one. Use Object > Relations > Make Single User to give each its own."
-        for part in shared
-        if part.owner
+        for owner in shared
     ]
-    _release_owners([part.owner for part in shared if part.owner], view_layer)
+    _release(shared, view_layer)
     assign(take.performers, view_layer)
-    settle(view_layer)
+    sync(view_layer)
     return warnings + scene_camera.marker_warnings(take)
 
 
 def switch_off(take: StoredTake, view_layer: ViewLayer) -> None:
     """Put back what the take set aside."""
     check_version(take)
-    _release(ownership.parts_of(take), view_layer)
-    settle(view_layer)
+    _release(_playing(ownership.parts_of(take)), view_layer)
+    sync(view_layer)
 
 
-def _in_the_way(take: StoredTake) -> list[tuple[StoredTake, Performer]]:
-    """The performers of other takes that are on, and move an object that this one moves."""
-    wanted = {part.owner: part.action for part in _living(take) if _is_object(part)}
+def _conflicts(take: StoredTake) -> list[tuple[StoredTake, Performer]]:
+    """The characters of other takes that are on, and move an object that this one moves."""
+    wanted = {part.owner: part.action for part in _editable_parts(take) if _is_object(part)}
     found = [
-        (other, performer)
+        (other, character)
         for other in all_takes()
-        for performer in other.performers
-        if any(_is_on(e) and wanted.get(e.owner, e.action) != e.action for e in performer.parts)
+        for character in other.performers
+        if any(_is_on(e) and wanted.get(e.owner, e.action) != e.action for e in character.parts)
     ]
     for other, _ in found:
         check_version(other)
     return found
 
 
-def _make_way(in_the_way: list[tuple[StoredTake, Performer]], view_layer: ViewLayer) -> None:
+def _displace(conflicts: list[tuple[StoredTake, Performer]], view_layer: ViewLayer) -> None:
     """A take goes off with its player. A linked duplicate leaves the take that it shared."""
-    displaced = [performer for _, performer in in_the_way]
-    ending = [take for take, performer in in_the_way if performer == take.performers[0]]
-    # One that is not in the way itself walks on, and is next listed with a take of its own.
+    displaced = [character for _, character in conflicts]
+    ending = [take for take, character in conflicts if character == take.performers[0]]
+    # A duplicate that has no conflict itself plays on, and is later listed with a take of its own.
     released = [*displaced, *(each for take in ending for each in take.performers if each.name)]
-    _release([part for performer in released for part in performer.parts], view_layer)
-    for take in dict.fromkeys(take for take, _ in in_the_way):
-        for index, performer in reversed(list(enumerate(take.performers))):
-            if not performer.name and (take in ending or performer in displaced):
+    _release(_playing(part for each in released for part in each.parts), view_layer)
+    for take in dict.fromkeys(take for take, _ in conflicts):
+        for index, character in reversed(list(enumerate(take.performers))):
+            if not character.name and (take in ending or character in displaced):
                 take.performers.remove(index)
 
 
-def settle(view_layer: ViewLayer) -> None:
+def sync(view_layer: ViewLayer) -> None:
     """Make each list, with its scene's camera, markers and sounds, say what the characters play."""
     takes = [each for each in all_takes() if each.format_version == FORMAT_VERSION]
-    parts = (part for take in takes for part in _living(take))
-    _release([part for part in parts if assignment.is_lifted(part.owner)], view_layer)
+    parts = (part for take in takes for part in _editable_parts(take))
+    _release(_playing(part for part in parts if assignment.is_suspended(part.owner)), view_layer)
     for take in takes:
-        for index, performer in enumerate(take.performers):
-            plays = any(_is_on(part) for part in performer.parts if _is_object(part))
-            if plays != performer.is_on:
-                performer.is_on = plays
+        for index, character in enumerate(take.performers):
+            plays = any(_is_on(part) for part in character.parts if _is_object(part))
+            if plays != character.is_on:
+                character.is_on = plays
                 cues.mute_sounds(take, index, not plays)
         # Shared data, such as shape keys, may have come free.
         assign([each for each in take.performers if each.is_on], view_layer)
         if take.is_shown and not is_on(take):
-            cues.remove_markers(take)
-            scene_camera.give_back(take)
+            markers.hide(take)
+            scene_camera.deactivate(take)
             take.is_shown = False
-    # Only now, so that a take notes the user's camera and not that of the take before it.
+    # This comes last, so that a take remembers the user's camera and not another take's.
     for take in takes:
         if is_on(take) and not take.is_shown:
             take.is_shown = True
-            cues.show_markers(take)
-            scene_camera.take_over(take)
+            markers.show(take)
+            scene_camera.activate(take)
     view_layer.update()
 
 
@@ -118,7 +118,7 @@ def delete(take: StoredTake, view_layer: ViewLayer) -> list[str]:
     scene, takes = take.id_data, takes_of(take.id_data)
     cues.remove_sounds(take)
     made, slots = ownership.made_by(take), ownership.slots_of(take)
-    is_last = len(ownership.listings_of(take)) == 1
+    is_last = len(ownership.entries_of(take)) == 1
     takes.all.remove(list(takes.all).index(take))
     takes.selected = min(takes.selected, max(len(takes.all) - 1, 0))
     _shorten(scene)
@@ -156,70 +156,52 @@ def trim(take: StoredTake, first: int, last: int) -> None:
         for curve in ownership.own_curves(action, slot):
             keyframes.trim(curve, first * take.time_scale, last * take.time_scale)
         action.update_tag()
-    for each in ownership.listings_of(take):
-        cues.trim(each, first, last)
+    for each in ownership.entries_of(take):
+        cues.remove_sounds(each, kept=range(first, last + 1))
+        markers.trim(each, first, last)
         each.first, each.last, each.is_trimmed = first, last, True
 
 
-def rename(take: StoredTake) -> None:
-    """Name the take's data after it."""
-    if take.format_version != FORMAT_VERSION:
-        return
-    names: dict[ID | None, str] = {}
-    for part in _living(take):
-        names.setdefault(
-            part.action, f"{take.name} {part.owner.name}" if names and part.owner else take.name
-        )
-    for item, suffix in zip(take.camera_actions, ("Camera", "Lens"), strict=False):
-        names[item.action] = f"{take.name} {suffix}"
-    names[take.camera] = names[take.lens] = f"{take.name} Camera"
-    for block, name in names.items():
-        if block is not None and block.library is None:
-            block.name = name
-
-
-def _living(take: StoredTake) -> list[Part]:
+def _editable_parts(take: StoredTake) -> list[TakePart]:
     return [part for part in ownership.parts_of(take) if _is_editable(part)]
 
 
-def _is_editable(part: Part) -> bool:
+def _is_editable(part: TakePart) -> bool:
     return part.action is not None and part.owner is not None and part.owner.library is None
 
 
-def _is_object(part: Part) -> bool:
+def _is_object(part: TakePart) -> bool:
     """An object belongs to one character. Its data may be shared by linked duplicates."""
     return part.owner is not None and part.owner.id_type == "OBJECT"
 
 
-def _is_on(part: Part) -> bool:
+def _is_on(part: TakePart) -> bool:
     return is_assigned(part.owner) and assigned_action(part.owner) == part.action
 
 
-def assign(performers: Iterable[Performer], view_layer: ViewLayer) -> None:
-    """Put their takes on those of their parts that play none. Then call `settle`."""
-    parts = [(each, part) for each in performers for part in each.parts if _is_editable(part)]
+def assign(characters: Iterable[Performer], view_layer: ViewLayer) -> None:
+    """Put the characters' takes on those of their parts that play none. Then call `sync`."""
+    parts = [(each, part) for each in characters for part in each.parts if _is_editable(part)]
     if not all(is_assigned(part.owner) for _, part in parts):
         view_layer.update()
-    for performer, part in parts:
+    for character, part in parts:
         if not is_assigned(part.owner):
-            outset = performer.outset if part.owner == performer.rig else ""
-            assignment.assign(part, outset, assignment.frame_of(view_layer))
+            assignment.assign(character, part, assignment.frame_of(view_layer))
 
 
-def _release(parts: Iterable[Part], view_layer: ViewLayer) -> None:
-    _release_owners(
-        [e.owner for e in parts if e.owner and not e.owner.library and _is_on(e)], view_layer
-    )
+def _playing(parts: Iterable[TakePart]) -> list[ID]:
+    return [e.owner for e in parts if e.owner and not e.owner.library and _is_on(e)]
 
 
-def _release_owners(owners: list[ID], view_layer: ViewLayer) -> None:
+def _release(owners: list[ID], view_layer: ViewLayer) -> None:
+    """Switch off whatever takes they play, and keep the user's layers for when those return."""
     if not owners:
         return
-    listed = [part for take in all_takes() for part in _living(take) if _is_on(part)]
+    listed = [part for take in all_takes() for part in _editable_parts(take) if _is_on(part)]
     owners = list(dict.fromkeys(owners))
     for owner in owners:
         layers = assignment.layers_on(owner)
         for part in listed:
             if part.owner == owner:
-                assignment.store(part, "layers", layers)
+                assignment.store_state(part, "layers", layers)
     assignment.release(owners, view_layer)

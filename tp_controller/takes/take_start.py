@@ -12,57 +12,57 @@ from mathutils import Matrix
 
 from ..game.game import Start
 from ..maths.vectors import Vec3, rotate, wrap_angle
-from .assignment import notes_on, plays_its_take
+from .assignment import info_of, plays_its_take
 from .root_bones import main_root_bone
 
 
 @dataclass(frozen=True)
 class TakeStart:
-    """A character at the first frame of its take."""
+    """A character at the first frame of its take. The fields' names are stored, as JSON keys."""
 
     start: Start
     feet: Vec3
     bone: str
-    """The bone that has the path. Empty where the object has."""
+    """The bone that has the path. It is empty where the object has the path."""
     matrix: list[list[float]]
-    """That bone's or object's, in the world."""
+    """The world matrix of that bone or object."""
 
     @classmethod
     def of(cls, rig: Object) -> "TakeStart | None":
-        """None unless it is a character that plays a take."""
-        text = notes_on(rig)["outset"] if plays_its_take(rig) else ""
+        """It is None unless the object is a character that plays a take."""
+        text = info_of(rig)["outset"] if plays_its_take(rig) else ""
         return cls(**json.loads(text)) if text else None
 
     def as_text(self) -> str:
         return json.dumps(asdict(self))
 
-    def carrier_of(self, rig: Any) -> Any:
+    def path_bone_of(self, rig: Any) -> Any:
         """The pose bone with the path, or None. If it was renamed, it is the main root bone."""
         return (rig.pose.bones.get(self.bone) or main_root_bone(rig)) if self.bone else None
 
-    def carrier_matrix(self, rig: Any) -> Matrix:
-        bone = self.carrier_of(rig)
+    def path_matrix(self, rig: Any) -> Matrix:
+        bone = self.path_bone_of(rig)
         return rig.matrix_world @ bone.matrix if bone else rig.matrix_world.copy()
 
     @cached_property
-    def _from_first_turn(self) -> Matrix:
+    def _inverse_rotation(self) -> Matrix:
         return Matrix(self.matrix).to_3x3().inverted_safe()
 
-    def place(self, carrier: Matrix) -> Start:
-        """The capsule's position and heading while the carrier has this matrix."""
-        turn = carrier.to_3x3() @ self._from_first_turn
-        yaw = math.atan2(turn[1][0] - turn[0][1], turn[0][0] + turn[1][1])
+    def capsule_at(self, matrix: Matrix) -> Start:
+        """The capsule's position and heading while the `path_matrix` is this."""
+        change = matrix.to_3x3() @ self._inverse_rotation
+        yaw = math.atan2(change[1][0] - change[0][1], change[0][0] + change[1][1])
         x, y, z = (feet - row[3] for feet, row in zip(self.feet, self.matrix, strict=False))
-        (x, y), at = rotate((x, y), yaw), carrier.translation
+        (x, y), at = rotate((x, y), yaw), matrix.translation
         return (at.x + x, at.y + y, at.z + z), wrap_angle(self.start[1] + yaw)
 
 
 def shown_at(rig: Object) -> Start | None:
-    """A place for the capsule of an evaluated character, if it plays a take."""
-    if (outset := TakeStart.of(rig)) is None:
+    """Where the capsule of an evaluated character is, if it plays a take."""
+    if (take_start := TakeStart.of(rig)) is None:
         return None
-    (x, y, z), heading = outset.start
-    was, now = np.array(outset.matrix), outset.carrier_matrix(rig)
+    (x, y, z), heading = take_start.start
+    was, now = np.array(take_start.matrix), take_start.path_matrix(rig)
     if np.allclose(was, np.array(now), rtol=1e-5, atol=1e-5 * np.abs(was).max()):
         return (x, y, z), heading
-    return outset.place(now)
+    return take_start.capsule_at(now)
