@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..anim.roles import EXTRAS
-from ..blender.properties import Edits, is_set_up, stored_on
+from ..blender.properties import is_set_up, note_clip_edit, stored_on
 from ..errors import Error
 from . import running
 from .operators import OnCharacter
@@ -145,7 +145,7 @@ class TP_CONTROLLER_OT_remove_extra(ListEdit, bpy.types.Operator):
             raise Error("Only extra actions can be removed. Clear this row's action instead.")
         _remove(stored.clips, index)
         stored.active_clip = 0
-        Edits.clips += 1
+        note_clip_edit()
 
 
 class TP_CONTROLLER_OT_add_sound(ListEdit, bpy.types.Operator):

@@ -10,7 +10,7 @@ import bpy
 
 from .. import api
 from ..blender.handles import Handle
-from ..blender.properties import Edits, is_set_up, stored_on
+from ..blender.properties import edit_count, is_set_up, stored_on
 from ..game.cameras.pose import CameraPose
 from ..game.snapshot import Snapshot
 from ..input.clock import LONGEST_FRAME, Clock, FrameCap
@@ -86,7 +86,7 @@ class LivePlay:
             self.play.start()
         finally:
             manager.progress_end()
-        self._edits = Edits.settings, Edits.clips
+        self._edits = edit_count()
         self.footsteps = Footsteps(self.play.view.seed)
         on_end(self.footsteps.close)
 
@@ -113,7 +113,7 @@ class LivePlay:
         """Put everything back. Each part is tried, even if one before it fails."""
         if running.live is self:
             running.live = None
-            self.needs_undo_step |= self._edits != (Edits.settings, Edits.clips)
+            self.needs_undo_step |= self._edits != edit_count()
             self.needs_undo_step |= self.was_clicked_outside and bpy.data.is_dirty
         self.has_ended, self.is_captured = True, False
         self._cleanup.close()

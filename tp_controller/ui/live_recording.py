@@ -10,7 +10,7 @@ import bpy
 from .. import api
 from ..blender import guards
 from ..blender.frames import rate_of
-from ..blender.handles import Handle
+from ..blender.handles import ViewLayerHandle
 from ..blender.modes import object_mode
 from ..play.play import HostedPlay
 from ..play.replay import Replay
@@ -31,7 +31,7 @@ class LiveRecording(LivePlay):
     def _start(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
         scene = window.scene
         self.countdown = float(takes_of(scene).countdown)
-        self._place = Handle(scene), window.view_layer.name
+        self._layer = ViewLayerHandle(window.view_layer)
         self._rate = rate_of(scene)
         super()._start(window, area, rig)
         self.spool, self._spooled_at = (
@@ -92,12 +92,11 @@ class LiveRecording(LivePlay):
         """After the end: bake what was recorded, if anything was."""
         baked = None
         if self.play.take.seconds:
-            scene, layer_name = self._place
-            layer = scene.view_layer(layer_name)
+            layer = self._layer.view_layer
             if (rig := self.rig.get()) is None or not rig.users_collection:
                 raise api.Error(f'"{self.rig.name}" was deleted. Undo, then recover the recording.')
             guards.require_stopped("recover the recording, which could not be baked meanwhile")
-            baked = self._bake(rig, scene.get(), layer)
+            baked = self._bake(rig, self._layer.scene, layer)
         recovery_log.discard(self.spool.path)
         return baked
 
@@ -115,7 +114,7 @@ class LiveSteering(LiveRecording):
         super().__init__(window, area, replay.rig)
 
     def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> HostedPlay:
-        return self._replay.new_play(self._place[0].get(), progress, steers=True)
+        return self._replay.new_play(self._layer.scene, progress, steers=True)
 
     @property
     def is_complete(self) -> bool:

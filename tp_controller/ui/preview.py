@@ -6,9 +6,9 @@ import bpy
 
 from ..anim.frame import AnimationFrame, Playhead
 from ..blender import guards
-from ..blender.handles import Handle
+from ..blender.handles import ViewLayerHandle
 from ..blender.modes import object_mode
-from ..blender.properties import Edits, stored_on
+from ..blender.properties import edit_count, stored_on
 from ..play.rig_instance import RigInstance
 from ..rig.set_up import check_playable
 from . import running
@@ -24,7 +24,7 @@ class ClipPreview:
         guards.require_stopped("preview a clip")
         check_playable(rig, view_layer)
         self.has_ended = self.needs_undo_step = False
-        self._scene, self._layer_name = Handle(scene), view_layer.name
+        self._layer = ViewLayerHandle(view_layer)
         with contextlib.ExitStack() as cleanup:
             cleanup.enter_context(no_undo_steps())
             cleanup.enter_context(object_mode(view_layer))
@@ -34,16 +34,16 @@ class ClipPreview:
             guards.watch(self._give_way)
             cleanup.callback(guards.unwatch, self._give_way)
             self._cleanup = cleanup.pop_all()
-        self._edits = (Edits.settings, Edits.clips)
+        self._edits = edit_count()
         self._role, self._time = "", 0.0
         running.preview = self
 
     def advance(self, seconds: float) -> None:
-        rig, layer = self._instance.rig, self._scene.view_layer(self._layer_name)
-        if self._edits != (Edits.settings, Edits.clips):
+        rig, layer = self._instance.rig, self._layer.view_layer
+        if self._edits != edit_count():
             self._instance.close()
-            self._instance = RigInstance(rig, self._scene.get(), layer)
-            self._edits, self.needs_undo_step = (Edits.settings, Edits.clips), True
+            self._instance = RigInstance(rig, self._layer.scene, layer)
+            self._edits, self.needs_undo_step = edit_count(), True
         stored, clips = stored_on(rig), self._instance.animation_set.clips
         row = stored.clips[min(stored.active_clip, len(stored.clips) - 1)]
         role = row.name if row.action and row.name in clips else "idle"
