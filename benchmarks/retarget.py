@@ -10,10 +10,10 @@ from support.corpus import CORPUS, load_rig
 from support.limbs import LIMBS, limb_error
 from support.lookalikes import add_mannequin, add_rigify, new_file, poses, strip
 from tp_controller import api
-from tp_controller.rig import retarget
-from tp_controller.rig.clips import cache
+from tp_controller.rig import cache
+from tp_controller.rig.retarget.borrowing import borrow_clips
 
-_SHARES = (0.13, 0.58)
+_FRACTIONS = (0.13, 0.58)
 
 
 def _worst_limb(rig: Any, name: str, clips: dict[str, str]) -> float:
@@ -23,9 +23,9 @@ def _worst_limb(rig: Any, name: str, clips: dict[str, str]) -> float:
     given = api.set_up(source).clips
     return max(
         limb_error(
-            poses(source, bpy.data.actions[given[role]], _SHARES),
+            poses(source, bpy.data.actions[given[role]], _FRACTIONS),
             LIMBS["mannequin"],
-            poses(rig, bpy.data.actions[action], _SHARES),
+            poses(rig, bpy.data.actions[action], _FRACTIONS),
             LIMBS[name],
         )
         for role, action in clips.items()
@@ -43,7 +43,7 @@ def main() -> None:
         rig = strip(add_rigify() if name == "rigify" else load_rig(name))
         scene, layer = bpy.data.scenes[0], bpy.data.scenes[0].view_layers[0]
         start = time.perf_counter()
-        clips = retarget.borrow_clips(rig, None, scene, layer, everything=False).clips
+        clips = borrow_clips(rig, None, scene, layer, everything=False).clips
         borrowed = time.perf_counter()
         api.set_up(rig)
         times = f"{borrowed - start:.1f} | {time.perf_counter() - start:.1f}"

@@ -9,7 +9,7 @@ import tp_controller
 from support.corpus import CORPUS, RIGS, load_character
 from support.skating import skating
 from tp_controller import api
-from tp_controller.rig.clips import cache
+from tp_controller.rig import cache
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -55,15 +55,19 @@ __all__ = [
 ]
 
 
-def _place() -> tuple[bpy.types.Scene, bpy.types.ViewLayer]:
+def _context() -> tuple[bpy.types.Scene, bpy.types.ViewLayer]:
     context: Any = bpy.context
     return context.scene, context.view_layer
+
+
+def _view_layer() -> bpy.types.ViewLayer:
+    return _context()[1]
 
 
 def add_playground() -> Object:
     """Add the course and the mannequin to the current scene. Returns the mannequin."""
     guards.require_stopped("add a playground")
-    return append.add_playground(*_place())
+    return append.add_playground(*_context())
 
 
 def set_up(rig: Object) -> Report:
@@ -71,8 +75,8 @@ def set_up(rig: Object) -> Report:
     rig = checked_character(rig)
     guards.require_stopped("run Set Up")
     remove_leftovers()
-    with object_mode(_place()[1]), lifted(_place()[1], [rig]):
-        return _set_up.set_up(rig, *_place())
+    with object_mode(_view_layer()), lifted(_view_layer(), [rig]):
+        return _set_up.set_up(rig, *_context())
 
 
 def import_clips(
@@ -87,8 +91,8 @@ def import_clips(
     rig = checked_character(rig)
     guards.require_stopped("import clips")
     files = importing.checked_paths(paths)
-    with object_mode(_place()[1]):
-        report = importing.import_clips(rig, files, *_place())
+    with object_mode(_view_layer()), lifted(_view_layer(), [rig]):
+        report = importing.import_clips(rig, files, *_context())
     if not report.actions:
         raise Error("\n".join(report.errors) or "No file was given. Choose at least one.")
     set_up(rig)
@@ -97,14 +101,14 @@ def import_clips(
 
 def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool = False) -> Report:
     """Retarget the clips of `source`, or the mannequin's, for the roles that `rig` lacks."""
-    from .rig import retarget
+    from .rig.retarget import borrowing
 
     rig = checked_character(rig)
     source = None if source is None else checked_character(source)
     everything = checks.truth("borrow_clips' everything", everything)
     guards.require_stopped("borrow clips")
-    with object_mode(_place()[1]):
-        borrowed = retarget.borrow_clips(rig, source, *_place(), everything)
+    with object_mode(_view_layer()), lifted(_view_layer(), [rig, source or rig]):
+        borrowed = borrowing.borrow_clips(rig, source, *_context(), everything)
     report = set_up(rig)
     return Report(report.clips, [*borrowed.warnings, *report.warnings])
 
@@ -150,5 +154,5 @@ def bake(
         checks.truth("bake's markers", markers),
         checks.truth("bake's sounds", sounds),
     )
-    with object_mode(_place()[1]):
-        return _bake.bake(take, rig, frame_start, options, *_place())
+    with object_mode(_view_layer()):
+        return _bake.bake(take, rig, frame_start, options, *_context())

@@ -13,7 +13,7 @@ from support.inventory import inventory
 from support.lookalikes import MIXAMO, NAMINGS, add_mannequin, joints, new_file, poses
 from tp_controller import api
 from tp_controller.blender import compat
-from tp_controller.rig.importing.naming import clip_names
+from tp_controller.rig.clip_names import names_for_imported
 
 READS_ANY_FBX = bpy.app.version >= (4, 5, 0)
 needs_any_fbx = pytest.mark.skipif(not READS_ANY_FBX, reason="That importer came in Blender 4.5")
@@ -300,4 +300,4 @@ def test_a_mocap_take_longer_than_a_clip_may_be_imports_whole(scene, tmp_path):
     ],
 )
 def test_a_clip_is_named_after_its_file_where_its_own_name_says_nothing(labels, stem, names):
-    assert clip_names(labels, stem, ["Armature.001"]) == names
+    assert names_for_imported(labels, stem, ["Armature.001"]) == names

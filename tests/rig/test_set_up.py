@@ -10,7 +10,7 @@ from support import blockout
 from support.rigs import IDLE, JUMP, RUN, WALK, add_clip, gait, hold, idle, joint, mannequin, stick
 from tp_controller import api
 from tp_controller.anim.roles import ROLES
-from tp_controller.rig.clips.names import misfit, read_names
+from tp_controller.rig.clip_names import misfit, read_names
 from tp_controller.rig.footsteps import mark_footsteps
 from tp_controller.rig.identify import find_character
 

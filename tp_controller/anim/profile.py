@@ -83,7 +83,14 @@ class RigProfile:
     sides_heading: float = 0.0
     """Which way its left and right say that it faces as it walks, in its own space."""
     parts: Mapping[str, int] = field(default_factory=dict)
-    """The node for each part of the Bone Map that is known: `root`, `head`, `left_hand`..."""
+    """The node for each part of the Bone Map that is known, such as `head` or `left_hand`.
+
+    They are looked for only if the map has pins, or if legs or an upper body are to be found.
+    """
+    spine: tuple[int, ...] = ()
+    """From above the hips to the chest, where both are known."""
+    pinned: frozenset[str] = frozenset()
+    """The parts that the user has chosen."""
     upper_body: frozenset[int] = frozenset()
     """The nodes that the upper-body layer moves. Empty unless a role plays on that layer."""
     legs: tuple[LegChain, ...] = ()

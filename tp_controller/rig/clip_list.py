@@ -10,20 +10,22 @@ from .. import checks
 from ..anim.clip import Strike
 from ..anim.roles import EXTRAS, ROLES, Role
 from ..blender.properties import TP_CONTROLLER_PG_clip
+from ..blender.protocols import ClipRow, StoredCharacter
 from ..blender.stored_settings import claim, store_measured
 from ..errors import Error
 from ..game.registry import roles_for
 from .clips.prepare import ClipOptions
-from .clips.sources import Source, Sources
+from .clips.sources import ActionBinder, BoundAction
+from .retarget.properties import pinned_bones
 
-_WORDS = ("loop", "root_motion", "trigger")
+_ENUMS = ("loop", "root_motion", "trigger")
 _OPTIONS = (
-    *("action", "slot", "frame_start", "frame_end", "rate", "fade", "upper_body", *_WORDS),
+    *("action", "slot", "frame_start", "frame_end", "rate", "fade", "upper_body", *_ENUMS),
     *(each.name for each in fields(Strike)),
 )
 
 
-def configure(stored: Any, role: str, changes: Mapping[str, Any]) -> None:
+def configure(stored: StoredCharacter, role: str, changes: Mapping[str, Any]) -> None:
     """All of the changes or, if one is wrong, none."""
     known = [*roles_for(stored), *EXTRAS]
     if checks.text("The clip role", role) not in known:
@@ -49,7 +51,7 @@ def _checked(name: str, value: Any) -> Any:
     what = f'The clip option "{name}"'
     if name == "action":
         return None if value is None else _checked_action(value)
-    if name in _WORDS:
+    if name in _ENUMS:
         word = checks.plain(value)
         word = ("LOOP" if word else "ONCE") if isinstance(word, bool) else str(word).upper()
         if word not in (words := about.enum_items.keys()):
@@ -73,7 +75,7 @@ def _checked_action(value: Any) -> bpy.types.Action:
     return original
 
 
-def strike_of(row: Any, impact: float | None, size: float) -> Strike:
+def strike_of(row: ClipRow, impact: float | None, size: float) -> Strike:
     """The row's swing, after filling in what the user has not set."""
     window = (Strike.hit_start, Strike.hit_end)
     if impact is not None:
@@ -84,27 +86,28 @@ def strike_of(row: Any, impact: float | None, size: float) -> Strike:
     return Strike(**{each.name: round(getattr(row, each.name), 6) for each in fields(Strike)})
 
 
-def contents_of(stored: Any) -> list[list[object]]:
-    """The clip list as plain values, to tell later whether it has been edited."""
+def contents_of(stored: StoredCharacter) -> list[object]:
+    """The clip list and the bone map's pins as plain values, to tell later of any edit."""
     names = ("name", "is_manual", "use_range", *_OPTIONS[1:])
-    return [
+    rows = (
         [row.action and row.action.session_uid, *(getattr(row, name) for name in names)]
         for row in stored.clips
-    ]
+    )
+    return [*rows, pinned_bones(stored.id_data)]  # type: ignore[attr-defined]
 
 
-def ensure_rows(stored: Any, roles: Iterable[str]) -> None:
+def ensure_rows(stored: StoredCharacter, roles: Iterable[str]) -> None:
     for role in roles:
         if role not in stored.clips:
             stored.clips.add().name = role
 
 
-def source_of(row: Any, sources: Sources, warnings: list[str]) -> Source | None:
+def bound_action(row: ClipRow, binder: ActionBinder, warnings: list[str]) -> BoundAction | None:
     """What the row says to play, if it can be played."""
     if row.action is None:
         return None
-    source = sources.of(row.action, row.slot, by_force=True)
-    if source is None:
+    bound = binder.of(row.action, row.slot, by_force=True)
+    if bound is None:
         what = f'has no slot "{row.slot}" that moves' if row.slot else "moves no part of"
         warnings.append(
             f'"{row.action.name}", chosen for {row.name}, {what} this character. '
@@ -113,30 +116,29 @@ def source_of(row: Any, sources: Sources, warnings: list[str]) -> Source | None:
     elif row.use_range and row.frame_end < row.frame_start:
         warnings.append(f"The range of {row.name} ends before it starts, so all of it plays.")
     elif row.use_range:
-        source = replace(source, frames=(row.frame_start, row.frame_end))
-    return source
+        bound = replace(bound, frames=(row.frame_start, row.frame_end))
+    return bound
 
 
-def options_of(row: Any, role: Role, source: Source, fps: float) -> ClipOptions:
-    start, end = source.frames
+def options_of(row: ClipRow, role: Role, bound: BoundAction, fps: float) -> ClipOptions:
+    start, end = bound.frames
     loop = role.loop if row.loop == "AUTO" else row.loop == "LOOP"
     length = (end - start) / fps
-    markers = []
-    for marker in source.action.pose_markers:
-        if start - 0.5 <= marker.frame <= end + 0.5 and length > 0.0:
-            time = max(marker.frame - start, 0.0) / fps
-            # The end of a loop is its start, and the end of any other clip is never passed.
-            time = time if time < length else 0.0 if loop else length * (1.0 - 1e-9)
-            markers.append((time, _event_name(marker.name)))
-    return ClipOptions(loop, row.rate, row.fade, row.root_motion, tuple(sorted(set(markers))))
+    # The end of a loop is its start, and the end of any other clip is never passed.
+    last = 0.0 if loop else length * (1.0 - 1e-9)
+    markers = {
+        (max(time, 0.0) if time < length else last, event_name(name))
+        for time, name in (bound.markers(fps) if length > 0.0 else ())
+    }
+    return ClipOptions(loop, row.rate, row.fade, row.root_motion, tuple(sorted(markers)))
 
 
-def _event_name(marker: str) -> str:
+def event_name(marker: str) -> str:
     return "footstep" if marker.strip().lower().startswith("footstep") else marker
 
 
-def store_choice(row: Any, source: Source | None) -> None:
-    action = source.action if source else None
+def store_choice(row: ClipRow, bound: BoundAction | None) -> None:
+    action = bound.action if bound else None
     if row.action != action:
         row.action = action
         row.is_manual = False

@@ -5,20 +5,21 @@ from bpy.types import Object, Scene, ViewLayer
 from ..blender import guards
 from ..blender.properties import stored_on
 from ..errors import Error
+from .clip_list import event_name
 from .set_up import analyse
 
 
 def mark_footsteps(rig: Object, role: str, scene: Scene, view_layer: ViewLayer) -> int:
     """Adds a `footstep` pose marker for each. From then on the markers decide. Returns how many."""
     guards.require_stopped("mark footsteps")
-    animation_set, report = analyse(rig, scene, view_layer, recast=False)
+    animation_set, report = analyse(rig, scene, view_layer, rematch=False)
     if role not in report.clips:
         raise Error(f"There is no clip for {role}. Choose its action first.")
     row = stored_on(rig).clips[role]
     if row.action.library is not None:
         raise Error(f'"{row.action.name}" is linked. Make it local to give it markers.')
     markers = row.action.pose_markers
-    if marked := sum(each.name.strip().lower().startswith("footstep") for each in markers):
+    if marked := sum(event_name(each.name) == "footstep" for each in markers):
         return marked
     clip = animation_set.clips[role]
     start = row.frame_start if row.use_range else row.action.frame_range[0]

@@ -3,7 +3,6 @@
 It holds Blender data, so it lives for one Set Up or one start of play and no longer.
 """
 
-import hashlib
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from mathutils import Matrix
 
 from ..anim.skeleton import ROOT, IKChain, Node, Skeleton
 from ..blender import data_paths
+from .cache import digest_of
 from .identify import attachments, own_children
 
 _SHAPELESS = {"EMPTY", "CAMERA", "LIGHT", "SPEAKER", "LIGHT_PROBE"}
@@ -95,8 +95,7 @@ class RigHierarchy:
     @cached_property
     def digest(self) -> bytes:
         """The same for copies of one rig, which then share their measurements."""
-        described = repr((self.skeleton.nodes[1:], self.root.rotation_mode))
-        return hashlib.blake2b(described.encode(), digest_size=16).digest()
+        return digest_of(self.skeleton.nodes[1:], self.root.rotation_mode)
 
     def target(self, index: int) -> Any:
         """The object or pose bone behind a node."""

@@ -29,14 +29,9 @@ def find_character(part: Object) -> Object:
     top = animated[-1]
     # Importers hang the animated parts under a plain Empty, which is the handle to move them by.
     holder = top.parent
-    if (
-        holder in lineage
-        and holder is not None
-        and holder.type == "EMPTY"
-        and all(map(is_animated, holder.children))
-    ):
-        return holder
-    return top
+    if holder is None or holder not in lineage or holder.type != "EMPTY":
+        return top
+    return holder if all(map(is_animated, holder.children)) else top
 
 
 def why_not_playable(part: Object | None) -> str | None:
@@ -78,6 +73,11 @@ def checked_character(part: object) -> Object:
     if reason is not None or part is None:
         raise Error(reason)
     return find_character(original)
+
+
+def require_size(rig: Object) -> None:
+    if abs(rig.matrix_world.median_scale) < 1e-9 or not rig.matrix_world.determinant():
+        raise Error(f'"{rig.name}" has a scale of zero. Give it a size on every axis.')
 
 
 def own_children(part: Object) -> list[Object]:

@@ -5,12 +5,11 @@ from typing import Any
 from bpy.types import Object
 
 from ..anim.roles import GAITS
+from ..blender.anim_state import users_in
 from ..blender.parents import ancestors, is_animated
 from ..blender.properties import is_set_up
-from .clips.names import misfit, read_names
-from .clips.words import side_of, words_of
-
-_LEG_WORDS = frozenset({"leg", "upleg", "thigh", "shin", "calf", "knee", "ankle", "foot"})
+from .bone_names import LEG_WORDS, side_of, words_of
+from .clip_names import misfit, read_names
 
 
 def is_rider(part: Object) -> bool:
@@ -23,7 +22,7 @@ def is_rider(part: Object) -> bool:
 
 
 def has_carrier(rig: Object) -> bool:
-    """Whether it hangs under another rig or a figure of plain objects, and not a mere holder."""
+    """Whether it hangs under another rig or a character of plain objects, and not a mere holder."""
     above = list(ancestors(rig))
     if not above or any(each.type == "ARMATURE" for each in above):
         return bool(above)
@@ -43,7 +42,7 @@ def _is_riding_rig(inner: Object) -> bool:
 
 
 def _heads_riding_parts(inner: Any) -> bool:
-    """A figure of plain objects, on a rig or on something that moves without walking."""
+    """A character of plain objects, on a rig or on something that moves without walking."""
     outer = inner.parent
     is_carrier = outer.type == "ARMATURE" or (is_animated(outer) and not _has_gaits(outer))
     is_skin = any(each.type == "ARMATURE" for each in inner.modifiers)
@@ -74,12 +73,11 @@ def _is_unmoved(part: Any) -> bool:
 
 
 def _walks(part: Object) -> bool:
-    legs = (e.name for e in _bones(part) if not _LEG_WORDS.isdisjoint(words_of(e.name)))
-    return {1, -1} <= set(map(side_of, legs)) or _has_gaits(part)
+    names = (words_of(bone.name) for bone in _bones(part))
+    return {1, -1} <= {side_of(e) for e in names if LEG_WORDS.intersection(e)} or _has_gaits(part)
 
 
-def _has_gaits(part: Any) -> bool:
-    data = part.animation_data
-    users = (data, *(strip for track in data.nla_tracks for strip in track.strips)) if data else ()
+def _has_gaits(part: Object) -> bool:
+    users = users_in(part.animation_data)
     names = read_names([user.action.name for user in users if user.action], [part.name])
     return any(misfit(gait, name) is not None for name in names for gait in GAITS)

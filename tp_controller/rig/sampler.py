@@ -1,54 +1,52 @@
 """Poses the real rig to see what a clip does to it, with its constraints and drivers live."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Depsgraph, Scene
 from mathutils import Matrix
 
 from ..anim.animation_set import ChannelRows, SampledClip, SampledCurves
+from ..anim.roles import GAITS
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..blender import compat, data_paths
-from ..blender.frames import set_frame
+from ..blender.temp_scene import TempScene
 from ..maths.arrays import Floats
-from ..maths.transforms import quaternion_of
-from .clips.cache import remembered
-from .clips.sources import Source, uses_of
-from .clips.tracks import CurveDigests, read_tracks
+from ..maths.transforms import affine, inverse, make_compatible, planar, quaternion_of, yaw_from
+from ..maths.vectors import wrap_angle
+from .cache import cached, digest_of
+from .clips.sources import BoundAction, uses_of
+from .clips.tracks import CurveDigests, read_curves
 from .hierarchy import RigHierarchy
 from .takeover import Takeover
 
-STAGE_NAME = "~tp_controller stage"
 _REST = {name: np.array([rest], dtype=np.float32) for name, rest in TRANSFORMS.items()}
 
 
 class PoseSampler:
-    """Create it before the takeover: it notes how the figure stands and what is animating it."""
+    """Notes how the character stands and what animates it, and then takes it over. Close it."""
 
     def __init__(
         self,
         hierarchy: RigHierarchy,
-        scene: bpy.types.Scene,
+        scene: Scene,
         takeover: Takeover,
         digests: CurveDigests | None = None,
     ) -> None:
         """Characters that are measured together share `digests`, since they often share clips."""
-        self.hierarchy = hierarchy
-        self._digests = digests
+        self.hierarchy, self._skeleton, root = hierarchy, hierarchy.skeleton, hierarchy.root
+        self._scene, self._takeover, self._digests = scene, takeover, digests
+        self._temp_scene: TempScene | None = None
         self.fps: float = scene.render.fps / scene.render.fps_base
-        self._takeover = takeover
-        self._stage: Any = None
-        self._scene = scene
-        root = hierarchy.root
         is_free = root.parent is None and not root.constraints
         self.home: Floats = np.array(root.matrix_basis if is_free else root.matrix_world)
         """The character's object in the world, as found."""
-        self._mount = self.home @ np.linalg.pinv(np.array(root.matrix_basis))
-        self.found: ChannelRows = self._read_transforms()
+        self._mount = self.home @ inverse(np.array(root.matrix_basis))
+        self.found = self._read_transforms()
         self.playing: set[Channel] = {
             (index, curve.data_path)
             for index, owner in enumerate(hierarchy.owners)
@@ -57,52 +55,39 @@ class PoseSampler:
             if slot == used
             for curve in curves
         }
-        """Channels that the user's own animation drives."""
-        self._build = self._digest_of_build()
+        """The channels that the user's own animation drives."""
+        self.digest = self._digest_of_rig()
+        takeover.take(hierarchy, self.playing)
 
     def _read_transforms(self) -> ChannelRows:
-        hierarchy = self.hierarchy
-        poses = {
-            i: data_paths.read_pose(part) for i, part in enumerate(hierarchy.objects) if part.pose
-        }
+        objects = self.hierarchy.objects
+        poses = {i: data_paths.read_pose(part) for i, part in enumerate(objects) if part.pose}
         found = {}
-        for node in hierarchy.skeleton.nodes:
+        for node in self._skeleton.nodes:
             for name in ("location", node.rotation_property, "scale"):
                 if node.bone is None:
-                    row = np.array(getattr(hierarchy.objects[node.owner], name), dtype=np.float32)
+                    row = np.array(getattr(objects[node.owner], name), dtype=np.float32)
                 else:
                     row = poses[node.owner][name][node.bone]
                 found[node.channel(name)] = row[None]
         return found
 
-    def _digest_of_build(self) -> bytes:
-        """Everything besides the clip that decides where the nodes end up."""
-        digest = hashlib.blake2b(self.hierarchy.digest, digest_size=16)
-        digest.update((np.round(self.hierarchy.skeleton.rest[1:], 5) + 0.0).tobytes())
-        for index in range(len(self.hierarchy.skeleton.nodes)):
-            target = self.hierarchy.target(index)
-            if index != ROOT:
-                live = [(c.type, c.enabled, c.influence) for c in target.constraints]
-                digest.update(repr(live).encode())
-            switches = [item for item in target.items() if isinstance(item[1], int | float)]
-            digest.update(repr(switches).encode())
-        return digest.digest()
-
-    def tracks(self, source: Source) -> SampledCurves:
-        return read_tracks(
-            self.hierarchy, source, self.fps, {} if self._digests is None else self._digests
+    def _digest_of_rig(self) -> bytes:
+        """Covers everything besides the clip that decides where the nodes end up."""
+        targets = list(map(self.hierarchy.target, range(len(self._skeleton.nodes))))
+        return digest_of(
+            self.hierarchy.digest,
+            np.round(self._skeleton.rest[1:], 5) + 0.0,
+            [[(c.type, c.enabled, c.influence) for c in each.constraints] for each in targets[1:]],
+            [[item for item in e.items() if isinstance(item[1], int | float)] for e in targets],
         )
 
     def base(self, keyed: Iterable[Channel]) -> ChannelRows:
         """The pose under a clip: bones that anything animates rest, and others stay as found."""
         pose = dict(self.found)
         for channel in self.playing.union(keyed):
-            node, name = self.hierarchy.skeleton.transforms.get(channel, (None, ""))
-            if (
-                channel in pose
-                and node is not None
-                and self.hierarchy.skeleton.nodes[node].bone is not None
-            ):
+            node, name = self._skeleton.transforms.get(channel, (ROOT, ""))
+            if channel in pose and self._skeleton.nodes[node].bone is not None:
                 pose[channel] = _REST[name]
         for channel in keyed:
             if channel not in pose:
@@ -111,51 +96,89 @@ class PoseSampler:
                 pose[channel] = self.found[channel] = numbers[None]
         return pose
 
-    def film(self, tracks: SampledCurves) -> SampledClip:
-        keyed = frozenset(tracks.rows)
-        tracks = tracks.over(self.base(tracks.rows))
-        own = self.hierarchy.skeleton.nodes[ROOT]
-        moves_object = tracks.varies(own.location) or tracks.varies(own.rotation)
-        outer = self._object_path(tracks) if moves_object else self.home[None]
-        placement = {own.location, own.rotation, own.scale}
-        tracks = replace(tracks, rows={c: r for c, r in tracks.rows.items() if c not in placement})
-        stills = b"".join(row.tobytes() for row in tracks.rows.values() if len(row) == 1)
-        key = hashlib.blake2b(self._build + tracks.digest + stills, digest_size=16).digest()
-        inner = remembered(key, lambda: self._evaluate(tracks), lambda made: made.nbytes)
-        outer = np.broadcast_to(outer, (tracks.count, 4, 4))
-        return SampledClip(tracks, keyed, inner, outer, moves_object, key)
+    def sample(self, bound: BoundAction) -> SampledClip:
+        known = {} if self._digests is None else self._digests
+        return self._sample(read_curves(self.hierarchy, bound, self.fps, known))
 
-    def _object_path(self, tracks: SampledCurves) -> Floats:
-        """The keyed path of the character's own object, at the size that it has in the scene."""
-        own = self.hierarchy.skeleton.nodes[ROOT]
-        scale = self.found[own.scale][0]
-        keyed_scale = float(np.abs(tracks.rows[own.scale][0]).mean())
+    def still(self, rows: ChannelRows) -> SampledClip:
+        return self._sample(SampledCurves(digest_of(list(rows)), 0.0, 2, dict(rows)))
+
+    def _sample(self, curves: SampledCurves) -> SampledClip:
+        keyed, own = frozenset(curves.rows), self._skeleton.nodes[ROOT]
+        curves = curves.over(self.base(keyed))
+        moves_object = curves.varies(own.location) or curves.varies(own.rotation)
+        placement = self._object_path(curves) if moves_object else self.home
+        placing = {own.location, own.rotation, own.scale}
+        curves = replace(curves, rows={c: r for c, r in curves.rows.items() if c not in placing})
+        constants = (row for row in curves.rows.values() if len(row) == 1)
+        key = digest_of(self.digest, curves.digest, *constants)
+        poses = cached(key, lambda: self._poses(curves), lambda made: made.nbytes)
+        placement = np.broadcast_to(placement, (curves.count, 4, 4))
+        return SampledClip(curves, keyed, poses, placement, moves_object, key)
+
+    def _object_path(self, curves: SampledCurves) -> Floats:
+        """The keyed path of the character's object, at the size that it has in the scene."""
+        own = self._skeleton.nodes[ROOT]
+        scale, rows = self.found[own.scale][0], curves.rows
+        keyed_scale = float(np.abs(rows[own.scale][0]).mean())
         resize = float(np.abs(scale).mean()) / keyed_scale if keyed_scale > 0.0 else 1.0
-        turns = [quaternion_of(row, own.rotation_mode) for row in tracks.rows[own.rotation]]
-        path = np.tile(np.eye(4), (tracks.count, 1, 1))
-        path[:, :3, :3] = np.array([turn.to_matrix() for turn in turns]) * scale
-        path[:, :3, 3] = tracks.rows[own.location] * resize
-        return self._mount @ path
+        rotations = [quaternion_of(e, own.rotation_mode).to_matrix() for e in rows[own.rotation]]
+        return self._mount @ affine(np.array(rotations) * scale, rows[own.location] * resize)
+
+    def at_home(self, motions: Mapping[str, SampledClip]) -> dict[str, SampledClip]:
+        """By role. Those that key the object are brought to where the user has put it."""
+        moving = {role: motion for role, motion in motions.items() if motion.moves_object}
+        if not moving:
+            return dict(motions)
+        first, yaw = next(iter(moving.values())), 0.0
+        # While its own action turns the object, the user cannot have turned it.
+        if self._skeleton.nodes[ROOT].rotation not in self.playing:
+            yaws = yaw_from(self.home, (first_gait(moving) or first).placement)
+            is_straight = abs(yaws[-1] - yaws[0]) < math.radians(15)
+            yaw = -float(yaws.mean() if is_straight else yaws[0])
+            yaw = 0.0 if abs(wrap_angle(yaw)) < math.radians(8) else yaw
+        (x, y, z), start = self.home[:3, 3], first.placement[0, :3, 3]
+        change = planar(x, y, z, yaw) @ affine(np.eye(3), -start)
+        return {**motions, **{role: each.transformed(change) for role, each in moving.items()}}
+
+    def standing(self, motions: Mapping[str, SampledClip]) -> SampledClip:
+        """The idle; or else a gait with its feet together; or else the pose as it was found."""
+        if "idle" in motions:
+            return motions["idle"]
+        if (gait := first_gait(motions)) is None:
+            return self.still({} if motions else self.found)
+        # The average of a stride is a stand. It may travel, so it is put back to where it starts.
+        rows = dict(gait.curves.rows)
+        for node in self._skeleton.nodes[1:]:
+            location, rotation = rows[node.location], rows[node.rotation]
+            rows[node.location] = location - (location[-1] - location[0]) / 2
+            rows[node.rotation] = make_compatible(rotation, node.rotation_mode, rotation[0])
+        still = self.still({c: row.mean(axis=0, keepdims=True) for c, row in rows.items()})
+        return replace(still, placement=gait.placement[[0, 0]], moves_object=gait.moves_object)
+
+    def pose(self, rows: ChannelRows, claimed: Iterable[Channel]) -> None:
+        """Writes the first sample, and stops the user's animation on the owners of `claimed`."""
+        self._takeover.claim(self.hierarchy, claimed)
+        PoseWriter(self.hierarchy, rows).write(0)
 
     @contextmanager
-    def dressed(self, standing: SampledClip) -> Iterator[Any]:
-        """A depsgraph of the figure with its skins, in the first sample of `standing`.
+    def with_skins(self, standing: SampledClip) -> Iterator[Depsgraph | None]:
+        """A depsgraph of the whole character, in the first sample of `standing`.
 
         The user's own would do, but in a large scene each rebuilding of it takes long.
         """
         rows = {channel: row[:1] for channel, row in standing.curves.rows.items()}
-        self._takeover.claim(self.hierarchy, self._changed(rows))
-        PoseWriter(self.hierarchy, rows).write(0)
-        layer, on_stage = self._stage_layer(), self._stage.collection.objects
-        skins = [part for part in self.hierarchy.objects if part not in on_stage.values()]
+        self.pose(rows, self._changed(rows))
+        temp = self._bones_only()
+        linked = temp.scene.collection.objects.values()
+        skins = [part for part in self.hierarchy.objects if part not in linked]
         for part in skins:
-            on_stage.link(part)
+            temp.link(part)
         try:
-            layer.update()
-            yield layer.depsgraph
+            yield temp.evaluate()
         finally:
             for part in skins:
-                on_stage.unlink(part)
+                temp.unlink(part)
 
     def _changed(self, rows: ChannelRows) -> list[Channel]:
         owners = {owner for owner, _ in self.playing}
@@ -163,59 +186,57 @@ class PoseSampler:
             channel
             for channel, row in rows.items()
             if channel[0] in owners
-            or channel not in self.hierarchy.skeleton.transforms
+            or channel not in self._skeleton.transforms
             or not np.array_equal(row, self.found[channel])
         ]
 
-    def _evaluate(self, tracks: SampledCurves) -> Floats:
-        hierarchy = self.hierarchy
-        self._takeover.claim(hierarchy, self._changed(tracks.rows))
-        if len(hierarchy.skeleton.nodes) == 1:
-            return np.tile(np.eye(4, dtype=np.float32), (tracks.count, 1, 1, 1))
-        layer = self._stage_layer()
-        poser = PoseWriter(hierarchy, tracks.rows)
-        count = 1 if tracks.is_still else tracks.count
-        inner = np.empty((count, len(hierarchy.skeleton.nodes), 4, 4), dtype=np.float32)
-        starts = [index for index, node in enumerate(hierarchy.skeleton.nodes) if node.bone is None]
-        for sample in range(count):
-            poser.write(sample)
-            layer.update()
+    def _poses(self, curves: SampledCurves) -> Floats:
+        hierarchy, nodes = self.hierarchy, self._skeleton.nodes
+        self._takeover.claim(hierarchy, self._changed(curves.rows))
+        if len(nodes) == 1:
+            return np.tile(np.eye(4, dtype=np.float32), (curves.count, 1, 1, 1))
+        writer = PoseWriter(hierarchy, curves.rows)
+        poses = np.empty((1 if curves.is_still else curves.count, len(nodes), 4, 4), np.float32)
+        starts = [index for index, node in enumerate(nodes) if node.bone is None]
+        for sample, pose in enumerate(poses):
+            writer.write(sample)
+            self.evaluate()
             to_root = hierarchy.root.matrix_world.inverted_safe()
             for part, start in zip(hierarchy.objects, starts, strict=True):
-                matrix = Matrix() if start == ROOT else to_root @ part.matrix_world
-                inner[sample, start] = matrix
+                pose[start] = Matrix() if start == ROOT else to_root @ part.matrix_world
                 if part.pose:
                     bones = data_paths.read_matrices(part.pose.bones, "matrix")
-                    inner[sample, start + 1 : start + 1 + len(bones)] = inner[sample, start] @ bones
-        return np.broadcast_to(inner, (tracks.count, *inner.shape[1:]))
+                    pose[start + 1 : start + 1 + len(bones)] = pose[start] @ bones
+        return np.broadcast_to(poses, (curves.count, *poses.shape[1:]))
 
     def evaluate(self) -> None:
-        self._stage_layer().update()
+        """Evaluates the character alone, which costs the same in a scene of any size."""
+        self._bones_only().evaluate()
 
-    def _stage_layer(self) -> Any:
-        """A scene of the figure without its skins, which would cost far more than the bones."""
-        if self._stage is None:
-            self._stage = bpy.data.scenes.new(STAGE_NAME)
-            for name in ("use_simplify", "simplify_subdivision", "frame_map_old", "frame_map_new"):
-                setattr(self._stage.render, name, getattr(self._scene.render, name))
-            set_frame(self._stage, self._scene.frame_float)
+    def _bones_only(self) -> TempScene:
+        """A scene of the character without its skins, which would cost far more than the bones."""
+        if self._temp_scene is None:
+            self._temp_scene, root = TempScene(self._scene, "sampler"), self.hierarchy.root
             for part in self.hierarchy.objects:
-                if part is self.hierarchy.root or not any(
-                    m.type == "ARMATURE" for m in part.modifiers
-                ):
-                    self._stage.collection.objects.link(part)
-                    if part.library is None and (part.pose or part is self.hierarchy.root):
+                if part is root or not any(each.type == "ARMATURE" for each in part.modifiers):
+                    self._temp_scene.link(part)
+                    if part.library is None and (part.pose or part is root):
                         self._takeover.set(part, "hide_viewport", False)
-        return self._stage.view_layers[0]
+        return self._temp_scene
 
     def close(self) -> None:
-        if self._stage is not None:
-            bpy.data.scenes.remove(self._stage)
-            self._stage = None
+        """Removes its scene. It makes another if it is used again."""
+        if self._temp_scene is not None:
+            self._temp_scene.remove()
+            self._temp_scene = None
+
+
+def first_gait(motions: Mapping[str, SampledClip]) -> SampledClip | None:
+    return next((motions[role] for role in GAITS if role in motions), None)
 
 
 class PoseWriter:
-    """Writes samples straight on to a figure, bones in bulk."""
+    """Writes samples straight on to a character, bones in bulk. It leaves the root object alone."""
 
     def __init__(self, hierarchy: RigHierarchy, rows: ChannelRows) -> None:
         self._poses = {
@@ -225,9 +246,8 @@ class PoseWriter:
         }
         self._bone_rows: list[tuple[Floats, Floats]] = []
         self._other_rows: list[tuple[Any, str, Floats]] = []
-        for channel, row in rows.items():
-            owner, path = channel
-            node, name = hierarchy.skeleton.transforms.get(channel, (None, ""))
+        for (owner, path), row in rows.items():
+            node, name = hierarchy.skeleton.transforms.get((owner, path), (None, ""))
             if node is not None and (bone := hierarchy.skeleton.nodes[node].bone) is not None:
                 cell = self._poses[owner][1][name][bone]
                 cell[:] = row[0]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Self
 
-import bpy
+from bpy.types import Scene, ViewLayer
 
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..blender import anim_state, data_paths
-from ..blender.handles import Handle
+from ..blender.handles import Handle, ViewLayerHandle
 from .hierarchy import RigHierarchy
 
 SET_ASIDE = "tp_controller: set aside"
@@ -21,17 +21,22 @@ class Takeover:
     Nothing here keeps a reference to Blender data: the user may delete things meanwhile.
     """
 
-    def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
-        self._scene = Handle(scene)
-        self._layer_name = view_layer.name
+    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
+        self._layer = ViewLayerHandle(view_layer)
         self._structure = ExitStack()
         self._values = ExitStack()
         self._silenced: dict[int, ExitStack] = {}
         self._remembered: set[Channel] = set()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
     @property
-    def view_layer(self) -> Any:
-        return self._scene.get() and self._scene.view_layer(self._layer_name)
+    def view_layer(self) -> ViewLayer | None:
+        return self._layer.get()
 
     def take(self, hierarchy: RigHierarchy, playing: Iterable[Channel]) -> None:
         """Free the character's own object, so that it can be posed and placed."""
@@ -48,7 +53,7 @@ class Takeover:
         self._silenced[ROOT] = self._silence(hierarchy.root, is_placed=True)
         for part in hierarchy.attachments:
             if part.library is None and not part.constraints:
-                self._adopt(part, hierarchy.root, hierarchy.parent_inverse_on_root(part))
+                self._adopt(part, hierarchy)
 
     def claim(self, hierarchy: RigHierarchy, channels: Iterable[Channel]) -> None:
         """Stop the user's animation on these channels' owners, and remember their values."""
@@ -68,19 +73,15 @@ class Takeover:
 
     def set(self, block: Any, name: str, value: object) -> None:
         if (old := getattr(block, name)) != value:
-            self.on_release(block, lambda again: setattr(again, name, old))
+            _on_close(self._structure, block, lambda again: setattr(again, name, old))
             setattr(block, name, value)
-
-    def on_release(self, block: Any, undo: Callable[[Any], object]) -> None:
-        """Call `undo` with the data-block on release, unless it has been deleted."""
-        self._structure.callback(_if_alive, Handle(block), undo)
 
     def release(self) -> None:
         self.release_all([self])
 
     @staticmethod
     def release_all(takeovers: Sequence["Takeover"]) -> None:
-        """Of one view layer. Evaluating it once for each would take the square of their number."""
+        """They share a view layer. Evaluating it for each would take the square of their number."""
         with ExitStack() as steps:
             for stacks in ([e._values for e in takeovers], [e._structure for e in takeovers]):
                 # Giving an action back makes Blender apply it, which would wipe unkeyed edits.
@@ -103,9 +104,7 @@ class Takeover:
 
     def _remember(self, owner: Any, path: str) -> None:
         if owner.library is None and (old := data_paths.read(owner, path)) is not None:
-            self._values.callback(
-                _if_alive, Handle(owner), lambda o: data_paths.write(o, path, old)
-            )
+            _on_close(self._values, owner, lambda again: data_paths.write(again, path, old))
 
     def _remember_pose(self, armature: Any) -> None:
         names, pose = armature.pose.bones.keys(), data_paths.read_pose(armature)
@@ -119,12 +118,12 @@ class Takeover:
                 for property_name, numbers in pose.items() if name in now else ():
                     setattr(again.pose.bones[name], property_name, numbers[row])
 
-        self._values.callback(_if_alive, Handle(armature), undo)
+        _on_close(self._values, armature, undo)
 
-    def _adopt(self, part: Any, root: Any, on_root: Any) -> None:
+    def _adopt(self, part: Any, hierarchy: RigHierarchy) -> None:
         parent = Handle(part.parent) if part.parent else None
         kind, bone = part.parent_type, part.parent_bone
-        inverse = part.matrix_parent_inverse.copy()
+        inverse, on_root = part.matrix_parent_inverse.copy(), hierarchy.parent_inverse_on_root(part)
 
         def undo(again: Any) -> None:
             again.parent = parent and parent.get()
@@ -132,8 +131,8 @@ class Takeover:
                 again.parent_type, again.parent_bone = kind, bone
             again.matrix_parent_inverse = inverse
 
-        self.on_release(part, undo)
-        part.parent, part.parent_type = root, "OBJECT"
+        _on_close(self._structure, part, undo)
+        part.parent, part.parent_type = hierarchy.root, "OBJECT"
         part.matrix_parent_inverse = on_root
 
     def _silence(self, owner: Any, is_placed: bool) -> ExitStack:
@@ -145,12 +144,13 @@ class Takeover:
             anim_state.resume(again, state)
 
         undoing = self._structure.enter_context(ExitStack())
-        undoing.callback(_if_alive, Handle(owner), undo)
+        _on_close(undoing, owner, undo)
         anim_state.silence(owner, state)
         anim_state.stash(owner, state, SET_ASIDE)
         return undoing
 
 
-def _if_alive(handle: Handle, undo: Callable[[Any], object]) -> None:
-    if (block := handle.get()) is not None:
-        undo(block)
+def _on_close(stack: ExitStack, block: Any, undo: Callable[[Any], object]) -> None:
+    """`undo` is given the data-block, looked up afresh, unless it has been deleted."""
+    handle = Handle(block)
+    stack.callback(lambda: (again := handle.get()) is not None and undo(again))

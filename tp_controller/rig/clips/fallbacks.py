@@ -9,9 +9,9 @@ from ...anim.profile import RigProfile
 from ...anim.roles import DIRECTIONS, GAITS, is_attack
 from ...maths.vectors import Vec3, clamp
 from ...settings.tuning import STANDARD_HEIGHT, Tuning
-from .prepare import Prepared
+from .prepare import PreparedClip
 
-SLOWEST_RATE, FASTEST_RATE = 0.5, 1.5
+MIN_RATE, MAX_RATE = 0.5, 1.5
 _SQUAT = 1.0 - Tuning.crouch_height / Tuning.height
 
 _POSTURES = {
@@ -21,40 +21,35 @@ _POSTURES = {
     "death": ((0, 0), (-6, 0), (-22, 0), (-50, 0), (-90, 0), (-88, 0)),
     "crouch": ((0, _SQUAT),),
 }
-"""With no clip, the whole model acts: (degrees of lean forward, squash)."""
+"""With no clip, the whole model moves instead. Each key is (degrees of lean forward, squash)."""
 _COLLAPSE = ((0, 0), (0, 0.05), (0, 0.25), (0, 0.6), (0, 0.55))
 """Death for what stands on more than two legs, and so does not topple."""
 
 
-def usual_speed(role: str) -> float:
-    """Metres a second for a figure 1.8 m tall."""
-    speed: float = getattr(Tuning, f"{role.partition('_')[0]}_speed", Tuning.walk_speed)
-    return speed
+def _usual_speed(role: str) -> float:
+    """In metres a second, for a character 1.8 m tall."""
+    return getattr(Tuning, f"{role.partition('_')[0]}_speed", Tuning.walk_speed)
 
 
 def with_fallbacks(
-    prepared: Mapping[str, Prepared], roles: Iterable[str], standing: Clip, body: RigProfile
+    prepared: Mapping[str, PreparedClip], roles: Iterable[str], standing: Clip, profile: RigProfile
 ) -> tuple[dict[str, Clip], dict[str, float]]:
     """A clip for every state, and the speed that each gait has unless the user sets one.
 
     The clip under the empty name is for any role that has none.
     """
-    size = body.height / STANDARD_HEIGHT
-    clips = {role: each.clip for role, each in prepared.items() if not _is_still_gait(each)}
+    size = profile.height / STANDARD_HEIGHT
+    clips = {role: e.clip for role, e in prepared.items() if e.clip.duration > 0.0 or not e.is_gait}
     clips[""] = replace(clips.setdefault("idle", standing), path=(), events=())
     for role, each in prepared.items():
         if role in clips and each.is_gait and each.clip.speed <= 0.0:
-            clips[role] = replace(each.clip, speed=usual_speed(role) * size)
+            clips[role] = replace(each.clip, speed=_usual_speed(role) * size)
     speeds = _fill_gaits(clips, size)
     _fill_directions(clips)
-    speeds["crouch"] = _fill_crouch(clips, speeds["walk"], body)
+    speeds["crouch"] = _fill_crouch(clips, speeds["walk"], profile)
     _fill_air(clips, prepared)
-    _fill_fighting(clips, roles, body)
+    _fill_fighting(clips, roles, profile)
     return clips, speeds
-
-
-def _is_still_gait(each: Prepared) -> bool:
-    return each.is_gait and each.clip.duration <= 0.0
 
 
 def _sliding(pose: Clip, speed: float) -> Clip:
@@ -67,52 +62,44 @@ def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
     speeds = {}
     for role in GAITS:
         if not own:
-            clips[role] = replace(_sliding(clips["idle"], usual_speed(role) * size), rate=1.0)
+            clips[role] = replace(_sliding(clips["idle"], _usual_speed(role) * size), rate=1.0)
         elif role not in own:
             nearest = min(own, key=lambda other: abs(GAITS.index(other) - GAITS.index(role) - 0.1))
-            clips[role] = _hurried(own[nearest], usual_speed(role) / usual_speed(nearest))
+            clips[role] = _at_rate(own[nearest], _usual_speed(role) / _usual_speed(nearest))
         speeds[role] = clips[role].speed * clips[role].rate
     return speeds
 
 
-def _hurried(clip: Clip, rate: float) -> Clip:
-    return replace(clip, rate=clip.rate * clamp(rate, SLOWEST_RATE, FASTEST_RATE))
+def _at_rate(clip: Clip, rate: float) -> Clip:
+    return replace(clip, rate=clip.rate * clamp(rate, MIN_RATE, MAX_RATE))
 
 
 def _fill_directions(clips: dict[str, Clip]) -> None:
-    """A walk and a run lend each other their directions. Going back can be forward reversed."""
+    """A walk and a run fill in each other's directions. Going back can be forward reversed."""
     for way in filter(None, DIRECTIONS):
         walk, run = f"walk_{way}", f"run_{way}"
         if walk in clips and run not in clips:
-            clips[run] = _hurried(clips[walk], FASTEST_RATE)
+            clips[run] = _at_rate(clips[walk], MAX_RATE)
         elif run in clips and walk not in clips:
-            clips[walk] = _hurried(clips[run], SLOWEST_RATE)
+            clips[walk] = _at_rate(clips[run], MIN_RATE)
     for gait in ("walk", "run"):
         clip = clips[gait]
-        clips.setdefault(
-            f"{gait}_back",
-            replace(
-                clip,
-                is_reversed=True,
-                path=(),
-                direction=DIRECTIONS["back"],
-                phase=(0.5 - clip.phase) % 1.0,
-                events=tuple((-time % clip.duration, name) for time, name in clip.events),
-            ),
-        )
+        events = tuple((-time % clip.duration, name) for time, name in clip.events)
+        back = replace(clip, is_reversed=True, path=(), direction=DIRECTIONS["back"], events=events)
+        clips.setdefault(f"{gait}_back", replace(back, phase=(0.5 - clip.phase) % 1.0))
 
 
-def _fill_crouch(clips: dict[str, Clip], walk_speed: float, body: RigProfile) -> float:
-    usual = Tuning.crouch_speed * body.height / STANDARD_HEIGHT
+def _fill_crouch(clips: dict[str, Clip], walk_speed: float, profile: RigProfile) -> float:
+    usual = Tuning.crouch_speed * profile.height / STANDARD_HEIGHT
     if "crouch_walk" in clips:
         walk = clips["crouch_walk"]
         clips.setdefault("crouch", _held(walk, walk.phase + 0.25))
     elif "crouch" in clips:
         clips["crouch_walk"] = _sliding(clips["crouch"], usual)
     else:
-        squat = _posture("crouch", body)
+        squat = _posture("crouch", profile)
         clips["crouch"] = replace(clips[""], posture=squat)
-        slower = _hurried(clips["walk"], min(usual / walk_speed, 1.0))
+        slower = _at_rate(clips["walk"], min(usual / walk_speed, 1.0))
         clips["crouch_walk"] = replace(slower, posture=squat)
     return clips["crouch_walk"].speed * clips["crouch_walk"].rate
 
@@ -122,22 +109,22 @@ def _held(gait: Clip, phase: float) -> Clip:
     return Clip(gait.source, start, fade=0.2, aim=gait.aim[:1])
 
 
-def _posture(role: str, body: RigProfile) -> tuple[Vec3, ...]:
-    is_biped = len(body.feet) <= 2
+def _posture(role: str, profile: RigProfile) -> tuple[Vec3, ...]:
+    is_biped = len(profile.feet) <= 2
     keys = _POSTURES[role] if is_biped or role != "death" else _COLLAPSE
     leans = [math.radians(lean) * (1.0 if is_biped else 0.3) for lean, _ in keys]
     # Tipping about the middle of the feet would put one side under the floor.
     return tuple(
-        (lean, math.sin(lean) ** 2 * body.thickness / 2, squash)
+        (lean, math.sin(lean) ** 2 * profile.thickness / 2, squash)
         for lean, (_, squash) in zip(leans, keys, strict=True)
     )
 
 
-def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], body: RigProfile) -> None:
+def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], profile: RigProfile) -> None:
     def acted(role: str) -> Clip:
         idle = clips[""]
         length = min(idle.duration, 0.6) or 0.6
-        return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, body))
+        return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, profile))
 
     for role in ("dodge", "hit", "death"):
         clips.setdefault(role, acted(role))
@@ -147,7 +134,7 @@ def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], body: RigProfil
         clips.setdefault(role, own[index % len(own)])
 
 
-def _fill_air(clips: dict[str, Clip], prepared: Mapping[str, Prepared]) -> None:
+def _fill_air(clips: dict[str, Clip], prepared: Mapping[str, PreparedClip]) -> None:
     """A whole jump in one clip is cut at its apex and touchdown, and serves all three roles."""
     if (land := prepared.get("land")) and land.flight and land.flight.touchdown is not None:
         clips["land"] = _part(land, land.flight.touchdown, None)
@@ -166,13 +153,13 @@ def _fill_air(clips: dict[str, Clip], prepared: Mapping[str, Prepared]) -> None:
     clips.setdefault("jump", clips["fall"])
 
 
-def _last_in_air(whole: Prepared) -> int:
+def _last_in_air(whole: PreparedClip) -> int:
     flight = whole.flight
     assert flight is not None and flight.touchdown is not None
     return flight.apex + (flight.touchdown - flight.apex) * 3 // 4
 
 
-def _part(whole: Prepared, first: int, last: int | None) -> Clip:
+def _part(whole: PreparedClip, first: int, last: int | None) -> Clip:
     clip, step = whole.clip, whole.motion.step
     if first == 0 and last is None:
         return clip

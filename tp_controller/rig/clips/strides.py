@@ -1,4 +1,4 @@
-"""What the feet say about a clip: how fast it goes, which way, its rhythm and its footfalls."""
+"""What the feet say about a clip: how fast it goes, which way, its cycle and its footfalls."""
 
 import math
 from dataclasses import dataclass
@@ -10,81 +10,81 @@ from ...anim.profile import FootShape, NodePoint, RigProfile
 from ...maths.arrays import Floats
 from ...maths.vectors import Vec2
 
-LEAST_SWING = 0.06
-"""Of the height: feet that move less than this, to and fro, are not stepping."""
-CONTACT_BAND = 0.012
-"""Of the height: a foot this close to its lowest is planted."""
-DISAGREEMENT = 0.15
-"""Four feet whose speeds differ by more than this share have no one speed to read off."""
+MIN_SWING_HEIGHTS = 0.06
+"""Feet that move to and fro by less than this fraction of the height are not stepping."""
+CONTACT_BAND_HEIGHTS = 0.012
+"""A foot that is within this fraction of the height from its lowest is planted."""
+MAX_SPEED_SPREAD = 0.15
+"""Four feet whose speeds differ by more than this fraction have no one speed to read off."""
 
 
 @dataclass(frozen=True)
-class Pacing:
+class GroundSpeed:
     speed: float
     direction: Vec2 | None
     """None where the feet swing like pendulums, which looks the same both ways."""
     flight: float
-    """The share of the time with no foot on the ground."""
+    """The fraction of the time with no foot on the ground."""
 
 
 @dataclass(frozen=True)
-class Rhythm:
+class StepCycle:
     cycles: int = 1
     phase: float = 0.0
     footfalls: tuple[float, ...] = ()
     """Seconds into the clip."""
 
 
-def stepping_feet(body: RigProfile, motion: SampledClip) -> list[FootShape]:
+def stepping_feet(profile: RigProfile, motion: SampledClip) -> list[FootShape]:
     """A hem or a tail may touch the ground too, but it does not swing as far as a foot."""
-    hips = motion.position(body.pelvis)
-    paths = [motion.path(foot.ball) for foot in body.feet]
+    pelvis = motion.position(profile.pelvis)
+    paths = [motion.path(foot.ball) for foot in profile.feet]
     # Hips that shift over feet at rest are no step, and nor are feet carried along stiffly.
-    swings = [min(_extent(path - hips), _extent(path)) for path in paths]
-    least = max(LEAST_SWING * body.height, 0.5 * max(swings, default=0.0))
-    return [foot for foot, swing in zip(body.feet, swings, strict=True) if swing >= least]
+    swings = [min(_extent(path - pelvis), _extent(path)) for path in paths]
+    minimum = max(MIN_SWING_HEIGHTS * profile.height, 0.5 * max(swings, default=0.0))
+    return [foot for foot, swing in zip(profile.feet, swings, strict=True) if swing >= minimum]
 
 
 def _extent(path: Floats) -> float:
     return float(np.linalg.norm(np.ptp(path[:, :2], axis=0)))
 
 
-def pacing_of(body: RigProfile, motion: SampledClip) -> Pacing | None:
+def ground_speed_of(profile: RigProfile, motion: SampledClip) -> GroundSpeed | None:
     """The speed at which planted feet would stand still, for a clip that plays on the spot."""
-    feet = stepping_feet(body, motion)
+    feet = stepping_feet(profile, motion)
     if not feet or motion.step <= 0.0:
         return None
-    slide = _slides(body, motion, [foot.ball for foot in feet])
+    slide = _slides(profile, motion, [foot.ball for foot in feet])
     speeds = np.linalg.norm(slide, axis=1)
     lowest = np.min([motion.height_of(foot) for foot in feet], axis=0)
-    flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND * body.height))
+    flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND_HEIGHTS * profile.height))
     usual = np.median(slide, axis=0)
     along = slide @ usual / max(math.hypot(*usual), 1e-12)
     if np.mean(along > 0.5 * speeds) < 0.7:
-        pacing = Pacing(float(np.median(speeds)), None, flight)
+        ground = GroundSpeed(float(np.median(speeds)), None, flight)
     else:
         x, y = usual / math.hypot(*usual)
         speed = float(np.median(along[along > 0.0]))
-        if len(feet) > 2 and np.median(np.abs(along - speed)) > DISAGREEMENT * speed:
-            soles = _slides(body, motion, [spot for foot in feet for spot in foot.outline])
+        if len(feet) > 2 and np.median(np.abs(along - speed)) > MAX_SPEED_SPREAD * speed:
+            soles = _slides(profile, motion, [point for foot in feet for point in foot.outline])
             speed = _least_sliding(soles, np.array([x, y]) * speed) * speed
-        pacing = Pacing(speed, (float(x), float(y)), flight)
-    return pacing if pacing.speed > 0.05 * body.height else None
+        ground = GroundSpeed(speed, (float(x), float(y)), flight)
+    return ground if ground.speed > 0.05 * profile.height else None
 
 
-def _slides(body: RigProfile, motion: SampledClip, spots: list[NodePoint]) -> Floats:
-    """The velocities of the ground under these spots, whenever they are planted."""
+def _slides(profile: RigProfile, motion: SampledClip, points: list[NodePoint]) -> Floats:
+    """The velocities of the ground under these points, whenever they are planted."""
     slides = []
-    for spot in spots:
-        path = motion.path(spot)
+    for point in points:
+        path = motion.path(point)
         level = (path[1:, 2] + path[:-1, 2]) / 2
-        is_planted = level <= level.min() + _band(body, level)
+        is_planted = level <= level.min() + _band(profile, level)
         slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
     return np.concatenate(slides)
 
 
 def _least_sliding(slides: Floats, velocity: Floats) -> float:
-    """The multiple of `velocity` at which a typical slide is the smallest share of it."""
+    """The multiple of `velocity` at which a typical slide is the smallest fraction of it."""
     factors = np.linspace(0.7, 1.5, 81)
     misses = np.linalg.norm(slides - factors[:, None, None] * velocity, axis=2)
     # The median alone would suit one foot and forget the others.
@@ -92,18 +92,18 @@ def _least_sliding(slides: Floats, velocity: Floats) -> float:
     return float(factors[(typical / factors).argmin()])
 
 
-def rhythm_of(body: RigProfile, motion: SampledClip, direction: Vec2) -> Rhythm:
+def step_cycle_of(profile: RigProfile, motion: SampledClip, direction: Vec2) -> StepCycle:
     """`motion` is a loop on the spot, in the character's own space."""
-    feet = stepping_feet(body, motion)
+    feet = stepping_feet(profile, motion)
     count = motion.curves.count - 1
     if not feet or count < 4:
-        return Rhythm()
-    hips = motion.position(body.pelvis)
-    places = [(motion.path(foot.ball) - hips)[:-1, :2] for foot in feet]
-    reaches = [place @ direction for place in places]
+        return StepCycle()
+    pelvis = motion.position(profile.pelvis)
+    positions = [(motion.path(foot.ball) - pelvis)[:-1, :2] for foot in feet]
+    reaches = [position @ direction for position in positions]
     # On four legs the hind pair sets the rhythm. At heading 0, left is +X and behind is +Y.
-    pair = sorted(range(len(feet)), key=lambda i: -places[i][:, 1].mean())[:2]
-    left, *right = sorted(pair, key=lambda i: -places[i][:, 0].mean())
+    pair = sorted(range(len(feet)), key=lambda i: -positions[i][:, 1].mean())[:2]
+    left, *right = sorted(pair, key=lambda i: -positions[i][:, 0].mean())
     apart = reaches[left] - reaches[right[0]] if right else reaches[left]
     spectrum = np.fft.rfft(apart if np.ptp(apart) > np.ptp(reaches[left]) else reaches[left])
     cycles = 1 + int(np.argmax(np.abs(spectrum[1:])))
@@ -115,13 +115,16 @@ def rhythm_of(body: RigProfile, motion: SampledClip, direction: Vec2) -> Rhythm:
         for cycle in range(cycles):
             first = round((foremost + cycle - 0.1) * count / cycles)
             window = np.arange(first, first + max(round(0.6 * count / cycles), 2)) % count
-            is_down = level[window] <= level[window].min() + _band(body, level) / 2
+            is_down = level[window] <= level[window].min() + _band(profile, level) / 2
             falls.append(float(window[np.argmax(is_down)] * motion.step))
-    return Rhythm(cycles, _peak(spectrum[cycles]), tuple(sorted(set(falls))))
+    return StepCycle(cycles, _peak(spectrum[cycles]), tuple(sorted(set(falls))))
 
 
-def _band(body: RigProfile, level: Floats) -> float:
-    return min(CONTACT_BAND * body.height, 0.25 * float(np.ptp(level))) + 1e-6 * body.height
+def _band(profile: RigProfile, level: Floats) -> float:
+    return (
+        min(CONTACT_BAND_HEIGHTS * profile.height, 0.25 * float(np.ptp(level)))
+        + 1e-6 * profile.height
+    )
 
 
 def _peak(harmonic: complex) -> float:

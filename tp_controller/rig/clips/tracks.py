@@ -9,41 +9,31 @@ import numpy as np
 from ...anim.animation_set import ChannelRows, SampledCurves
 from ...anim.skeleton import TRANSFORMS, Channel
 from ...blender import compat, data_paths
-from ...errors import Error
 from ...maths.arrays import Floats
+from ..cache import cached, digest_of
 from ..hierarchy import RigHierarchy
-from .cache import remembered
-from .sources import Source
+from .sources import BoundAction
 
-LEAST_RATE = 60.0
-LONGEST_CLIP = 120.0
-"""Seconds."""
+MIN_SAMPLES_PER_SECOND = 60.0
 _LINEAR = 1
 
 CurveDigests = dict[int, tuple[bytes, list[str]]]
 """Digests and data paths by the address of the first curve. Valid while no action is edited."""
 
 
-def read_tracks(
-    hierarchy: RigHierarchy, source: Source, fps: float, known: CurveDigests
+def read_curves(
+    hierarchy: RigHierarchy, bound: BoundAction, fps: float, known: CurveDigests
 ) -> SampledCurves:
-    start, end = source.frames
-    if (end - start) / fps > LONGEST_CLIP:
-        raise Error(
-            f'The action "{source.action.name}" lasts {(end - start) / fps:.0f} s, and a clip may '
-            f"last {LONGEST_CLIP:.0f} s at most. Trim it in the clip list."
-        )
-    digest = hashlib.blake2b(repr((start, end, fps)).encode() + hierarchy.digest, digest_size=16)
-    for owner, curves in source.bindings:
+    contents: list[object] = [bound.frames, fps, hierarchy.digest]
+    transforms = hierarchy.skeleton.transforms
+    for owner, curves in bound.bindings:
         if (address := curves[0].as_pointer()) not in known:
             known[address] = _digest_of_curves(curves)
-        content, paths = known[address]
-        digest.update(content)
-        others = [path for path in paths if (owner, path) not in hierarchy.skeleton.transforms]
-        digest.update(repr((owner, [_width(hierarchy, (owner, path)) for path in others])).encode())
-    digest.update(repr([group.mute for group in compat.groups_of(source.action)]).encode())
-    key = digest.digest()
-    return remembered(b"tracks" + key, lambda: _sampled(key, hierarchy, source, fps), _size)
+        digest, paths = known[address]
+        widths = [_width(hierarchy, (owner, e)) for e in paths if (owner, e) not in transforms]
+        contents += (digest, owner, widths)
+    key = digest_of(contents, [group.mute for group in compat.groups_of(bound.action)])
+    return cached(key, lambda: _sampled(key, hierarchy, bound, fps), _size)
 
 
 def _digest_of_curves(curves: Any) -> tuple[bytes, list[str]]:
@@ -85,12 +75,12 @@ def _is_off(curve: Any) -> bool:
     return bool(curve.mute or curve.is_empty or (curve.group is not None and curve.group.mute))
 
 
-def _size(tracks: SampledCurves) -> int:
-    return sum(row.nbytes + 300 for row in tracks.rows.values())
+def _size(curves: SampledCurves) -> int:
+    return sum(row.nbytes + 300 for row in curves.rows.values())
 
 
 def _width(hierarchy: RigHierarchy, channel: Channel) -> int:
-    """How many numbers the channel has; 0 if it would do nothing on this figure."""
+    """How many numbers the channel has; 0 if it would do nothing on this character."""
     if (transform := hierarchy.skeleton.transforms.get(channel)) is not None:
         node, name = transform
         is_unused = (
@@ -116,11 +106,13 @@ def _samples(curve: Any, keys: Floats, frames: Floats) -> Floats:
     return np.array(list(map(curve.evaluate, frames.tolist())))
 
 
-def _sampled(digest: bytes, hierarchy: RigHierarchy, source: Source, fps: float) -> SampledCurves:
-    start, end = source.frames
+def _sampled(
+    digest: bytes, hierarchy: RigHierarchy, bound: BoundAction, fps: float
+) -> SampledCurves:
+    start, end = bound.frames
     curves = [
         ((owner, curve.data_path), curve, data_paths.read_rows(curve.keyframe_points, "co", 2))
-        for owner, owner_curves in source.bindings
+        for owner, owner_curves in bound.bindings
         for curve in owner_curves
         if not _is_off(curve)
     ]
@@ -133,12 +125,11 @@ def _sampled(digest: bytes, hierarchy: RigHierarchy, source: Source, fps: float)
                 rows[channel] = np.full((len(frames), width), np.nan, dtype=np.float32)
             if np.isfinite(samples := _samples(curve, keys, frames)).all():
                 rows[channel][:, curve.array_index] = samples
-    return SampledCurves(
-        digest, (end - start) / fps, len(frames), {c: folded(r) for c, r in rows.items()}
-    )
+    rows = {channel: collapsed(row) for channel, row in rows.items()}
+    return SampledCurves(digest, (end - start) / fps, len(frames), rows)
 
 
-def folded(row: Floats) -> Floats:
+def collapsed(row: Floats) -> Floats:
     """One line in place of many, if they are the same but for exporters' rounding."""
     return row if (np.abs(row - row[0]) > 2e-6 * (1.0 + np.abs(row[0]))).any() else row[:1].copy()
 
@@ -153,5 +144,5 @@ def _sample_frames(key_frames: Floats, start: float, end: float, fps: float) -> 
     ):
         spacing = 1.0 / math.ceil(1.0 / spacing)
     spacing = min(max(spacing, fps / 120.0), 1.0) if spacing <= 1.0 or spacing % 1 == 0 else spacing
-    step = spacing / math.ceil(spacing * LEAST_RATE / fps - 1e-3)
+    step = spacing / math.ceil(spacing * MIN_SAMPLES_PER_SECOND / fps - 1e-3)
     return np.linspace(start, end, max(round((end - start) / step), 1) + 1)

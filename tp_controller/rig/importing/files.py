@@ -1,4 +1,4 @@
-"""Reads a file into the scratch scene with Blender's own importers, or says why not.
+"""Reads a file into the import scene with Blender's own importers, or says why not.
 
 Messages go on from the file's name.
 """
@@ -14,10 +14,10 @@ import bpy
 
 from ... import checks
 from ...errors import Error
-from ..retarget.scratch import Scratch
+from ..retarget.import_scene import ImportScene
 
-_RATE = 60
-"""Frames a second for formats that count in seconds."""
+_FPS = 60
+"""The frame rate for formats that count in seconds."""
 _FBX_MAGIC = b"Kaydara FBX Binary"
 _DAMAGED = "it is damaged or cut short. Download or export it again."
 
@@ -31,8 +31,8 @@ def checked_paths(paths: Any) -> list[Path]:
         checks.refuse("What to import", paths, 'a path or a list of paths, such as ["Walk.fbx"]')
 
 
-def read_file(path: Path, scratch: Scratch) -> None:
-    """Afterwards the scratch scene's frame rate is the one that the new actions count in."""
+def read_file(path: Path, imported: ImportScene) -> None:
+    """Afterwards the import scene's frame rate is the one that the new actions count in."""
     reader = _READERS.get(path.suffix.lower())
     try:
         if not path.is_file():
@@ -53,22 +53,22 @@ def read_file(path: Path, scratch: Scratch) -> None:
         raise Error("it is empty. Download or export it again.")
     if start.startswith(b"version https://git-lfs"):
         raise Error("it is only a Git LFS pointer. Run `git lfs pull` to get the file itself.")
-    reader(path, start, scratch)
+    reader(path, start, imported)
 
 
 def _run_add_on(
-    scratch: Scratch, operator: Any, add_on: str, path: Path, **options: object
+    imported: ImportScene, operator: Any, add_on: str, path: Path, **options: object
 ) -> None:
     try:
         operator.get_rna_type()
     except KeyError:
         raise Error(f'its importer is off. Enable "{add_on}" in Preferences > Add-ons.') from None
-    _run(scratch, operator, path, **options)
+    _run(imported, operator, path, **options)
 
 
-def _run(scratch: Scratch, operator: Any, path: Path, **options: object) -> None:
-    scratch.scene.render.fps, scratch.scene.render.fps_base = _RATE, 1.0
-    with scratch.current():
+def _run(imported: ImportScene, operator: Any, path: Path, **options: object) -> None:
+    imported.scene.render.fps, imported.scene.render.fps_base = _FPS, 1.0
+    with imported.current():
         try:
             outcome = operator(filepath=str(path), **options)
         except RuntimeError as error:
@@ -84,22 +84,22 @@ def _gist(error: Exception) -> str:
     return lines[-1].removeprefix("Error: ")[:200] if lines else "nothing"
 
 
-def _read_fbx(path: Path, start: bytes, scratch: Scratch) -> None:
+def _read_fbx(path: Path, start: bytes, imported: ImportScene) -> None:
     if not start.startswith(_FBX_MAGIC):
         if b"FBX" in start and b"\0" not in start:
-            return _read_any_fbx(path, scratch, "an ASCII FBX file")
+            return _read_any_fbx(path, imported, "an ASCII FBX file")
         raise Error(f"it is not an FBX file, or {_DAMAGED}")
     version = int.from_bytes(start[23:27], "little")
     if 0 < version < 7100 and len(start) > 27:
-        return _read_any_fbx(path, scratch, f"FBX {version / 1000:.1f}")
+        return _read_any_fbx(path, imported, f"FBX {version / 1000:.1f}")
     options = {"use_custom_normals": False, "use_image_search": False, "use_custom_props": False}
-    _run_add_on(scratch, bpy.ops.import_scene.fbx, "FBX format", path, **options)
+    _run_add_on(imported, bpy.ops.import_scene.fbx, "FBX format", path, **options)
     # It counts frames at the rounded rate, although it gives the scene the exact one.
-    scratch.scene.render.fps_base = 1.0
+    imported.scene.render.fps_base = 1.0
     return None
 
 
-def _read_any_fbx(path: Path, scratch: Scratch, kind: str) -> None:
+def _read_any_fbx(path: Path, imported: ImportScene, kind: str) -> None:
     """With the importer that came in 4.5, for what the older one, an add-on, cannot read."""
     if bpy.app.version < (4, 5, 0):
         raise Error(
@@ -107,10 +107,10 @@ def _read_any_fbx(path: Path, scratch: Scratch, kind: str) -> None:
             "Use a newer Blender, or export it as binary FBX, 2011 or later."
         )
     operators: Any = bpy.ops.wm
-    _run(scratch, operators.fbx_import, path, use_custom_normals=False, use_custom_props=False)
+    _run(imported, operators.fbx_import, path, use_custom_normals=False, use_custom_props=False)
 
 
-def _read_gltf(path: Path, start: bytes, scratch: Scratch) -> None:
+def _read_gltf(path: Path, start: bytes, imported: ImportScene) -> None:
     if start.startswith(b"glTF"):
         if int.from_bytes(start[8:12], "little") > path.stat().st_size:
             raise Error(_DAMAGED)
@@ -120,11 +120,11 @@ def _read_gltf(path: Path, start: bytes, scratch: Scratch) -> None:
         except (ValueError, RecursionError):
             raise Error(f"it is not a glTF file, or {_DAMAGED}") from None
     _run_add_on(
-        scratch, bpy.ops.import_scene.gltf, "glTF 2.0 format", path, import_pack_images=False
+        imported, bpy.ops.import_scene.gltf, "glTF 2.0 format", path, import_pack_images=False
     )
 
 
-def _read_bvh(path: Path, start: bytes, scratch: Scratch) -> None:
+def _read_bvh(path: Path, start: bytes, imported: ImportScene) -> None:
     if not start.lstrip().lower().startswith(b"hierarchy"):
         raise Error(f"it is not a BVH file, or {_DAMAGED}")
     # The importer takes a file that stops early for a shorter clip, or for garbage.
@@ -142,19 +142,19 @@ def _read_bvh(path: Path, start: bytes, scratch: Scratch) -> None:
     options = {"use_fps_scale": True, "rotate_mode": "QUATERNION"}
     operators: Any = bpy.ops
     add_on = "BioVision Motion Capture (BVH) format"
-    _run_add_on(scratch, operators.import_anim.bvh, add_on, path, **options)
+    _run_add_on(imported, operators.import_anim.bvh, add_on, path, **options)
 
 
-def _read_blend(path: Path, _start: bytes, scratch: Scratch) -> None:
+def _read_blend(path: Path, _start: bytes, imported: ImportScene) -> None:
     if bpy.data.filepath and Path(bpy.data.filepath).resolve() == path.resolve():
         raise Error("it is the file that is open. Use Borrow Clips to take another rig's clips.")
     try:
-        scratch.append_rigs(path)
+        imported.append_rigs(path)
     except (OSError, RuntimeError) as error:
         raise Error(f"it is from a newer Blender, or {_DAMAGED}") from error
 
 
-_READERS: dict[str, Callable[[Path, bytes, Scratch], None]] = {
+_READERS: dict[str, Callable[[Path, bytes, ImportScene], None]] = {
     ".fbx": _read_fbx,
     ".glb": _read_gltf,
     ".gltf": _read_gltf,

@@ -1,65 +1,57 @@
-"""Borrow Clips: which roles to fill, from which of the lender's clips."""
+"""Borrow Clips: which roles to fill, from which of the source's clips."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Action, Object, Scene, ViewLayer
 
 from ...anim.roles import EXTRAS, ROLES
+from ...blender.assets import PLAYGROUND_BLEND
 from ...blender.properties import stored_on
 from ...errors import Error
-from ...playground.append import ASSET
 from .. import clip_list
 from ..clips.role_matching import RoleMatcher
-from ..clips.sources import BORROWED_MARK, Source, Sources
-from ..clips.stance import staged
+from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction
 from ..hierarchy import RigHierarchy
-from ..set_up import check_playable, set_up
-from .filming import acting
-from .humanoid import Humanoid, map_humanoid
-from .properties import chosen_bones, store_found
-from .receiver import Receiver, receiving, require_armature
-from .scratch import scratch_space
-from .skeleton import read_skeleton, straightening
+from ..profile.humanoid import Humanoid, find_humanoid
+from ..profile.rest_pose import read_rest_pose, straightening
+from ..set_up import Report, check_playable, set_up
+from .actions import stash
+from .import_scene import ImportScene, import_scene
+from .properties import store_found
+from .retargeter import Retargeter, require_armature, retargeting
+from .sampled_rig import sampling
 
-_LENT_OPTIONS = ("loop", "rate", "fade", "root_motion")
-
-
-@dataclass(frozen=True)
-class _Lender:
-    rig: Any
-    clips: Mapping[str, Source]
-    scene: Scene
-    view_layer: ViewLayer
+_COPIED_OPTIONS = ("loop", "rate", "fade", "root_motion")
 
 
 def find_bones(rig: Object, view_layer: ViewLayer) -> Humanoid:
     """Fill in the rig's bone map, keeping the user's own choices."""
-    body = _body(rig, view_layer)
-    names = body.skeleton.names
-    store_found(rig, {part: names[node] for part, node in body.parts.items()})
-    return body
+    humanoid = _humanoid(rig, view_layer)
+    store_found(rig, {part: humanoid.rest.names[node] for part, node in humanoid.parts.items()})
+    return humanoid
 
 
-def _body(rig: Object, view_layer: ViewLayer) -> Humanoid:
+def _humanoid(rig: Object, view_layer: ViewLayer) -> Humanoid:
     check_playable(rig, view_layer)
     view_layer.update()
     require_armature(rig)
-    return map_humanoid(
-        read_skeleton(RigHierarchy(rig), rig, straightening(rig)), chosen_bones(rig)
-    )
+    return find_humanoid(read_rest_pose(RigHierarchy(rig), rig, straightening(rig)), rig)
 
 
-def borrow(
+def borrow_clips(
     rig: Object, source: Object | None, scene: Scene, view_layer: ViewLayer, everything: bool
-) -> tuple[dict[str, str], list[str]]:
+) -> Report:
+    """Fill the rig's missing roles, or all of them, from `source` or else from the mannequin.
+
+    The report has only the new actions.
+    """
     rigs = [rig] if source is None else [rig, source]
     for each in rigs:
-        if (body := _body(each, view_layer)).missing:
-            raise Error(f"{body.complaint()} If it has, choose them under Clips > Bone Map.")
-    lent = None if source is None else _own_clips(source, scene, view_layer)
-    if source is not None and not lent:
+        if (humanoid := _humanoid(each, view_layer)).missing:
+            raise Error(f"{humanoid.complaint()} If it has, choose them under Clips > Bone Map.")
+    offered = {} if source is None else _own_clips(source, scene, view_layer)
+    if source is not None and not offered:
         raise Error(
             f'"{source.name}" has no clip in any role. Choose them in its Clips panel, or borrow '
             "from the mannequin."
@@ -68,85 +60,77 @@ def borrow(
     rows = stored_on(rig).clips
     # A role that the user has emptied is not missing.
     roles = [r.name for r in rows if everything or not (r.name in had or r.is_manual)]
-    made, warnings = _retarget(rig, source, lent, roles, scene, view_layer)
-    for each in rigs:
-        find_bones(each, view_layer)
-    if not made:
-        return {}, [f'Nothing was borrowed: "{rig.name}" already has every clip that is on offer.']
-
-    for role in made:
-        rows[role].slot, rows[role].use_range = "", False
-        for name in _LENT_OPTIONS if source is not None else ():
-            setattr(rows[role], name, getattr(stored_on(source or rig).clips[role], name))
-        # Set Up finds a borrowed clip by its name, but only where it has no other.
-        if everything or rows[role].action is not None:
-            rows[role].action = made[role]
-    return {role: action.name for role, action in made.items()}, warnings
-
-
-def _own_clips(rig: Object, scene: Scene, view_layer: ViewLayer) -> dict[str, Source]:
-    """By role, without those that Set Up took from another rig for want of better."""
-    cast = set_up(rig, scene, view_layer).clips
-    sources, rows = Sources(RigHierarchy(rig)), stored_on(rig).clips
-    found = {role: clip_list.source_of(rows[role], sources, []) for role in cast}
-    return {
-        role: source
-        for role, source in found.items()
-        if source and role not in EXTRAS and (source.closeness or rows[role].is_manual)
-    }
-
-
-def _retarget(
-    rig: Object,
-    source: Object | None,
-    lent: Mapping[str, Source] | None,
-    roles: list[str],
-    scene: Scene,
-    view_layer: ViewLayer,
-) -> tuple[dict[str, Any], list[str]]:
-    with receiving(rig, scene, view_layer) as receiver:
-        with scratch_space(scene) as scratch:
-            if lent is None:
-                try:
-                    scratch.append_rigs(ASSET)
-                except OSError as error:
-                    raise Error("The mannequin cannot be read. Reinstall the add-on.") from error
-                scratch.view_layer.update()
-                source = next(each for each in scratch.scene.objects if each.type == "ARMATURE")
-                lender = _Lender(source, _move_set(source), scratch.scene, scratch.view_layer)
-            else:
-                lender = _Lender(source, lent, scene, view_layer)
-            made = _lend(lender, receiver, [role for role in roles if role in lender.clips])
-            scratch.kept += made.values()
+    with retargeting(rig, scene, view_layer) as retargeter:
+        with import_scene(scene) as imported:
+            source_rig = source or _append_mannequin(imported)
+            offered = offered or _mannequin_clips(source_rig)
+            clips = {role: offered[role] for role in roles if role in offered}
+            where = (scene, view_layer) if source else (imported.scene, imported.view_layer)
+            made = _retarget(retargeter, source_rig, clips, *where) if clips else {}
+            imported.kept += made.values()
         for role, action in made.items():
             action[BORROWED_MARK] = 1
             # Set Up reads the role after the bar, as it does in importers' names.
-            receiver.keep(action, f"{rig.name[:32]}|{role.title()}")
-        return made, receiver.warnings
+            stash(rig, action, f"{rig.name[:32]}|{role.title()}")
+    for each in rigs:
+        find_bones(each, view_layer)
+    if not made:
+        reason = f'"{rig.name}" already has every clip that is on offer'
+        return Report({}, [f"Nothing was borrowed: {reason}."])
+
+    for role in made:
+        rows[role].slot, rows[role].use_range = "", False
+        for name in _COPIED_OPTIONS if source is not None else ():
+            setattr(rows[role], name, getattr(stored_on(source_rig).clips[role], name))
+        # Set Up finds a borrowed clip by its name, but only where it has no other.
+        if everything or rows[role].action is not None:
+            rows[role].action = made[role]
+    return Report({role: action.name for role, action in made.items()}, retargeter.warnings)
 
 
-def _move_set(mannequin: Object) -> dict[str, Source]:
-    """Its clips' names are to be trusted, so nothing is measured."""
+def _own_clips(rig: Object, scene: Scene, view_layer: ViewLayer) -> dict[str, BoundAction]:
+    """By role, without those that Set Up took from another rig for want of better."""
+    matched = set_up(rig, scene, view_layer).clips
+    binder, rows = ActionBinder(RigHierarchy(rig)), stored_on(rig).clips
+    found = {role: clip_list.bound_action(rows[role], binder, []) for role in matched}
+    return {
+        role: bound
+        for role, bound in found.items()
+        if bound and role not in EXTRAS and (bound.closeness or rows[role].is_manual)
+    }
+
+
+def _append_mannequin(imported: ImportScene) -> Any:
+    try:
+        imported.append_rigs(PLAYGROUND_BLEND)
+    except OSError as error:
+        raise Error("The mannequin cannot be read. Reinstall the add-on.") from error
+    imported.view_layer.update()
+    return next(each for each in imported.scene.objects if each.type == "ARMATURE")
+
+
+def _mannequin_clips(mannequin: Object) -> dict[str, BoundAction]:
+    """Their names are to be trusted, so nothing is measured."""
     hierarchy = RigHierarchy(mannequin)
-    matcher = RoleMatcher(
-        hierarchy, [each for each in Sources(hierarchy).all() if each.closeness == 2], {}
-    )
+    own = [bound for bound in ActionBinder(hierarchy).all() if bound.closeness == 2]
+    matcher = RoleMatcher(hierarchy, own, {})
     for role in ROLES:
-        matcher.cast[role] = next(iter(matcher.by_name(role)), None)
-    return {role: source for role, source in matcher.cast.items() if source}
+        matcher.matched[role] = next(iter(matcher.by_name(role)), None)
+    return {role: bound for role, bound in matcher.matched.items() if bound}
 
 
-def _lend(lender: _Lender, receiver: Receiver, roles: list[str]) -> dict[str, Any]:
-    if not roles:
-        return {}
-    with acting(RigHierarchy(lender.rig), lender.rig, lender.scene, lender.view_layer) as giver:
-        sampler = giver.sampler
-        filmed = {role: sampler.film(sampler.tracks(lender.clips[role])) for role in roles}
-        clips = [
-            (lender.clips[role], giver.footage(lender.clips[role], [motion]))
-            for role, motion in staged(sampler, filmed).items()
-        ]
+def _retarget(
+    retargeter: Retargeter,
+    rig: Object,
+    clips: Mapping[str, BoundAction],
+    scene: Scene,
+    view_layer: ViewLayer,
+) -> dict[str, Action]:
+    with sampling(RigHierarchy(rig), rig, scene, view_layer) as source:
+        sampler = source.sampler
+        motions = sampler.at_home({role: sampler.sample(bound) for role, bound in clips.items()})
+        sampled = [source.clip(bound, motions[role]) for role, bound in clips.items()]
         try:
-            return dict(zip(roles, receiver.take(giver, clips), strict=True))
+            return dict(zip(clips, retargeter.actions_for(source, sampled), strict=True))
         except Error as error:
-            raise Error(f'Nothing can be borrowed from "{lender.rig.name}": {error}') from error
+            raise Error(f'Nothing can be borrowed from "{rig.name}": {error}') from error

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...anim.skeleton import ROOT
 from ..hierarchy import RigHierarchy
-from .humanoid import Humanoid
-from .links import Linkage
+from ..profile.humanoid import Humanoid
+from ..profile.rest_pose import RIGIFY_ORIGINAL
+from .links import BoneLinks
 from .parts import LONG_BONES, SIDES
-from .skeleton import RIGIFY_SKELETON
 
 _COPYING = {"COPY_TRANSFORMS", "COPY_LOCATION", "COPY_ROTATION", "CHILD_OF"}
 _RIGIFY_NAME = re.compile(r"(.*?)((?:[._-][LR])?(?:\.\d{3})?)", re.DOTALL)
@@ -26,10 +27,10 @@ _RIGIFY_SWITCHES = {
 
 
 @dataclass
-class Controls:
+class ControlMap:
     parents: list[int | None]
-    riders: dict[int, int] = field(default_factory=dict)
-    """Each control, with the bone of the posed skeleton that it keeps its place on."""
+    followers: dict[int, int] = field(default_factory=dict)
+    """Each control, with the bone of the posed skeleton that it moves rigidly with."""
     resting: set[int] = field(default_factory=set)
     """Controls that are keyed at rest, because a pose left on them would spoil the clip."""
     driven: set[int] = field(default_factory=set)
@@ -42,46 +43,39 @@ class Controls:
     """Custom properties to key, by data path."""
 
 
-def controls_of(hierarchy: RigHierarchy, body: Humanoid, linkage: Linkage) -> Controls:
-    numbers = {
-        n.name: i
-        for i, n in enumerate(hierarchy.skeleton.nodes)
-        if n.bone is not None and not n.owner
-    }
-    controls = Controls([node.parent for node in hierarchy.skeleton.nodes])
-    if body.skeleton.is_rigify:
-        _add_rigify(controls, hierarchy, body, linkage, numbers)
+def controls_of(hierarchy: RigHierarchy, body: Humanoid, links: BoneLinks) -> ControlMap:
+    skeleton = hierarchy.skeleton
+    numbers = {skeleton.nodes[i].name: i for i in skeleton.bones if skeleton.nodes[i].owner == ROOT}
+    controls = ControlMap([node.parent for node in skeleton.nodes])
+    if body.rest.is_rigify:
+        _add_rigify(controls, hierarchy, body, links, numbers)
     else:
-        controls.riders = {bone: bone for bone in linkage.links}
+        controls.followers = {bone: bone for bone in links.by_bone}
         _add_constraint_targets(controls, hierarchy, numbers)
-    for bone in (*controls.riders, *linkage.links):
-        controls.resting.update(
-            node for node in hierarchy.skeleton.lineages[bone] if node in numbers.values()
-        )
-    controls.resting -= set(controls.riders)
-    if body.skeleton.is_rigify:
-        names = body.skeleton.names
-        controls.resting = {
-            n for n in controls.resting if not names[n].startswith(_RIGIFY_MACHINERY)
-        }
+    machinery = _RIGIFY_MACHINERY if body.rest.is_rigify else ()
+    posable = {node for name, node in numbers.items() if not name.startswith(machinery)}
+    above = (skeleton.lineages[bone] for bone in (*controls.followers, *links.by_bone))
+    controls.resting = (controls.resting.union(*above) & posable) - set(controls.followers)
     return controls
 
 
 def _add_constraint_targets(
-    controls: Controls, hierarchy: RigHierarchy, numbers: dict[str, int]
+    controls: ControlMap, hierarchy: RigHierarchy, numbers: dict[str, int]
 ) -> None:
     """An IK target goes with the end of its limb, and a bone that is copied with its copier."""
-    waiting = list(controls.riders.items())
+    waiting = list(controls.followers.items())
     while waiting:
-        bone, ridden = waiting.pop()
+        bone, followed = waiting.pop()
         for constraint in hierarchy.target(bone).constraints:
-            for name, carrier in _masters(hierarchy, constraint, ridden):
-                if name in numbers and numbers[name] not in controls.riders:
-                    controls.riders[numbers[name]] = carrier
+            for name, carrier in _constraint_targets(hierarchy, constraint, followed):
+                if name in numbers and numbers[name] not in controls.followers:
+                    controls.followers[numbers[name]] = carrier
                     waiting.append((numbers[name], carrier))
 
 
-def _masters(hierarchy: RigHierarchy, constraint: Any, bone: int) -> list[tuple[str, int]]:
+def _constraint_targets(
+    hierarchy: RigHierarchy, constraint: Any, bone: int
+) -> list[tuple[str, int]]:
     is_live = constraint.enabled and constraint.influence > 0.5
     if not is_live or getattr(constraint, "target", None) != hierarchy.root:
         return []
@@ -90,53 +84,49 @@ def _masters(hierarchy: RigHierarchy, constraint: Any, bone: int) -> list[tuple[
     if constraint.type != "IK":
         return []
     # A target that the foot or hand copies must go with that, and is claimed by it first.
-    masters = [(constraint.subtarget, bone)]
+    targets = [(constraint.subtarget, bone)]
     if constraint.pole_target == hierarchy.root:
         lineage = hierarchy.skeleton.lineages[bone]
-        masters.append(
-            (
-                constraint.pole_subtarget,
-                lineage[-min(constraint.chain_count or 2, len(lineage) - 1)],
-            )
-        )
-    return masters
+        top = lineage[-min(constraint.chain_count or 2, len(lineage) - 1)]
+        targets.append((constraint.pole_subtarget, top))
+    return targets
 
 
 def _add_rigify(
-    controls: Controls,
+    controls: ControlMap,
     hierarchy: RigHierarchy,
     body: Humanoid,
-    linkage: Linkage,
+    links: BoneLinks,
     numbers: dict[str, int],
 ) -> None:
     def control(bone: int, pattern: str) -> int | None:
-        found = _RIGIFY_NAME.fullmatch(body.skeleton.names[bone].removeprefix(RIGIFY_SKELETON))
+        found = _RIGIFY_NAME.fullmatch(body.rest.names[bone].removeprefix(RIGIFY_ORIGINAL))
         assert found is not None
         return numbers.get(pattern.format(found[1]) + found[2])
 
-    def ride(rider: int | None, bone: int | None) -> None:
-        if rider is not None and bone is not None:
-            controls.riders[rider] = bone
+    def follow(follower: int | None, bone: int | None) -> None:
+        if follower is not None and bone is not None:
+            controls.followers[follower] = bone
 
-    controls.driven = set(linkage.links)
-    for bone in linkage.links:
-        ride(control(bone, "{}_fk") or control(bone, "{}"), bone)
-    ride(numbers["torso"], (body.spine or [body.parts["hips"]])[0])
+    controls.driven = set(links.by_bone)
+    for bone in links.by_bone:
+        follow(control(bone, "{}_fk") or control(bone, "{}"), bone)
+    follow(numbers["torso"], (body.spine or [body.parts["hips"]])[0])
     for part in ("neck", "head"):
-        ride(numbers.get(part), body.parts.get(part))
+        follow(numbers.get(part), body.parts.get(part))
     # The IK controls are keyed as well, so that an animator can switch a limb and keep its pose.
     for side in SIDES:
         for upper, end in (("thigh", "foot"), ("upper_arm", "hand")):
             top, tip = body.parts.get(f"{side}_{upper}"), body.parts.get(f"{side}_{end}")
             if top is not None and tip is not None:
-                ride(control(tip, "{}_ik"), tip)
+                follow(control(tip, "{}_ik"), tip)
                 for bender in filter(None, (control(top, "{}_ik"), control(top, "{}_ik_target"))):
-                    controls.riders[bender] = top
+                    controls.followers[bender] = top
                     controls.hinges[bender] = (body.parts[f"{side}_{LONG_BONES[upper]}"], tip)
                 if (swinger := control(top, "MCH-{}_ik_swing")) is not None:
                     controls.trackers[swinger] = tip
         if (toe := body.parts.get(f"{side}_toe")) is not None:
-            ride(control(toe, "{}_ik"), toe)
+            follow(control(toe, "{}_ik"), toe)
     controls.resting.update(numbers[name] for name in ("hips", "chest") if name in numbers)
     for node in numbers.values():
         bone = hierarchy.target(node)
@@ -144,8 +134,8 @@ def _add_rigify(
             controls.parents[node] = numbers.get("root", controls.parents[node])
         elif bone.parent is not None and bone.parent.name.startswith("DEF-"):
             # A palm hangs on the deforming hand, which is where the posed one is.
-            original = numbers.get(RIGIFY_SKELETON + bone.parent.name.removeprefix("DEF-"))
-            if original in linkage.links:
+            original = numbers.get(RIGIFY_ORIGINAL + bone.parent.name.removeprefix("DEF-"))
+            if original in links.by_bone:
                 controls.parents[node] = original
         for name, value in _RIGIFY_SWITCHES.items():
             if name in bone:

@@ -1,41 +1,38 @@
-"""How each bone of the receiving skeleton follows the giving one.
+"""How each bone of the target follows the source.
 
-A bone takes the world rotation of its source, times a fixed turn that makes up for other axes and
-another rest pose. The turn comes from posing the receiver, at rest, like the giver at rest.
+A bone takes the world rotation of its source, times a fixed one that makes up for other axes and
+another rest pose. That comes from aligning the resting target with the resting source.
 """
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from ...maths.arrays import Floats
-from .skeleton import RestPose
+from ..profile.rest_pose import RestPose
 
 
 @dataclass(frozen=True)
-class Link:
+class BoneLink:
     source: int
-    turn: Floats
+    rotation: Floats
     is_placed: bool = False
     """It goes where its source is. Otherwise its parent carries it."""
     slides_on: int | None = None
-    """A source node, against which the source's changes of place are copied."""
+    """A source node, against which the source's changes of position are copied."""
     aim: tuple[Floats, int] | None = None
     """An axis of the bone that is to point as its source points to this other node."""
 
 
 @dataclass
-class Linkage:
+class BoneLinks:
     source: RestPose
     target: RestPose
     scale: float
     parents: list[int | None]
     """What carries each bone. It follows anatomy, where the rig's own hierarchy does not."""
     keeps_scale: bool = False
-    links: dict[int, Link] = field(default_factory=dict)
+    by_bone: dict[int, BoneLink] = field(default_factory=dict)
 
-    def turn(self, bone: int, source: int, posing: Floats) -> Floats:
-        """`posing` is the world rotation that takes the resting bone to lie like its source."""
-        return np.array(
-            self.source.rest[source, :3, :3].T @ posing @ self.target.rest[bone, :3, :3]
-        )
+    def rotation(self, bone: int, source: int, alignment: Floats) -> Floats:
+        """`alignment` is the world rotation that takes the resting bone to lie like its source."""
+        given, own = self.source.matrices[source, :3, :3], self.target.matrices[bone, :3, :3]
+        return given.T @ alignment @ own

@@ -1,44 +1,55 @@
-"""The bone map that a character stores, under `Object.tp_controller_bones`."""
+"""The Bone Map that a character stores, under `Object.tp_controller_bones`."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import bpy
+from bpy.props import IntProperty, PointerProperty, StringProperty
+from bpy.types import Object
 
 from ...blender.overrides import make_comparable
+from ...blender.properties import note_clip_edit
+from ...blender.rna import overridable, overridable_list, registration_of
 from ...errors import Error
 from .parts import PARTS
 
 FORMAT_VERSION = 1
-_props: Any = bpy.props
-_STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+
+
+def _bone_chosen(row: Any, _context: object) -> None:
+    # Choosing the bone that was found pins it too. Only then does it overrule the skin in play.
+    if row.bone == row.found:
+        row.found = ""
+    note_clip_edit()
 
 
 class TP_CONTROLLER_PG_body_part(bpy.types.PropertyGroup):
-    """One row of the map. Its `name` is the part."""
+    """One row of the map. Its `name` is the part. It is pinned if `bone` differs from `found`."""
 
     __annotations__ = {
-        "bone": _props.StringProperty(
-            name="Bone", description="The bone for this part. Leave empty for none", **_STORED
+        "bone": overridable(
+            StringProperty,
+            name="Bone",
+            description="The bone for this part. Leave empty for none",
+            update=_bone_chosen,
         ),
-        # What was found. A bone that differs from it is the user's choice.
-        "found": _props.StringProperty(**_STORED),
+        "found": overridable(StringProperty),
     }
 
 
 class TP_CONTROLLER_PG_bone_map(bpy.types.PropertyGroup):
     __annotations__ = {
-        "parts": _props.CollectionProperty(
-            type=TP_CONTROLLER_PG_body_part,
-            options=set(),
-            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
-        ),
-        "active_part": _props.IntProperty(name="Part", min=0, **_STORED),
-        "format_version": _props.IntProperty(**_STORED),
+        "parts": overridable_list(TP_CONTROLLER_PG_body_part),
+        "active_part": overridable(IntProperty, name="Part", min=0),
+        "format_version": overridable(IntProperty),
     }
 
 
-_CLASSES = (TP_CONTROLLER_PG_body_part, TP_CONTROLLER_PG_bone_map)
+_POINTER = overridable(PointerProperty, type=TP_CONTROLLER_PG_bone_map, name="Bone Map")
+register, unregister = registration_of(
+    [TP_CONTROLLER_PG_body_part, TP_CONTROLLER_PG_bone_map],
+    {(Object, "tp_controller_bones"): _POINTER},
+)
 
 
 def bone_map_of(rig: Any) -> Any:
@@ -46,39 +57,29 @@ def bone_map_of(rig: Any) -> Any:
     return rig.tp_controller_bones if rig.is_property_set("tp_controller_bones") else None
 
 
-def chosen_bones(rig: Any) -> dict[str, str]:
+def pinned_bones(rig: Object) -> dict[str, str]:
     """The user's own choices, by part. An empty name means that the part has no bone."""
-    if (stored := bone_map_of(rig)) is None:
-        return {}
-    if stored.format_version > FORMAT_VERSION:
+    rows = stored.parts if (stored := bone_map_of(rig)) else ()
+    return {row.name: row.bone for row in rows if row.name in PARTS and row.bone != row.found}
+
+
+def check_version(rig: Object) -> None:
+    if (stored := bone_map_of(rig)) and stored.format_version > FORMAT_VERSION:
         raise Error(
             f'The bone map of "{rig.name}" was made by a newer version of this add-on. '
             "Update the add-on."
         )
-    return {r.name: r.bone for r in stored.parts if r.name in PARTS and r.bone != r.found}
 
 
 def store_found(rig: Any, found: Mapping[str, str]) -> None:
-    chosen = chosen_bones(rig)
+    check_version(rig)
+    pinned = pinned_bones(rig)
     make_comparable(rig, "tp_controller_bones")
     stored = rig.tp_controller_bones
     stored.format_version = FORMAT_VERSION
     for part in PARTS:
         row = stored.parts.get(part) or stored.parts.add()
         row.name = part
-        if part not in chosen:
+        if part not in pinned:
+            # Setting `bone` pins the row, so `found` must come second.
             row.bone = row.found = found.get(part, "")
-
-
-def register() -> None:
-    for each in _CLASSES:
-        bpy.utils.register_class(each)
-    bpy.types.Object.tp_controller_bones = _props.PointerProperty(  # type: ignore[attr-defined]
-        type=TP_CONTROLLER_PG_bone_map, name="Bone Map", **_STORED
-    )
-
-
-def unregister() -> None:
-    del bpy.types.Object.tp_controller_bones  # type: ignore[attr-defined]
-    for each in reversed(_CLASSES):
-        bpy.utils.unregister_class(each)

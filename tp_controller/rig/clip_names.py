@@ -1,12 +1,12 @@
-"""How well an action's name fits each role."""
+"""The names of actions: how well one fits each role, and what to call an imported clip."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...anim.roles import DIRECTIONS, is_attack
-from .words import unglued, words_of
+from ..anim.roles import DIRECTIONS, is_attack
+from .bone_names import COPY_NUMBER, words_of
 
 _SYNONYMS = {
     "idle": "idle idling stand standing breathing breathe 待机 待機 空闲 闲置 站立 休闲 站",
@@ -57,14 +57,19 @@ _MEANINGS = {word: meaning for meaning, words in _SYNONYMS.items() for word in w
 _IDEOGRAPHS = sorted((word for word in _MEANINGS if not word.isascii()), key=len, reverse=True)
 _IDEOGRAPH_WORD = re.compile("(" + "|".join(_IDEOGRAPHS) + ")")
 _DIAGONALS = {"fl": ["f", "l"], "fr": ["f", "r"], "bl": ["bw", "l"], "br": ["bw", "r"]}
+_BOILERPLATE = re.compile(
+    r"(mixamo\.com|(base|anim)? ?(layer|animation|stack)|(unreal |default )?take|scene|"
+    r"(armature)?action|armature|anim|clip|motion|root|unnamed)?[ _.]?\d*",
+    re.IGNORECASE,
+)
 _HARMLESS = frozenset({"loop", "forward", "rm", "fast", "slow"})
 
 
 @dataclass(frozen=True)
-class Name:
+class ClipName:
     meanings: frozenset[str]
-    strange: int
-    """Words that mean nothing to us, such as `Torch`: a variant, so not the first choice."""
+    unknown: int
+    """How many of its words mean nothing to us. `Idle_Torch` is a variant, so it comes second."""
     words: frozenset[str]
     serial: tuple[int, ...]
     """Numbers and letters that count variants, for putting them in order."""
@@ -74,7 +79,7 @@ class Name:
         return self.meanings <= _HARMLESS
 
 
-def read_names(labels: Sequence[str], known: Iterable[str] = ()) -> list[Name]:
+def read_names(labels: Sequence[str], known: Iterable[str] = ()) -> list[ClipName]:
     """`known` are names, such as the rig's, whose words in a label are only a prefix."""
     split = [_split(label) for label in labels]
     counts = Counter(word for words in split for word in set(words))
@@ -89,14 +94,24 @@ def _split(label: str) -> list[str]:
         if word in _DIAGONALS:
             words += _DIAGONALS[word]
         elif word.isascii():
-            words += unglued(word, _MEANINGS) or [word]
+            words += _unglued(word) or [word]
         else:
             words += filter(None, _IDEOGRAPH_WORD.split(word))
     return words
 
 
-def _name(words: list[str]) -> Name:
-    meanings, strange, serial = set(), 0, []
+def _unglued(word: str) -> list[str] | None:
+    """`walkforward` as known words, longest first, if it consists of nothing else."""
+    if word in _MEANINGS:
+        return [word]
+    for length in range(min(len(word) - 2, 14), 1, -1):
+        if word[:length] in _MEANINGS and (rest := _unglued(word[length:])):
+            return [word[:length], *rest]
+    return None
+
+
+def _name(words: list[str]) -> ClipName:
+    meanings, unknown, serial = set(), 0, []
     for word in words:
         if word.isdecimal():
             serial.append(int(word[:6]))
@@ -105,8 +120,8 @@ def _name(words: list[str]) -> Name:
         elif word in _MEANINGS:
             meanings.add(_MEANINGS[word])
         else:
-            strange += 1
-    return Name(frozenset(meanings - {""}), strange, frozenset(words), tuple(serial))
+            unknown += 1
+    return ClipName(frozenset(meanings - {""}), unknown, frozenset(words), tuple(serial))
 
 
 _PATTERNS: dict[str, str] = {
@@ -135,17 +150,17 @@ for _way in filter(None, DIRECTIONS):
     _PATTERNS[f"dodge_{_way}"] = f"dodge {_words}; dodge idle {_words}"
 
 
-def _rarity(name: Name) -> float:
+def _rarity(name: ClipName) -> float:
     """Of the synonyms for an attack, the word itself is the likeliest to mean the main one."""
     return 1.1 if name.words & {"punch", "jab", "kick", "dualwield"} else 0.0
 
 
-def misfit(role: str, name: Name) -> float | None:
+def misfit(role: str, name: ClipName) -> float | None:
     """0 for a name that says just this role, more for a worse one, None for another's."""
     role = "attack" if is_attack(role) else role
     if role not in _PATTERNS:
         own = _split(role)
-        return name.strange * 0.1 if set(own) <= name.words else None
+        return name.unknown * 0.1 if set(own) <= name.words else None
     # Straight ahead is understood, except beside left or right, where it makes a diagonal.
     harmless = _HARMLESS - {"forward"} if role.endswith(("left", "right")) else _HARMLESS
     for rank, pattern in enumerate(_PATTERNS[role].split(";")):
@@ -154,9 +169,27 @@ def misfit(role: str, name: Name) -> float | None:
             pace = len((name.meanings - wanted) & {"fast", "slow"})
             return (
                 rank * 0.3
-                + name.strange
+                + name.unknown
                 + pace * 0.8
                 - 0.1 * ("rm" in name.meanings)
                 + _rarity(name)
             )
     return None
+
+
+def names_for_imported(labels: Sequence[str], stem: str, objects: Sequence[str]) -> list[str]:
+    """Each clip's own name where it says something, and otherwise the file's."""
+    known = {COPY_NUMBER.sub("", name).casefold() for name in objects}
+    own = [_telling_part(label, known) for label in labels]
+    if len(own) > 1:
+        blanks = iter(range(1, len(own) + 1))
+        return [name or (f"{stem} {next(blanks)}" if own.count("") > 1 else stem) for name in own]
+    # A lone clip's name is often a leftover of its tool, while its file was named with care.
+    by_clip, by_file = (read_names([name])[0] for name in (own[0], stem))
+    return [own[0] if own[0] and by_file.says_nothing and not by_clip.says_nothing else stem]
+
+
+def _telling_part(label: str, objects: set[str]) -> str:
+    pieces = [COPY_NUMBER.sub("", piece).strip() for piece in label.split("|")]
+    pieces = [p for p in pieces if not _BOILERPLATE.fullmatch(p.rpartition(":")[2])]
+    return next((piece for piece in pieces if piece.casefold() not in objects), "")

@@ -2,29 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Action, Scene
 
+from ...blender.temp_scene import TempScene
 from ...blender.unkeyed import UnkeyedEdits
 
-SCENE_NAME = "~tp_controller import"
 
-
-@dataclass
-class Scratch:
-    scene: Any
-    known: set[int]
-    kept: list[Any] = field(default_factory=list)
-
-    @property
-    def view_layer(self) -> Any:
-        return self.scene.view_layers[0]
+class ImportScene:
+    def __init__(self, model: Scene) -> None:
+        self._known = {block.session_uid for block in _all_blocks()}
+        self.temp = TempScene(model, "import", blank=True)
+        self.scene, self.view_layer = self.temp.scene, self.temp.view_layer
+        self.kept: list[Action] = []
 
     def new(self, blocks: Any) -> list[Any]:
-        return [each for each in blocks if each.session_uid not in self.known]
+        return [each for each in blocks if each.session_uid not in self._known]
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -61,33 +57,29 @@ class Scratch:
         scenes.remove(self.scene)
         if scenes:
             home = max(scenes, key=lambda each: any(o.type == "ARMATURE" for o in each.objects))
-            self.scene.render.fps, self.scene.render.fps_base = (
-                home.render.fps,
-                home.render.fps_base,
-            )
+            render = self.scene.render
+            render.fps, render.fps_base = home.render.fps, home.render.fps_base
         for each in self.new(bpy.data.objects):
             if each.type in ("ARMATURE", "EMPTY"):
                 each.hide_viewport = False
-                self.scene.collection.objects.link(each)
+                self.temp.link(each)
 
 
 @contextmanager
-def scratch_space(like: Any) -> Iterator[Scratch]:
+def import_scene(model: Scene) -> Iterator[ImportScene]:
     """Every data-block that is made inside is removed again, unless it is added to `kept`."""
-    known = {block.session_uid for block in _all_blocks()}
-    scratch = Scratch(bpy.data.scenes.new(SCENE_NAME), known)
-    scratch.scene.render.fps, scratch.scene.render.fps_base = like.render.fps, like.render.fps_base
+    imported = ImportScene(model)
     try:
-        yield scratch
+        yield imported
     except BaseException:
-        scratch.kept.clear()
+        imported.kept.clear()
         raise
     finally:
-        made = [block for block in scratch.new(_all_blocks()) if block not in scratch.kept]
+        made = [block for block in imported.new(_all_blocks()) if block not in imported.kept]
         # Shape keys go with their meshes, and a library takes along what is linked from it.
         apart = (bpy.types.Key, bpy.types.Library)
         bpy.data.batch_remove([block for block in made if not isinstance(block, apart)])
-        for library in scratch.new(bpy.data.libraries):
+        for library in imported.new(bpy.data.libraries):
             bpy.data.libraries.remove(library)
 
 

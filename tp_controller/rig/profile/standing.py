@@ -1,0 +1,231 @@
+"""Measures a character as it stands: its size, floor, feet, pelvis and sides."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...anim.animation_set import SampledClip
+from ...anim.profile import FootShape, NodePoint, RigProfile
+from ...anim.skeleton import ROOT, Skeleton
+from ...blender import data_paths
+from ...maths.arrays import Floats
+from ...maths.transforms import inverse, length, transform_point, transform_points
+from ..bone_names import PELVIS_WORDS, side_of, words_of
+from ..hierarchy import RigHierarchy
+from ..identify import is_skin
+from ..sampler import PoseSampler
+from .pins import MIN_PELVIS_HEIGHTS, pinned_feet, pinned_node, with_checked_pins
+
+SOLE_BAND_HEIGHTS = 0.04
+"""What is within this fraction of the height from the lowest point belongs to a foot."""
+_MAX_SOLE_POINTS = 400
+_MAX_POINTS_FOR_PINNED_FEET = 8000
+"""Whatever misled the guess, such as a long skirt, has points among them too."""
+
+_PointsByNode = dict[int, list[Floats]]
+
+
+class _Surface(NamedTuple):
+    points: Floats
+    node: int
+    skin: Any = None
+    """The evaluated object, where vertex groups say which bone moves each point."""
+
+
+def measured(
+    profile: RigProfile, sampler: PoseSampler, standing: SampledClip, warnings: list[str]
+) -> RigProfile:
+    """In the first sample of `standing`. With nothing to measure, `profile` comes back as it is."""
+    hierarchy, skeleton, pose = sampler.hierarchy, sampler.hierarchy.skeleton, standing.first_pose
+    if hierarchy.is_bare:
+        return profile
+    positions = pose[:, :3, 3]
+    with sampler.with_skins(standing) as depsgraph:
+        to_standing = standing.placement[0] @ inverse(np.array(hierarchy.root.matrix_world))
+        meshes = _without_props(list(_surfaces(hierarchy, depsgraph, to_standing)))
+        surfaces = meshes or _joint_surfaces(skeleton, pose)
+        points = np.concatenate([surface.points for surface in surfaces])
+        low, high = points.min(axis=0), points.max(axis=0)
+        height = max(high[2] - low[2], 0.1 * float((high - low).max()))
+        if height < 1e-6:
+            return profile
+        profile = with_checked_pins(profile, skeleton, (positions - low) / height, warnings)
+        band, top = SOLE_BAND_HEIGHTS * height, low[2] + height
+        soles = [_sole_of(e, skeleton, surfaces, positions, band) for e in pinned_feet(profile)]
+        lowest = min(map(_lowest, soles), default=low[2])
+        # The maker's floor is the object's origin, when the feet agree. Bones end above the soles.
+        own = positions[ROOT]
+        is_on_floor = -0.025 * height < lowest - own[2] < (0.01 if meshes else 0.08) * height
+        floor = own[2] if is_on_floor else lowest
+        level = max(lowest, floor)
+        soles = soles or _soles(skeleton, _points_under(level + band, skeleton, surfaces))
+        full_height = _full_height(surfaces, float(top - floor), float(lowest - low[2]))
+    feet = tuple(_foot(sole, pose, level + band) for sole in soles)
+    if (pelvis := pinned_node(profile, "hips")) is None:
+        pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
+    middle = positions[pelvis, :2] if pelvis != ROOT else (low[:2] + high[:2]) / 2
+    reach = max(0.15 * height, 0.3 * float((high - low)[:2].max()) if len(feet) > 2 else 0.0)
+    return replace(
+        profile,
+        height=full_height,
+        origin=np.array([*(own[:2] if length(own[:2] - middle) < reach else middle), floor]),
+        pelvis=pelvis,
+        pelvis_height=float(positions[pelvis, 2] - floor),
+        feet=feet,
+        sides=_sides(profile, skeleton),
+        thickness=float((high - low)[:2].min()) * 0.7,
+    )
+
+
+def _sides(profile: RigProfile, skeleton: Skeleton) -> Floats:
+    """1 or -1 for the first two joints of a limb, and half that beyond them."""
+    sides = np.array([side_of(words_of(node.name)) for node in skeleton.nodes], dtype=np.float64)
+    for part in sorted(profile.pinned.intersection(profile.parts)):
+        if side := side_of(words_of(part)):
+            sides[[profile.parts[part] in lineage for lineage in skeleton.lineages]] = side
+    depths = np.array([np.count_nonzero(sides[lineage]) for lineage in skeleton.lineages])
+    return np.where(depths <= 2, sides, sides / 2)
+
+
+def _surfaces(hierarchy: RigHierarchy, depsgraph: Any, to_standing: Floats) -> Iterator[_Surface]:
+    shapes = {bone.custom_shape for e in hierarchy.objects if e.pose for bone in e.pose.bones}
+    for index, node in enumerate(hierarchy.skeleton.nodes):
+        part = hierarchy.objects[node.owner]
+        if node.bone is not None or part in shapes or (index != ROOT and not part.visible_get()):
+            continue
+        evaluated: Any = part.evaluated_get(depsgraph)
+        if part.type == "MESH":
+            points = data_paths.read_rows(evaluated.data.vertices, "co", 3)
+        elif part.type in ("CURVE", "SURFACE", "FONT", "META"):
+            points = np.array(evaluated.bound_box)
+        else:
+            continue
+        if len(points) and np.isfinite(points).all():
+            points = transform_points(to_standing @ np.array(evaluated.matrix_world), points)
+            skin = evaluated if part.type == "MESH" and is_skin(part) else None
+            yield _Surface(points, index, skin)
+
+
+def _without_props(surfaces: list[_Surface]) -> list[_Surface]:
+    """A skinned body is measured without what it carries, unless it is only a small part."""
+    if not (skins := [surface for surface in surfaces if surface.skin is not None]):
+        return surfaces
+    own, whole = (np.ptp(np.concatenate([e.points[:, 2] for e in s])) for s in (skins, surfaces))
+    return surfaces if own < 0.5 * whole else skins
+
+
+def _full_height(surfaces: list[_Surface], standing: float, under_feet: float) -> float:
+    """An idle slouches. The skin as it was modelled gives the height, if it stands up straight."""
+    if any(surface.skin is None for surface in surfaces):
+        return standing
+    levels = []
+    for surface in surfaces:
+        part = surface.skin.original
+        up = np.array(part.matrix_world)[2]
+        levels.append(data_paths.read_rows(part.data.vertices, "co", 3) @ up[:3] + up[3])
+    modelled = float(np.ptp(np.concatenate(levels))) - under_feet
+    return modelled if 0.97 * standing < modelled < 1.2 * standing else standing
+
+
+def _joint_surfaces(skeleton: Skeleton, pose: Floats) -> list[_Surface]:
+    """Joints in place of a skin. Tails count only upwards, since importers make them up."""
+    nodes = skeleton.nodes
+    bones = [index for index in skeleton.bones if nodes[index].deforms] or skeleton.bones
+    parents = {nodes[index].parent for index in bones}
+    # A root on the floor is no foot, unless there is nothing else.
+    limbs = [index for index in bones if nodes[nodes[index].parent or ROOT].bone is not None]
+    surfaces = []
+    for index in limbs if len(limbs) > 3 else bones:
+        head = pose[index, :3, 3]
+        tail = head + pose[index, :3, 1] * nodes[index].length
+        drop, above_root = head[2] - tail[2], head[2] - pose[ROOT, 2, 3]
+        is_shin = index not in parents and drop > 0.3 * above_root > 0
+        ends = [head, tail] if drop < 0.0 or is_shin or len(bones) < 4 else [head]
+        surfaces.append(_Surface(np.array(ends), index))
+    return surfaces or [_Surface(pose[:, :3, 3], ROOT)]
+
+
+def _points_under(
+    level: float, skeleton: Skeleton, surfaces: list[_Surface], limit: int = _MAX_SOLE_POINTS
+) -> _PointsByNode:
+    """By the node that moves each the most. A surface gives up to `limit` of them."""
+    found: _PointsByNode = {}
+    bones = {skeleton.nodes[index].name: index for index in skeleton.bones}
+    for points, own_node, skin in surfaces:
+        low = np.flatnonzero(points[:, 2] < level)
+        groups = [bones.get(group.name) for group in skin.vertex_groups] if skin else []
+        for vertex in low[:: len(low) // limit + 1].tolist():
+            members = skin.data.vertices[vertex].groups if skin else ()
+            weights = [(m.weight, groups[m.group]) for m in members if m.group < len(groups)]
+            _, node = max(((w, n) for w, n in weights if n is not None), default=(0.0, own_node))
+            found.setdefault(node, []).append(points[vertex])
+    return found
+
+
+def _soles(skeleton: Skeleton, points: _PointsByNode) -> list[_PointsByNode]:
+    """A foot and its toes are one foot. A node above two separate limbs is the body."""
+    lineages = skeleton.lineages
+    below = Counter(above for node in points for above in lineages[node][:-1])
+    ankles = {node for node in points if len(lineages[node]) > 2 or below[node] < 2}
+    soles: dict[int, _PointsByNode] = {}
+    for node in points:
+        if (ankle := next((each for each in lineages[node] if each in ankles), None)) is not None:
+            soles.setdefault(ankle, {})[node] = points[node]
+    return list(soles.values())
+
+
+def _sole_of(
+    foot: int, skeleton: Skeleton, surfaces: list[_Surface], positions: Floats, band: float
+) -> _PointsByNode:
+    """The underside of what a pinned foot moves, or the joint itself if it moves nothing."""
+    low = _points_under(positions[foot, 2] + band, skeleton, surfaces, _MAX_POINTS_FOR_PINNED_FEET)
+    own = {node: points for node, points in low.items() if foot in skeleton.influences(node)}
+    own = own or {foot: [positions[foot]]}
+    level = _lowest(own) + band
+    return {n: kept for n, each in own.items() if (kept := [p for p in each if p[2] < level])}
+
+
+def _lowest(sole: _PointsByNode) -> float:
+    return min(point[2] for points in sole.values() for point in points)
+
+
+def _foot(sole: _PointsByNode, pose: Floats, top_of_sole: float) -> FootShape:
+    # Leaning the axes downwards picks the corners of the sole, and not of the upper.
+    leans = np.array([(1, 0.01, -2), (-1, -0.01, -2), (-0.01, 1, -2), (0.01, -1, -2)])
+    outline = tuple(
+        point_on(node, pose, points[corner])
+        for node, points in sole.items()
+        for corner in (np.array(points) @ leans.T).argmax(axis=0)
+    )
+    joint = min(sole, key=lambda node: pose[node, 2, 3])
+    if pose[joint, 2, 3] < top_of_sole:
+        return FootShape(NodePoint(joint, np.zeros(3)), outline)
+    joint = max(sole, key=lambda node: len(sole[node]))
+    middle = np.mean(sole[joint], axis=0)
+    middle[2] = min(point[2] for point in sole[joint])
+    return FootShape(point_on(joint, pose, middle), outline)
+
+
+def point_on(node: int, pose: Floats, position: Floats) -> NodePoint:
+    return NodePoint(node, transform_point(inverse(pose[node]), position))
+
+
+def ankle_of(foot: FootShape, skeleton: Skeleton) -> int:
+    return min((point.node for point in foot.outline), key=lambda n: len(skeleton.lineages[n]))
+
+
+def _pelvis(skeleton: Skeleton, feet: tuple[FootShape, ...], heights: Floats) -> int:
+    """Where the legs meet; failing that, the raised node that carries the most others."""
+    lineages = skeleton.lineages
+    raised = np.flatnonzero(heights > MIN_PELVIS_HEIGHTS).tolist()
+    if len(feet) > 1:
+        shared = set.intersection(*(set(lineages[foot.ball.node]) for foot in feet))
+        if (meeting := max(shared, key=lambda index: len(lineages[index]))) in raised:
+            return meeting
+    carried = Counter(index for lineage in lineages for index in lineage)
+    named = [i for i in raised if PELVIS_WORDS.intersection(words_of(skeleton.nodes[i].name))]
+    highest = max(skeleton.bones, key=lambda index: (heights[index], -index), default=ROOT)
+    return max(named or raised, key=carried.__getitem__, default=highest)

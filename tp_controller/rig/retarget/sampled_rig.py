@@ -1,0 +1,67 @@
+"""The source or the target of retargeting, taken over so that its clips can be sampled."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Scene, ViewLayer
+
+from ...anim.animation_set import SampledClip
+from ...anim.skeleton import ROOT
+from ...maths.arrays import Floats
+from ..clips.sources import BoundAction
+from ..hierarchy import RigHierarchy
+from ..profile.humanoid import Humanoid, find_humanoid
+from ..profile.rest_pose import read_rest_pose, straightening
+from ..sampler import PoseSampler
+from ..takeover import Takeover
+
+
+class SourceClip(NamedTuple):
+    bound: BoundAction
+    times: Floats
+    """Each sample's seconds from the start."""
+    poses: Floats
+    """(samples, nodes, 4, 4), in the space of the rig's rest pose."""
+    moves_object: bool
+    markers: list[tuple[float, str]]
+
+
+class SampledRig:
+    def __init__(self, sampler: PoseSampler, armature: Any) -> None:
+        self.sampler, self.hierarchy, self.armature = sampler, sampler.hierarchy, armature
+        # While its own action turns the object, the rotation is not the user's to undo.
+        is_keyed = self.hierarchy.skeleton.nodes[ROOT].rotation in sampler.playing
+        self._view = np.eye(4) if is_keyed and _is_hips(armature) else straightening(armature)
+        self._rest = read_rest_pose(self.hierarchy, armature, self._view)
+
+    @cached_property
+    def humanoid(self) -> Humanoid:
+        return find_humanoid(self._rest, self.armature)
+
+    def clip(self, bound: BoundAction, motion: SampledClip | None = None) -> SourceClip:
+        motion = motion or self.sampler.sample(bound)
+        times = np.arange(motion.curves.count) * motion.step
+        poses = (self._view @ motion.placement)[:, None] @ motion.poses
+        return SourceClip(bound, times, poses, motion.moves_object, bound.markers(self.sampler.fps))
+
+
+@contextmanager
+def sampling(
+    hierarchy: RigHierarchy, armature: Any, scene: Scene, view_layer: ViewLayer
+) -> Iterator[SampledRig]:
+    """Afterwards the rig has its own action, pose and position again."""
+    with (
+        Takeover(scene, view_layer) as takeover,
+        closing(PoseSampler(hierarchy, scene, takeover)) as sampler,
+    ):
+        yield SampledRig(sampler, armature)
+
+
+def _is_hips(armature: Any) -> bool:
+    """Whether the object itself is the character's hips, as in a Biped."""
+    world = armature.matrix_world
+    heights = [(world @ bone.head_local).z - world.translation.z for bone in armature.data.bones]
+    return bool(min(heights) < -0.2 * (max(heights) - min(heights)))
