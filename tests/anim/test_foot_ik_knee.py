@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Quaternion, Vector
 
-from tp_controller.anim.modifiers.foot_ik import bend_leg
+from tp_controller.anim.modifiers.foot_ik.knee import bend_leg
 
 HINGE = Vector((1, 0, 0))
 THIGH = Vector((0, 0, -0.45))

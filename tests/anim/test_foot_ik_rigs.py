@@ -12,7 +12,9 @@ from tp_controller import api
 
 def taken_bones(rig):
     with api.Play(rig) as play:
-        return {path.split('"')[1] for (_, path), _ in play._session.instances[0].leg_channels}
+        return {
+            path.split('"')[1] for _, path in play._session.instances[0].pipeline.evaluator.modified
+        }
 
 
 def assert_stands_on_a_ramp(rig):

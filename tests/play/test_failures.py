@@ -8,6 +8,7 @@ from support.fingerprint import differences, fingerprint
 from support.rigs import RUN, hold
 from tp_controller import api
 from tp_controller.anim.mixer import Mixer
+from tp_controller.anim.modifiers.foot_ik import FootIK
 from tp_controller.blender.colliders.scene_colliders import SceneColliders
 from tp_controller.blender.zones import Zones
 from tp_controller.game import registry
@@ -22,14 +23,13 @@ from tp_controller.play.play import HostedPlay
 from tp_controller.play.recorder import Recorder
 from tp_controller.play.rig_instance import RigInstance
 from tp_controller.play.session import PlayOptions
-from tp_controller.rig.foot_ik import FootIK
 from tp_controller.takes.inputs import Inputs
 from tp_controller.takes.recorded_frames import CameraFrames, CharacterFrames
-from tp_controller.takes.rig_snapshot import RecordedRig
+from tp_controller.takes.recorded_rig import RecordedRig
 
 STARTING = [
     *(
-        (NlaOutput, "_add_lane"),
+        (NlaOutput, "_add_track"),
         (RecordedRig, "measure"),
         (SceneColliders, "__init__"),
         (StateMachine, "start"),
@@ -49,7 +49,7 @@ TICKING = [
         (Mover, "move"),
         (OpponentController, "intent"),
         (Zone, "tick"),
-        (FootIK, "place"),
+        (FootIK, "apply"),
     ),
     *(
         (OrbitCamera, "follow"),

@@ -40,7 +40,7 @@ def test_set_up_play_bake_and_reopen_do_as_with_plain_names(scene, tmp_path):
     rig = on_a_slope()
     plain_clips = api.set_up(rig).clips
     plain = watch(rig, run(40))
-    assert plain.snapshots[-1]._presentation.player.legs is not None
+    assert plain.snapshots[-1]._presentation.player.modified
 
     make_odd(rig := on_a_slope())
     assert api.set_up(rig).clips == {role: f"{ODD} {name} \\" for role, name in plain_clips.items()}

@@ -61,14 +61,14 @@ class Track:
 def watch(rig, commands, each_tick=None):
     balls, soles, heads, locked, snapshots = [], [], [], [], []
     with api.Play(rig) as play:
-        puppet, figure = play._session.instances[0], RigHierarchy(rig)
-        feet = puppet.animation_set.profile.feet
+        instance, hierarchy = play._session.instances[0], RigHierarchy(rig)
+        feet = instance.animation_set.profile.feet
 
         def place(spot):
-            node = figure.skeleton.nodes[spot.node]
-            matrix = figure.objects[node.owner].matrix_world
+            node = hierarchy.skeleton.nodes[spot.node]
+            matrix = hierarchy.objects[node.owner].matrix_world
             if node.bone is not None:
-                matrix = matrix @ figure.target(spot.node).matrix
+                matrix = matrix @ hierarchy.target(spot.node).matrix
             return (matrix @ Vector(spot.offset))[:]
 
         bones = list(rig.pose.bones) if rig.pose else []
@@ -78,11 +78,11 @@ def watch(rig, commands, each_tick=None):
             balls.append([place(foot.ball) for foot in feet])
             soles.append([[place(spot) for spot in (foot.outline * 2)[:8]] for foot in feet])
             heads.append([(rig.matrix_world @ bone.head)[:] for bone in bones])
-            placed = puppet._foot_ik.feet.feet if puppet._foot_ik else ()
+            placed = [foot for each in instance.pipeline.modifiers for foot in each.feet.feet]
             locked.append([foot.is_planted for foot in placed])
             if each_tick:
                 each_tick(tick, play)
-        size = puppet.tuning.size
+        size = instance.tuning.size
     joints = {bone.name: np.array([row[i] for row in heads]) for i, bone in enumerate(bones)}
     return Track(snapshots, np.array(balls), np.array(soles), joints, np.array(locked), size)
 

@@ -1,8 +1,9 @@
 """A clip as the game sees it: a length, a path over the ground and some events. No bones."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..maths.vectors import ZERO, Vec2, Vec3, clamp, lerp3, rotate
 
@@ -10,13 +11,13 @@ Travel = Vec3
 """(x, y, yaw): a move over the ground, in the frame of a character at heading 0."""
 
 
-def sample(track: Sequence[Vec3], share: float) -> Vec3:
-    """The value `share` (0 to 1) of the way along evenly spaced samples."""
+def sample(track: Sequence[Vec3], fraction: float) -> Vec3:
+    """The value `fraction` (0 to 1) of the way along evenly spaced samples."""
     if len(track) == 1:
         return track[0]
-    place = clamp(share, 0.0, 1.0) * (len(track) - 1)
-    index = min(int(place), len(track) - 2)
-    return lerp3(track[index], track[index + 1], place - index)
+    position = clamp(fraction, 0.0, 1.0) * (len(track) - 1)
+    index = min(int(position), len(track) - 2)
+    return lerp3(track[index], track[index + 1], position - index)
 
 
 def chain(first: Travel, then: Travel) -> Travel:
@@ -26,7 +27,7 @@ def chain(first: Travel, then: Travel) -> Travel:
 
 @dataclass(frozen=True)
 class Strike:
-    """One swing of a combo. Moments are shares of the swing, from 0 to 1."""
+    """One swing of a combo. Moments are fractions of the swing, from 0 to 1."""
 
     hit_start: float = 0.3
     hit_end: float = 0.55
@@ -40,9 +41,9 @@ class Strike:
 @dataclass(frozen=True, eq=False)
 class Clip:
     source: str = ""
-    """Names the working copy that shows this clip; empty where there is nothing to show."""
+    """Names the in-place clip that shows this clip; empty where there is nothing to show."""
     start: float = 0.0
-    """Seconds into the working copy at which this clip begins."""
+    """Seconds into the in-place clip at which this clip begins."""
     duration: float = 0.0
     loop: bool = False
     rate: float = 1.0
@@ -59,14 +60,20 @@ class Clip:
     """Strides from the start until the left foot is furthest forward."""
     events: Sequence[tuple[float, str]] = ()
     seams: Sequence[float] = ()
-    """Times at which the display respells a rotation. Fading out across one would pop."""
+    """Times at which the numbers of a rotation wrap round. Fading out across one would pop."""
     aim: Sequence[Vec3] = ()
     """Where the bone that the camera looks at is, evenly sampled."""
     strike: Strike | None = None
     posture: Sequence[Vec3] = ()
-    """For a stand-in: the whole model's (lean forward, lift, squash), evenly sampled."""
+    """For a fallback: the whole model's (lean forward, lift, squash), evenly sampled."""
     is_reversed: bool = False
     """A gait shown backwards, for want of a backward one."""
+
+    @cached_property
+    def variant(self) -> Hashable:
+        """Clips with the same one give the same pose and contacts at the same sample."""
+        how = self.speed, self.direction, self.loop, self.is_reversed
+        return (self.source, *how, not self.path, not self.posture)
 
     @property
     def stride(self) -> float:
@@ -78,11 +85,11 @@ class Clip:
         return clamp(time, 0.0, self.duration)
 
     def shown_time(self, time: float) -> float:
-        """Seconds into the working copy."""
+        """Seconds into the in-place clip."""
         local = self.local_time(time)
         return self.start + (self.duration - local if self.is_reversed else local)
 
-    def share_at(self, time: float) -> float:
+    def fraction_at(self, time: float) -> float:
         return self.local_time(time) / self.duration if self.duration > 0.0 else 0.0
 
     def travel(self, since: float, until: float) -> Travel:

@@ -1,9 +1,9 @@
-"""How a character looks at one moment, which is all that showing or baking it takes."""
+"""One moment of a character's animation, which is all that showing or baking it takes."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..maths.vectors import ZERO, Vec3, lerp3, lerp_angle, rotate
+from ..maths.vectors import ZERO, Vec3, lerp, lerp3, lerp_angle, rotate
 from .clip import Clip, sample
 
 
@@ -11,7 +11,7 @@ class Playhead(NamedTuple):
     """One clip's part in the pose."""
 
     node: int
-    """Stays the same from tick to tick while this run of the clip lasts."""
+    """It stays the same from tick to tick while this run of the clip lasts."""
     role: str
     clip: Clip
     time: float
@@ -21,66 +21,67 @@ class Playhead(NamedTuple):
 
 class AnimationFrame(NamedTuple):
     feet: Vec3
-    """The capsule's lowest point with steps smoothed away."""
+    """The capsule's lowest point in the world, with steps smoothed away."""
     heading: float
     playheads: tuple[Playhead, ...]
     upper: tuple[Playhead, ...]
     """The upper-body layer. A clip with no source stands for the base layer showing through."""
-    legs: Any = None
-    """Foot placement's numbers, as an array that can be interpolated; None where it is off."""
     cut: bool = False
-    """The character was moved at a stroke, so this tick must not be blended with the last."""
+    """The character was teleported, so this tick must not be blended with the last."""
+    modified: Sequence[float] = ()
+    """The values of the channels that pose modifiers own."""
 
-    def towards(self, later: "AnimationFrame", share: float) -> "AnimationFrame":
-        if later.cut or share >= 1.0:
+    def towards(self, later: "AnimationFrame", alpha: float) -> "AnimationFrame":
+        if later.cut or alpha >= 1.0:
             return later
-        legs = later.legs
-        if self.legs is not None and legs is not None and self.legs.shape == legs.shape:
-            legs = self.legs + (legs - self.legs) * share
+        modified = later.modified
+        if len(self.modified) == len(modified):
+            modified = [a + (b - a) * alpha for a, b in zip(self.modified, modified, strict=True)]
         return AnimationFrame(
-            lerp3(self.feet, later.feet, share),
-            lerp_angle(self.heading, later.heading, share),
-            _playheads_between(self.playheads, later.playheads, share),
-            _playheads_between(self.upper, later.upper, share),
-            legs,
+            lerp3(self.feet, later.feet, alpha),
+            lerp_angle(self.heading, later.heading, alpha),
+            _playheads_between(self.playheads, later.playheads, alpha),
+            _playheads_between(self.upper, later.upper, alpha),
+            modified=modified,
         )
+
+    @property
+    def has_clips(self) -> bool:
+        return any(each.weight > 0.0 and each.clip.source for each in self.playheads)
 
     @property
     def look_at(self) -> Vec3 | None:
         """Where the bone that the camera aims at is in the world, if there is one."""
-        if not all(head.clip.aim for head in self.playheads):
-            return None
+        for playhead in self.playheads:
+            if not playhead.clip.aim:
+                return None
         x, y, z = _blended(self.playheads, "aim")
         x, y = rotate((x, y), self.heading)
         return (self.feet[0] + x, self.feet[1] + y, self.feet[2] + z)
 
     @property
     def posture(self) -> Vec3:
-        """The whole model's (lean forward, lift, squash), where that stands in for a clip."""
-        return _blended((*self.playheads, *self.upper), "posture")
+        """The whole model's (lean forward, lift, squash), which is the fallback for some clips."""
+        return _blended(self.playheads + self.upper, "posture")
 
 
 def _blended(playheads: Sequence[Playhead], track_name: str) -> Vec3:
     total = ZERO
     for _, _, clip, time, weight in playheads:
         if track := getattr(clip, track_name):
-            x, y, z = sample(track, clip.share_at(time))
+            x, y, z = sample(track, clip.fraction_at(time))
             total = (total[0] + x * weight, total[1] + y * weight, total[2] + z * weight)
     return total
 
 
 def _playheads_between(
-    before: Sequence[Playhead], after: Sequence[Playhead], share: float
+    before: Sequence[Playhead], after: Sequence[Playhead], alpha: float
 ) -> tuple[Playhead, ...]:
-    earlier = {(head.node, head.role): head for head in before}
+    earlier = {(each.node, each.role): each for each in before}
     blended = []
     for node, role, clip, time, weight in after:
-        if (was := earlier.pop((node, role), None)) is None:
-            blended.append(Playhead(node, role, clip, time, weight * share))
-        else:
-            time = was.time + (time - was.time) * share
-            blended.append(
-                Playhead(node, role, clip, time, was.weight + (weight - was.weight) * share)
-            )
-    blended += [head._replace(weight=head.weight * (1.0 - share)) for head in earlier.values()]
-    return tuple(head for head in blended if head.weight > 0.0)
+        was = earlier.pop((node, role), None) or Playhead(node, role, clip, time, 0.0)
+        time, weight = lerp(was.time, time, alpha), lerp(was.weight, weight, alpha)
+        blended.append(Playhead(node, role, clip, time, weight))
+    blended += [each._replace(weight=each.weight * (1.0 - alpha)) for each in earlier.values()]
+    return tuple(each for each in blended if each.weight > 0.0)

@@ -55,7 +55,7 @@ class Mixer:
         left = 1.0 - self._elapsed / self._fade_time if self._fade_time > 0.0 else 0.0
         for each in fading:
             each.weight = each.weight_at_switch * left
-            each.node.coast(dt)
+            each.node.fade_out(dt)
         fading = [each for each in fading if each.weight > 1e-6]
         newest.weight = 1.0 - sum(each.weight for each in fading)
         self._fades = [*fading, newest]
@@ -65,5 +65,5 @@ class Mixer:
         return tuple(
             Playhead(fade.number, role, clip, time, weight * fade.weight)
             for fade in self._fades
-            for role, clip, time, weight in fade.node.parts()
+            for role, clip, time, weight in fade.node.weighted_clips()
         )

@@ -1,4 +1,4 @@
-"""The things a mixer fades between: one clip, or gaits blended in step."""
+"""The nodes that a mixer fades between: one clip, or gaits blended in step."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,13 +31,13 @@ class ClipPlayer:
         self.time += dt * self.rate * self.clip.rate
         return self.clip.travel(since, self.time), self.clip.events_between(since, self.time)
 
-    def coast(self, dt: float) -> None:
+    def fade_out(self, dt: float) -> None:
         """Play on while fading out, but not across a seam."""
         now, step = self.clip.local_time(self.time), dt * self.rate * self.clip.rate
         if not any(now <= seam < now + step for seam in self.clip.seams):
             self.time += step
 
-    def parts(self) -> Iterator[WeightedClip]:
+    def weighted_clips(self) -> Iterator[WeightedClip]:
         yield WeightedClip(self.role, self.clip, self.time, 1.0)
 
 
@@ -62,15 +62,15 @@ class GaitBlend:
             self.phase = PASSING_PHASE
             return travel, events
 
-        shares = self.gaits.values()
+        gaits = self.gaits.values()
         # This cadence makes the blended stride cover the blended speed, so feet stay planted.
-        stride = _blended_stride(shares)
+        stride = _blended_stride(gaits)
         since = self.phase
-        self.phase += dt * sum(share.weight * share.speed for share in shares) / stride
+        self.phase += dt * sum(gait.weight * gait.speed for gait in gaits) / stride
 
         x, y, yaw = (part * still for part in travel) if travel != ZERO else ZERO
         dominant = max(still - 0.5, 0.0)
-        for clip, weight, _ in shares:
+        for clip, weight, _ in gaits:
             span = _time_at(clip, since), _time_at(clip, self.phase)
             moved = clip.travel(*span)
             x, y, yaw = x + moved[0] * weight, y + moved[1] * weight, yaw + moved[2] * weight
@@ -78,24 +78,24 @@ class GaitBlend:
                 dominant, events = weight, clip.events_between(*span)
         return (x, y, yaw), events
 
-    def coast(self, dt: float) -> None:
+    def fade_out(self, dt: float) -> None:
         self.advance(dt)
 
-    def parts(self) -> Iterator[WeightedClip]:
+    def weighted_clips(self) -> Iterator[WeightedClip]:
         if (still := self._standing_weight()) > 0.0:
             yield WeightedClip(self.standing.role, self.standing.clip, self.standing.time, still)
         for role, (clip, weight, _) in self.gaits.items():
             yield WeightedClip(role, clip, _time_at(clip, self.phase), weight)
 
     def _standing_weight(self) -> float:
-        left = 1.0 - sum(share.weight for share in self.gaits.values())
+        left = 1.0 - sum(gait.weight for gait in self.gaits.values())
         return left if left > 1e-12 else 0.0
 
 
-def _blended_stride(shares: Iterable[WeightedGait]) -> float:
+def _blended_stride(gaits: Iterable[WeightedGait]) -> float:
     """Strides in different directions partly cancel, but legs are not to blur for it."""
     x = y = length = 0.0
-    for clip, weight, _ in shares:
+    for clip, weight, _ in gaits:
         part = weight * clip.stride
         x, y, length = x + clip.direction[0] * part, y + clip.direction[1] * part, length + part
     return max(math.hypot(x, y), 0.7 * length)

@@ -1,4 +1,4 @@
-"""The parts that clips can play."""
+"""The roles that clips can play."""
 
 import math
 from typing import Literal, NamedTuple

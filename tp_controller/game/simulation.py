@@ -1,10 +1,11 @@
 """Commands in, snapshots out: the game, with the poses and the camera that observe it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..anim.frame import AnimationFrame
+from ..anim.pipeline import PipelineBatch, PosePipeline
 from ..maths.vectors import heading_of, lerp3, lerp_angle
 from .cameras.director import CameraDirector
 from .cameras.mode import CameraSubject
@@ -16,9 +17,6 @@ from .locomotion import wanted_level
 from .pawn import Pawn
 from .snapshot import Presentation, Snapshot, Standing
 
-Animator = Callable[[Pawn, AnimationFrame], AnimationFrame]
-"""Adds what the pose modifiers do to a character's frame."""
-
 
 class TickInput(NamedTuple):
     command: Command
@@ -29,8 +27,8 @@ class TickInput(NamedTuple):
 
 
 class Simulation:
-    def __init__(self, game: Game, animators: Sequence[Animator] = ()) -> None:
-        self.game, self._animators = game, animators
+    def __init__(self, game: Game, pipelines: Sequence[PosePipeline] = ()) -> None:
+        self.game, self.pipelines = game, PipelineBatch(pipelines)
         self.camera = CameraDirector(game.world)
         self.latest = self.previous = self._snapshot()
 
@@ -80,14 +78,10 @@ class Simulation:
             pawn.tuning, frame.feet, frame.heading, pawn.height, is_moving, frame.look_at, lock_on
         )
 
-    def _frame(self, index: int, pawn: Pawn) -> AnimationFrame:
-        base, upper = pawn.base.mixer.playheads(), pawn.upper.mixer.playheads()
-        frame = AnimationFrame(pawn.feet, pawn.heading, base, upper, None, pawn.was_teleported)
-        return self._animators[index](pawn, frame) if self._animators else frame
-
     def _snapshot(self) -> Snapshot:
         player, mover = self.game.player, self.game.player.mover
-        frames = tuple([self._frame(*each) for each in enumerate(self.game.pawns)])
+        frames = [_frame_of(pawn) for pawn in self.game.pawns]
+        self.pipelines.run(self.game.pawns, frames)
         weights: dict[str, float] = {}
         for playhead in frames[0].playheads:
             weights[playhead.role] = weights.get(playhead.role, 0.0) + playhead.weight
@@ -105,7 +99,7 @@ class Simulation:
                 for each in self.game.opponents
             },
             _presentation=Presentation(
-                frames=frames,
+                frames=tuple(frames),
                 camera=self.camera.follow(self._subject(frames[0]), frames[0].cut),
                 ground_normal=mover.ground_normal,
                 contacts=mover.contacts,
@@ -115,3 +109,8 @@ class Simulation:
                 target=player.target.name if player.target else None,
             ),
         )
+
+
+def _frame_of(pawn: Pawn) -> AnimationFrame:
+    base, upper = pawn.base.mixer.playheads(), pawn.upper.mixer.playheads()
+    return AnimationFrame(pawn.feet, pawn.heading, base, upper, pawn.was_teleported)

@@ -1,4 +1,4 @@
-"""Clears away working data that no running play owns.
+"""Removes temporary data that no running play owns.
 
 It gets into copies that the user makes during play, and into a file that Blender writes without
 telling any handler, as autosave does.
@@ -11,7 +11,7 @@ import bpy
 from ..blender import colliders, compat
 from ..rig.clips.sources import GENERATED_MARK
 from ..rig.takeover import SET_ASIDE
-from .nla_output import WORKING, remove_tracks
+from .nla_output import TEMPORARY, remove_tracks
 
 
 def remove_leftovers() -> None:
@@ -24,6 +24,6 @@ def remove_leftovers() -> None:
             if track and track.strips and not animation.action:
                 compat.assign(animation, track.strips[0].action, compat.slot_of(track.strips[0]))
             remove_tracks(owner)
-    working = [e for e in data.actions if e.get(GENERATED_MARK) == WORKING and not e.library]
-    if working:
-        data.batch_remove(working)
+    ours = [e for e in data.actions if e.get(GENERATED_MARK) == TEMPORARY and not e.library]
+    if ours:
+        data.batch_remove(ours)

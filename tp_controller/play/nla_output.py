@@ -1,70 +1,48 @@
-"""Shows the mixer's playheads through NLA strips that play the in-place working copies."""
+"""The viewport's end of the pose pipeline.
 
-from collections.abc import Iterator, Sequence
+Clips crossfade on NLA strips, and the channels that modifiers own are written directly.
+"""
+
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Action, Object
 
 from ..anim.animation_set import InPlaceClip
+from ..anim.blending import sample_at
+from ..anim.evaluator import PoseEvaluator
 from ..anim.frame import AnimationFrame
 from ..anim.roles import UPPER
 from ..anim.skeleton import ROOT, Channel
 from ..blender import compat
 from ..blender.handles import Handle
-from ..maths.arrays import Floats
+from ..blender.keyframes import fill_curves
 from ..rig.clips.sources import GENERATED_MARK
 from ..rig.hierarchy import RigHierarchy
-from ..rig.placement import sample_at
 from ..rig.takeover import Takeover
 
 TRACK_PREFIX = "tp_controller: "
-WORKING = "working copy"
-REST_BEFORE_MUTING = 30
-"""Redraws. An idle strip costs a little on each, and muting it costs more, once."""
-_CONSTANT, _LINEAR = 0, 1
+TEMPORARY = "working copy"
+"""What marks our actions. Files that were saved with some in them have this word."""
+IDLE_REDRAWS_BEFORE_MUTING = 30
+"""An idle strip costs a little on each redraw, and muting it costs more, once."""
+_WRAP_SAMPLES = 0.02
+"""Blender needs two keys this far apart to jump from one value to another."""
 
 
 @dataclass
-class _Lane:
-    """One NLA track on each animated data-block."""
+class _Track:
+    """An NLA track of this name on each animated data-block, with one strip."""
 
     source: str
     name: str
-    rest: int = REST_BEFORE_MUTING
+    idle_redraws: int = IDLE_REDRAWS_BEFORE_MUTING
 
     @property
-    def is_upper(self) -> bool:
-        return self.source.startswith(f"{UPPER}:")
-
-
-class _Legs:
-    """Writes foot placement's values straight on to the bones."""
-
-    def __init__(self, hierarchy: RigHierarchy, channels: Sequence[tuple[Channel, int]]) -> None:
-        self._cells: dict[int, list[tuple[int | None, str, slice]]] = {}
-        self._width = 0
-        for channel, width in channels:
-            index, name = hierarchy.skeleton.transforms[channel]
-            span = slice(self._width, self._width + width)
-            self._cells.setdefault(channel[0], []).append(
-                (hierarchy.skeleton.nodes[index].bone, name, span)
-            )
-            self._width += width
-
-    def show(self, legs: Floats | None, owners: dict[int, Any]) -> None:
-        if legs is None or len(legs) != self._width:
-            return
-        numbers = legs.tolist()
-        for index, cells in self._cells.items():
-            if (owner := owners.get(index)) is None:
-                continue
-            bones = owner.pose.bones if owner.pose else ()
-            count = len(bones)
-            for bone, name, span in cells:
-                if bone is None or bone < count:
-                    setattr(owner if bone is None else bones[bone], name, numbers[span])
+    def is_muted(self) -> bool:
+        return self.idle_redraws >= IDLE_REDRAWS_BEFORE_MUTING
 
 
 class NlaOutput:
@@ -73,142 +51,156 @@ class NlaOutput:
     """
 
     def __init__(
-        self,
-        hierarchy: RigHierarchy,
-        copies: dict[str, InPlaceClip],
-        leg_channels: Sequence[tuple[Channel, int]],
-        takeover: Takeover,
+        self, hierarchy: RigHierarchy, evaluator: PoseEvaluator, takeover: Takeover
     ) -> None:
-        """The strips leave `leg_channels` alone: their values come with each Appearance."""
-        self._copies = copies
-        self._taken = frozenset(channel for channel, _ in leg_channels)
-        self._legs = _Legs(hierarchy, leg_channels)
-        self._lanes: list[_Lane] = []
-        self._awake: list[_Lane] = []
-        self._actions: dict[str, dict[int, Handle]] = {source: {} for source in copies}
-        self._keyless = set(copies)
-        channels = dict.fromkeys(c for copy in copies.values() for c in copy.rows) | dict(
-            leg_channels
-        )
+        self._clips, self._modified = evaluator.clips, evaluator.modified
+        self._tracks: list[_Track] = []
+        self._unmuted: list[_Track] = []
+        self._actions: dict[str, dict[int, Handle]] = {source: {} for source in self._clips}
+        self._keyless = set(self._clips)
+        self._direct: dict[int, list[tuple[int | None, str, slice]]] = {}
+        """For each owner: a bone, a property, and where its values are in a frame."""
+        for channel, columns in self._modified.items():
+            index, name = hierarchy.skeleton.transforms[channel]
+            bone = hierarchy.skeleton.nodes[index].bone
+            self._direct.setdefault(channel[0], []).append((bone, name, columns))
+        played = (channel for clip in self._clips.values() for channel in clip.rows)
+        channels = dict.fromkeys([*played, *self._modified])
         takeover.claim(hierarchy, channels)
         indices = sorted({index for index, _ in channels})
         self._owners = {index: Handle(hierarchy.owners[index]) for index in indices}
         try:
             for index in self._owners:
                 self._add_actions(index, hierarchy.owners[index])
-            for source in copies:
-                self._add_lane(source)
-            if copies:
-                self._write_keys(self._lanes[0].source)
+            for source in self._clips:
+                self._add_track(source)
+            if self._tracks:
+                self._write_keys(self._tracks[0].source)
         except BaseException:
-            self.close()
+            bpy.data.batch_remove(self.detach())
             raise
 
-    def _add_actions(self, index: int, owner: Any) -> None:
+    def _channels(self, clip: InPlaceClip, owner: int) -> tuple[Channel, ...]:
+        return tuple(each for each in clip.rows if each[0] == owner and each not in self._modified)
+
+    def _add_actions(self, index: int, owner: ID) -> None:
         """Clips of one layer have the same curves, and copying them is far faster than adding."""
         alike: dict[tuple[Channel, ...], Any] = {}
-        for source, copy in self._copies.items():
-            channels = tuple(c for c in copy.rows if c[0] == index and c not in self._taken)
-            name = f".{TRACK_PREFIX}{source}"
+        for source, clip in self._clips.items():
+            channels, name = self._channels(clip, index), f".{TRACK_PREFIX}{source}"
             if channels in alike:
                 action = alike[channels].copy()
-                action.name = name
-                self._actions[source][index] = Handle(action)
+                action.name, self._actions[source][index] = name, Handle(action)
                 continue
             action, curves = compat.new_action(name, owner)
             self._actions[source][index] = Handle(action)
-            alike[channels], action[GENERATED_MARK] = action, WORKING
+            alike[channels], action[GENERATED_MARK] = action, TEMPORARY
             for channel in channels:
-                for component in range(copy.rows[channel].shape[1]):
+                for component in range(clip.rows[channel].shape[1]):
                     curves.new(channel[1], index=component)
 
     def _write_keys(self, source: str) -> None:
+        """One frame of the action is one sample."""
         self._keyless.discard(source)
-        copy = self._copies[source]
+        clip = self._clips[source]
+        samples = np.arange(clip.count, dtype=np.float32)
         for index, handle in self._actions[source].items():
-            if (action := handle.get()) is not None:
-                channels = [c for c in copy.rows if c[0] == index and c not in self._taken]
-                for _, curves in compat.curve_sets(action):
-                    _write_curves(iter(curves), copy, channels)
-                action.update_tag()
+            if (action := handle.get()) is None:
+                continue
+            curves = compat.curves_of(action)
+            for channel in self._channels(clip, index):
+                row, holds = clip.rows[channel], []
+                frames = samples[: len(row)]
+                if channel in clip.wraps:
+                    at, unwrapped = clip.wraps[channel]
+                    last = unwrapped + (row[at - 1] - unwrapped) * _WRAP_SAMPLES
+                    frames = np.insert(frames, at, at - _WRAP_SAMPLES)
+                    row, holds = np.insert(row, at, last, axis=0), [at]
+                fill_curves(curves, frames, row, holds)
+            action.update_tag()
 
-    def _add_lane(self, source: str) -> None:
-        lane = _Lane(source, f"{TRACK_PREFIX}{len(self._lanes)} {source}"[:48])
-        if not self._lanes:
+    def _add_track(self, source: str) -> None:
+        own = _Track(source, f"{TRACK_PREFIX}{len(self._tracks)} {source}"[:48])
+        if not self._tracks:
             # With every track muted, Blender 4.5 would not notice one being unmuted later.
-            lane.rest = 0
-            self._awake.append(lane)
+            own.idle_redraws = 0
+            self._unmuted.append(own)
         # A second strip of a clip goes just above its first, and so stays within its layer.
-        twin = next((each for each in self._lanes if each.source == source), None)
-        self._lanes.insert(self._lanes.index(twin) + 1 if twin else len(self._lanes), lane)
+        first = next((each for each in self._tracks if each.source == source), None)
+        self._tracks.insert(self._tracks.index(first) + 1 if first else len(self._tracks), own)
         for index, handle in self._owners.items():
             owner, action = handle.get(), self._actions[source][index].get()
             if owner is None or action is None:
                 continue
             tracks = owner.animation_data_create().nla_tracks
-            track = tracks.new(prev=tracks.get(twin.name) if twin else None)
-            track.name, track.mute = lane.name, lane.rest >= REST_BEFORE_MUTING
+            track = tracks.new(prev=tracks.get(first.name) if first else None)
+            track.name, track.mute = own.name, own.is_muted
             strip = track.strips.new(source, 0, action)
             compat.assign(strip, strip.action)
-            strip.action_frame_end = max(self._copies[source].count - 1, 1)
+            strip.action_frame_end = max(self._clips[source].count - 1, 1)
             strip.extrapolation, strip.blend_type = "HOLD", "REPLACE"
             strip.use_animated_influence = strip.use_animated_time = True
             # Switching those on adds curves whose keys would override what we set.
             for curve in strip.fcurves:
                 curve.keyframe_points.clear()
 
-    def show(self, anim_frame: AnimationFrame, rig: Any) -> None:
-        wanted: dict[str, dict[float, float]] = {}
-        for head in (*anim_frame.playheads, *anim_frame.upper):
-            if head.weight > 0.0 and (copy := self._copies.get(head.clip.source)) is not None:
-                frames, frame = wanted.setdefault(head.clip.source, {}), sample_at(copy, head)
-                frames[frame] = frames.get(frame, 0.0) + head.weight
-        awake = [lane.source for lane in self._awake]
-        if any(awake.count(source) < len(frames) for source, frames in wanted.items()):
-            self._wake(wanted)
-
-        found = {i: rig if i == ROOT else handle.get() for i, handle in self._owners.items()}
-        self._legs.show(anim_frame.legs, found)
-        owners = [owner for owner in found.values() if owner is not None]
-        # What is under the upper-body strips counts for as much as that layer lets it show.
-        below = [0.0, sum(head.weight for head in anim_frame.upper if not head.clip.source)]
-        for lane in self._awake:
-            if frames := wanted.get(lane.source, {}):
-                frame, weight = frames.popitem()
-                below[lane.is_upper] += weight
-                lane.rest = 0
-                # Influences stack: each strip replaces its share of all that is under it.
-                _set_strips(owners, lane, frame, weight / below[lane.is_upper])
-            else:
-                lane.rest = min(lane.rest + 1, REST_BEFORE_MUTING)
-                if lane.rest in (1, REST_BEFORE_MUTING):
-                    _set_strips(owners, lane, 0.0, 0.0)
-        self._awake = [lane for lane in self._awake if lane.rest < REST_BEFORE_MUTING]
+    def show(self, frame: AnimationFrame, rig: Object) -> None:
+        owners = []
+        for index, handle in self._owners.items():
+            if (owner := rig if index == ROOT else handle.get()) is not None:
+                owners.append(owner)
+                if frame.modified and index in self._direct:
+                    _write_direct(owner, self._direct[index], frame)
+        self._show_clips(frame, owners)
         for owner in owners:
             owner.update_tag(refresh={"TIME"} if owner.id_type == "OBJECT" else set())
 
-    def _wake(self, wanted: dict[str, dict[float, float]]) -> None:
-        for source, frames in wanted.items():
+    def _show_clips(self, frame: AnimationFrame, owners: list[Any]) -> None:
+        wanted: dict[str, dict[float, float]] = {}
+        # What is under the upper-body strips counts for as much as that layer lets it show.
+        below = [0.0, 0.0]
+        for playhead in frame.playheads + frame.upper:
+            source, weight = playhead.clip.source, playhead.weight
+            if weight > 0.0 and source in self._clips:
+                weights = wanted.setdefault(source, {})
+                sample = sample_at(self._clips[source], playhead)
+                weights[sample] = weights.get(sample, 0.0) + weight
+        for playhead in frame.upper:
+            below[1] += 0.0 if playhead.clip.source else playhead.weight
+        unmuted = [track.source for track in self._unmuted]
+        for source, weights in wanted.items():
+            if unmuted.count(source) < len(weights):
+                self._unmute(wanted)
+                break
+        for track in self._unmuted:
+            if wanted.get(track.source):
+                sample, weight = wanted[track.source].popitem()
+                layer, track.idle_redraws = track.source.startswith(f"{UPPER}:"), 0
+                below[layer] += weight
+                # Influences stack: each strip replaces its fraction of all that is under it.
+                _set_strips(owners, track, sample, weight / below[layer])
+            else:
+                track.idle_redraws = min(track.idle_redraws + 1, IDLE_REDRAWS_BEFORE_MUTING)
+                if track.idle_redraws == 1 or track.is_muted:
+                    _set_strips(owners, track, 0.0, 0.0)
+                    self._unmuted = [e for e in self._unmuted if e is not track or not e.is_muted]
+
+    def _unmute(self, wanted: dict[str, dict[float, float]]) -> None:
+        for source, weights in wanted.items():
             if source in self._keyless:
                 self._write_keys(source)
             # A clip that fades into itself needs a second strip.
-            for _ in range(len(frames) - sum(lane.source == source for lane in self._lanes)):
-                self._add_lane(source)
-        self._awake = [
-            lane for lane in self._lanes if lane.source in wanted or lane.rest < REST_BEFORE_MUTING
-        ]
+            for _ in range(len(weights) - sum(each.source == source for each in self._tracks)):
+                self._add_track(source)
+        self._unmuted = [e for e in self._tracks if e.source in wanted or not e.is_muted]
 
-    def close(self) -> None:
-        bpy.data.batch_remove(self.detach())
-
-    def detach(self) -> list[Any]:
+    def detach(self) -> list[Action]:
         """Takes its tracks away. Returns its actions, which are quicker to remove in one go."""
         for handle in self._owners.values():
             if (owner := handle.get()) is not None:
                 remove_tracks(owner)
         actions = [each.get() for handles in self._actions.values() for each in handles.values()]
-        self._owners, self._actions, self._copies = {}, {}, {}
-        self._lanes, self._awake = [], []
+        self._owners, self._actions, self._clips, self._tracks, self._unmuted = {}, {}, {}, [], []
         return [action for action in actions if action is not None]
 
 
@@ -218,32 +210,21 @@ def remove_tracks(owner: Any) -> None:
         owner.animation_data.nla_tracks.remove(track)
 
 
-def _set_strips(owners: list[Any], lane: _Lane, frame: float, influence: float) -> None:
-    mute = lane.rest >= REST_BEFORE_MUTING
+def _write_direct(
+    owner: Any, properties: list[tuple[int | None, str, slice]], frame: AnimationFrame
+) -> None:
+    bones = owner.pose.bones if owner.pose else ()
+    count = len(bones)
+    for bone, name, columns in properties:
+        if bone is None or bone < count:
+            setattr(owner if bone is None else bones[bone], name, frame.modified[columns])
+
+
+def _set_strips(owners: list[Any], own: _Track, sample: float, influence: float) -> None:
     for owner in owners:
-        track = owner.animation_data and owner.animation_data.nla_tracks.get(lane.name)
-        if track and track.strips:
-            if track.mute != mute:
-                track.mute = mute
-            strip = track.strips[0]
-            strip.strip_time, strip.influence = frame, influence
-
-
-def _write_curves(curves: Iterator[Any], copy: InPlaceClip, channels: list[Channel]) -> None:
-    samples = np.arange(copy.count, dtype=np.float32)
-    linear = np.full(copy.count, _LINEAR, dtype=np.int32)
-    for channel in channels:
-        row = copy.rows[channel]
-        frames, modes = samples[: len(row)], linear[: len(row)]
-        if channel in copy.wraps:
-            sample, old_spelling = copy.wraps[channel]
-            frames = np.insert(frames, sample, sample - 0.02)
-            modes = np.insert(modes, sample, _CONSTANT)
-            row = np.insert(row, sample, old_spelling, axis=0)
-        keys = np.empty((row.shape[1], len(frames), 2), dtype=np.float32)
-        keys[:, :, 0], keys[:, :, 1] = frames, row.T
-        for curve_keys, curve in zip(keys.reshape(len(keys), -1), curves, strict=False):
-            points = curve.keyframe_points
-            points.add(len(frames))
-            points.foreach_set("co", curve_keys)
-            points.foreach_set("interpolation", modes)
+        data = owner.animation_data
+        if (track := data and data.nla_tracks.get(own.name)) and (strips := track.strips):
+            if track.mute != own.is_muted:
+                track.mute = own.is_muted
+            strip = strips[0]
+            strip.strip_time, strip.influence = sample, influence

@@ -11,7 +11,7 @@ from ..game.simulation import TickInput
 from ..takes import inputs
 from ..takes.inputs import Header, Inputs
 from ..takes.recorded_frames import moment_of
-from ..takes.rig_snapshot import RecordedRig
+from ..takes.recorded_rig import RecordedRig
 from ..takes.take import RecordedEvent, Recording
 from .session import Session, SessionObserver
 
@@ -30,7 +30,7 @@ class Recorder(SessionObserver):
     def started(self, session: Session) -> None:
         self._session, self._rate = session, rate_of(session.layer.scene)
         for rig, instance in zip(self._rigs, session.instances, strict=True):
-            rig.measure(instance)
+            rig.measure(instance.animation_set)
         self._settings = [asdict(each.tuning) for each in session.specs]
         names, starts = [e.name for e in session.specs], [e.starts[0] for e in session.specs]
         runs_on = session.options.runs_on
@@ -82,7 +82,7 @@ class Recorder(SessionObserver):
         shown = simulation.latest._presentation
         parts = zip(recording.characters, shown.frames, self._session.instances, strict=True)
         for frames, frame, instance in parts:
-            frames.add(frame, instance)
+            frames.add(frame, instance.pipeline.evaluator, instance.tuning)
         recording.camera.add(shown.camera)
         while (moment := moment_of(self._next_frame, self._rate))[0] <= tick:
             self._next_frame += 1

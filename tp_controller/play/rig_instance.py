@@ -1,4 +1,4 @@
-"""One character of the file while it is being played: its clips, its pose and its place."""
+"""One character of the file while it is being played: its clips, its pose and its position."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -9,21 +9,18 @@ from bpy.types import Action, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ..anim.frame import AnimationFrame
-from ..anim.skeleton import Channel
+from ..anim.pipeline import PosePipeline
+from ..anim.placement import capsule_offset, character_matrix
 from ..blender.handles import Handle
 from ..blender.parents import ancestors
 from ..blender.properties import stored_on
 from ..blender.stored_settings import tuning_of
 from ..errors import Error
-from ..game.character import Character
-from ..maths.arrays import Floats
 from ..maths.transforms import as_matrix
 from ..maths.vectors import Vec3
 from ..rig.clip_list import contents_of
 from ..rig.clips.tracks import CurveDigests
-from ..rig.foot_ik import foot_ik_for
 from ..rig.hierarchy import RigHierarchy
-from ..rig.placement import capsule_offset, character_matrix, placement_of
 from ..rig.sampler import PoseWriter
 from ..rig.set_up import analyse_taken_over
 from ..rig.takeover import Takeover
@@ -70,23 +67,16 @@ class RigInstance:
             self._takeover.hold(holder)
             to_own = np.linalg.inv(self.animation_set.profile.to_world)
             self._holder_placement = as_matrix(to_own @ np.array(holder.matrix_world))
-            self._to_basis = np.array(rig.matrix_basis) @ np.linalg.inv(
-                self.animation_set.placement
-            )
-        self._foot_ik = foot_ik_for(self.animation_set)
-        self.leg_channels: list[tuple[Channel, int]] = (
-            self._foot_ik.channels if self._foot_ik else []
-        )
-        """The channels that `place_feet` gives values for, in its order, each with its width."""
+            to_rig = np.linalg.inv(self.animation_set.placement)
+            self._to_basis = as_matrix(np.array(rig.matrix_basis) @ to_rig)
+        self.pipeline = PosePipeline(self.animation_set)
         PoseWriter(hierarchy, self.animation_set.constant_rows).write(0)
         self._takeover.unclaim(self.animation_set.props)
-        self._output = NlaOutput(
-            hierarchy, self.animation_set.in_place, self.leg_channels, self._takeover
-        )
+        self._output = NlaOutput(hierarchy, self.pipeline.evaluator, self._takeover)
 
     @property
     def rig(self) -> Object:
-        """Held, as looking it up on every redraw takes longer the more objects the file has.
+        """It is held, since looking it up on every redraw is slow in a file with many objects.
 
         That is safe because play ends before any undo or load, and deleting voids the reference.
         """
@@ -112,24 +102,22 @@ class RigInstance:
         dx, dy, dz = capsule_offset(self.tuning, profile.heading)
         return (x + dx, y + dy, z + dz), profile.heading
 
-    def place_feet(self, character: Character, anim_frame: AnimationFrame) -> Floats | None:
-        """Called once a tick. The result becomes `looks.legs`."""
-        return self._foot_ik.place(character, anim_frame) if self._foot_ik else None
-
-    def show(self, anim_frame: AnimationFrame) -> None:
-        rig = self.rig
+    def show(self, frame: AnimationFrame) -> None:
+        rig, pipeline = self.rig, self.pipeline
+        if pipeline.modifiers and not frame.modified and frame.has_clips:
+            frame = pipeline.unmodified(frame)
         # Building and multiplying arrays would cost more than all the arithmetic here.
-        frame = Matrix(character_matrix(anim_frame, self.tuning))
-        placement = placement_of(
-            anim_frame, self.animation_set.in_place, self.animation_set.placement
+        to_world, placement = (
+            Matrix(character_matrix(frame, self.tuning)),
+            pipeline.placement(frame),
         )
         if (holder := self.holder) is not None:
-            holder.matrix_world = frame @ self._holder_placement
-            rig.matrix_basis = as_matrix(self._to_basis @ placement)
+            holder.matrix_world = to_world @ self._holder_placement
+            rig.matrix_basis = self._to_basis @ placement
         else:
-            rig.matrix_world = frame @ as_matrix(placement)
+            rig.matrix_world = to_world @ placement
         if self._output is not None:
-            self._output.show(anim_frame, rig)
+            self._output.show(frame, rig)
 
     def set_hidden(self, hidden: bool) -> None:
         """For when the camera is inside the model."""
@@ -159,14 +147,12 @@ class RigInstance:
     @staticmethod
     def close_all(instances: Sequence["RigInstance"]) -> None:
         """Each step is tried for each of them, even if one before it fails."""
-        working: list[Action] = []
+        actions: list[Action] = []
         with ExitStack() as steps:
             if instances:
                 steps.callback(Takeover.release_all, [each._takeover for each in instances])
-            steps.callback(bpy.data.batch_remove, working)
+            steps.callback(bpy.data.batch_remove, actions)
             for instance in instances:
                 steps.callback(instance.set_hidden, False)
                 if instance._output is not None:
-                    steps.callback(
-                        lambda display: working.extend(display.detach()), instance._output
-                    )
+                    steps.callback(lambda output: actions.extend(output.detach()), instance._output)

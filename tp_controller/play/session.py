@@ -3,12 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from bpy.types import Object, Scene, ViewLayer
 
-from ..anim.frame import AnimationFrame
+from ..anim.pipeline import PipelineBatch
 from ..blender.colliders import SceneColliders
 from ..blender.colliders.properties import runs_timeline
 from ..blender.frames import LAST_FRAME, rate_of
@@ -24,7 +23,6 @@ from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
 from ..game.game import CharacterSpec, Game, Start
-from ..game.pawn import Pawn
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..game.spawning import why_floor_is_needed
@@ -173,14 +171,9 @@ class Session:
             self.specs.append(CharacterSpec(rig.name, instance.tuning, clips, states, starts))
         self.game = Game(world, self.specs, self.seed, self._bystanders.capsules, self._zones.zones)
         self._cleanup.callback(self.game.stop)
-        animators = [partial(self._animate, index) for index in range(len(self.specs))]
-        self.simulation = Simulation(self.game, animators)
+        self.simulation = Simulation(self.game, [each.pipeline for each in self.instances])
         self._current, self._edits = self.simulation.latest, edit_count()
         self._note_warnings()
-
-    def _animate(self, index: int, pawn: Pawn, frame: AnimationFrame) -> AnimationFrame:
-        character = self.game.motors[index].character
-        return frame._replace(legs=self.instances[index].place_feet(character, frame))
 
     @property
     def view(self) -> PlayView:
@@ -263,6 +256,7 @@ class Session:
             fresh = self.instances[index] = RigInstance(rig, scene, view_layer, holder, digests)
             states = registry.states_for(stored_on(rig))
             self.game.motors[index].change_clips(fresh.animation_set.clips, states)
+        self.simulation.pipelines = PipelineBatch([each.pipeline for each in self.instances])
         for pawn, instance in zip(self.game.pawns, self.instances, strict=True):
             pawn.tuning = instance.tuning
         self._buttons = frozenset(registry.buttons_for(stored_on(self.instances[0].rig)))

@@ -4,7 +4,7 @@ import uuid
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, FCurve
+from bpy.types import ID, Action
 
 from ..blender import compat
 from ..rig.clips.sources import GENERATED_MARK
@@ -37,24 +37,12 @@ class Actions:
         self._made = made
         self._action: Action | None = None
 
-    def add(self, owner: ID) -> tuple[Action, Any, "GroupedCurves"]:
-        """The action, the slot and the curves with which to animate `owner`."""
+    def add(self, owner: ID) -> tuple[Action, Any, Any]:
+        """The action, the slot and the channelbag with which to animate `owner`."""
         if self._action is None or not compat.HAS_SLOTS:
             self._action = action = bpy.data.actions.new("Take")
             self._made.append(action)
             action[GENERATED_MARK], action.use_fake_user = _TAKE, True
             give_identity(action)
         slot, channelbag = compat.new_channelbag(self._action, owner)
-        return self._action, slot, GroupedCurves(channelbag)
-
-
-class GroupedCurves:
-    def __init__(self, channelbag: Any) -> None:
-        self._channelbag, self._group = channelbag, ""
-
-    def begin_group(self, name: str) -> None:
-        """Later curves are listed under this name in the Dope Sheet."""
-        self._group = name
-
-    def new(self, path: str, index: int) -> FCurve:
-        return compat.new_curve(self._channelbag, path, index, self._group)
+        return self._action, slot, channelbag

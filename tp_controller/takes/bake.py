@@ -12,8 +12,8 @@ from bpy.types import Action, Object, Scene, ViewLayer
 
 from .. import checks
 from ..anim.skeleton import ROOT
-from ..blender import keyframes
 from ..blender.frames import LAST_FRAME, rate_of, time_scale_of
+from ..blender.keyframes import add_curves
 from ..errors import Error
 from ..maths.arrays import Floats
 from ..rig.set_up import check_playable
@@ -21,8 +21,8 @@ from ..tick import TICK_RATE
 from . import cues, migration, take_list
 from .actions import Actions
 from .camera import add_camera
-from .paths import HOLDER
-from .performance import Performance
+from .character_curves import CharacterCurves
+from .path_curves import HOLDER
 from .properties import FORMAT_VERSION, all_takes, takes_of
 from .protocols import Performer, StoredTake, TakeList
 from .take import Recording, Take
@@ -67,38 +67,36 @@ def bake(
     check_playable(rig, view_layer)
     migration.refresh(view_layer)
     rigs = [rig, *(frames.rig.owners[ROOT].get() for frames in recording.characters[1:])]
-    performances = {
-        index: Performance(frames, each, moments, first, options.root_bone, (scene, view_layer))
+    all_curves = {
+        index: CharacterCurves(frames, each, moments, first, options.root_bone, scene, view_layer)
         for index, (frames, each) in enumerate(zip(recording.characters, rigs, strict=True))
         if each is not None and (index == 0 or each != rig)
     }
-    warnings = [warning for each in performances.values() for warning in each.warnings]
+    warnings = [warning for each in all_curves.values() for warning in each.warnings]
     with _new_take(scene, view_layer) as (stored, made):
         stored.frame_start, stored.first, stored.last = first, first, first + len(moments) - 1
         stored.time_scale, stored.uses_camera = time_scale_of(scene), options.use_camera
         stored.inputs = recording.inputs.as_text()
         times = (first + np.arange(len(moments))) * time_scale_of(scene)
-        for index, performance in performances.items():
+        for index, curves in all_curves.items():
             performer = stored.performers.add()
             performer.name = recording.inputs.header.names[index]
-            _write(performer, performance, times, options.tolerance, made)
-            start, matrix = recording.inputs.header.starts[index], performance.first_matrix.tolist()
-            performer.outset = TakeStart(
-                start, performance.feet, performance.carrier, matrix
-            ).as_text()
+            _write(performer, curves, times, options.tolerance, made)
+            start, matrix = recording.inputs.header.starts[index], curves.first_matrix.tolist()
+            performer.outset = TakeStart(start, curves.feet, curves.carrier, matrix).as_text()
         player, characters_made = recording.characters[0], len(made)
         poses = [
             recording.camera.at((t, 1.0 if player.is_cut(t) else alpha)) for t, alpha in moments
         ]
-        height = player.snapshot_at(0).tuning.height
-        camera = add_camera(poses, times, performances[0].cuts, options.tolerance, height, made)
+        height = player.first_tuning.height
+        camera = add_camera(poses, times, all_curves[0].cuts, options.tolerance, height, made)
         stored.camera, stored.lens = camera, camera.data
         for action in (each for each in made[characters_made:] if isinstance(each, Action)):
             stored.camera_actions.add().action = action
         scene.collection.objects.link(camera)
         stored.name = _free_name(takes_of(scene))
         take_list.extend(scene, stored.last)
-        warnings += _add_cues(stored, recording, list(performances), options)
+        warnings += _add_cues(stored, recording, list(all_curves), options)
         view_layer.update()
         warnings += take_list.switch_on(stored, view_layer)
         played = stored.performers[0].parts[0].action
@@ -144,23 +142,21 @@ def _checked(take: object) -> Recording:
 
 
 def _write(
-    performer: Performer, performance: Performance, times: Floats, tolerance: float, made: list[Any]
+    performer: Performer, curves: CharacterCurves, times: Floats, tolerance: float, made: list[Any]
 ) -> None:
-    performer.rig = performance.rig
+    performer.rig = curves.rig
     actions = Actions(made)
-    for index in sorted({owner for owner, _ in performance.rows}, key=lambda i: (i != ROOT, i)):
+    for index in sorted({owner for owner, _ in curves.rows}, key=lambda i: (i != ROOT, i)):
         part = performer.parts.add()
-        part.owner, part.is_placed = performance.owners[index], index in (ROOT, HOLDER)
-        part.action, slot, curves = actions.add(part.owner)
+        part.owner, part.is_placed = curves.owners[index], index in (ROOT, HOLDER)
+        part.action, slot, channelbag = actions.add(part.owner)
         part.slot, part.slot_handle = (slot.identifier, slot.handle) if slot else ("", 0)
         # The object's own channels come first in the Dope Sheet.
-        channels = [channel for channel in performance.rows if channel[0] == index]
+        channels = [channel for channel in curves.rows if channel[0] == index]
         for channel in sorted(channels, key=lambda each: each[1].startswith("pose")):
-            within = tolerance and performance.tolerance_of(channel, tolerance)
-            curves.begin_group(performance.group_of(channel))
-            keyframes.write(
-                curves, channel[1], performance.rows[channel], times, within, performance.cuts
-            )
+            within = tolerance and curves.tolerance_of(channel, tolerance)
+            values, group = curves.rows[channel], curves.group_of(channel)
+            add_curves(channelbag, channel[1], times, values, group, within, curves.cuts)
 
 
 def _free_name(takes: TakeList) -> str:

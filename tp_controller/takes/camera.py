@@ -12,9 +12,8 @@ from ..game.cameras.pose import CameraPose
 from ..maths.arrays import Floats
 from .actions import LENS_GROUP, Actions
 
-_SENSOR = 36.0
-_SIGHT = 300.0
-"""Character heights that can be seen at the least."""
+_SENSOR_MM = 36.0
+_MIN_CLIP_END_HEIGHTS = 300.0
 
 
 def add_camera(
@@ -29,28 +28,28 @@ def add_camera(
     made.append(lens)
     camera = bpy.data.objects.new("Take", lens)
     made.append(camera)
-    lengths = np.array([[_SENSOR / 2 / math.tan(pose.field_of_view / 2)] for pose in poses])
-    lens.sensor_fit, lens.sensor_width, lens.lens = "HORIZONTAL", _SENSOR, lengths[0, 0]
+    lengths = np.array([[_SENSOR_MM / 2 / math.tan(pose.field_of_view / 2)] for pose in poses])
+    lens.sensor_fit, lens.sensor_width, lens.lens = "HORIZONTAL", _SENSOR_MM, lengths[0, 0]
     lens.clip_start = min(pose.near for pose in poses)
-    lens.clip_end = max(lens.clip_end, _SIGHT * height)
+    lens.clip_end = max(lens.clip_end, _MIN_CLIP_END_HEIGHTS * height)
     lens.display_size = 0.25 * height
 
-    places = np.array([pose.position for pose in poses])
+    positions = np.array([pose.position for pose in poses])
     angles = np.array([(math.pi / 2 + p.pitch, 0.0, p.heading + math.pi) for p in poses])
     angles[:, 2] = np.unwrap(angles[:, 2])
     # A turn of the camera shifts what it looks at by the angle times the distance.
-    turn = tolerance / 2 / max(height, *(pose.distance for pose in poses))
+    angle = tolerance / 2 / max(height, *(pose.distance for pose in poses))
     channels = [
-        (camera, "location", places, tolerance / 2),
-        (camera, "rotation_euler", angles, turn),
+        (camera, "location", positions, tolerance / 2),
+        (camera, "rotation_euler", angles, angle),
     ]
     if np.ptp(lengths) > 0.0:
-        channels.append((lens, "lens", lengths, turn * lengths.min()))
+        channels.append((lens, "lens", lengths, angle * lengths.min()))
     actions = Actions(made)
     for owner in dict.fromkeys(channel[0] for channel in channels):
-        action, slot, curves = actions.add(owner)
-        curves.begin_group("Object Transforms" if owner == camera else LENS_GROUP)
+        action, slot, channelbag = actions.add(owner)
+        group = "Object Transforms" if owner == camera else LENS_GROUP
         for _, path, row, within in (each for each in channels if each[0] == owner):
-            keyframes.write(curves, path, row, times, within, cuts)
+            keyframes.add_curves(channelbag, path, times, row, group, within, cuts)
         compat.assign(owner.animation_data_create(), action, slot)
     return camera

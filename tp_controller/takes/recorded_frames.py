@@ -3,16 +3,22 @@
 import math
 from array import array
 from bisect import bisect_right
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
+from ..anim.animation_set import ChannelRows
 from ..anim.clip import Clip
+from ..anim.evaluator import PoseEvaluator
 from ..anim.frame import AnimationFrame, Playhead
+from ..anim.placement import character_matrix
 from ..game.cameras.pose import CameraPose
-from ..play.rig_instance import RigInstance
+from ..maths.arrays import Floats
+from ..settings.tuning import Tuning
 from ..tick import TICK_RATE
-from .rig_snapshot import RecordedRig, RigSnapshot
+from .recorded_rig import RecordedRig
 
 Moment = tuple[int, float]
 """(tick, alpha): `alpha` of the way from the tick before to this one."""
@@ -25,52 +31,60 @@ def moment_of(frames: int, rate: float) -> Moment:
     return tick, 1.0 if abs(ticks - tick) < 1e-6 else ticks - tick + 1.0
 
 
+class _Stretch(NamedTuple):
+    """The clips and settings in force from a tick on. An edit during play begins a new one."""
+
+    first_tick: int
+    evaluator: PoseEvaluator
+    tuning: Tuning
+
+
 class CharacterFrames:
     def __init__(self, rig: RecordedRig) -> None:
-        self.rig = self.build = rig
-        self.snapshot_bytes = 0
-        self._snapshots: list[RigSnapshot] = []
-        self._snapshot_ticks: list[int] = []
+        self.rig = rig
+        self.clip_bytes = 0
+        self._stretches: list[_Stretch] = []
         self._clips: list[tuple[str, Clip]] = []
         self._clip_numbers: dict[tuple[str, Clip], int] = {}
-        self._numbers = array("d")
-        self._legs = array("f")
+        self._numbers, self._modified = array("d"), array("f")
         self._ends = array("I", [0, 0])
 
-    def add(self, anim_frame: AnimationFrame, instance: RigInstance) -> None:
-        self._note_snapshot(instance)
-        self._numbers.extend(
-            (*anim_frame.feet, anim_frame.heading, anim_frame.cut, len(anim_frame.playheads))
-        )
-        for node, role, clip, time, weight in (*anim_frame.playheads, *anim_frame.upper):
+    def add(self, frame: AnimationFrame, evaluator: PoseEvaluator, tuning: Tuning) -> None:
+        last = self._stretches[-1] if self._stretches else None
+        if last is None or last.evaluator is not evaluator or last.tuning is not tuning:
+            if last is None or last.evaluator.clips is not evaluator.clips:
+                self.clip_bytes += evaluator.size_in_bytes
+            self._stretches.append(_Stretch(len(self._ends) // 2 - 1, evaluator, tuning))
+        numbers = [*frame.feet, frame.heading, frame.cut, len(frame.playheads)]
+        for node, role, clip, time, weight in frame.playheads + frame.upper:
             number = self._clip_numbers.setdefault((role, clip), len(self._clips))
             if number == len(self._clips):
                 self._clips.append((role, clip))
-            self._numbers.extend((node, number, time, weight))
-        if anim_frame.legs is not None:
-            self._legs.frombytes(np.asarray(anim_frame.legs, dtype=np.float32).tobytes())
-        self._ends.extend((len(self._numbers), len(self._legs)))
+            numbers += (node, number, time, weight)
+        self._numbers.extend(numbers)
+        self._modified.extend(frame.modified)
+        self._ends.extend((len(self._numbers), len(self._modified)))
 
-    def _note_snapshot(self, instance: RigInstance) -> None:
-        last = self._snapshots[-1] if self._snapshots else None
-        if last is None or last.in_place is not instance.animation_set.in_place:
-            snapshot = RigSnapshot.of(instance)
-            self.snapshot_bytes += snapshot.size_in_bytes
-        elif last.tuning is not instance.tuning and any(
-            getattr(last.tuning, name) != getattr(instance.tuning, name)
-            for name in ("offset_right", "offset_forward", "offset_up")
-        ):
-            snapshot = replace(last, tuning=instance.tuning)
-        else:
-            return
-        self._snapshots.append(snapshot)
-        self._snapshot_ticks.append(len(self._ends) // 2 - 1)
-
-    def snapshot_at(self, tick: int) -> RigSnapshot:
-        return self._snapshots[bisect_right(self._snapshot_ticks, tick) - 1]
+    @property
+    def first_tuning(self) -> Tuning:
+        return self._stretches[0].tuning
 
     def is_cut(self, tick: int) -> bool:
         return bool(self._numbers[self._ends[2 * tick] + 4])
+
+    def evaluate(self, moments: Sequence[Moment]) -> tuple[Floats, Floats, ChannelRows]:
+        """At each moment: the character's own space, its object in that space, and its channels."""
+        spaces: list[object] = []
+        placements, runs = [], []
+        first_ticks = [each.first_tick for each in self._stretches]
+        stretches = (self._stretches[bisect_right(first_ticks, tick) - 1] for tick, _ in moments)
+        pairs = zip(stretches, map(self.at, moments), strict=True)
+        for evaluator, group in groupby(pairs, key=lambda pair: pair[0].evaluator):
+            own, frames = zip(*group, strict=True)
+            spaces += map(character_matrix, frames, (each.tuning for each in own))
+            placements.append(evaluator.placements(frames))
+            runs.append((len(frames), evaluator.channels(frames)))
+        return np.array(spaces), np.concatenate(placements), _joined(runs)
 
     def at(self, moment: Moment) -> AnimationFrame:
         tick, alpha = moment
@@ -78,15 +92,27 @@ class CharacterFrames:
         return later if alpha >= 1.0 else self._tick(tick - 1).towards(later, alpha)
 
     def _tick(self, tick: int) -> AnimationFrame:
-        start, legs_start, end, legs_end = self._ends[2 * tick : 2 * tick + 4]
+        start, modified_start, end, modified_end = self._ends[2 * tick : 2 * tick + 4]
         x, y, z, heading, cut, count, *rest = self._numbers[start:end]
-        heads = tuple(
+        playheads = tuple(
             Playhead(int(rest[at]), *self._clips[int(rest[at + 1])], rest[at + 2], rest[at + 3])
             for at in range(0, len(rest), 4)
         )
-        legs = np.array(self._legs[legs_start:legs_end]) if legs_end > legs_start else None
-        base, upper = heads[: int(count)], heads[int(count) :]
-        return AnimationFrame((x, y, z), heading, base, upper, legs, bool(cut))
+        base, upper = playheads[: int(count)], playheads[int(count) :]
+        modified = self._modified[modified_start:modified_end]
+        return AnimationFrame((x, y, z), heading, base, upper, bool(cut), modified)
+
+
+def _joined(runs: list[tuple[int, ChannelRows]]) -> ChannelRows:
+    """Runs of so many frames. One that lacks a channel holds it as another run first has it."""
+    if len(runs) == 1:
+        return runs[0][1]
+    joined: ChannelRows = {}
+    for channel in dict.fromkeys(channel for _, rows in runs for channel in rows):
+        spare = next(rows[channel][:1] for _, rows in runs if channel in rows)
+        pieces = [np.broadcast_to(r.get(channel, spare), (n, spare.shape[1])) for n, r in runs]
+        joined[channel] = np.concatenate(pieces)
+    return joined
 
 
 class CameraFrames:

@@ -9,9 +9,9 @@ from bpy.types import Object
 from ..tick import TICK, TICK_RATE
 from .inputs import MOST_ENTRIES, MOST_TICKS, Inputs
 from .recorded_frames import CameraFrames, CharacterFrames, Moment, moment_of
-from .rig_snapshot import RecordedRig
+from .recorded_rig import RecordedRig
 
-_MAX_SNAPSHOT_BYTES = 128 * 2**20
+_MAX_CLIP_BYTES = 128 * 2**20
 
 
 class RecordedEvent(NamedTuple):
@@ -51,7 +51,7 @@ class Recording:
         return (
             self.ticks >= MOST_TICKS
             or len(self.inputs) >= MOST_ENTRIES
-            or any(each.snapshot_bytes > _MAX_SNAPSHOT_BYTES for each in self.characters)
+            or any(each.clip_bytes > _MAX_CLIP_BYTES for each in self.characters)
         )
 
     def moments(self, rate: float) -> list[Moment]:

@@ -43,11 +43,10 @@ class CameraPose(NamedTuple):
 
     @classmethod
     def looking_at(cls, position: Vec3, target: Vec3, tuning: Tuning) -> "CameraPose":
-        """With the character's lens."""
+        """It has the character's lens, and is its own pivot, so it interpolates in a line."""
         x, y, z = (b - a for a, b in zip(position, target, strict=True))
         heading, pitch = heading_of((x, y)), math.atan2(z, math.hypot(x, y))
-        distance, radius = math.hypot(x, y, z), tuning.radius / 2
-        return cls(target, heading, pitch, pitch, distance, radius, tuning.field_of_view)
+        return cls(position, heading, pitch, pitch, 0.0, tuning.radius / 2, tuning.field_of_view)
 
     def towards(self, later: "CameraPose", alpha: float) -> "CameraPose":
         return CameraPose(

@@ -1,7 +1,5 @@
-"""Where feet should be: locked while planted, and on the ground as it really is."""
+"""Foot placement: feet are locked while planted, and fitted to the ground as it really is."""
 
-from .feet import Feet, Fit, Trunk
-from .knee import bend_leg
-from .stride import LegDimensions, Pivot, Stride
+from .modifier import FootIK
 
-__all__ = ["Feet", "Fit", "LegDimensions", "Pivot", "Stride", "Trunk", "bend_leg"]
+__all__ = ["FootIK"]

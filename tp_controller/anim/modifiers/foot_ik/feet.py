@@ -7,60 +7,62 @@ from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
-from ....game.character import Character
 from ....maths.springs import smooth_damp
 from ....maths.vectors import clamp, wrap_angle
+from ....physics.collision import World
 from ....tick import TICK
 from ...frame import AnimationFrame
+from ...profile import LegChain
+from ..modifier import BodyState
 from .foot import Foot
-from .ground import Ground
-from .stride import Bearing, LegDimensions, Stride, dot
+from .ground import GroundProbe
+from .stride import BodyMotion, Stride, dot
 
-# Of a leg's length:
-STRAIGHTEST = 0.99
+# Extensions and drops are fractions of a leg's length.
+_MAX_EXTENSION = 0.99
 """Near full stretch a knee snaps, so only a clip may straighten it further."""
-MOST_FOLDED = 0.3
-_PASSING = 0.42
+_MIN_EXTENSION = 0.3
+_PASSING_EXTENSION = 0.42
 """A swinging ankle passes this far under its hip, unless the clips bring it closer."""
-MOST_DROP = 0.55
-MOST_LANDING_DROP = 0.36
-"""For a runner's front foot, which otherwise comes down late."""
-MOST_WALKING_DROP = 0.38
-MOST_RUNNING_DROP = 0.3
+_MAX_DROP = 0.55
+_MAX_LANDING_DROP = 0.36
+"""This is for a runner's front foot, which otherwise comes down late."""
+_MAX_WALKING_DROP = 0.38
+_MAX_RUNNING_DROP = 0.3
 """On steep ground the lower foot leaves early, or every stride would be a lunge."""
-_GRACE = 0.05
+_EXTRA_DROP = 0.05
 """The pelvis goes this much further for a foot that is about to be lifted."""
 _DROP_SPEED = 5.0
-_EASE = 0.3
-"""The share of a bent leg's slack that is used up before the pelvis starts down."""
+_SLACK_FRACTION = 0.3
+"""The fraction of a bent leg's slack that is used up before the pelvis starts down."""
 _PELVIS_TIME = 0.07
-_FORESIGHT = 0.3
+_LOOK_AHEAD_TIME = 0.3
 """Seconds before a foot lands low down that the pelvis starts to follow it."""
 _FADE_TIME = 0.07
 _PITCH_TIME = 0.15
-_MOST_PITCH = 0.6
-_STEEPEST = 1.0
+_MAX_PITCH = 0.6
+_MAX_GRADIENT = 1.0
 _WALKING_SPEED = 1.6
-"""Times the size. Twice as fast is a full run."""
+"""This is for a character 1.8 m tall. Twice as fast is a full run."""
 _BUMP_TIME = 0.06
 """The feet carry on through a shorter time off the ground."""
 _UP = Vector((0.0, 0.0, 1.0))
 
 
-class Fit(NamedTuple):
+class LegGoal(NamedTuple):
     """One leg's result, in the character's own space."""
 
     ankle: Vector
-    turn: Quaternion
-    """From the clips' foot to this one."""
+    rotation: Quaternion
+    """It leads from the clips' foot to this one."""
     twist: float
 
 
-class Trunk(NamedTuple):
-    """How the pelvis and all that it carries is moved: turned about the origin, then shifted."""
+class PelvisGoal(NamedTuple):
+    """The pelvis and all that it carries are pitched about the origin, and then moved."""
 
-    turn: Quaternion
-    shift: Vector
+    pitch: Quaternion | None
+    offset: Vector
 
 
 class _Correction(NamedTuple):
@@ -76,48 +78,48 @@ class _Correction(NamedTuple):
 
 class Feet:
     def __init__(
-        self, builds: Sequence[LegDimensions], character: Character, pitches: bool
+        self, legs: Sequence[LegChain], world: World, frame: AnimationFrame, pitches: bool
     ) -> None:
         """`pitches` is for a long body, with legs at both ends."""
         self._pitches = pitches
         self._pitch = self._pitch_speed = 0.0
-        self._ground = Ground(character.pawn.world)
-        self.feet = [Foot(build, self._ground, not pitches) for build in builds]
-        self._length = min(build.length for build in builds)
-        self._corrections = [_Correction(0j, 0.0, 0j, 0.0)] * len(builds)
-        self._heading = character.heading
+        self._ground = GroundProbe(world)
+        self.feet = [Foot(leg, self._ground, not pitches) for leg in legs]
+        self._length = min(leg.length for leg in legs)
+        self._corrections = [_Correction(0j, 0.0, 0j, 0.0)] * len(legs)
+        self._heading = frame.heading
         self._drop = self._drop_speed = self._weight = self._weight_speed = 0.0
-        self._level = character.pawn.feet[2]
+        self._height = frame.feet[2]
         self._climb = self._steady_climb = 0.0
         self._is_active = False
 
     def tick(
         self,
-        character: Character,
-        anim_frame: AnimationFrame,
+        character: BodyState,
+        frame: AnimationFrame,
         origin: complex,
         strides: Sequence[Stride],
         is_upright: bool,
         is_striding: bool,
         clip_turns: bool,
-    ) -> tuple[Trunk, list[Fit]] | None:
+    ) -> tuple[PelvisGoal, list[LegGoal]] | None:
         """None where the clips are left alone."""
-        yaw = wrap_angle(anim_frame.heading - self._heading - character.pawn.mover.turned)
-        self._heading = anim_frame.heading
-        self._climb = (anim_frame.feet[2] - self._level - character.pawn.mover.carried[2]) / TICK
+        yaw = wrap_angle(frame.heading - self._heading - character.mover.turned)
+        self._heading = frame.heading
+        self._climb = (frame.feet[2] - self._height - character.mover.carried[2]) / TICK
         self._steady_climb += 0.15 * (self._climb - self._steady_climb)
-        self._level = anim_frame.feet[2]
-        if anim_frame.cut or not self._is_active:
+        self._height = frame.feet[2]
+        if frame.cut or not self._is_active:
             self._climb = self._steady_climb = 0.0
-        if anim_frame.cut:
+        if frame.cut:
             self._is_active, self._weight, self._weight_speed = False, 0.0, 0.0
-        is_supported = character.pawn.mover.grounded or (
+        is_supported = character.mover.grounded or (
             self._is_active and character.air_time < _BUMP_TIME
         )
-        if is_upright and is_supported and character.pawn.is_alive:
-            body = _bearing(character, anim_frame, origin, 0.0 if clip_turns else yaw, is_striding)
-            self._ground.attend(character.tuning, anim_frame.feet)
-            self._move_feet(character, body, strides, anim_frame.cut)
+        if is_upright and is_supported and character.is_alive:
+            body = _body_motion(character, frame, origin, 0.0 if clip_turns else yaw, is_striding)
+            self._ground.update(character.tuning, frame.feet)
+            self._move_feet(character, body, strides, frame.cut)
             corrections = self._corrections
         else:
             self._is_active = False
@@ -128,49 +130,50 @@ class Feet:
                 self._weight, self._weight_speed, _FADE_TIME, TICK
             )
             corrections = [each.times(self._weight) for each in self._corrections]
-        fits = [_fit(*each) for each in zip(self.feet, strides, corrections, strict=True)]
-        trunk = Trunk(Quaternion(), Vector())
+        goals = [_leg_goal(*each) for each in zip(self.feet, strides, corrections, strict=True)]
+        pelvis = PelvisGoal(None, Vector())
         if self._pitches:
-            trunk = self._pitched(strides, corrections, anim_frame.cut)
-            strides = [_hung_from(trunk, stride) for stride in strides]
+            pitch, offset = self._pitched(strides, corrections, frame.cut)
+            pelvis = PelvisGoal(pitch, offset)
+            strides = [_moved(stride, pitch @ stride.hip + offset) for stride in strides]
         if self._is_active:
-            self._lower_pelvis(strides, fits, body, anim_frame.cut)
+            self._lower_pelvis(strides, goals, body, frame.cut)
         drop = self._drop * self._weight
-        for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
-            _keep_in_reach(fit.ankle, stride, drop, foot.build.length, foot.tuck)
-        trunk.shift.z -= drop
-        return trunk, fits
+        for foot, stride, goal in zip(self.feet, strides, goals, strict=True):
+            _keep_in_reach(goal.ankle, stride, drop, foot.leg.length, foot.tuck)
+        pelvis.offset.z -= drop
+        return pelvis, goals
 
     def _pitched(
         self, strides: Sequence[Stride], corrections: Sequence[_Correction], at_once: bool
-    ) -> Trunk:
+    ) -> tuple[Quaternion, Vector]:
         middle = sum((stride.hip for stride in strides), Vector()) / len(strides)
         if self._is_active:
             arms = [stride.hip.y - middle.y for stride in strides]
             rise = sum(arm * each.rise for arm, each in zip(arms, corrections, strict=True))
             wanted = math.atan2(rise, sum(arm * arm for arm in arms))
-            wanted = clamp(wanted, -_MOST_PITCH, _MOST_PITCH)
+            wanted = clamp(wanted, -_MAX_PITCH, _MAX_PITCH)
             gap, self._pitch_speed = smooth_damp(
                 self._pitch - wanted, self._pitch_speed, _PITCH_TIME, TICK
             )
             self._pitch = wanted if at_once else wanted + gap
-        turn = Quaternion((1.0, 0.0, 0.0), self._pitch * self._weight)
+        rotation = Quaternion((1.0, 0.0, 0.0), self._pitch * self._weight)
         centre = Vector((0.0, 0.0, middle.z))
-        return Trunk(turn, centre - turn @ centre)
+        return rotation, centre - rotation @ centre
 
     def _move_feet(
-        self, character: Character, body: Bearing, strides: Sequence[Stride], is_cut: bool
+        self, character: BodyState, body: BodyMotion, strides: Sequence[Stride], is_cut: bool
     ) -> None:
         if not self._is_active:
             for foot, stride, last in zip(self.feet, strides, self._corrections, strict=True):
                 offset, rise, slope, foot.twist = last.times(self._weight)
-                foot.slope = slope * body.turn
-                foot.resume(stride, body, offset * body.turn, rise)
+                foot.slope = slope * body.rotation
+                foot.resume(stride, body, offset * body.rotation, rise)
                 if is_cut:
                     foot.settle(stride, body)
             self._drop, self._pitch = self._drop * self._weight, self._pitch * self._weight
             self._is_active, self._weight, self._weight_speed = True, 1.0, 0.0
-        carried, to_own = character.pawn.mover.carried, body.turn.conjugate()
+        carried, to_own = character.mover.carried, body.rotation.conjugate()
         self._corrections = []
         for foot, stride in zip(self.feet, strides, strict=True):
             stepping = sum(other.is_stepping for other in self.feet)
@@ -181,11 +184,11 @@ class Feet:
             )
 
     def _lower_pelvis(
-        self, strides: Sequence[Stride], fits: Sequence[Fit], body: Bearing, at_once: bool
+        self, strides: Sequence[Stride], goals: Sequence[LegGoal], body: BodyMotion, at_once: bool
     ) -> None:
         wanted = needed = 0.0
-        for foot, stride, fit in zip(self.feet, strides, fits, strict=True):
-            wish, need = self._drops_for(foot, stride, fit, body)
+        for foot, stride, goal in zip(self.feet, strides, goals, strict=True):
+            wish, need = self._drops_for(foot, stride, goal, body)
             wanted, needed = max(wanted, wish), max(needed, need)
         before = self._drop
         gap, self._drop_speed = smooth_damp(before - wanted, self._drop_speed, _PELVIS_TIME, TICK)
@@ -195,35 +198,35 @@ class Feet:
             self._drop = min(needed, max(self._drop, before + fastest * TICK))
 
     def _drops_for(
-        self, foot: Foot, stride: Stride, fit: Fit, body: Bearing
+        self, foot: Foot, stride: Stride, goal: LegGoal, body: BodyMotion
     ) -> tuple[float, float]:
         """The drop that suits this leg, and the one that it must have at once."""
         length, posed = self._length, (stride.ankle - stride.hip).length
-        longest = max(posed, STRAIGHTEST * foot.build.length)
-        leg = stride.hip - fit.ankle
+        longest = max(posed, _MAX_EXTENSION * foot.leg.length)
+        leg = stride.hip - goal.ankle
         x, y, z = leg.x, leg.y, leg.z
-        sunk = stride.ankle.z - fit.ankle.z
+        sunk = stride.ankle.z - goal.ankle.z
         is_left_behind = body.is_striding and dot(stride.facing, complex(x, y)) > 0.0
         slow, fast = (
-            (MOST_WALKING_DROP, MOST_RUNNING_DROP)
+            (_MAX_WALKING_DROP, _MAX_RUNNING_DROP)
             if is_left_behind
-            else (MOST_DROP, MOST_LANDING_DROP)
+            else (_MAX_DROP, _MAX_LANDING_DROP)
         )
-        most = (slow + (fast - slow) * body.running) * length
-        eased = _drop_for(x, y, z, posed + _EASE * (longest - posed))
+        limit = (slow + (fast - slow) * body.running) * length
+        eased = _drop_for(x, y, z, posed + _SLACK_FRACTION * (longest - posed))
         if not foot.is_planted:
-            wish = min(eased, sunk, most) if stride.time_left < 0.1 else 0.0
-            if 0.0 < stride.time_left < _FORESIGHT:
+            wish = min(eased, sunk, limit) if stride.time_left < 0.1 else 0.0
+            if 0.0 < stride.time_left < _LOOK_AHEAD_TIME:
                 landing = foot.landing
-                sink = self._level + self._steady_climb * stride.time_left - landing.goal.level
+                sink = self._height + self._steady_climb * stride.time_left - landing.goal.height
                 # At the top of a slope the body has yet to start down, so that says too much.
                 sink = clamp(0.85 * sink, foot.sink, abs(landing.incline) + 0.15 * length)
-                share = min(1.5 * (1.0 - stride.time_left / _FORESIGHT), 1.0)
-                wish = max(wish, min(sink, most) * share)
+                alpha = min(1.5 * (1.0 - stride.time_left / _LOOK_AHEAD_TIME), 1.0)
+                wish = max(wish, min(sink, limit) * alpha)
             return wish, 0.0
         need = _drop_for(x, y, z, longest)
         # A stride that is merely too long is no reason to squat.
-        allowed = min(max(sunk, 0.0) + 0.1 * length, most)
+        allowed = min(max(sunk, 0.0) + 0.1 * length, limit)
         # A step helps only if the foot would then be somewhere else.
         foot.is_overreaching = need > allowed and (is_left_behind or foot.strain > 0.2 * length)
         if body.running and is_left_behind and sunk > 0.1 * length:
@@ -234,40 +237,41 @@ class Feet:
             need = min(need, within)
         if not body.is_striding:
             return min(eased, allowed), min(need, allowed)
-        return max(min(eased, allowed), foot.sink), min(need, allowed + _GRACE * length)
+        return max(min(eased, allowed), foot.sink), min(need, allowed + _EXTRA_DROP * length)
 
 
-def _bearing(
-    character: Character, anim_frame: AnimationFrame, origin: complex, yaw: float, is_striding: bool
-) -> Bearing:
-    mover = character.pawn.mover
+def _body_motion(
+    character: BodyState, frame: AnimationFrame, origin: complex, yaw: float, is_striding: bool
+) -> BodyMotion:
+    mover = character.mover
     x, y, z = mover.ground_normal
-    velocity, asked = complex(*mover.own_velocity), complex(*character.pawn.momentum)
+    velocity, asked = complex(*mover.own_velocity), complex(*character.momentum)
     is_blocked = abs(asked) > 0.3 * character.tuning.size and abs(velocity) < 0.5 * abs(asked)
     slope = complex(-x / z, -y / z) if z > 0.3 else 0j
-    turn = cmath.rect(1.0, anim_frame.heading)
+    rotation = cmath.rect(1.0, frame.heading)
     running = clamp(abs(velocity) / (_WALKING_SPEED * character.tuning.size) - 1.0, 0.0, 1.0)
-    level = anim_frame.feet[2]
-    return Bearing(origin, level, slope, turn, yaw, velocity, running, is_striding, is_blocked)
+    height = frame.feet[2]
+    return BodyMotion(
+        origin, height, slope, rotation, yaw, velocity, running, is_striding, is_blocked
+    )
 
 
-def _hung_from(trunk: Trunk, stride: Stride) -> Stride:
-    hip = trunk.turn @ stride.hip + trunk.shift
+def _moved(stride: Stride, hip: Vector) -> Stride:
     return stride._replace(hip=hip, ankle=stride.ankle + hip - stride.hip)
 
 
-def _fit(foot: Foot, stride: Stride, correction: _Correction) -> Fit:
+def _leg_goal(foot: Foot, stride: Stride, correction: _Correction) -> LegGoal:
     """The foot turns about the point under its ball that is level with its sole."""
     offset, rise, slope, twist = correction
     move = Vector((offset.real, offset.imag, rise))
-    if not foot.build.tilts:
-        return Fit(stride.ankle + move, Quaternion(), 0.0)
-    turn = Quaternion(_UP, twist)
+    if not foot.leg.tilts:
+        return LegGoal(stride.ankle + move, Quaternion(), 0.0)
+    rotation = Quaternion(_UP, twist)
     if steepness := abs(slope):
         axis = (slope.imag / steepness, -slope.real / steepness, 0.0)
-        turn = Quaternion(axis, math.atan(min(steepness, _STEEPEST))) @ turn
+        rotation = Quaternion(axis, math.atan(min(steepness, _MAX_GRADIENT))) @ rotation
     pivot = Vector((stride.sole[0].real, stride.sole[0].imag, max(stride.lift, 0.0)))
-    return Fit(pivot + move + turn @ (stride.ankle - pivot), turn, twist)
+    return LegGoal(pivot + move + rotation @ (stride.ankle - pivot), rotation, twist)
 
 
 def _drop_for(x: float, y: float, z: float, length: float) -> float:
@@ -280,10 +284,10 @@ def _keep_in_reach(ankle: Vector, stride: Stride, drop: float, length: float, tu
     leg = ankle - stride.hip
     leg.z += drop
     # An ankle that passed close to its hip would whip the whole leg round.
-    passing = 0.95 * (leg.x * leg.x + leg.y * leg.y) / length - _PASSING * length
+    passing = 0.95 * (leg.x * leg.x + leg.y * leg.y) / length - _PASSING_EXTENSION * length
     highest = max(passing, -0.05 * length)
     leg.z = min(leg.z, max(posed.z, highest + tuck * (passing - highest)))
-    shortest, longest = min(posed.length, MOST_FOLDED * length), STRAIGHTEST * length
+    shortest, longest = min(posed.length, _MIN_EXTENSION * length), _MAX_EXTENSION * length
     longest = max(posed.length, longest)
     if (room := longest * longest - leg.x * leg.x - leg.y * leg.y) > 0.0:
         # Straight up, where that is not far, so that a heel is not drawn into the riser behind it.

@@ -10,10 +10,10 @@ from ....maths.vectors import clamp
 def bend_leg(
     thigh: Vector, shin: Vector, hinge: Vector, wanted: Vector, twist: float
 ) -> tuple[Quaternion, Quaternion]:
-    """The turn of the whole leg and, before it, of the shin, that make the leg span `wanted`.
+    """The rotation of the whole leg and, before it, of the shin, that make the leg span `wanted`.
 
     `hinge` is the unit axis about which the knee bends further. `twist` turns the knee
-    anticlockwise, seen from above. Both turns are nil where the leg spans `wanted` already.
+    anticlockwise, seen from above. Both rotations are nil where the leg spans `wanted` already.
     """
     thigh_along, shin_along = thigh.dot(hinge), shin.dot(hinge)
     along = thigh_along * shin_along

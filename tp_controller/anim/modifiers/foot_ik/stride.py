@@ -1,21 +1,9 @@
-"""What foot placement is told. Points on the ground are complex numbers: a turn is a product."""
+"""What foot placement is told. Ground points are complex numbers, so rotating is multiplying."""
 
 from enum import IntEnum
 from typing import NamedTuple
 
 from mathutils import Vector
-
-
-class LegDimensions(NamedTuple):
-    """One leg's measures."""
-
-    length: float
-    """From the hip to the ankle, when straight."""
-    back: float
-    front: float
-    """From the ball of the foot to the heel, and to the tip."""
-    tilts: bool
-    """False for a leg that ends in a stump."""
 
 
 class Pivot(IntEnum):
@@ -30,13 +18,13 @@ class Stride(NamedTuple):
     hip: Vector
     ankle: Vector
     sole: tuple[complex, complex, complex]
-    """By `Pivot`."""
+    """The ball, the heel and the tip, in the order of `Pivot`."""
     pivot: Pivot
     """The part that carries the weight."""
     lift: float
     """The sole's height over the clips' floor."""
     contact: float
-    """The share of the clips that have this foot planted."""
+    """The total weight of the clips that have this foot planted."""
     landing: complex
     """Where the ball will next come down; where it is, if it is down or never will be."""
     facing: complex
@@ -45,17 +33,17 @@ class Stride(NamedTuple):
     """Seconds until then, or 0."""
 
 
-class Bearing(NamedTuple):
+class BodyMotion(NamedTuple):
     """The character on this tick, in the world."""
 
     origin: complex
-    level: float
+    height: float
     slope: complex
-    turn: complex
+    rotation: complex
     yaw: float
     """How far it has turned on the spot, under a clip that does not."""
     velocity: complex
-    """Over the ground that it stands on."""
+    """It is relative to the ground that the character stands on."""
     running: float
     """From 0 at a walk to 1 at a run."""
     is_striding: bool
@@ -67,5 +55,5 @@ def dot(a: complex, b: complex) -> float:
     return a.real * b.real + a.imag * b.imag
 
 
-def unit(way: complex) -> complex:
+def direction_of(way: complex) -> complex:
     return way / abs(way) if way else -1j

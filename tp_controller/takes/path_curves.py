@@ -1,4 +1,4 @@
-"""Turns a character's way through the world into transform values of its objects or root bones."""
+"""Turns a character's path through the world into transform values of its objects or root bones."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from ..blender.unkeyed import animated_paths
 from ..maths.arrays import Floats
 from .lifting import lifted
 from .mounts import Transform, composed, decomposed, mount_of
-from .rig_snapshot import RecordedRig
+from .recorded_rig import RecordedRig
 from .root_bones import root_bones
 
 _Sample = TypeVar("_Sample")
@@ -24,35 +24,39 @@ HOLDER = -1
 """The holder's number among the owners."""
 
 
-class Paths:
+class PathCurves:
     """`owners` are the character's data-blocks by number, and the holder where there is one."""
 
     def __init__(
         self,
-        build: RecordedRig,
+        recorded: RecordedRig,
         owners: dict[int, Any],
-        place: tuple[Scene, ViewLayer],
+        scene: Scene,
+        view_layer: ViewLayer,
         frames: range,
     ) -> None:
-        self._build, self._owners, self._place, self._frames = build, owners, place, frames
+        self._recorded, self._owners, self._frames = recorded, owners, frames
+        self._scene, self._view_layer = scene, view_layer
         self._worlds: dict[Any, Floats] = {}
 
-    def on_object(self, rows: ChannelRows, frame: Floats, world: Floats) -> None:
-        """`frame` is the character's own space and `world` the rig's matrix, at each frame."""
-        build = self._build
+    def on_object(self, rows: ChannelRows, spaces: Floats, world: Floats) -> None:
+        """`spaces` is the character's own space and `world` the rig's matrix, at each frame."""
+        recorded = self._recorded
         if HOLDER in self._owners:
-            self._move(rows, HOLDER, frame @ np.linalg.inv(build.frame) @ build.holder_home)
+            self._move(
+                rows, HOLDER, spaces @ np.linalg.inv(recorded.to_world) @ recorded.holder_home
+            )
         self._move(rows, ROOT, world)
-        self._carry(rows, sorted(build.loose), world)
+        self._carry(rows, sorted(recorded.loose), world)
 
     def on_root_bones(self, rows: ChannelRows, world: Floats) -> None:
-        build, rig = self._build, self._owners[ROOT]
+        recorded, rig = self._recorded, self._owners[ROOT]
         if HOLDER in self._owners:
-            self._move(rows, HOLDER, build.holder_home[None])
-        self._move(rows, ROOT, build.home[None])
+            self._move(rows, HOLDER, recorded.holder_home[None])
+        self._move(rows, ROOT, recorded.home[None])
         # Skins stay where they are: their bones take them along.
-        self._carry(rows, sorted(build.mounts.keys() - build.skins), world)
-        travel = np.linalg.inv(build.home) @ world
+        self._carry(rows, sorted(recorded.mounts.keys() - recorded.skins), world)
+        travel = np.linalg.inv(recorded.home) @ world
         for bone in root_bones(rig):
             node = _node_of(bone, ROOT, bone.path_from_id() + ".")
             location, rotation, scale = self._transform(rows, node)
@@ -65,17 +69,17 @@ class Paths:
             _store(rows, node, (location @ axes.T, rotation, scale))
 
     def _carry(self, rows: ChannelRows, parts: Sequence[int], world: Floats) -> None:
-        self._sample_props(rows, self._build.props.intersection(parts, self._owners))
+        self._sample_props(rows, self._recorded.props.intersection(parts, self._owners))
         for index in parts:
             if (part := self._owners.get(index)) is not None:
                 basis = composed(part, self._transform(rows, _node_of(part, index)))
-                self._move(rows, index, world @ self._build.mounts[index] @ basis)
+                self._move(rows, index, world @ self._recorded.mounts[index] @ basis)
 
     def _sample_props(self, rows: ChannelRows, props: frozenset[int]) -> None:
         """A prop that the take has to carry keeps its own animation as keys of the take."""
         if not props:
             return
-        with lifted(self._place[1], [self._owners[ROOT]]):
+        with lifted(self._view_layer, [self._owners[ROOT]]):
             channels = [
                 (i, path) for i in props for path in sorted(animated_paths(self._owners[i]))
             ]
@@ -87,7 +91,7 @@ class Paths:
                 rows[channel] = np.array(column)
 
     def _at_each_frame(self, read: Callable[[], _Sample]) -> list[_Sample]:
-        timeline, samples = Timeline(*self._place), []
+        timeline, samples = Timeline(self._scene, self._view_layer), []
         try:
             for frame in self._frames:
                 timeline.evaluate(frame)

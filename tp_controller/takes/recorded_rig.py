@@ -1,41 +1,18 @@
 """What baking needs to know of a character, kept after its play has ended. No Blender data."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
-from ..anim.animation_set import ChannelRows, InPlaceClip
-from ..anim.skeleton import ROOT, Channel
+from ..anim.animation_set import AnimationSet
+from ..anim.skeleton import ROOT
 from ..blender.handles import Handle
 from ..blender.parents import ancestors, is_animated
 from ..maths.arrays import Floats
-from ..play.rig_instance import RigInstance
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import is_skin, own_children
-from ..settings.tuning import Tuning
 from .mounts import mount_of
-
-
-@dataclass(frozen=True)
-class RigSnapshot:
-    """The clips and settings in force. An edit during play begins a new one."""
-
-    tuning: Tuning
-    in_place: dict[str, InPlaceClip]
-    constant_rows: ChannelRows
-    placement: Floats
-    leg_channels: tuple[tuple[Channel, int], ...]
-
-    @classmethod
-    def of(cls, instance: RigInstance) -> "RigSnapshot":
-        clips, legs = instance.animation_set, tuple(instance.leg_channels)
-        return cls(instance.tuning, clips.in_place, clips.constant_rows, clips.placement, legs)
-
-    @property
-    def size_in_bytes(self) -> int:
-        return sum(row.nbytes for copy in self.in_place.values() for row in copy.rows.values())
 
 
 class RecordedRig:
@@ -66,27 +43,26 @@ class RecordedRig:
         """The owners that play holds in a pose, whether or not a clip moves them."""
         self.props: frozenset[int] = frozenset()
         """The owners whose own animation goes on."""
-        self.frame: Floats = np.eye(4)
+        self.to_world: Floats = np.eye(4)
         self.reach: Floats = np.zeros(0)
         """For each node, how far from it the furthest thing that it moves can be."""
         self.units: Floats = np.zeros(0)
         """For each node, the length in the world of one unit of its location."""
 
-    def measure(self, instance: RigInstance) -> None:
-        """Call it once the puppet has posed the character."""
+    def measure(self, animation_set: AnimationSet) -> None:
+        """Call it once play has posed the character."""
         for index, basis in enumerate(self._bases):
             if self.owners[index].get().matrix_basis != basis:
                 self.posed.add(index)
-        clips = instance.animation_set
-        self.skeleton, nodes = clips.skeleton, clips.skeleton.nodes
-        self.frame, self.props = clips.profile.to_world, clips.props
-        matrices = clips.standing.first_pose
-        places, height = matrices[:, :3, 3].tolist(), clips.profile.height
+        self.skeleton, nodes = animation_set.skeleton, animation_set.skeleton.nodes
+        self.to_world, self.props = animation_set.profile.to_world, animation_set.props
+        matrices = animation_set.standing.first_pose
+        positions, height = matrices[:, :3, 3].tolist(), animation_set.profile.height
         reach = [0.15 * height] * len(nodes)  # A tip has no joint beyond it, but it has skin.
         # Pose bones are listed after their parents.
         for index, node in reversed(list(enumerate(nodes))):
             if (parent := node.parent) is not None:
-                through = reach[index] + math.dist(places[index], places[parent])
+                through = reach[index] + math.dist(positions[index], positions[parent])
                 reach[parent] = max(reach[parent], through)
         reach[ROOT] = max(reach[ROOT], height)
         self.reach = np.array(reach)

@@ -1,4 +1,4 @@
-"""One character's part in a take, worked out as rows of numbers. It changes nothing in the file."""
+"""The curves of one character in a take, as rows of numbers. It changes nothing in the file."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,143 +10,139 @@ from ..anim.skeleton import ROOT, Channel
 from ..blender import data_paths
 from ..blender.parents import ancestors
 from ..errors import Error
+from ..maths.arrays import Floats
 from ..maths.transforms import make_compatible
 from ..rig.hierarchy import RigHierarchy
-from ..rig.placement import character_matrix, placement_of
 from .actions import PROPERTY_GROUP
 from .mounts import composed, mount_of
-from .paths import HOLDER, Paths
-from .poses import blended
+from .path_curves import HOLDER, PathCurves
 from .recorded_frames import CharacterFrames, Moment
 from .root_bones import main_root_bone, why_not_on_root_bones
 
 
-class Performance:
+class CharacterCurves:
     def __init__(
         self,
-        film: CharacterFrames,
+        frames: CharacterFrames,
         rig: Object,
         moments: Sequence[Moment],
         first: int,
         on_root_bone: bool,
-        place: tuple[Scene, ViewLayer],
+        scene: Scene,
+        view_layer: ViewLayer,
     ) -> None:
-        self.rig, self._build = rig, film.build
+        self.rig, self._recorded, self._skeleton = rig, frames.rig, frames.rig.skeleton
         self.warnings: list[str] = []
         self.owners = self._find_owners()
         self.cuts = [
             frame
             for frame in range(1, len(moments))
-            if any(map(film.is_cut, range(moments[frame - 1][0] + 1, moments[frame][0] + 1)))
+            if any(map(frames.is_cut, range(moments[frame - 1][0] + 1, moments[frame][0] + 1)))
         ]
-        """The frames at which it has been moved at a stroke."""
-        anim_frame = [film.at(moment) for moment in moments]
-        snapshots = [film.snapshot_at(tick) for tick, _ in moments]
-        self.feet = anim_frame[0].feet
-        pairs = list(zip(anim_frame, snapshots, strict=True))
-        frame = np.array([character_matrix(each, snapshot.tuning) for each, snapshot in pairs])
-        world = frame @ np.array([placement_of(e, c.in_place, c.placement) for e, c in pairs])
-
-        rows = blended(snapshots, anim_frame)
-        moved = {owner for (owner, _), row in rows.items() if len(row) > 1} | self._build.posed
-        moved -= self._build.props
-        self.rows = {c: row for c, row in rows.items() if c[0] in moved and self._leads_on(c)}
-        for node in self._build.skeleton.nodes:
+        """The frames at which it has been teleported."""
+        self.feet = frames.at(moments[0]).feet
+        spaces, placements, rows = frames.evaluate(moments)
+        world = spaces @ placements
+        moved = {owner for (owner, _), row in rows.items() if len(row) > 1} | self._recorded.posed
+        moved -= self._recorded.props
+        self.rows = {c: row for c, row in rows.items() if c[0] in moved and self._exists(c)}
+        for node in self._skeleton.nodes:
             if (row := self.rows.get(node.rotation)) is not None:
                 self.rows[node.rotation] = make_compatible(row, node.rotation_mode, row[0])
 
-        if on_root_bone and (reason := why_not_on_root_bones(rig, *place)):
+        if on_root_bone and (reason := why_not_on_root_bones(rig, scene, view_layer)):
             self.warnings.append(f"{reason}, so the path is on the object.")
             on_root_bone = False
-        paths = Paths(self._build, self.owners, place, range(first, first + len(moments)))
+        paths = PathCurves(
+            self._recorded, self.owners, scene, view_layer, range(first, first + len(moments))
+        )
         if on_root_bone:
             paths.on_root_bones(self.rows, world)
-            if np.abs(np.linalg.det(frame) - 1.0).max() > 0.01:
+            if np.abs(np.linalg.det(spaces) - 1.0).max() > 0.01:
                 self.warnings.append(
                     f'"{rig.name}" is squashed where it lacks a clip, such as a crouch, and a '
                     "root bone can only come close to that."
                 )
         else:
-            paths.on_object(self.rows, frame, world)
+            paths.on_object(self.rows, spaces, world)
         self.carrier, self.first_matrix = self._carrier(on_root_bone, world)
         self._depths = self._longest_chains()
 
     def _find_owners(self) -> dict[int, Any]:
-        build = self._build
-        owners = [handle.get() for handle in build.owners]
-        holder = build.holder and build.holder.get()
+        recorded = self._recorded
+        owners = [handle.get() for handle in recorded.owners]
+        holder = recorded.holder and recorded.holder.get()
         if owners[ROOT] != self.rig:
             hierarchy = RigHierarchy(self.rig)
             outline = [
-                [(n.owner, n.prefix) for n in each.skeleton.nodes] for each in (hierarchy, build)
+                [(n.owner, n.prefix) for n in each.skeleton.nodes] for each in (hierarchy, recorded)
             ]
             if outline[0] != outline[1] or len(hierarchy.owners) != len(owners):
                 raise Error(
-                    f'This take was played by "{build.owners[ROOT].name}", and "{self.rig.name}" '
-                    "has other bones or parts. Bake it on that character, or on a copy of it."
+                    f'This take was played by "{recorded.owners[ROOT].name}", and '
+                    f'"{self.rig.name}" has other bones or parts. '
+                    "Bake it on that character, or on a copy of it."
                 )
             owners, holder = hierarchy.owners, None
         found = {i: e for i, e in enumerate(owners) if e is not None and e.library is None}
         return found | ({HOLDER: holder} if holder in [*ancestors(self.rig)] else {})
 
-    def _leads_on(self, channel: Channel) -> bool:
+    def _exists(self, channel: Channel) -> bool:
         owner = self.owners.get(channel[0])
         return owner is not None and data_paths.read(owner, channel[1]) is not None
 
-    def _carrier(self, on_root_bone: bool, world: Any) -> tuple[str, Any]:
+    def _carrier(self, on_root_bone: bool, world: Floats) -> tuple[str, Floats]:
         """The bone that has the path, if one has, and its world matrix at the first frame."""
         if not on_root_bone:
             return "", world[0]
         bone = main_root_bone(self.rig)
         node = next(
-            n
-            for n in self._build.skeleton.nodes
-            if (n.owner, n.name) == (ROOT, bone.name) and n.prefix
+            n for n in self._skeleton.nodes if (n.owner, n.name) == (ROOT, bone.name) and n.prefix
         )
         a, b, c = (self.rows[e][:1] for e in (node.location, node.rotation, node.scale))
         rest = np.array(bone.bone.matrix_local)
-        return bone.name, self._build.home @ rest @ composed(bone, (a, b, c))[0]
+        return bone.name, self._recorded.home @ rest @ composed(bone, (a, b, c))[0]
 
     def _longest_chains(self) -> list[int]:
         """For each node, the most changing channels on any way from the root through it."""
-        nodes = self._build.skeleton.nodes
+        nodes = self._skeleton.nodes
         own = [0] * len(nodes)
         for channel, row in self.rows.items():
-            if channel in self._build.skeleton.transforms and np.ptp(row, axis=0).max() > 1e-6:
-                own[self._build.skeleton.transforms[channel][0]] += 1
+            if channel in self._skeleton.transforms and np.ptp(row, axis=0).max() > 1e-6:
+                own[self._skeleton.transforms[channel][0]] += 1
         own[ROOT] += 2 * (HOLDER in self.owners)
         depths = [1] * len(nodes)
-        for chain in self._build.skeleton.lineages:
+        for chain in self._skeleton.lineages:
             total = sum(own[each] for each in chain)
             for each in chain:
                 depths[each] = max(depths[each], total)
         return depths
 
     def tolerance_of(self, channel: Channel, distance: float) -> float:
-        """Errors add up along a limb, so each channel may use only its share of `distance`."""
-        build = self._build
-        node, name = build.skeleton.transforms.get(channel, (None, ""))
+        """Errors add up along a limb, so each channel may use only its part of `distance`."""
+        recorded = self._recorded
+        node, name = recorded.skeleton.transforms.get(channel, (None, ""))
         if channel[0] == HOLDER:
             node, name = ROOT, channel[1]
         if node is None:
-            return 0.02 * distance / float(build.reach[ROOT])
-        share, reach = distance / self._depths[node], float(build.reach[node])
+            return 0.02 * distance / float(recorded.reach[ROOT])
+        allowed, reach = distance / self._depths[node], float(recorded.reach[node])
         if node == ROOT or not channel[1].startswith("pose"):
             owner = self.owners[channel[0]]
             unit = float(np.linalg.norm(mount_of(owner)[:3, :3], axis=0).max())
         else:
-            unit = float(build.units[node])
+            unit = float(recorded.units[node])
         if channel[0] == HOLDER:
-            reach += float(np.linalg.norm(build.home[:3, 3] - build.holder_home[:3, 3]))
+            reach += float(np.linalg.norm(recorded.home[:3, 3] - recorded.holder_home[:3, 3]))
         if name == "location":
-            return share / max(unit, 1e-12)
+            return allowed / max(unit, 1e-12)
         if name == "scale":
-            return share / reach * float(np.abs(self.rows[channel]).min())
+            return allowed / reach * float(np.abs(self.rows[channel]).min())
         # A quaternion moves by half the angle, and three Euler angles can add up.
-        return share / reach / 2.0
+        return allowed / reach / 2.0
 
     def group_of(self, channel: Channel) -> str:
-        node, _ = self._build.skeleton.transforms.get(channel, (None, ""))
-        if node is not None and self._build.skeleton.nodes[node].bone is not None:
-            return self._build.skeleton.nodes[node].name
+        node, _ = self._skeleton.transforms.get(channel, (None, ""))
+        if node is not None and self._skeleton.nodes[node].bone is not None:
+            return self._skeleton.nodes[node].name
         return "Object Transforms" if node is not None or channel[0] == HOLDER else PROPERTY_GROUP

@@ -1,0 +1,60 @@
+"""The base of all pose modifiers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Protocol
+
+from ...maths.arrays import Floats
+from ...maths.vectors import Vec2
+from ...physics.collision import World
+from ...physics.mover import Mover
+from ...settings.tuning import Tuning
+from ..animation_set import AnimationSet
+from ..clip import Clip
+from ..frame import AnimationFrame
+from ..pose import Pose
+
+
+class BodyState(Protocol):
+    """What a modifier may read of its character, in world space."""
+
+    tuning: Tuning
+    world: World
+    mover: Mover
+    momentum: Vec2
+    """The velocity that it tried to go at, whether or not a wall stopped it."""
+    air_time: float
+
+    @property
+    def is_alive(self) -> bool: ...
+
+
+class PoseModifier(ABC):
+    """Every character gets one of each kind, and a new one when its clips are edited.
+
+    In `__init__` it declares its nodes, by their numbers in the skeleton. It is left out if it
+    changes none, or one that a constraint poses.
+    """
+
+    order: ClassVar[int]
+    """The lowest runs first. Foot IK has 100, and should see all that moves the pelvis."""
+    rotates: Sequence[int] = ()
+    translates: Sequence[int] = ()
+    reads: Sequence[int] = ()
+    """Other nodes whose matrices it needs."""
+    follows: Mapping[int, int] = {}
+    """Of those, any that constraints tie to a control, each with that control."""
+    curve_count: int = 0
+
+    def __init__(self, animation_set: AnimationSet) -> None:
+        self.animation_set = animation_set
+
+    def curves_of(self, clip: Clip) -> Floats:
+        """(samples, `curve_count`) numbers of its own. Clips blend them, but samples do not."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def apply(
+        self, pose: Pose, body: BodyState, frame: AnimationFrame, curves: Sequence[float]
+    ) -> None:
+        """Change the pose. It is called once a tick, and `frame.cut` tells of a teleport."""

@@ -1,0 +1,134 @@
+"""The pose that modifiers work on: just the nodes that they need, posed without asking Blender."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from mathutils import Matrix, Quaternion, Vector
+
+from ..maths.arrays import Floats
+from ..maths.transforms import as_matrix, inverse, quaternion_of, rotation_row
+from .animation_set import AnimationSet
+from .skeleton import ROOT, TRANSFORMS, Channel
+
+_LAST_ROW = (0.0, 0.0, 0.0, 1.0)
+
+
+class _Joint(NamedTuple):
+    """A node under an earlier one. The slices are its columns in a row of the pose."""
+
+    parent: int
+    rest: Matrix
+    rotation_mode: str
+    """It is empty where constraints pose the node, and `location` then has a sampled matrix."""
+    location: slice
+    rotation: slice = slice(0)
+    scale: slice = slice(0)
+    to_local: Matrix | None = None
+    """For a bone whose location is not along its own axes."""
+
+
+class PoseLayout:
+    """Which columns of a row hold what."""
+
+    def __init__(
+        self,
+        animation_set: AnimationSet,
+        changed: Iterable[int],
+        read: Iterable[int],
+        follows: Mapping[int, int],
+    ) -> None:
+        self._animation_set, self._changed, self._follows = animation_set, set(changed), follows
+        self.joints: dict[int, _Joint] = {}
+        self.columns: dict[Channel, slice] = {}
+        self.width = 0
+        for index in (*sorted(self._changed), *read):
+            self._add(index)
+
+    def reserve(self, width: int) -> slice:
+        self.width += width
+        return slice(self.width - width, self.width)
+
+    def _add(self, index: int) -> None:
+        if index == ROOT or index in self.joints:
+            return
+        skeleton = self._animation_set.skeleton
+        node = skeleton.nodes[index]
+        if index in self._follows or not skeleton.is_free(index):
+            above = [each for each in skeleton.lineages[index][:-1] if each in self._changed]
+            self._add(anchor := self._follows.get(index, above[-1] if above else ROOT))
+            self.joints[index] = _Joint(anchor, Matrix(), "", self.reserve(12))
+            return
+        self._add(parent := node.parent or ROOT)
+        rest, to_local = as_matrix(skeleton.local_rest(index)), None
+        if node.is_connected:
+            to_local = Matrix.Scale(0.0, 3)
+        elif not node.has_local_location:
+            to_local = rest.to_3x3().inverted_safe()
+        names = ("location", node.rotation_property, "scale")
+        own = {node.channel(name): self.reserve(len(TRANSFORMS[name])) for name in names}
+        self.columns |= own
+        location, rotation, scale = own.values()
+        mode = node.rotation_mode
+        self.joints[index] = _Joint(parent, rest, mode, location, rotation, scale, to_local)
+
+    def fill(self, source: str, table: Floats) -> None:
+        """Adds to a clip's table what its in-place channels lack."""
+        animation_set = self._animation_set
+        for channel in self.columns.keys() & animation_set.constant_rows.keys():
+            table[:, self.columns[channel]] = animation_set.constant_rows[channel]
+        # Root motion may have been taken out of a root bone, so the sampled object will not do.
+        sampled, placement = animation_set.sampled[source], animation_set.in_place[source].placement
+        placement = animation_set.placement if placement is None else placement
+        for index, joint in self.joints.items():
+            if not joint.rotation_mode:
+                anchor = placement if joint.parent == ROOT else sampled.node(joint.parent)
+                local = inverse(anchor) @ sampled.node(index)
+                table[:, joint.location] = local[:, :3].reshape(-1, 12)
+
+
+class Pose:
+    """Everything is in the character's own space: on the origin, facing -Y, with +X to its left.
+
+    `matrices` has the nodes that modifiers have declared. Each modifier finds in them the work of
+    those before it, but not its own.
+    """
+
+    def __init__(self, layout: PoseLayout, placement: Matrix, row: list[float]) -> None:
+        self._joints, self.row = layout.joints, row
+        self.matrices: dict[int, Matrix] = {ROOT: placement}
+        self._rotations: dict[int, Quaternion] = {}
+
+    def update_matrices(self) -> None:
+        row, matrices, rotations = self.row, self.matrices, self._rotations
+        for index, (parent, rest, mode, at, turn_at, scale_at, to_local) in self._joints.items():
+            location: Any = row[at]
+            if not mode:
+                local = Matrix((location[:4], location[4:8], location[8:], _LAST_ROW))
+                matrices[index] = matrices[parent] @ local
+                continue
+            if (rotation := rotations.get(index)) is None:
+                rotation = rotations[index] = quaternion_of(row[turn_at], mode)
+            if to_local is not None:
+                location = to_local @ Vector(location)
+            local = Matrix.LocRotScale(location, rotation, row[scale_at])
+            matrices[index] = matrices[parent] @ rest @ local
+
+    def translate(self, node: int, offset: Vector) -> None:
+        """Move a node, and with it all that hangs on it."""
+        joint = self._joints[node]
+        axes = self.matrices[joint.parent]
+        if joint.to_local is None:
+            axes = axes @ joint.rest
+        local, (x, y, z) = axes.to_3x3().inverted_safe() @ offset, self.row[joint.location]
+        self.row[joint.location] = x + local.x, y + local.y, z + local.z
+
+    def rotate(self, node: int, rotation: Quaternion) -> None:
+        """Rotate a node about its head, and with it all that hangs on it."""
+        posed = self.matrices[node].to_quaternion()
+        self._rotations[node] = self._rotations[node] @ posed.conjugated() @ rotation @ posed
+
+    def store_rotations(self, nodes: Iterable[int], near: list[float]) -> None:
+        """Put them into `row`, with numbers as close as can be to those in the row `near`."""
+        for node in nodes:
+            _, _, mode, _, at, _, _ = self._joints[node]
+            self.row[at] = rotation_row(self._rotations[node], mode, near[at])
