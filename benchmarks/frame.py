@@ -58,18 +58,20 @@ def main() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     is_corpus = corpus.CORPUS.is_dir()
     print("quaternius-ual" if is_corpus else "The mannequin, as the corpus is absent", end="")
-    print(", running, with foot placement off\n")
+    print(", running, with default settings\n")
     rig = corpus.load_rig("quaternius-ual") if is_corpus else rigs.mannequin()
     blockout.block("Floor", (100, 100, 1), location=(0, 0, -1))
     clips = api.set_up(rig).clips
-    api.configure(rig, foot_ik=False)
     action = bpy.data.actions[clips["run"]]
 
     print("| Scene | Playback, ms | Play, ms | Ratio |\n|---|---|---|---|")
     _measure(
-        f"As imported: {len(bpy.data.actions)} actions, {len(clips)} of them cast", rig, action
+        f"As imported: {len(bpy.data.actions)} actions, {len(clips)} of them in use", rig, action
     )
     _measure("Blending walk and run", rig, action, JOG)
+    api.configure(rig, foot_ik=False)
+    _measure("With foot placement off", rig, action)
+    api.configure(rig, foot_ik=True)
     for number in range(200):
         unused = action.copy()
         unused.name = f"Take {number}"

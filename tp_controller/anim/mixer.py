@@ -50,6 +50,9 @@ class Mixer:
         """Root motion and events are the newest node's: what fades out no longer steers."""
         if not self._fades:
             return ZERO, []
+        if len(self._fades) == 1:
+            self._fades[0].weight = 1.0
+            return self._fades[0].node.advance(dt)
         *fading, newest = self._fades
         self._elapsed += dt
         left = 1.0 - self._elapsed / self._fade_time if self._fade_time > 0.0 else 0.0

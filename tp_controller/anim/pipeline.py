@@ -1,6 +1,7 @@
 """The pose pipeline: sample, blend, and run the modifiers. `PoseEvaluator` reads the result."""
 
 from collections.abc import Hashable, Sequence
+from operator import itemgetter
 
 from mathutils import Matrix
 
@@ -49,7 +50,8 @@ class PosePipeline:
             *(nodes[e].rotation for e in self._rotated),
         ]
         spans = {channel: range(layout.width)[layout.columns[channel]] for channel in owned}
-        self._outputs = [column for span in spans.values() for column in span]
+        outputs = [column for span in spans.values() for column in span]
+        self._outputs = itemgetter(*outputs or [0])
         widths = {channel: len(span) for channel, span in spans.items()}
         self.evaluator = PoseEvaluator(animation_set, columns_for(widths))
         self.rest_placement = as_matrix(animation_set.placement)
@@ -69,10 +71,9 @@ class PosePipeline:
 
     def unmodified(self, frame: AnimationFrame) -> AnimationFrame:
         """For a frame that has not been through a tick: the clips pose the modifiers' channels."""
-        row = self.blender.blend([frame])[0]
-        return frame._replace(modified=row[self._outputs].tolist())
+        return frame._replace(modified=self._outputs(self.blender.blend([frame])[0].tolist()))
 
-    def modify(self, body: BodyState, frame: AnimationFrame, row: list[float]) -> list[float]:
+    def modify(self, body: BodyState, frame: AnimationFrame, row: list[float]) -> Sequence[float]:
         """From the blend of the clips to the values of the channels that modifiers own."""
         pose = Pose(self._layout, self.placement(frame), row)
         for modifier, columns in zip(self.modifiers, self._curves, strict=True):
@@ -81,7 +82,7 @@ class PosePipeline:
         # Redraws interpolate between two ticks number by number.
         pose.store_rotations(self._rotated, self._last_row or row)
         self._last_row = row
-        return [row[column] for column in self._outputs]
+        return self._outputs(row)
 
 
 def _can_run(modifier: PoseModifier) -> bool:

@@ -100,17 +100,18 @@ class Pose:
 
     def update_matrices(self) -> None:
         row, matrices, rotations = self.row, self.matrices, self._rotations
+        compose = Matrix.LocRotScale
         for index, (parent, rest, mode, at, turn_at, scale_at, to_local) in self._joints.items():
             location: Any = row[at]
             if not mode:
                 local = Matrix((location[:4], location[4:8], location[8:], _LAST_ROW))
                 matrices[index] = matrices[parent] @ local
                 continue
-            if (rotation := rotations.get(index)) is None:
-                rotation = rotations[index] = quaternion_of(row[turn_at], mode)
+            if index not in rotations:
+                rotations[index] = quaternion_of(row[turn_at], mode)
             if to_local is not None:
                 location = to_local @ Vector(location)
-            local = Matrix.LocRotScale(location, rotation, row[scale_at])
+            local = compose(location, rotations[index], row[scale_at])
             matrices[index] = matrices[parent] @ rest @ local
 
     def translate(self, node: int, offset: Vector) -> None:

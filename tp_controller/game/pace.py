@@ -64,10 +64,13 @@ def weights_at(level: float) -> dict[str, float]:
     """The gaits' weights; what they leave of 1 is for standing."""
     if level > 0.5 and abs(level - round(level)) < _LEVEL_TOLERANCE:
         level = round(level)
-    weights = {role: 1.0 - abs(level - index) for index, role in enumerate(GAITS, 1)}
     if level > len(GAITS):
         return {GAITS[-1]: 1.0}
-    return {role: weight for role, weight in weights.items() if weight > 1e-12}
+    return {
+        role: weight
+        for index, role in enumerate(GAITS, 1)
+        if (weight := 1.0 - abs(level - index)) > 1e-12
+    }
 
 
 def speeds_of(tuning: Tuning) -> dict[str, float]:

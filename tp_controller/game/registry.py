@@ -80,6 +80,8 @@ def scripted_buttons() -> dict[str, str]:
 
 def as_meant(command: Command) -> Command:
     """Built-in buttons may be named in any letter case, and those of scripts only exactly."""
+    if not (command.held or command.pressed):
+        return command
     return with_built_in_names(command, _BUILT_IN_BUTTONS, scripted_buttons())
 
 

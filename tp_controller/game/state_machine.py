@@ -83,11 +83,11 @@ class StateMachine:
     def stop(self) -> None:
         if self._is_entered:
             self._is_entered = False
-            self._call(self._state, "exit")
+            self._call("exit")
 
     def tick(self) -> bool:
         """Makes one transition at most, and says whether it did."""
-        successor = self._successor()
+        successor = self._interruption() or self._call("input")
         if successor is not None:
             if not isinstance(successor, str) or successor not in self._states:
                 raise Error(
@@ -95,39 +95,43 @@ class StateMachine:
                     f"its layer. Use one of: {', '.join(self._states)}."
                 )
             self._enter(successor)
-        self._call(self._state, "tick")
+        self._call("tick")
         self._layer.state_time += TICK
         return successor is not None
 
     def redraw(self) -> None:
-        self._call(self._state, "redraw")
+        self._call("redraw")
 
-    def _successor(self) -> object:
-        current = self._state
-        for state in self._interrupters:
-            if current.is_final and not (state.is_final and state.priority > current.priority):
-                continue
-            if self._call(state, "interrupts"):
-                # Entering anew on each tick that a button is held would freeze the clip.
-                if state.name == current.name:
-                    break
-                return state.name
-        return self._call(current, "input")
+    def _interruption(self) -> str | None:
+        current, character = self._state, self._character
+        character.layer = self._layer
+        try:
+            for state in self._interrupters:
+                if current.is_final and not (state.is_final and state.priority > current.priority):
+                    continue
+                if state.interrupts(character):
+                    # Entering anew on each tick that a button is held would freeze the clip.
+                    return None if state.name == current.name else state.name
+        except Exception as error:
+            raise _blame(state.name, "interrupts", error) from error
+        finally:
+            character.layer = character.pawn.base
+        return None
 
     def _enter(self, name: str) -> None:
         self.stop()
         self._state, layer = self._states[name], self._layer
         layer.state, layer.tags, layer.state_time = name, self._state._state_tags, 0.0
-        self._call(self._state, "enter")
+        self._call("enter")
         self._is_entered = True
 
-    def _call(self, state: State, hook: str) -> Any:
+    def _call(self, hook: str) -> Any:
         character = self._character
         character.layer = self._layer
         try:
-            return getattr(state, hook)(character)
+            return getattr(self._state, hook)(character)
         except Exception as error:
-            raise _blame(state.name, hook, error) from error
+            raise _blame(self._state.name, hook, error) from error
         finally:
             character.layer = character.pawn.base
 

@@ -10,7 +10,7 @@ def damp_alpha(settle_time: float, dt: float) -> float:
 
 def smooth_damp(gap: float, speed: float, smooth_time: float, dt: float) -> tuple[float, float]:
     """Advance a critically damped spring. `gap` is value minus goal; returns (gap, speed)."""
-    if smooth_time <= 0.0:
+    if smooth_time <= 0.0 or not (gap or speed):
         return 0.0, 0.0
     stiffness = 2.0 / smooth_time
     slope = speed + gap * stiffness

@@ -15,7 +15,7 @@ from ..errors import Error
 from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
-from ..game.simulation import TickInput
+from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..maths.vectors import clamp
 from ..rig.identify import checked_character
@@ -24,7 +24,7 @@ from .recorder import Recorder
 from .session import PlayOptions, Progress, Session
 from .view import PlayView
 
-_Result = TypeVar("_Result")
+_Value = TypeVar("_Value")
 
 
 class Play:
@@ -84,17 +84,13 @@ class Play:
         """Advance by one tick of 1/60 s."""
         if command is not None and not isinstance(command, Command):
             checks.refuse("step's command", command, "an api.Command")
-        return self._step(TickInput(command or Command()))
-
-    def _step(self, tick: TickInput) -> Snapshot:
-        tick = tick._replace(command=registry.as_meant(tick.command))
-        return self._guarded(lambda session: session.step(tick))
+        return self._guarded(Session.step, TickInput(registry.as_meant(command or Command())))
 
     def show(self, share: float = 1.0) -> Snapshot:
         """Pose and place the rig at the latest tick, or `share` of the way to it from the last."""
         if math.isnan(number := checks.as_float(share)):
             checks.refuse("show's share", share, "a number from 0 to 1")
-        return self._guarded(lambda session: session.show(clamp(number, 0.0, 1.0)))
+        return self._guarded(Session.show, clamp(number, 0.0, 1.0))
 
     def damage(self, amount: float) -> None:
         """Hurt the player on the next step. Each call is a hit of its own."""
@@ -107,10 +103,10 @@ class Play:
             raise Error("This play is not running. Use it as `with api.Play(rig) as play:`.")
         return self._live
 
-    def _guarded(self, work: Callable[[Session], _Result]) -> _Result:
+    def _guarded(self, work: Callable[[Session, _Value], Snapshot], value: _Value) -> Snapshot:
         session = self._session
         try:
-            return work(session)
+            return work(session, value)
         except BaseException:
             self.stop()
             raise
@@ -132,6 +128,13 @@ class HostedPlay(Play):
     @property
     def recording(self) -> Recording:
         return self.take._recording
+
+    @property
+    def simulation(self) -> Simulation:
+        return self._session.simulation
+
+    def replay(self, tick: TickInput) -> Snapshot:
+        return self._guarded(Session.step, tick)
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera without a tick, as while paused."""

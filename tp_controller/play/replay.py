@@ -11,6 +11,7 @@ from ..blender.frames import evaluate_at
 from ..blender.modes import object_mode
 from ..errors import Error
 from ..game.command import Command
+from ..game.registry import as_meant
 from ..game.simulation import TickInput
 from ..game.snapshot import Snapshot
 from ..rig.identify import checked_character
@@ -79,12 +80,12 @@ class Replay:
         for kind, command, amount, changes, heading in self._entries:
             if kind == inputs.TICK:
                 self.done += 1
-                is_legacy, simulation = math.isnan(heading), play._session.simulation
+                is_legacy, simulation = math.isnan(heading), play.simulation
                 if is_legacy:
                     heading = view.before_tick(simulation, command)
                 if steering is not None:
                     turning = Command(look=steering.look, zoom=steering.zoom)
-                snapshot = play._step(TickInput(command, heading, turning))
+                snapshot = play.replay(TickInput(as_meant(command), heading, turning))
                 if is_legacy:
                     view.after_tick(simulation)
                 return snapshot
@@ -97,7 +98,7 @@ class Replay:
                 self._edit(changes)
             else:
                 if kind == inputs.LOOK:
-                    view.look(play._session.simulation, command)
+                    view.look(play.simulation, command)
                 if steering is None and (kind == inputs.AIM) == self._is_steered:
                     play.look(command)
         raise Error("The recorded input has ended.")

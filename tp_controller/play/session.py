@@ -198,7 +198,7 @@ class Session:
                 observer.damaged(amount)
         self._colliders.advance()
         self._ticks += 1
-        if self._clock is not None:
+        if self._clock is not None and self._bystanders.capsules:
             self._bystanders.follow(self._clock.frame_at(self._ticks))
         if self._zones.any_move:
             self.layer.view_layer.update()

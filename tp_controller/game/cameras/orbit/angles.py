@@ -35,7 +35,8 @@ class OrbitAngles:
         self.pitch = clamp(self.pitch + look[1], lowest, max(tuning.tilt_limit, path.highest))
         if look[0] or look[1]:
             self._idle_seconds = 0.0
-        widest, closest = (math.log(limit / tuning.zoom) for limit in ZOOM_LIMITS)
+        widest = math.log(ZOOM_LIMITS[0] / tuning.zoom)
+        closest = math.log(ZOOM_LIMITS[1] / tuning.zoom)
         self._wheel = clamp(self._wheel + notches * math.log1p(tuning.zoom_step), widest, closest)
 
     def advance(self, tuning: CameraTuning, facing: float, moving: bool, dt: float) -> None:
