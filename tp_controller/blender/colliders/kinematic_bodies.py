@@ -68,11 +68,8 @@ class KinematicBodies:
         gone, self._states = self._states, {}
         meshes: dict[MeshKey, Mesh] = {}
         for instance in instances:
-            key: tuple[Any, ...] = (
-                instance.spec.owner,
-                instance.spec.source,
-                instance.persistent_id,
-            )
+            spec = instance.spec
+            key: tuple[Any, ...] = (spec.owner, spec.source, instance.persistent_id)
             while key in self._states:
                 key += (None,)  # Geometry Nodes lets instances share an id.
             if state := gone.pop(key, None):
@@ -120,9 +117,8 @@ class KinematicBodies:
         state.vertices = vertices
         if same_faces and vertices.shape == state.mesh.vertices.shape:
             # Moving the body, unlike reshaping it, carries riders and builds no trees.
-            tolerance = (
-                _RIGID_TOLERANCE * self._world.size / max(instance.matrix.median_scale, 1e-9)
-            )
+            scale = max(instance.matrix.median_scale, 1e-9)
+            tolerance = _RIGID_TOLERANCE * self._world.size / scale
             if (motion := _rigid_motion(state.mesh.vertices, vertices, tolerance)) is not None:
                 state.local_motion = motion
                 return True

@@ -87,11 +87,7 @@ class CollisionRules:
 
     def spec_of(self, owner: Object, source: Object) -> ColliderSpec | None:
         """For geometry of `source` that `owner` shows or instances. None if it is not solid."""
-        settings = (
-            (self.setting_of(owner),)
-            if owner == source
-            else (self.setting_of(owner), self.setting_of(source))
-        )
+        settings = self.setting_of(owner), self.setting_of(source)
         if "IGNORE" in settings or (settings[0] == "NO_INSTANCES" and owner != source):
             return None
         if "SOLID" not in settings and (self._is_helper(owner) or self._is_helper(source)):
