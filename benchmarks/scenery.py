@@ -13,7 +13,7 @@ import numpy as np
 import tp_controller
 from support import blockout, corpus, meadows, shapes
 from tp_controller import api
-from tp_controller.blender.colliders import SceneColliders
+from tp_controller.blender.colliders.scene_colliders import SceneColliders
 from tp_controller.game.cameras import Camera
 from tp_controller.maths.vectors import forward_of
 from tp_controller.physics.mover import Mover

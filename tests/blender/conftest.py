@@ -1,7 +1,7 @@
 import bpy
 import pytest
 
-from tp_controller.blender.colliders import SceneColliders
+from tp_controller.blender.colliders.scene_colliders import SceneColliders
 
 
 class Probed(SceneColliders):

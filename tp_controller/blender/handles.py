@@ -37,12 +37,6 @@ class Handle:
                 self.name = block.name
         return block
 
-    def view_layer(self, name: str) -> Any:
-        """For the handle of a scene."""
-        if (scene := self.get()) is None:
-            raise Error(f'The scene "{self.name}" was deleted during play. Undo brings it back.')
-        return scene.view_layers.get(name) or scene.view_layers[0]
-
 
 class ViewLayerHandle:
     """Holds a view layer and its scene across calls.
@@ -61,7 +55,10 @@ class ViewLayerHandle:
     @property
     def view_layer(self) -> ViewLayer:
         """Raises an Error for the user if the scene was deleted, as `scene` does."""
-        return self._scene.view_layer(self._name)
+        if (layer := self.get()) is None:
+            name = self._scene.name
+            raise Error(f'The scene "{name}" was deleted during play. Undo brings it back.')
+        return layer
 
     @property
     def scene(self) -> Scene:

@@ -91,25 +91,6 @@ def add_curves(
     column that never changes gets one key, or with `keys_both_ends` two, for the action's length.
     """
     curves = [compat.new_curve(channelbag, path, index, group) for index in range(values.shape[1])]
-    _key(curves, frames, values, tolerance, cuts, keys_both_ends)
-
-
-def write(
-    curves: Any, path: str, row: Floats, times: Floats, tolerance: float, cuts: Sequence[int]
-) -> None:
-    """As `add_curves`, into anything with the `new` of a collection of F-Curves."""
-    made = [curves.new(path, index=index) for index in range(row.shape[1])]
-    _key(made, times, row, tolerance, cuts, False)
-
-
-def _key(
-    curves: list[FCurve],
-    frames: Floats,
-    values: Floats,
-    tolerance: float,
-    cuts: Sequence[int],
-    keys_both_ends: bool,
-) -> None:
     has_length = frames[0] != frames[-1]
     is_still = np.ptp(values, axis=0) <= 3e-7 * np.maximum(np.abs(values[0]), 1.0)
     varies = ~is_still & has_length

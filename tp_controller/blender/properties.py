@@ -34,11 +34,8 @@ _UNITS: dict[str, dict[str, Any]] = {
 }
 
 
-class Edits:
-    """Counts edits, so that a running game notices them without reading every property a tick."""
-
-    settings = 0
-    clips = 0
+# A running game compares these counts, which is cheaper than reading every property on each tick.
+_edits = {"settings": 0, "clips": 0}
 
 
 class EditCount(NamedTuple):
@@ -48,16 +45,16 @@ class EditCount(NamedTuple):
 
 def edit_count() -> EditCount:
     """Keep it, and compare it with a later one to learn whether any character has been edited."""
-    return EditCount(Edits.settings, Edits.clips)
+    return EditCount(_edits["settings"], _edits["clips"])
 
 
 def note_clip_edit() -> None:
     """For a change that Blender does not report, such as the removal of a row."""
-    Edits.clips += 1
+    _edits["clips"] += 1
 
 
 def _setting_edited(_group: object, _context: object) -> None:
-    Edits.settings += 1
+    _edits["settings"] += 1
 
 
 def _clip_edited(_row: object, _context: object) -> None:
