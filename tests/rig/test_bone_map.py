@@ -35,7 +35,7 @@ def found(rig):
     return {row.name: row.bone for row in rig.tp_controller_bones.parts if row.bone}
 
 
-def lender(*roles):
+def source_with(*roles):
     source = add_mannequin()
     for role in set(ROLES) - set(roles):
         api.configure_clip(source, role, action=None)
@@ -98,7 +98,7 @@ def test_another_build_keeps_limb_directions_and_scales_its_stride(scene, seed):
     bpy.data.batch_remove(list(rig.children))
     edit_bones(rig, lambda bones: rebuild(bones, np.random.default_rng(seed)))
     rest = {bone.name: bone.matrix_local.copy() for bone in rig.data.bones}
-    source = lender("walk")
+    source = source_with("walk")
 
     action = bpy.data.actions[api.borrow_clips(rig, source).clips["walk"]]
 
@@ -120,7 +120,7 @@ def test_an_edited_map_is_used_and_kept(scene):
     found(rig)
     parts = rig.tp_controller_bones.parts
     parts["head"].bone, parts["neck"].bone = "neck_01", ""
-    source = lender("hit")
+    source = source_with("hit")
 
     action = bpy.data.actions[api.borrow_clips(rig, source).clips["hit"]]
 
@@ -153,7 +153,7 @@ def test_only_missing_roles_are_filled_unless_all_are_asked_for(scene):
     assert "death" not in clips
     assert inventory() == before | {"actions": sorted(clips.values())}
     assert "Nothing was borrowed" in api.borrow_clips(rig).warnings[0]
-    rename(source := lender("walk"), NAMINGS["unknown"])
+    rename(source := source_with("walk"), NAMINGS["unknown"])
     assert api.borrow_clips(rig, source, everything=True).clips["walk"] == "Hero|Walk"
     assert api.set_up(rig).clips == clips | {"walk": "Hero|Walk"}
     assert "Walk" in bpy.data.actions
@@ -185,7 +185,9 @@ def test_constraints_that_overrule_a_clip_are_reported(scene):
     target.location.z = 50
     scene.collection.objects.link(target)
     rig.pose.bones["LeftArm"].constraints.new("DAMPED_TRACK").target = target
-    assert "keep LeftArm, LeftForeArm from" in api.borrow_clips(rig, lender("walk")).warnings[0]
+    assert (
+        "keep LeftArm, LeftForeArm from" in api.borrow_clips(rig, source_with("walk")).warnings[0]
+    )
 
 
 def test_a_recorded_take_survives_borrowing(scene):
@@ -198,7 +200,7 @@ def test_a_recorded_take_survives_borrowing(scene):
     take = rig.animation_data.action
     bpy.context.view_layer.objects.active = rig
 
-    assert bpy.ops.tp_controller.borrow_clips(source=lender("walk").name) == {"FINISHED"}
+    assert bpy.ops.tp_controller.borrow_clips(source=source_with("walk").name) == {"FINISHED"}
 
     assert rig.animation_data.action == take
     assert "Mannequin|Walk" in rig.animation_data.nla_tracks

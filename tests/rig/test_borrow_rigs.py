@@ -1,18 +1,18 @@
-"""Borrowed clips on real rigs, measured on the actions as Blender plays them."""
+"""Borrowed clips on real rigs, measured on the actions as Bsource_name plays them."""
 
 from itertools import pairwise
 
 import bpy
 import numpy as np
 import pytest
+from tp_controller.bsource_name import compat
+from tp_controller.bsource_name.properties import stored_on
 
 from support.corpus import load_rig
 from support.limbs import LIMBS, limb_error
 from support.lookalikes import add_mannequin, add_rigify, joints, poses, rename, strip
 from tp_controller import api
 from tp_controller.anim.roles import ROLES
-from tp_controller.blender import compat
-from tp_controller.blender.properties import stored_on
 
 SHARES = [0.0, 0.27, 0.61, 1.0]
 
@@ -30,17 +30,17 @@ def offer_only(rig, roles):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("lender", "borrower"),
+    ("source_name", "target_name"),
     [
-        (lender, borrower)
-        for lender in ("mannequin", "quaternius-ual")
-        for borrower in ("quaternius-ual", "kaykit-knight", "ozz-pab", "rigify")
-        if lender != borrower
+        (source_name, target_name)
+        for source_name in ("mannequin", "quaternius-ual")
+        for target_name in ("quaternius-ual", "kaykit-knight", "ozz-pab", "rigify")
+        if source_name != target_name
     ],
 )
-def test_limbs_point_as_the_lenders_do_and_the_rig_plays(scene, lender, borrower):
-    rig = strip(rig_named(borrower))
-    source = rig_named(lender)
+def test_limbs_point_as_the_sources_do_and_the_rig_plays(scene, source_name, target_name):
+    rig = strip(rig_named(target_name))
+    source = rig_named(source_name)
     offer_only(source, ("idle", "walk", "run", "dodge", "attack"))
 
     report = api.borrow_clips(rig, source)
@@ -51,18 +51,18 @@ def test_limbs_point_as_the_lenders_do_and_the_rig_plays(scene, lender, borrower
     for role, name in report.clips.items():
         theirs = poses(source, bpy.data.actions[given[role]], SHARES)
         ours = poses(rig, bpy.data.actions[name], SHARES)
-        assert limb_error(theirs, LIMBS[lender], ours, LIMBS[borrower]) < 5.0, role
+        assert limb_error(theirs, LIMBS[source_name], ours, LIMBS[target_name]) < 5.0, role
 
     def leg(each, name):
         bones = [each.data.bones[bone] for bone in LIMBS[name][2]]
-        if lender != "mannequin":
+        if source_name != "mannequin":
             # A gait that plays on the spot is as fast as its toes, so the foot's length counts.
             bones.append(bones[-1].children[0])
         return sum((a.head_local - b.head_local).length for a, b in pairwise(bones)) * each.scale.x
 
-    speed = api.settings(source).run_speed * leg(rig, borrower) / leg(source, lender)
+    speed = api.settings(source).run_speed * leg(rig, target_name) / leg(source, source_name)
     assert api.settings(rig).run_speed == pytest.approx(
-        speed, rel=0.02 if lender == "mannequin" else 0.1
+        speed, rel=0.02 if source_name == "mannequin" else 0.1
     )
     source.location.x += 20  # It is as solid as anything else.
     with api.Play(rig) as play:

@@ -11,6 +11,7 @@ from support import moves, rigs
 from support.fingerprint import differences, fingerprint
 from support.lookalikes import add_rigify, edit_bones
 from tp_controller import api
+from tp_controller.rig.retarget.properties import pinned_bones
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -180,6 +181,30 @@ def test_a_map_that_makes_no_sense_gives_a_warning_and_is_left_out(bones, fault)
     assert np.allclose(list(before.values()), list(after.values()), atol=1e-4)
 
 
+def test_both_arms_pinned_to_one_bone_divide_nothing_by_zero(recwarn):
+    rig = moves.mannequin("Idle")
+    rig.data.bones["head"].name = "top_of_spine"
+    pin(rig, left_upper_arm="upper_arm.R")
+    api.set_up(rig)
+    assert not [each for each in recwarn if each.category is RuntimeWarning]
+
+
+def test_an_override_keeps_just_its_pins_when_it_is_reopened(tmp_path):
+    """Blender sets an override's values anew on opening, which must not count as choosing them."""
+    library, path = str(tmp_path / "library.blend"), str(tmp_path / "shot.blend")
+    bpy.data.libraries.write(library, {rigs.mannequin()})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(library, link=True) as (offered, wanted):
+        wanted.objects = offered.objects
+    bpy.context.collection.objects.link(wanted.objects[0])
+    rig = wanted.objects[0].override_create(remap_local_usages=True)
+    rig.override_library.is_system_override = False
+    pin(rig, left_foot="foot.L")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.open_mainfile(filepath=path)
+    assert pinned_bones(bpy.context.scene.objects[0]) == {"left_foot": "foot.L"}
+
+
 def test_a_map_from_a_newer_version_does_not_stop_play():
     rig = moves.mannequin("Idle")
     pin(rig, hips="spine")
@@ -208,12 +233,16 @@ def test_any_map_plays(seed):
 
 
 def test_the_upper_body_of_a_control_rig_leaves_its_legs_to_foot_placement():
-    """Rigify's torso control is above its pelvis, but it carries the legs as well."""
+    """Rigify's FK legs hang on bones that are higher than its pelvis."""
     moves.floor()
     moves.block((0.02, 1), (-1, 1), (0, 0.1), "Step")
     rig = add_rigify()
     rigs.add_clip(rig, "Idle", 8, lambda _: {("torso", "location"): (0, 0, -0.05)})
-    rigs.add_clip(rig, "Attack", 8, lambda at: {("torso", "location"): (0, -0.1 * at, -0.05)})
+    kick = ("thigh_fk.L", "rotation_quaternion")
+    rigs.add_clip(rig, "Attack", 8, lambda at: {kick: Quaternion((1, 0, 0), -at)})
+    for side in "LR":
+        rig.pose.bones[f"thigh_parent.{side}"]["IK_FK"] = 1.0
+    rig.update_tag()
     api.configure(rig, upper_body_attacks=True)
     joints = joints_after(rig, 30)
     assert joints["DEF-foot.L"][2] - joints["DEF-foot.R"][2] == pytest.approx(0.1, abs=0.02)

@@ -107,7 +107,7 @@ def test_an_opponent_that_carries_the_player_sits_out(scene):
 
 
 def robot(**properties):
-    """A figure of plain objects. Returns its top and its limbs."""
+    """A character of plain objects. Returns its top and its limbs."""
     top = blockout.add("Robot", **properties)
     limbs = [blockout.block(f"Limb {number}", (0.1, 0.1, 1), parent=top) for number in range(4)]
     for each in limbs:

@@ -151,7 +151,7 @@ for _way in filter(None, DIRECTIONS):
 
 
 def _rarity(name: ClipName) -> float:
-    """Of the synonyms for an attack, the word itself is the likeliest to mean the main one."""
+    """A punch or a kick is less likely to be the main attack than a clip that is named so."""
     return 1.1 if name.words & {"punch", "jab", "kick", "dualwield"} else 0.0
 
 

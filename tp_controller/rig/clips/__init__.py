@@ -1,1 +1,1 @@
-"""From the user's actions to measured clips and their in-place working copies."""
+"""Clip analysis: from the user's actions to measured clips that play on the spot."""

@@ -121,16 +121,16 @@ def _posture(role: str, profile: RigProfile) -> tuple[Vec3, ...]:
 
 
 def _fill_fighting(clips: dict[str, Clip], roles: Iterable[str], profile: RigProfile) -> None:
-    def acted(role: str) -> Clip:
+    def posed(role: str) -> Clip:
         idle = clips[""]
         length = min(idle.duration, 0.6) or 0.6
         return Clip(idle.source, 0.0, length, aim=idle.aim[:1], posture=_posture(role, profile))
 
     for role in ("dodge", "hit", "death"):
-        clips.setdefault(role, acted(role))
-    stages = [role for role in roles if is_attack(role)]
-    own = [clips[role] for role in stages if role in clips] or [acted("attack")]
-    for index, role in enumerate(stages):
+        clips.setdefault(role, posed(role))
+    attacks = [role for role in roles if is_attack(role)]
+    own = [clips[role] for role in attacks if role in clips] or [posed("attack")]
+    for index, role in enumerate(attacks):
         clips.setdefault(role, own[index % len(own)])
 
 

@@ -58,7 +58,7 @@ def import_clips(
 
 
 def _fit_clips(imported: ImportScene, retargeter: Retargeter, path: Path) -> list[str]:
-    """Adds the new actions to `scratch.kept`, and returns what to call them."""
+    """Adds the new actions to `imported.kept`, and returns what to call them."""
     actions = [action for action in imported.new(bpy.data.actions) if not is_generated(action)]
     if not actions:
         raise Error("it has no animation. Export it again with its animation.")

@@ -128,8 +128,8 @@ def _arm(rest: RestPose, chain: list[int], tips: list[int]) -> dict[str, int]:
 
 def crown_of(rest: RestPose, middle: Floats, across: Floats, up: Floats) -> int | None:
     """The highest bone on the middle line."""
-    offsets = np.abs((rest.joints - middle) @ across) / (across @ across)
-    central = [node for node in _body_bones(rest) if offsets[node] < 0.05]
+    offsets = np.abs((rest.joints - middle) @ across)
+    central = [node for node in _body_bones(rest) if offsets[node] < 0.05 * across @ across]
     return max(central, key=lambda node: rest.joints[node] @ up, default=None)
 
 
