@@ -1,18 +1,18 @@
-"""Borrowed clips on real rigs, measured on the actions as Bsource_name plays them."""
+"""Borrowed clips on real rigs, measured on the actions as Blender plays them."""
 
 from itertools import pairwise
 
 import bpy
 import numpy as np
 import pytest
-from tp_controller.bsource_name import compat
-from tp_controller.bsource_name.properties import stored_on
 
 from support.corpus import load_rig
 from support.limbs import LIMBS, limb_error
 from support.lookalikes import add_mannequin, add_rigify, joints, poses, rename, strip
 from tp_controller import api
 from tp_controller.anim.roles import ROLES
+from tp_controller.blender import compat
+from tp_controller.blender.properties import stored_on
 
 SHARES = [0.0, 0.27, 0.61, 1.0]
 
