@@ -3,18 +3,18 @@ import pytest
 
 from tp_controller.game.command import Command
 from tp_controller.game.snapshot import Event
-from tp_controller.input.actions import ACTIONS, set_scripted_buttons
+from tp_controller.input.actions import ACTIONS, with_scripted_buttons
 from tp_controller.input.bindings import LAYOUTS, Bindings
-from tp_controller.input.controls import Controls
-from tp_controller.input.feel import Feel
-from tp_controller.input.help import help_items
+from tp_controller.input.controls import InputMapper
+from tp_controller.input.labels import help_items
+from tp_controller.input.response import InputSettings
 from tp_controller.input.rumble import rumble_for
 from tp_controller.settings.tuning import Tuning
 from tp_controller.tick import TICK
 
 
 def effect(bindings, use):
-    controls = Controls(bindings, Feel())
+    controls = InputMapper(bindings, InputSettings())
     use(controls)
     return controls.commands([1.0], TICK, Tuning()), controls.take_requests()
 
@@ -63,7 +63,9 @@ def test_text_keeps_changes_only_also_of_actions_that_are_not_registered_now():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "{", "[]", "3", '{"version": 0}', '{"version": 1, "changes": {"jump": 3}}']
+    "text",
+    ["", "{", "[]", "3", '{"version": 0}', '{"version": 1, "changes": {"jump": 3}}', "[" * 10**5],
+    ids=lambda text: text[:20],
 )
 def test_damaged_text_gives_the_defaults(text):
     assert Bindings.from_text(text) == Bindings()
@@ -97,11 +99,9 @@ def test_only_hits_and_hard_landings_rumble(size):
 
 def test_a_scripts_buttons_are_bound_whatever_they_are_called():
     before = dict(ACTIONS)
-    try:
-        set_scripted_buttons({"glide": "g", "pause": "K", "jump": "J"})
-        for key, pressed in {"G": {"glide"}, "K": {"pause"}, "J": set()}.items():
-            (command,), requests = effect(Bindings(), lambda c, key=key: c.key(key, True))
-            assert (command.pressed, requests) == (pressed, [])
-    finally:
-        set_scripted_buttons({})
+    bindings = Bindings(actions=with_scripted_buttons({"glide": "g", "pause": "K", "jump": "J"}))
+    for key, pressed in {"G": {"glide"}, "K": {"pause"}, "J": set()}.items():
+        (command,), requests = effect(bindings, lambda c, key=key: c.key(key, True))
+        assert (command.pressed, requests) == (pressed, [])
+    assert bindings.with_layout("AZERTY").to_text() == Bindings().with_layout("AZERTY").to_text()
     assert before == ACTIONS

@@ -7,19 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tp_controller.input.bindings import Bindings
-from tp_controller.input.clock import LONGEST_FRAME, Clock, FrameCap
-from tp_controller.input.controls import RADIANS_A_PIXEL, Controls
-from tp_controller.input.feel import Feel, shaped_stick
+from tp_controller.input.clock import MAX_FRAME_SECONDS, FrameCap, TickClock
+from tp_controller.input.controls import RADIANS_PER_PIXEL, InputMapper
+from tp_controller.input.response import InputSettings, shaped_stick
 from tp_controller.settings.tuning import Tuning
 from tp_controller.tick import TICK
 
-frame_lengths = st.lists(st.floats(0.0005, LONGEST_FRAME), min_size=1, max_size=60)
+frame_lengths = st.lists(st.floats(0.0005, MAX_FRAME_SECONDS), min_size=1, max_size=60)
 
 
 class Player:
     def __init__(self, bindings=None, tuning=None, **feel):
-        self.controls = Controls(bindings or Bindings(), Feel(**feel))
-        self.clock, self.tuning = Clock(), tuning or Tuning()
+        self.controls = InputMapper(bindings or Bindings(), InputSettings(**feel))
+        self.clock, self.tuning = TickClock(), tuning or Tuning()
 
     def frame(self, seconds=TICK):
         return self.controls.commands(self.clock.advance(seconds), seconds, self.tuning)
@@ -39,17 +39,17 @@ class Player:
 
 @given(frame_lengths)
 def test_ticks_and_share_add_up_to_real_time(frames):
-    clock, ticks = Clock(), 0
+    clock, ticks = TickClock(), 0
     for seconds in frames:
         ends = clock.advance(seconds)
         assert ends == sorted(ends) and all(0 <= end <= 1 for end in ends)
-        assert 0 <= clock.share < 1
+        assert 0 <= clock.alpha < 1
         ticks += len(ends)
-    assert (ticks + clock.share) * TICK == pytest.approx(sum(frames))
+    assert (ticks + clock.alpha) * TICK == pytest.approx(sum(frames))
 
 
 def test_a_hitch_is_not_caught_up_with():
-    clock = Clock()
+    clock = TickClock()
     assert len(clock.advance(30.0)) == 15
     assert len(clock.advance(TICK)) == 1
     assert clock.advance(0.0) == clock.advance(-1.0) == []
@@ -67,12 +67,12 @@ def test_no_tap_mouse_movement_or_notch_is_lost_or_doubled(frames, seed):
             taps, pixels, notches = taps + 1, pixels + step, notches + 1
         commands += player.frame(seconds)
     for _ in range(10):
-        commands += player.frame(LONGEST_FRAME)
+        commands += player.frame(MAX_FRAME_SECONDS)
     assert sum("jump" in command.pressed for command in commands) == taps
     assert sum(command.zoom for command in commands) == notches
     for axis, sign in enumerate((1, -1)):
         total = sum(command.look[axis] for command in commands)
-        assert total == pytest.approx(sign * pixels * RADIANS_A_PIXEL, abs=1e-9)
+        assert total == pytest.approx(sign * pixels * RADIANS_PER_PIXEL, abs=1e-9)
 
 
 @given(frame_lengths)
@@ -81,7 +81,7 @@ def test_a_steady_hand_turns_every_tick_alike(frames):
     for seconds in frames:
         player.controls.mouse(600 * seconds, 0)
         for command in player.frame(seconds):
-            assert command.look[0] == pytest.approx(10 * RADIANS_A_PIXEL, rel=1e-5)
+            assert command.look[0] == pytest.approx(10 * RADIANS_PER_PIXEL, rel=1e-5)
 
 
 def test_a_tap_between_two_ticks_moves_and_sprints_for_one():
@@ -164,10 +164,10 @@ def test_the_stick_looks_at_a_speed_on_its_curve(rate):
 def test_sensitivity_and_inverted_axes():
     player = Player(tuning=Tuning(look_sensitivity=2.0, invert_y=True))
     player.controls.mouse(10, 20)
-    assert player.tick().look == pytest.approx((20 * RADIANS_A_PIXEL, -40 * RADIANS_A_PIXEL))
+    assert player.tick().look == pytest.approx((20 * RADIANS_PER_PIXEL, -40 * RADIANS_PER_PIXEL))
     player.tuning = replace(player.tuning, invert_x=True, invert_y=False)
     player.controls.mouse(10, 20)
-    assert player.tick().look == pytest.approx((-20 * RADIANS_A_PIXEL, 40 * RADIANS_A_PIXEL))
+    assert player.tick().look == pytest.approx((-20 * RADIANS_PER_PIXEL, 40 * RADIANS_PER_PIXEL))
 
 
 def test_keyboard_and_pad_work_at_once_and_the_last_used_is_known():

@@ -10,16 +10,20 @@ from tp_controller.game.command import Command
 from tp_controller.input import gamepads
 from tp_controller.input.actions import ACTIONS
 from tp_controller.input.bindings import Bindings
-from tp_controller.input.controls import Controls
-from tp_controller.input.feel import Feel
+from tp_controller.input.controls import InputMapper
 from tp_controller.input.gamepads import Gamepads
+from tp_controller.input.response import InputSettings
 from tp_controller.settings.tuning import Tuning
 from tp_controller.tick import TICK
 
 
 class Bench:
     def __init__(self):
-        self.pads, self.controls, self.plugged = Gamepads(), Controls(Bindings(), Feel()), []
+        self.pads, self.controls, self.plugged = (
+            Gamepads(),
+            InputMapper(Bindings(), InputSettings()),
+            [],
+        )
 
     def plug(self, *identity):
         self.plugged.append(VirtualPad(*identity))
@@ -48,7 +52,7 @@ def test_sticks_triggers_and_buttons(bench):
     pad.set(leftx=0.6, lefty=-0.8, righty=-1, righttrigger=1, a=1)
     command = bench.tick()
     assert command.move == pytest.approx((0.6, 0.8), abs=1e-4)
-    assert command.look == pytest.approx((0, Feel().look_speed * TICK))
+    assert command.look == pytest.approx((0, InputSettings().look_speed * TICK))
     assert command.held == command.pressed == {"sprint", "jump"}
     assert not bench.tick().pressed
 

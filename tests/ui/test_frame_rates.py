@@ -9,9 +9,9 @@ import pytest
 
 from tp_controller import api
 from tp_controller.input.bindings import Bindings
-from tp_controller.input.clock import Clock
-from tp_controller.input.controls import Controls
-from tp_controller.input.feel import Feel
+from tp_controller.input.clock import TickClock
+from tp_controller.input.controls import InputMapper
+from tp_controller.input.response import InputSettings
 from tp_controller.settings.tuning import Tuning
 
 
@@ -26,7 +26,13 @@ def second_of(rate):
 
 def run(rig, rate):
     """Four seconds: run in a curve, jump, and then run straight."""
-    controls, clock, path, frames, now = Controls(Bindings(), Feel()), Clock(), [], [], 0.0
+    controls, clock, path, frames, now = (
+        InputMapper(Bindings(), InputSettings()),
+        TickClock(),
+        [],
+        [],
+        0.0,
+    )
     controls.key("W", True)
     with api.Play(rig) as play:
         for second, seconds in itertools.product(range(4), second_of(rate)):
@@ -35,7 +41,7 @@ def run(rig, rate):
             controls.mouse(300 * seconds if second == 0 else 0, 0)
             for command in controls.commands(clock.advance(seconds), seconds, Tuning()):
                 path.append(play.step(command).position)
-            camera = play.show(clock.share).camera
+            camera = play.show(clock.alpha).camera
             place, now = rig.matrix_basis.translation, now + seconds
             if second == 3:
                 frames.append((now, *place, *(camera.inverted() @ place)))

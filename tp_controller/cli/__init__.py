@@ -54,9 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         _require_bpy()
         if options.command == "demo":
-            from .demo import film_demo
+            from .demo import render_demo
 
-            print(f"Wrote {film_demo(options.out)}", flush=True)
+            print(f"Wrote {render_demo(options.out)}", flush=True)
         else:
             from .simulate import Outputs, simulate
 

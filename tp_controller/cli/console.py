@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 
-class Progress:
+class ProgressPrinter:
     """One line that updates itself on a terminal, or a line every tenth in a log."""
 
     def __init__(self, title: str, total: int) -> None:

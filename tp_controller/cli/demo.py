@@ -1,4 +1,4 @@
-"""The playground's tour, baked as a take and filmed through its camera."""
+"""The playground's tour, baked as a take and rendered through its camera."""
 
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from .video import VideoWriter
 FRAME_RATE = 30
 
 
-def film_demo(folder: Path) -> Path:
+def render_demo(folder: Path) -> Path:
     path = folder.absolute() / "tour.mp4"
     check_writable(path)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)

@@ -10,7 +10,7 @@ from .console import blender_silenced
 
 
 def check_writable(path: Path) -> None:
-    """Finds out before any work is done. Makes the folder."""
+    """Makes the folder, and fails before any work is done if it cannot be written to."""
     try:
         if path.is_dir():
             raise Error(f"{path} is a folder. Give the name of a file.")

@@ -4,10 +4,10 @@ import difflib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -17,21 +17,20 @@ from ..blender.modes import object_mode
 from ..blender.properties import stored_on
 from ..errors import Error
 from ..game import registry
-from ..input.script import Script, read_script
+from ..input.script import InputScript, read_script
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
 from ..rig.identify import checked_character
 from ..takes.bake import BakeOptions, bake
 from ..tick import TICK_RATE
-from .console import Progress
+from .console import ProgressPrinter
 from .files import check_writable, open_blend, save_blend
 from .video import VideoWriter
 
 TRACE_VERSION = 1
 
 
-@dataclass(frozen=True)
-class Outputs:
+class Outputs(NamedTuple):
     save: Path | None
     trace: Path | None
     video: Path | None
@@ -66,23 +65,23 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
                 save_blend(outputs.save)
         for warning in warnings:
             print(f"Warning: {warning}", flush=True)
-    if outputs.video:
+    if outputs.video and baked:
         field_of_view = api.settings(rig).field_of_view
         with VideoWriter(scene, outputs.video, field_of_view, rate=rate_of(scene)) as video:
             video.add_take(baked)
         print(f"Wrote {outputs.video}", flush=True)
 
 
-def _run(play: api.Play, script: Script, trace: Callable[[int, api.Snapshot], None]) -> None:
-    progress = Progress(f"Playing {script.ticks / TICK_RATE:g} s", script.ticks)
+def _run(play: api.Play, script: InputScript, trace: Callable[[int, api.Snapshot], None]) -> None:
+    progress = ProgressPrinter(f"Playing {script.ticks / TICK_RATE:g} s", script.ticks)
     for tick, (command, damage) in enumerate(script, 1):
         if damage:
             play.damage(damage)
         snapshot = play.step(command)
         trace(tick, snapshot)
         progress.show(tick, snapshot.state)
-    place = ", ".join(f"{each:z.3f}" for each in snapshot.position)
-    print(f"Ended at ({place}), {snapshot.state}, with {snapshot.health:g} health", flush=True)
+    position = ", ".join(f"{each:z.3f}" for each in snapshot.position)
+    print(f"Ended at ({position}), {snapshot.state}, with {snapshot.health:g} health", flush=True)
 
 
 def _check_apart(file: Path, script: Path, outputs: Outputs) -> None:
@@ -105,7 +104,7 @@ def _is_same(one: Path, other: Path) -> bool:
         return one.resolve() == other.resolve()
 
 
-def _find_rig(name: str, file: Path) -> Any:
+def _find_rig(name: str, file: Path) -> bpy.types.Object:
     context: Any = bpy.context
     objects = context.scene.objects
     alike = [each for each in objects if each.name.casefold() == name.casefold()]

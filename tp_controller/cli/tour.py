@@ -10,16 +10,16 @@ from ..game.snapshot import Snapshot
 from ..maths.vectors import Vec2, clamp, heading_of, rotate, wrap_angle
 from ..tick import TICK, TICK_RATE
 
-ARRIVED = 0.45  # Wide enough that a sprint cannot step over it or circle it.
-PATIENCE = 4 * TICK_RATE  # Ticks without getting closer.
-CAMERA_TURN = 1.3  # Radians a second, at most.
+_ARRIVAL_METRES = 0.45  # Wide enough that a sprint cannot step over it or circle it.
+_MAX_STALLED_TICKS = 4 * TICK_RATE
+_MAX_YAW_RADIANS_PER_SECOND = 1.3
 
 
 @dataclass(frozen=True)
 class Leg:
     caption: str
     goal: Vec2 | None
-    """Relative to the start. None stands still."""
+    """Where to go, relative to the start. With None, the character stands still."""
     view: float
     """The heading that the camera turns to, in degrees."""
     held: tuple[str, ...] = ()
@@ -28,7 +28,7 @@ class Leg:
     """How long to stand, where there is no goal."""
 
 
-# The places are those of docs/playground.md.
+# The positions are those of docs/playground.md.
 ROUTE = (
     Leg("Idle", None, 20, seconds=0.7),
     Leg("Walk", (0.0, -3.0), 40, held=("walk",)),
@@ -62,11 +62,11 @@ def tour(
             continue
         goal = (start[0] + leg.goal[0], start[1] + leg.goal[1])
         nearest, stalled, jump = math.inf, 0, leg.jump
-        while (distance := math.dist(goal, snapshot.position[:2])) > ARRIVED:
+        while (distance := math.dist(goal, snapshot.position[:2])) > _ARRIVAL_METRES:
             nearest, stalled = (
                 (distance, 0) if distance < nearest - 0.01 else (nearest, stalled + 1)
             )
-            if stalled > PATIENCE:
+            if stalled > _MAX_STALLED_TICKS:
                 raise Error(
                     f'The tour is stuck {distance:.1f} m short of "{leg.caption}". '
                     "It needs the playground and the character's settings as they come."
@@ -81,9 +81,8 @@ def tour(
 def _steer(leg: Leg, seen: Snapshot, direction: Vec2, jump: bool = False) -> Command:
     camera = seen.camera
     view = heading_of((-camera[0][2], -camera[1][2]))
-    turn = clamp(3.0 * wrap_angle(math.radians(leg.view) - view), -CAMERA_TURN, CAMERA_TURN) * TICK
+    error, limit = wrap_angle(math.radians(leg.view) - view), _MAX_YAW_RADIANS_PER_SECOND
+    yaw = clamp(3.0 * error, -limit, limit) * TICK
     # With a heading of 0 the camera's forward is -Y and its right is -X.
-    x, y = rotate(direction, -(view + turn))
-    return Command(
-        move=(-x, -y), look=(-turn, 0.0), held=leg.held, pressed=["jump"] if jump else []
-    )
+    x, y = rotate(direction, -(view + yaw))
+    return Command(move=(-x, -y), look=(-yaw, 0.0), held=leg.held, pressed=["jump"] if jump else [])

@@ -1,4 +1,4 @@
-"""Film a scene frame by frame into an .mp4, with Blender's own renderer and FFmpeg."""
+"""Renders a scene frame by frame into an .mp4, with Blender's own renderer and FFmpeg."""
 
 import shutil
 import subprocess
@@ -12,9 +12,11 @@ import bpy
 from mathutils import Matrix
 
 from ..errors import Error
-from .console import Progress, blender_silenced
+from ..takes.bake import Baked
+from .console import ProgressPrinter, blender_silenced
+from .files import check_writable
 
-_SKY = (0.25, 0.36, 0.52)
+_SKY_COLOUR = (0.25, 0.36, 0.52)
 _EXPOSURE = 0.7  # Workbench's lights are dim.
 _TRY_WORKBENCH = (
     "import bpy; render = bpy.context.scene.render; render.engine = 'BLENDER_WORKBENCH'; "
@@ -45,14 +47,9 @@ class VideoWriter:
         self._frames: list[str] = []
 
     def __enter__(self) -> Self:
-        # Frames wait beside the video, which finds a folder that cannot be written before any work.
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._folder = Path(tempfile.mkdtemp(prefix=".frames-", dir=self._path.parent))
-        except OSError as error:
-            raise Error(
-                f"Cannot write to {self._path.parent}: {error.strerror}. Choose another folder."
-            ) from None
+        check_writable(self._path)
+        # The frames wait beside the video, so that moving it there at the end is atomic.
+        self._folder = Path(tempfile.mkdtemp(prefix=".frames-", dir=self._path.parent))
         try:
             self._set_up_scene()
         except BaseException:
@@ -79,12 +76,12 @@ class VideoWriter:
             result.save_render(str(self._folder / name), scene=self._scene)
         self._frames.append(name)
 
-    def add_take(self, baked: Any, caption_at: Callable[[int], str] = lambda _: "") -> None:
-        """Every frame of what `api.bake` made, through its camera."""
+    def add_take(self, baked: Baked, caption_at: Callable[[int], str] = lambda _: "") -> None:
+        """Render every frame of what `api.bake` made, through its camera."""
         lens, own = self._scene.camera.data, baked.camera.data
         lens.clip_start, lens.clip_end = own.clip_start, own.clip_end
         count = baked.frame_end + 1 - baked.frame_start
-        progress = Progress(f"Filming {count / self._rate:.0f} s of play", count)
+        progress = ProgressPrinter(f"Filming {count / self._rate:.0f} s of play", count)
         for index in range(count):
             self._scene.frame_set(baked.frame_start + index)
             self.add_frame(baked.camera.matrix_world, caption_at(index))
@@ -98,8 +95,8 @@ class VideoWriter:
         scene.camera = bpy.data.objects.new(lens.name, lens)
         scene.collection.objects.link(scene.camera)
         scene.world = bpy.data.worlds.new("Sky")
-        scene.world.color = _SKY
-        self._set_picture(scene)
+        scene.world.color = _SKY_COLOUR
+        self._set_format(scene)
         for marker in scene.timeline_markers:
             marker.camera = None
         render.use_sequencer = render.use_compositing = render.use_border = False
@@ -125,7 +122,7 @@ class VideoWriter:
             )
             _use_cycles(scene)
 
-    def _set_picture(self, scene: Any) -> None:
+    def _set_format(self, scene: Any) -> None:
         scene.render.resolution_x, scene.render.resolution_y = self._size
         scene.render.resolution_percentage = 100
         scene.render.dither_intensity = 0.0
@@ -136,7 +133,7 @@ class VideoWriter:
             raise Error("There is nothing to film. Play at least one frame.")
         editing: Any = bpy.data.scenes.new("Video")
         try:
-            self._set_picture(editing)
+            self._set_format(editing)
             editing.frame_end = len(self._frames)
             editor = editing.sequence_editor_create()
             strips = editor.strips if bpy.app.version >= (4, 4) else editor.sequences

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..anim.roles import EXTRAS
-from .names import DIGITS
 
 Group = Literal["Move", "Look", "Buttons", "Session"]
 
+DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+"""Blender's names for the keys of the top row."""
 
-class Action(NamedTuple):
+
+class InputAction(NamedTuple):
     """`Buttons` reach the game under their name; `Session` actions steer Play itself."""
 
     label: str
@@ -25,33 +27,35 @@ class Action(NamedTuple):
 _SPARE_BUTTONS = {"extra_1": "y", "extra_2": "leftshoulder", "extra_3": "rightshoulder"}
 _SCRIPTED = "script:"  # Keeps a script's "left" or "pause" apart from ours.
 
-ACTIONS: dict[str, Action] = {
-    "forward": Action("Forward", "Move", ("W", "UP_ARROW"), "lefty-"),
-    "left": Action("Left", "Move", ("A", "LEFT_ARROW"), "leftx-"),
-    "back": Action("Back", "Move", ("S", "DOWN_ARROW"), "lefty+"),
-    "right": Action("Right", "Move", ("D", "RIGHT_ARROW"), "leftx+"),
-    "look_up": Action("Look Up", "Look", (), "righty-"),
-    "look_left": Action("Look Left", "Look", (), "rightx-"),
-    "look_down": Action("Look Down", "Look", (), "righty+"),
-    "look_right": Action("Look Right", "Look", (), "rightx+"),
-    "zoom_in": Action("Zoom In", "Look", ("WHEELUPMOUSE",), "dpup"),
-    "zoom_out": Action("Zoom Out", "Look", ("WHEELDOWNMOUSE",), "dpdown"),
-    "jump": Action("Jump", "Buttons", ("SPACE",), "a"),
-    "sprint": Action("Sprint", "Buttons", ("LEFT_SHIFT", "RIGHT_SHIFT"), "righttrigger", False),
-    "walk": Action("Walk", "Buttons", ("X",), "leftstick", toggles=True),
-    "crouch": Action("Crouch", "Buttons", ("C",), "rightstick", toggles=True),
-    "strafe": Action("Strafe", "Buttons", ("RIGHTMOUSE",), "lefttrigger", toggles=False),
-    "dodge": Action("Dodge", "Buttons", ("F",), "b"),
-    "attack": Action("Attack", "Buttons", ("LEFTMOUSE",), "x"),
-    "respawn": Action("Respawn", "Buttons", ("R",), "back"),
-    "hurt": Action("Hurt (a Test)", "Buttons", ("H",)),
-    "pause": Action("Pause", "Session", ("P",), "start"),
-    "step": Action("Single Step", "Session", ("N",), "dpright"),
-    "slow_motion": Action("Slow Motion", "Session", ("M",), "dpleft"),
-    "cursor": Action("Free Cursor", "Session", ("TAB",)),
-    "stop": Action("Stop", "Session", ("ESC",)),
+ACTIONS: Mapping[str, InputAction] = {
+    "forward": InputAction("Forward", "Move", ("W", "UP_ARROW"), "lefty-"),
+    "left": InputAction("Left", "Move", ("A", "LEFT_ARROW"), "leftx-"),
+    "back": InputAction("Back", "Move", ("S", "DOWN_ARROW"), "lefty+"),
+    "right": InputAction("Right", "Move", ("D", "RIGHT_ARROW"), "leftx+"),
+    "look_up": InputAction("Look Up", "Look", (), "righty-"),
+    "look_left": InputAction("Look Left", "Look", (), "rightx-"),
+    "look_down": InputAction("Look Down", "Look", (), "righty+"),
+    "look_right": InputAction("Look Right", "Look", (), "rightx+"),
+    "zoom_in": InputAction("Zoom In", "Look", ("WHEELUPMOUSE",), "dpup"),
+    "zoom_out": InputAction("Zoom Out", "Look", ("WHEELDOWNMOUSE",), "dpdown"),
+    "jump": InputAction("Jump", "Buttons", ("SPACE",), "a"),
+    "sprint": InputAction(
+        "Sprint", "Buttons", ("LEFT_SHIFT", "RIGHT_SHIFT"), "righttrigger", False
+    ),
+    "walk": InputAction("Walk", "Buttons", ("X",), "leftstick", toggles=True),
+    "crouch": InputAction("Crouch", "Buttons", ("C",), "rightstick", toggles=True),
+    "strafe": InputAction("Strafe", "Buttons", ("RIGHTMOUSE",), "lefttrigger", toggles=False),
+    "dodge": InputAction("Dodge", "Buttons", ("F",), "b"),
+    "attack": InputAction("Attack", "Buttons", ("LEFTMOUSE",), "x"),
+    "respawn": InputAction("Respawn", "Buttons", ("R",), "back"),
+    "hurt": InputAction("Hurt (a Test)", "Buttons", ("H",)),
+    "pause": InputAction("Pause", "Session", ("P",), "start"),
+    "step": InputAction("Single Step", "Session", ("N",), "dpright"),
+    "slow_motion": InputAction("Slow Motion", "Session", ("M",), "dpleft"),
+    "cursor": InputAction("Free Cursor", "Session", ("TAB",)),
+    "stop": InputAction("Stop", "Session", ("ESC",)),
     **{
-        name: Action(
+        name: InputAction(
             name.replace("_", " ").title(), "Buttons", (key,), _SPARE_BUTTONS.get(name, "")
         )
         for name, key in zip(EXTRAS, DIGITS[1:], strict=True)
@@ -59,21 +63,16 @@ ACTIONS: dict[str, Action] = {
 }
 
 
-def set_scripted_buttons(default_keys: Mapping[str, str]) -> None:
-    """Make the table end with these buttons, which scripts' states read, and no others."""
-    for name in [name for name in ACTIONS if name.startswith(_SCRIPTED)]:
-        del ACTIONS[name]
-    ours = actions_in("Buttons")
+def with_scripted_buttons(default_keys: Mapping[str, str]) -> dict[str, InputAction]:
+    """ACTIONS, followed by the buttons that scripts' states read."""
+    actions = dict(ACTIONS)
     for button, key in default_keys.items():
-        if button not in ours:
+        if button not in ACTIONS or ACTIONS[button].group != "Buttons":
             label = button.replace("_", " ").title()
-            ACTIONS[_SCRIPTED + button] = Action(label, "Buttons", (key.upper(),), toggles=False)
+            actions[_SCRIPTED + button] = InputAction(label, "Buttons", (key.upper(),), "", False)
+    return actions
 
 
 def button_of(action: str) -> str:
-    """Its name in a Command."""
+    """The action's name in a Command."""
     return action.removeprefix(_SCRIPTED)
-
-
-def actions_in(group: Group) -> list[str]:
-    return [name for name, action in ACTIONS.items() if action.group == group]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from .actions import ACTIONS
+from .actions import ACTIONS, Group, InputAction
 
 FORMAT_VERSION = 1
 
@@ -14,25 +14,29 @@ Slot = Literal["key", "other_key", "pad", "mode"]
 INPUT_SLOTS: tuple[Slot, ...] = ("key", "other_key", "pad")
 
 
-def _default(action: str, slot: Slot) -> str:
-    about = ACTIONS[action]
-    key, other_key = (*about.keys, "", "")[:2]
-    mode = "toggle" if about.toggles else "hold"
-    return {"key": key, "other_key": other_key, "pad": about.pad, "mode": mode}[slot]
-
-
 @dataclass(frozen=True)
 class Bindings:
     changes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Only what differs from the defaults, so that actions added later arrive bound."""
     is_from_newer: bool = False
-    """These are the defaults, standing in for stored bindings of a later format."""
+    """These are the defaults, used in place of stored bindings of a later format."""
+    actions: Mapping[str, InputAction] = field(default_factory=lambda: ACTIONS)
+
+    def default(self, action: str, slot: str) -> str:
+        about = self.actions[action]
+        key, other_key = (*about.keys, "", "")[:2]
+        mode = "toggle" if about.toggles else "hold"
+        return {"key": key, "other_key": other_key, "pad": about.pad, "mode": mode}[slot]
 
     def get(self, action: str, slot: Slot) -> str:
-        return self.changes.get(action, {}).get(slot, _default(action, slot))
+        return self.changes.get(action, {}).get(slot, self.default(action, slot))
 
     def changed(self, action: str, slot: Slot, value: str) -> "Bindings":
-        return Bindings({**self.changes, action: {**self.changes.get(action, {}), slot: value}})
+        slots = {**self.changes.get(action, {}), slot: value}
+        return Bindings({**self.changes, action: slots}, actions=self.actions)
+
+    def actions_in(self, group: Group) -> list[str]:
+        return [name for name, action in self.actions.items() if action.group == group]
 
     def keys(self, action: str) -> list[str]:
         return [key for key in (self.get(action, "key"), self.get(action, "other_key")) if key]
@@ -40,10 +44,11 @@ class Bindings:
     def toggles(self, action: str) -> bool:
         return self.get(action, "mode") == "toggle"
 
+    @cached_property
     def actions_by_input(self) -> dict[str, list[str]]:
         """Blender's names are upper case and SDL's lower, so one table holds both."""
         found: dict[str, list[str]] = {}
-        for action in ACTIONS:
+        for action in self.actions:
             for name in dict.fromkeys(self.get(action, slot) for slot in INPUT_SLOTS):
                 if name:
                     found.setdefault(name, []).append(action)
@@ -52,12 +57,12 @@ class Bindings:
     @cached_property
     def conflicts(self) -> dict[str, list[str]]:
         """The inputs that are bound to several actions."""
-        return {name: bound for name, bound in self.actions_by_input().items() if len(bound) > 1}
+        return {name: bound for name, bound in self.actions_by_input.items() if len(bound) > 1}
 
     def with_layout(self, layout: str) -> "Bindings":
         """These bindings with every key as in one of LAYOUTS. The pad's stay."""
         result = self
-        for action, about in ACTIONS.items():
+        for action, about in self.actions.items():
             key, other_key = (*LAYOUTS[layout].keys.get(action, about.keys), "", "")[:2]
             result = result.changed(action, "key", key).changed(action, "other_key", other_key)
         return result
@@ -67,7 +72,7 @@ class Bindings:
             action: {
                 slot: value
                 for slot, value in slots.items()
-                if action not in ACTIONS or value != Bindings().get(action, slot)  # type: ignore[arg-type]
+                if action not in self.actions or value != self.default(action, slot)
             }
             for action, slots in self.changes.items()
         }
@@ -91,24 +96,24 @@ class Bindings:
                     for action, slots in stored["changes"].items()
                 }
             )
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             return cls()
 
 
-class Layout(NamedTuple):
+class KeyLayout(NamedTuple):
     label: str
     description: str
     keys: Mapping[str, tuple[str, ...]]
 
 
 LAYOUTS = {
-    "QWERTY": Layout("QWERTY", "Move with W A S D and look with the mouse", {}),
-    "AZERTY": Layout(
+    "QWERTY": KeyLayout("QWERTY", "Move with W A S D and look with the mouse", {}),
+    "AZERTY": KeyLayout(
         "AZERTY",
         "Move with Z Q S D and look with the mouse",
         {"forward": ("Z", "UP_ARROW"), "left": ("Q", "LEFT_ARROW")},
     ),
-    "LAPTOP": Layout(
+    "LAPTOP": KeyLayout(
         "Laptop",
         "Needs no mouse, since many trackpads go dead while a key is held: look with the arrows",
         {

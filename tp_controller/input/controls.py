@@ -1,4 +1,4 @@
-"""Gathers keys, mouse and pad as they come, and deals them out as one Command a tick."""
+"""Collects key, mouse and pad events as they come, and turns them into one Command a tick."""
 
 import math
 from collections import Counter
@@ -9,40 +9,35 @@ from ..game.command import Command
 from ..maths.vectors import Vec2
 from ..settings.camera import CameraTuning
 from ..tick import TICK
-from .actions import ACTIONS, actions_in, button_of
+from .actions import button_of
 from .bindings import Bindings
-from .feel import Feel, KeyRamp, shaped_stick
+from .response import InputSettings, KeyRamp, shaped_stick
 
-RADIANS_A_PIXEL = 0.0025
-_NOTCHES_A_SECOND = 6.0
-# Apart, so that a trigger resting at the threshold does not chatter.
+RADIANS_PER_PIXEL = 0.0025
+_NOTCHES_PER_SECOND = 6.0
+# The two differ, so that a trigger resting at the threshold does not chatter.
 _PAD_DOWN, _PAD_UP = 0.5, 0.35
 _MOVE = ("right", "left", "forward", "back")
 _LOOK = ("look_right", "look_left", "look_up", "look_down")
 _ZOOM = {"zoom_in": 1.0, "zoom_out": -1.0}
 
 
-class Controls:
-    def __init__(self, bindings: Bindings, feel: Feel) -> None:
-        self.feel = feel
+class InputMapper:
+    def __init__(self, bindings: Bindings, settings: InputSettings) -> None:
+        self.bindings, self.settings = bindings, settings
         self.last_used: Literal["keyboard", "pad"] = "keyboard"
-        self.bind(bindings)
         self._down: set[str] = set()
         self._pad: Mapping[str, float] = {}
         self._presses: Counter[str] = Counter()
-        self._switched_on: set[str] = set()
+        self._toggled: set[str] = set()
         self._requests: list[str] = []
         self._ramp = KeyRamp()
         self._zoom = 0.0
-        # Yaw and pitch as complex numbers: of this frame, and left over from earlier ones.
+        # Yaw and pitch as complex numbers: this frame's, and what earlier frames left over.
         self._fresh_look = self._carried_look = 0j
 
-    def bind(self, bindings: Bindings) -> None:
-        self.bindings = bindings
-        self._actions_of = bindings.actions_by_input()
-
     def is_bound(self, name: str) -> bool:
-        return name in self._actions_of
+        return name in self.bindings.actions_by_input
 
     def key(self, name: str, is_down: bool, is_repeat: bool = False) -> None:
         """A key, a mouse button or a notch of the wheel, by Blender's name."""
@@ -58,14 +53,14 @@ class Controls:
 
     def mouse(self, right: float, up: float) -> None:
         """Movement in the system's pixels, which on a Retina screen are two of Blender's."""
-        self._fresh_look += complex(right, up) * RADIANS_A_PIXEL
+        self._fresh_look += complex(right, up) * RADIANS_PER_PIXEL
         if math.hypot(right, up) > 2.0:  # More than a knock on the desk.
             self.last_used = "keyboard"
 
     def scroll(self, notches: float) -> None:
         """A swipe on a trackpad or a Magic Mouse, which zooms if and as the wheel does."""
         wheel = "WHEELUPMOUSE" if notches > 0.0 else "WHEELDOWNMOUSE"
-        for action in self._actions_of.get(wheel, ()):
+        for action in self.bindings.actions_by_input.get(wheel, ()):
             self._zoom += _ZOOM.get(action, 0.0) * abs(notches)
 
     def pad(self, values: Mapping[str, float]) -> None:
@@ -92,24 +87,24 @@ class Controls:
     def commands(
         self, tick_ends: Sequence[float], seconds: float, tuning: CameraTuning
     ) -> list[Command]:
-        """A Command for each tick of a frame, given as by `Clock.advance`.
+        """A Command for each tick of a frame, given as by `TickClock.advance`.
 
         Looking is spread over the frame's real `seconds`, so that a steady hand turns the
         view by the same angle every tick, whatever the frame rate.
         """
-        self._hold_look(seconds)
-        commands, dealt = [], 0.0
+        self._add_held_look(seconds)
+        commands, previous_end = [], 0.0
         for end in tick_ends:
-            look = self._carried_look + self._fresh_look * (end - dealt)
+            look = self._carried_look + self._fresh_look * (end - previous_end)
             commands.append(self._command(_view_angles(look, tuning)))
-            self._carried_look, dealt = 0j, end
-        self._carried_look += self._fresh_look * (1.0 - dealt)
+            self._carried_look, previous_end = 0j, end
+        self._carried_look += self._fresh_look * (1.0 - previous_end)
         self._fresh_look = 0j
         return commands
 
     def look_only(self, seconds: float, tuning: CameraTuning) -> Command:
         """A frame's looking and zooming, for a paused game. Presses wait for the next tick."""
-        self._hold_look(seconds)
+        self._add_held_look(seconds)
         command = Command(
             look=_view_angles(self._carried_look + self._fresh_look, tuning), zoom=self._zoom
         )
@@ -124,12 +119,13 @@ class Controls:
         self._presses.clear()
 
     def _press(self, name: str) -> None:
-        for action in filter(ACTIONS.__contains__, self._actions_of.get(name, ())):
-            if ACTIONS[action].group == "Session":
+        for action in self.bindings.actions_by_input.get(name, ()):
+            group = self.bindings.actions[action].group
+            if group == "Session":
                 self._requests.append(action)
             elif action in _ZOOM:
                 self._zoom += _ZOOM[action]
-            elif ACTIONS[action].group == "Buttons" or name.isupper():  # Sticks are read as such.
+            elif group == "Buttons" or name.isupper():  # A stick is read by position, not by press.
                 self._presses[action] += 1
 
     def _is_down(self, action: str) -> bool:
@@ -145,26 +141,26 @@ class Controls:
     def _pad_push(self, action: str) -> float:
         return self._pad.get(self.bindings.get(action, "pad"), 0.0)
 
-    def _hold_look(self, seconds: float) -> None:
-        feel = self.feel
-        stick = shaped_stick(_axes(_LOOK, self._pad_push), feel.look_dead_zone, feel.look_curve)
+    def _add_held_look(self, seconds: float) -> None:
+        dead_zone, curve = self.settings.look_dead_zone, self.settings.look_curve
+        stick = shaped_stick(_axes(_LOOK, self._pad_push), dead_zone, curve)
         push = complex(*stick) + complex(*_axes(_LOOK, self._key_push))
-        self._fresh_look += push / max(abs(push), 1.0) * feel.look_speed * seconds
+        self._fresh_look += push / max(abs(push), 1.0) * self.settings.look_speed * seconds
         for action, sign in _ZOOM.items():
-            self._zoom += sign * self._is_down(action) * _NOTCHES_A_SECOND * seconds
+            self._zoom += sign * self._is_down(action) * _NOTCHES_PER_SECOND * seconds
 
     def _command(self, look: Vec2) -> Command:
-        keys = self._ramp.advance(_axes(_MOVE, self._key_push), self.feel, TICK)
-        stick = shaped_stick(_axes(_MOVE, self._pad_push), self.feel.move_dead_zone)
+        keys = self._ramp.advance(_axes(_MOVE, self._key_push), self.settings, TICK)
+        stick = shaped_stick(_axes(_MOVE, self._pad_push), self.settings.move_dead_zone)
         if any(stick) and not any(keys):
             self.last_used = "pad"
         held, pressed = set(), set()
-        for action in actions_in("Buttons"):
+        for action in self.bindings.actions_in("Buttons"):
             is_pressed = self._presses[action] > 0
             self._presses[action] -= is_pressed
             if self.bindings.toggles(action):
-                self._switched_on ^= {action} if is_pressed else set()
-                is_held = action in self._switched_on
+                self._toggled ^= {action} if is_pressed else set()
+                is_held = action in self._toggled
             else:
                 is_held = is_pressed or self._is_down(action)
             if is_held:

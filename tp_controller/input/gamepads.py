@@ -6,14 +6,14 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from .names import Family
+from .labels import PadFamily
 
-_FULL_PUSH = 32767
+_AXIS_MAX = 32767
 _HINTS = {
     # SDL has no window of its own here, so it would think that it never has the focus.
     b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": b"1",
     b"SDL_NO_SIGNAL_HANDLERS": b"1",
-    # Buttons by their place on Nintendo's pads too.
+    # Name buttons by position, also on Nintendo's pads.
     b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS": b"0",
 }
 # PlayStation pads need these to rumble over Bluetooth. They switch the pad to reports that many
@@ -38,7 +38,7 @@ def _load() -> tuple[Any, str]:
 
 
 def why_unavailable() -> str:
-    """Empty where SDL loads."""
+    """Why SDL cannot be loaded, or "" if it can."""
     return _load()[1]
 
 
@@ -69,7 +69,7 @@ class Gamepads:
         self.problem = ""
         self._open: dict[int, Any] = {}
         self._pushed: dict[int, dict[str, float]] = {}
-        self._in_hand = -1
+        self._active = -1
         self.switch(is_on)
 
     def switch(self, is_on: bool) -> None:
@@ -102,13 +102,13 @@ class Gamepads:
 
     @property
     def name(self) -> str:
-        """Of the pad last used; empty with none connected."""
-        pad = self._open.get(self._in_hand)
+        """The name of the pad last used, or "" with none connected."""
+        pad = self._open.get(self._active)
         return (_text(self._sdl.SDL_GameControllerName(pad)) or "Gamepad") if pad else ""
 
     @property
-    def family(self) -> Family:
-        if pad := self._open.get(self._in_hand):
+    def family(self) -> PadFamily:
+        if pad := self._open.get(self._active):
             sdl, kind = self._sdl, self._sdl.SDL_GameControllerGetType(pad)
             if kind in [getattr(sdl, f"SDL_CONTROLLER_TYPE_PS{number}") for number in (3, 4, 5)]:
                 return "playstation"
@@ -131,7 +131,7 @@ class Gamepads:
             if identity in self._pushed:
                 self._pushed[identity].update(values)
                 if max(values.values()) > 0.5:
-                    self._in_hand = identity
+                    self._active = identity
                 readings.append(self._merged())
         # Another user of SDL in this process may have taken events, so the state has the last word.
         self._pushed = {identity: self._read(pad) for identity, pad in self._open.items()}
@@ -139,7 +139,7 @@ class Gamepads:
 
     def rumble(self, strength: float, seconds: float) -> None:
         """Shake the pad last used; `strength` is 0 to 1."""
-        if strength > 0.0 and (pad := self._open.get(self._in_hand)):
+        if strength > 0.0 and (pad := self._open.get(self._active)):
             for hint in _RUMBLE_HINTS if self.family == "playstation" else ():
                 self._sdl.SDL_SetHint(hint, b"1")
             level = round(min(strength, 1.0) * 0xFFFF)
@@ -155,8 +155,8 @@ class Gamepads:
             is_new = identity not in self._open and sdl.SDL_IsGameController(index)
             if is_new and (pad := sdl.SDL_GameControllerOpen(index)):
                 self._open[identity], self._pushed[identity] = pad, {}
-        if self._in_hand not in self._open:
-            self._in_hand = next(iter(self._open), -1)
+        if self._active not in self._open:
+            self._active = next(iter(self._open), -1)
 
     def _forget(self, identity: int) -> None:
         self._sdl.SDL_GameControllerClose(self._open.pop(identity))
@@ -181,7 +181,7 @@ class Gamepads:
 
     def _axis(self, axis: int, value: int) -> dict[str, float]:
         name = _text(self._sdl.SDL_GameControllerGetStringForAxis(axis))
-        push = max(value / _FULL_PUSH, -1.0)
+        push = max(value / _AXIS_MAX, -1.0)
         if name.endswith("trigger"):
             return {name: push}
         return {f"{name}+": max(push, 0.0), f"{name}-": max(-push, 0.0)}
@@ -194,7 +194,7 @@ class Gamepads:
         merged: dict[str, float] = {}
         for identity, values in self._pushed.items():
             for name, value in values.items():
-                if value > merged.get(name, 0.0) and (identity == self._in_hand or value > 0.5):
+                if value > merged.get(name, 0.0) and (identity == self._active or value > 0.5):
                     merged[name] = value
         return merged
 

@@ -8,33 +8,32 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import Error
 from ..game.command import Command
 from ..tick import TICK_RATE
 
 FORMAT_VERSION = 1
-MOST_SECONDS = 1800
-MOST_BYTES = 32 * 2**20
-_LARGEST = 1e9
+MAX_SECONDS = 1800
+MAX_BYTES = 32 * 2**20
+_MAX_NUMBER = 1e9
 _TOP_KEYS = ("version", "seed", "steps", "note")
 _STEP_KEYS = ("seconds", "ticks", "move", "turn", "zoom", "held", "pressed", "damage", "note")
 
 
-@dataclass(frozen=True)
-class Step:
+class ScriptStep(NamedTuple):
     ticks: int
     first: Command
-    """With the presses."""
+    """Only the first tick's Command has the presses."""
     rest: Command
     damage: float
 
 
 @dataclass(frozen=True)
-class Script:
+class InputScript:
     seed: int
-    steps: tuple[Step, ...]
+    steps: tuple[ScriptStep, ...]
 
     @property
     def ticks(self) -> int:
@@ -47,27 +46,27 @@ class Script:
             yield from [(step.rest, 0.0)] * (step.ticks - 1)
 
 
-def read_script(path: Path, buttons: Collection[str]) -> Script:
+def read_script(path: Path, buttons: Collection[str]) -> InputScript:
     """`buttons` are those that the character has."""
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise Error(f"Cannot read the script {path}: {error.strerror}.") from None
-    if len(data) > MOST_BYTES:
-        raise Error(f"{path} is larger than a script may be, which is {MOST_BYTES >> 20} MB.")
+    if len(data) > MAX_BYTES:
+        raise Error(f"{path} is larger than a script may be, which is {MAX_BYTES >> 20} MB.")
     # Only notes hold anything but ASCII, so a wrong guess at an old code page does no harm.
     text = data.decode(json.detect_encoding(data), errors="replace")
     return parse_script(text, buttons, str(path))
 
 
-def parse_script(text: str, buttons: Collection[str], name: str = "script") -> Script:
+def parse_script(text: str, buttons: Collection[str], name: str = "script") -> InputScript:
     top = _decode(text.replace("\r\n", "\n").replace("\r", "\n"), name)
     if isinstance(top, list):
-        top = _Object([("steps", top)], 1)
-    if not isinstance(top, _Object):
+        top = _JsonObject([("steps", top)], 1)
+    if not isinstance(top, _JsonObject):
         raise Error(f'{name}, line 1: a script looks like {{"steps": [{{"seconds": 1}}]}}.')
-    fields = _Fields(top, f"{name}, line {top.line}")
+    fields = _JsonFields(top, f"{name}, line {top.line}")
     if (version := fields.whole("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise fields.error(f"this is version {version}, and only {FORMAT_VERSION} can be read")
     fields.allow(_TOP_KEYS)
@@ -77,34 +76,34 @@ def parse_script(text: str, buttons: Collection[str], name: str = "script") -> S
 
     steps, seconds, ticks = [], 0.0, 0
     for number, each in enumerate(listed, 1):
-        if not isinstance(each, _Object):
+        if not isinstance(each, _JsonObject):
             raise Error(f'{name}, step {number}: {_quoted(each)} is no step like {{"seconds": 1}}.')
-        step = _Fields(each, f"{name}, line {each.line}, step {number}")
+        step = _JsonFields(each, f"{name}, line {each.line}, step {number}")
         step.allow(_STEP_KEYS)
         # Steps end on the tick nearest to their true time, so rounding never adds up.
         seconds += step.duration()
         end = max(round(seconds * TICK_RATE), ticks + 1)
-        if end > MOST_SECONDS * TICK_RATE:
+        if end > MAX_SECONDS * TICK_RATE:
             raise step.error(
-                f"the script lasts {end / TICK_RATE:g} s by here, and the limit is {MOST_SECONDS} s"
+                f"the script lasts {end / TICK_RATE:g} s by here, and the limit is {MAX_SECONDS} s"
             )
         steps.append(_step(step, end - ticks, buttons))
         ticks = end
-    return Script(fields.whole("seed", 0), tuple(steps))
+    return InputScript(fields.whole("seed", 0), tuple(steps))
 
 
-def _step(fields: "_Fields", ticks: int, buttons: Collection[str]) -> Step:
+def _step(fields: "_JsonFields", ticks: int, buttons: Collection[str]) -> ScriptStep:
     move, held = fields.pair("move"), fields.buttons("held", buttons)
     look = [math.radians(angle) / ticks for angle in fields.pair("turn")]
     zoom, damage = fields.number("zoom") / ticks, fields.number("damage")
     if damage < 0.0:
         raise fields.error(f'"damage" is {damage:g}. Give 0 or more')
     first = Command(move, look, held, fields.buttons("pressed", buttons), zoom)
-    return Step(ticks, first, Command(move, look, held, (), zoom), damage)
+    return ScriptStep(ticks, first, Command(move, look, held, (), zoom), damage)
 
 
 @dataclass
-class _Object:
+class _JsonObject:
     pairs: list[tuple[str, Any]]
     line: int
 
@@ -114,12 +113,12 @@ def _decode(text: str, name: str) -> Any:
     internals: Any = json
     counted, line = 0, 1
 
-    def parse_object(place: tuple[str, int], *rest: Any) -> tuple[_Object, int]:
+    def parse_object(location: tuple[str, int], *rest: Any) -> tuple[_JsonObject, int]:
         nonlocal counted, line
-        counted, line = place[1], line + text.count("\n", counted, place[1])
+        counted, line = location[1], line + text.count("\n", counted, location[1])
         begins = line
-        pairs, end = internals.decoder.JSONObject(place, *rest)
-        return _Object(pairs, begins), end
+        pairs, end = internals.decoder.JSONObject(location, *rest)
+        return _JsonObject(pairs, begins), end
 
     decoder: Any = json.JSONDecoder(object_pairs_hook=list)
     decoder.parse_object = parse_object
@@ -129,8 +128,8 @@ def _decode(text: str, name: str) -> Any:
     try:
         return decoder.decode(text)
     except json.JSONDecodeError as error:
-        place = f"{name}, line {error.lineno}, column {error.colno}"
-        raise Error(f"{place}: this is not JSON. {_cause(error)}.") from None
+        location = f"{name}, line {error.lineno}, column {error.colno}"
+        raise Error(f"{location}: this is not JSON. {_cause(error)}.") from None
     except (RecursionError, ValueError):
         raise Error(f"{name}, line {line}: too deeply nested, or a number is too long.") from None
 
@@ -148,11 +147,11 @@ def _cause(error: json.JSONDecodeError) -> str:
     return error.msg.removesuffix(" at")
 
 
-class _Fields:
+class _JsonFields:
     """An object's values, whatever the letter case of their names."""
 
-    def __init__(self, source: _Object, place: str) -> None:
-        self._place = place
+    def __init__(self, source: _JsonObject, location: str) -> None:
+        self._location = location
         self.values: dict[str, Any] = {}
         for key, value in source.pairs:
             if (name := key.strip().casefold()) in self.values:
@@ -160,7 +159,7 @@ class _Fields:
             self.values[name] = value
 
     def error(self, cause: str) -> Error:
-        return Error(f"{self._place}: {cause}.")
+        return Error(f"{self._location}: {cause}.")
 
     def allow(self, keys: Collection[str]) -> None:
         for key in self.values:
@@ -173,10 +172,8 @@ class _Fields:
     def _number(self, key: str, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise self.error(f'"{key}" holds {_quoted(value)}. Give a number, with no quotes')
-        if not abs(value) <= _LARGEST:
-            limit = (
-                f"a script's limit of {MOST_SECONDS} s" if key in _STEP_KEYS[:2] else "a billion"
-            )
+        if not abs(value) <= _MAX_NUMBER:
+            limit = f"a script's limit of {MAX_SECONDS} s" if key in _STEP_KEYS[:2] else "a billion"
             raise self.error(f'"{key}" holds {_quoted(value)}. Give a number within {limit}')
         return float(value)
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ..input.actions import ACTIONS
 from ..input.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
-from ..input.names import input_label
+from ..input.labels import input_label
 from . import preferences
 from .rebind import FROM_NEWER, Listening
 
@@ -19,7 +18,7 @@ def problem_lines(bindings: Bindings) -> list[str]:
         return [FROM_NEWER]
     return [
         f"{input_label(name, Listening.family)}{'' if name.isupper() else ' on the pad'} is bound "
-        f"to {' and '.join(ACTIONS[action].label for action in actions)}"
+        f"to {' and '.join(bindings.actions[action].label for action in actions)}"
         for name, actions in bindings.conflicts.items()
     ]
 
@@ -35,7 +34,7 @@ def draw_bindings(layout: Any) -> None:
     for cell, title in zip(_cells(table), ("", "Key or Mouse", "Or", "Gamepad"), strict=False):
         cell.label(text=title)
     group = "Move"
-    for name, action in ACTIONS.items():
+    for name, action in bindings.actions.items():
         if action.group != group:
             group = action.group
             table.separator()
@@ -51,10 +50,10 @@ def _cells(table: Any) -> list[Any]:
 
 def _draw_row(table: Any, bindings: Bindings, action: str) -> None:
     title, *cells, mode = _cells(table)
-    title.label(text=ACTIONS[action].label)
+    title.label(text=bindings.actions[action].label)
     for cell, slot in zip(cells, INPUT_SLOTS, strict=True):
         draw_slot(cell, bindings, action, slot)
-    if ACTIONS[action].toggles is None:
+    if bindings.actions[action].toggles is None:
         mode.label()
     else:
         text = "Toggle" if bindings.toggles(action) else "Hold"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..input.names import DIGITS
+from ..input.actions import DIGITS
 from .untyped import current_context
 
 _TOP_ROW = {

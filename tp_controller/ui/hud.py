@@ -8,8 +8,8 @@ import bpy
 
 from ..anim.roles import EXTRAS
 from ..blender.properties import stored_on
-from ..input.actions import actions_in, button_of
-from ..input.help import help_items
+from ..input.actions import button_of
+from ..input.labels import help_items
 from . import display, fight_hud, paint, wording
 from .cursor import Grab
 from .untyped import current_context
@@ -56,7 +56,11 @@ def controls_help(live: "LivePlay") -> list[tuple[str, str]]:
         actions = ["Look", "respawn"]
     else:
         buttons = live.play.view.buttons - {"hurt"}
-        in_use = [action for action in actions_in("Buttons") if button_of(action) in buttons]
+        in_use = [
+            action
+            for action in controls.bindings.actions_in("Buttons")
+            if button_of(action) in buttons
+        ]
         actions = ["Move", "Look", *in_use, "pause"]
     items = help_items(controls.bindings, pad, [*actions, "cursor", "stop"])
     renamed = {"Pause": "Resume"} if live.is_paused else {}

@@ -13,8 +13,8 @@ from ..blender.handles import Handle
 from ..blender.properties import edit_count, is_set_up, stored_on
 from ..game.cameras.pose import CameraPose
 from ..game.snapshot import Snapshot
-from ..input.clock import LONGEST_FRAME, Clock, FrameCap
-from ..input.controls import Controls
+from ..input.clock import MAX_FRAME_SECONDS, FrameCap, TickClock
+from ..input.controls import InputMapper
 from ..input.gamepads import Gamepads
 from ..input.rumble import rumble_for
 from ..play.play import HostedPlay
@@ -44,8 +44,8 @@ class LivePlay:
         if is_set_up(rig):  # The sidebar has shown these all along.
             self.warnings = dict.fromkeys(stored_on(rig).warnings.splitlines(), -math.inf)
         self.trail = Trail()
-        self.controls = Controls(preferences.bindings(), preferences.feel())
-        self._clock = Clock()
+        self.controls = InputMapper(preferences.bindings(), preferences.feel())
+        self._clock = TickClock()
         self._frame_cap = FrameCap()
         self._is_scene_stale = True
         self._words_shown: object = None
@@ -132,11 +132,10 @@ class LivePlay:
             return self.end()
         self._check()
         now = time.perf_counter()
-        seconds, self._last_advance = min(now - self._last_advance, LONGEST_FRAME), now
+        seconds, self._last_advance = min(now - self._last_advance, MAX_FRAME_SECONDS), now
         _stop_playback(self.viewport.window)
-        self.controls.feel = preferences.feel()
-        if (bindings := preferences.bindings()) is not self.controls.bindings:
-            self.controls.bind(bindings)
+        self.controls.settings = preferences.feel()
+        self.controls.bindings = preferences.bindings()
         self.pads.switch(preferences.current().use_gamepads)
         for reading in self.pads.poll() or [{}]:  # Pads that were switched off count as let go.
             self.controls.pad(reading)
@@ -169,7 +168,7 @@ class LivePlay:
             self._steps_asked += 1
         else:
             self.is_paused = not self.is_paused
-            self._clock, self._is_scene_stale = Clock(share=1.0), True
+            self._clock, self._is_scene_stale = TickClock(alpha=1.0), True
             self._last_draw = time.perf_counter()
             self.controls.forget_presses()
         return running.redraw_viewports()
@@ -235,7 +234,7 @@ class LivePlay:
                         self.footsteps.play(rig, distance)
 
     def _show(self, camera: CameraPose | None = None) -> None:
-        self.shown: Snapshot = self.play.show(self._clock.share)
+        self.shown: Snapshot = self.play.show(self._clock.alpha)
         self._is_scene_stale = False
         self._look_through(camera or self.play.view.presentation.camera)
         self.viewport.redraw()

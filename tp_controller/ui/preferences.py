@@ -2,14 +2,15 @@
 
 import functools
 import math
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
 import bpy
 
-from ..input.actions import set_scripted_buttons
+from ..input.actions import with_scripted_buttons
 from ..input.bindings import Bindings
-from ..input.feel import Feel
+from ..input.response import InputSettings
 from .untyped import current_context, props
 
 PACKAGE = str(__package__).removesuffix(".ui")
@@ -19,7 +20,11 @@ _OF_PADS = ("move_dead_zone", "look_dead_zone", "look_curve", "rumble")
 
 # Where the package was registered by a script, Blender keeps no preferences for it.
 _unsaved = SimpleNamespace(
-    **Feel()._asdict(), rumble=_RUMBLE, bindings="", use_gamepads=True, frame_cap=_FRAME_CAP
+    **InputSettings()._asdict(),
+    rumble=_RUMBLE,
+    bindings="",
+    use_gamepads=True,
+    frame_cap=_FRAME_CAP,
 )
 
 
@@ -30,8 +35,7 @@ def current() -> Any:
 
 @functools.lru_cache(maxsize=1)
 def _parsed(text: str, scripted: tuple[tuple[str, str], ...]) -> Bindings:
-    set_scripted_buttons(dict(scripted))
-    return Bindings.from_text(text)
+    return replace(Bindings.from_text(text), actions=with_scripted_buttons(dict(scripted)))
 
 
 def bindings() -> Bindings:
@@ -46,14 +50,19 @@ def store_bindings(changed: Bindings) -> None:
     current_context().preferences.is_dirty = True
 
 
-def feel() -> Feel:
+def feel() -> InputSettings:
     stored = current()
-    return Feel(*(getattr(stored, name) for name in Feel._fields))
+    return InputSettings(*(getattr(stored, name) for name in InputSettings._fields))
 
 
 def _feel(name: str, label: str, tooltip: str, low: float, high: float, **more: Any) -> Any:
     return props.FloatProperty(
-        name=label, description=tooltip, default=getattr(Feel(), name), min=low, max=high, **more
+        name=label,
+        description=tooltip,
+        default=getattr(InputSettings(), name),
+        min=low,
+        max=high,
+        **more,
     )
 
 

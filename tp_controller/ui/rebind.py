@@ -5,10 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..input.actions import ACTIONS
 from ..input.bindings import INPUT_SLOTS, LAYOUTS, Bindings
 from ..input.gamepads import Gamepads
-from ..input.names import Family
+from ..input.labels import PadFamily
 from . import preferences
 from .events import without_emulation
 from .untyped import props
@@ -23,7 +22,7 @@ class Listening:
     """The slot that waits for an input, if any, and the kind of pad last seen."""
 
     slot: tuple[str, str] | None = None
-    family: Family = "xbox"
+    family: PadFamily = "xbox"
 
 
 def _refuses(operator: Any) -> bool:
@@ -45,7 +44,7 @@ class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
     }
 
     def invoke(self: Any, context: Any, event: Any) -> set[Any]:
-        if Listening.slot or self.action not in ACTIONS or _refuses(self):
+        if Listening.slot or self.action not in preferences.bindings().actions or _refuses(self):
             return {"CANCELLED"}
         if self.slot == "pad" and not preferences.current().use_gamepads:
             self.report({"ERROR"}, "Gamepads are switched off. Turn on Gamepads to bind one.")
@@ -121,7 +120,7 @@ class TP_CONTROLLER_OT_switch_mode(bpy.types.Operator):
     __annotations__ = {"action": props.StringProperty()}
 
     def execute(self: Any, context: Any) -> set[Any]:
-        if self.action not in ACTIONS or _refuses(self):
+        if self.action not in preferences.bindings().actions or _refuses(self):
             return {"CANCELLED"}
         bindings = preferences.bindings()
         mode = "hold" if bindings.toggles(self.action) else "toggle"

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from ..maths.vectors import Vec2, clamp
 
 
-class Feel(NamedTuple):
+class InputSettings(NamedTuple):
     key_rise: float = 12.0
-    """How much of full movement a held key gains a second."""
+    """The fraction of full movement that a held key gains in a second."""
     key_decay: float = 20.0
     move_dead_zone: float = 0.2
     look_dead_zone: float = 0.15
     look_speed: float = math.radians(180)
-    """A second, with the stick fully over or a look key held."""
+    """Radians a second, with the stick fully over or a look key held."""
     look_curve: float = 2.0
     """The power that the stick's push is raised to."""
 
@@ -34,9 +34,9 @@ class KeyRamp:
         self._direction: Vec2 = (0.0, 0.0)
         self._length = 0.0
 
-    def advance(self, keys: Vec2, feel: Feel, seconds: float) -> Vec2:
+    def advance(self, keys: Vec2, settings: InputSettings, seconds: float) -> Vec2:
         if length := math.hypot(*keys):
             self._direction = (keys[0] / length, keys[1] / length)
-        rate = feel.key_rise if length else -feel.key_decay
+        rate = settings.key_rise if length else -settings.key_decay
         self._length = clamp(self._length + rate * seconds, 0.0, 1.0)
         return (self._direction[0] * self._length, self._direction[1] * self._length)
