@@ -9,7 +9,7 @@ import pytest
 
 from tp_controller import api
 from tp_controller.blender.properties import stored_on
-from tp_controller.ui import running
+from tp_controller.ui.state import ui_state
 from tp_controller.ui.preview import ClipPreview
 from tp_controller.ui.sound import Footsteps
 
@@ -62,7 +62,7 @@ def test_a_preview_loops_on_the_spot_and_leaves_no_trace(scene, mannequin, tmp_p
         assert joints(mannequin) == pytest.approx(poses[1], abs=1e-3)
         if ending == "save":
             bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-            assert running.preview is None
+            assert ui_state().preview is None
     finally:
         preview.end()
     assert file_state(mannequin) == before

@@ -14,33 +14,34 @@ def event(kind="TIMER", value="NOTHING", **more):
     return SimpleNamespace(type=kind, value=value, **(resting | more))
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def grab(monkeypatch):
-    wide = (range(4000), range(4000))
-    state = {"is_wanted": True, "is_held": False, "is_confined": False, "came_from": None}
-    for name, value in {**state, "last_seen": (500, 300), "_spans": wide}.items():
-        monkeypatch.setattr(Grab, name, value)
+    grab = Grab()
+    grab.is_wanted, grab.last_seen, grab._spans = True, (500, 300), (range(4000), range(4000))
+    monkeypatch.setattr(TP_CONTROLLER_OT_grab_cursor, "grab", grab, raising=False)
+    return grab
 
 
 @pytest.mark.parametrize("native", [1, 2])
-def test_the_same_hand_movement_looks_as_far_on_a_retina_screen(native):
+def test_the_same_hand_movement_looks_as_far_on_a_retina_screen(grab, native):
     areas = [SimpleNamespace(x=x * native, width=w * native) for x, w in ((2, 900), (905, 533))]
     window = SimpleNamespace(width=1440, screen=SimpleNamespace(areas=areas))
     moved = event("MOUSEMOVE", mouse_x=500 + 30 * native, mouse_y=300 - 7 * native)
-    assert Grab.movement(moved, window) == (30, -7)
+    assert grab.movement(moved, window) == (30, -7)
 
 
-def test_a_pens_pointer_stays_in_sight_until_a_mouse_lets_the_grab_take():
+def test_a_pens_pointer_stays_in_sight_until_a_mouse_lets_the_grab_take(grab):
     cursors = []
     window = SimpleNamespace(cursor_modal_set=cursors.append, cursor_modal_restore=cursors.clear)
     manager = SimpleNamespace(modal_handler_add=lambda _: None)
     context = SimpleNamespace(window=window, window_manager=manager)
     methods = ("invoke", "modal", "cancel")
     operator = type("Grabbing", (), {e: vars(TP_CONTROLLER_OT_grab_cursor)[e] for e in methods})()
+    operator.grab = grab
     pen, mouse = event("MOUSEMOVE", is_mouse_absolute=True), event("MOUSEMOVE")
 
     operator.invoke(context, pen)
-    assert cursors == [] and Grab.came_from is None
+    assert cursors == [] and grab.came_from is None
     assert operator.modal(context, pen) == {"PASS_THROUGH"}
     assert "CANCELLED" in operator.modal(context, mouse)
     assert TP_CONTROLLER_OT_grab_cursor.poll(context)

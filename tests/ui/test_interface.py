@@ -2,14 +2,22 @@ import math
 import re
 from pathlib import Path
 
+from types import SimpleNamespace
+
 import bpy
 import pytest
+
+import tp_controller
+from tp_controller.ui.state import ui_state
+from tp_controller.ui.view import Trail
 
 from support.processes import run_in_new_blender
 from tp_controller import api, ui
 from tp_controller.settings.declaration import settings_of
 from tp_controller.settings.tuning import Tuning
-from tp_controller.ui import setting_panels, shapes, wording
+from tp_controller.ui import wording
+from tp_controller.ui.overlays import shapes
+from tp_controller.ui.panels import settings
 
 
 def test_enabling_loads_nothing_heavy_and_leaves_nothing_running(tmp_path):
@@ -38,7 +46,7 @@ for name in result.copy():
         result.append("numpy")
 """
     loaded = set(run_in_new_blender(script, tmp_path))
-    assert "tp_controller.ui.panels" in loaded
+    assert "tp_controller.ui.panels.main" in loaded
     assert not loaded & {"numpy", "sdl2", "tp_controller.api", "tp_controller.physics.collision"}
     assert "tp_controller.takes.recovery_log" not in loaded
 
@@ -61,14 +69,14 @@ def test_set_up_keeps_a_change_and_reset_forgets_it(scene):
 
 
 def test_every_setting_is_in_exactly_one_panel():
-    panels = (*setting_panels.CHARACTER, *setting_panels.FEEL)
+    panels = (*settings.BEFORE_CLIPS, *settings.AFTER_CLIPS)
     shown = [name for panel in panels for block in panel.blocks for name in block.split()]
     assert sorted(shown) == sorted([*settings_of(Tuning), "jump_height"])
 
 
 def test_every_icon_exists_in_this_blender():
     known = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items.keys()
-    source = "".join(path.read_text("utf-8") for path in Path(ui.__file__).parent.glob("*.py"))
+    source = "".join(path.read_text("utf-8") for path in Path(ui.__file__).parent.rglob("*.py"))
     used = set(re.findall(r'icon ?= ?"(\w+)"', source))
     assert "PLAY" in used and used <= set(known)
 
@@ -94,3 +102,32 @@ def test_the_jump_arc_is_the_jump_that_is_played(scene):
 def test_lengths_are_in_the_scenes_units(scene, system, scale, text):
     scene.unit_settings.system, scene.unit_settings.scale_length = system, scale
     assert wording.length(3.0) == text
+
+
+def test_nothing_that_the_interface_remembers_survives_a_disable(scene):
+    options = bpy.context.window_manager.tp_controller
+    options.show_help, options.show_capsule = False, True
+    old, closed = ui_state(), []
+    old.listener = SimpleNamespace(close=lambda: closed.append("listener"))
+    assert old.draw_handlers
+    tp_controller.unregister()
+    try:
+        assert (closed, old.draw_handlers) == (["listener"], [])
+        with pytest.raises(AttributeError):
+            ui_state()
+    finally:
+        tp_controller.register()
+    assert ui_state().switches == {"help", "status"}
+    assert ui_state().listener is None and ui_state().grab is not old.grab
+
+
+def test_a_trail_is_bounded_is_cut_by_a_respawn_and_never_changes(scene):
+    bpy.ops.object.empty_add()
+    trails = [Trail()]
+    with api.Play(bpy.context.object) as play:
+        for tick in range(700):
+            snapshot = play.step(api.Command(move=(0, tick >= 10)))
+            trails.append(trails[-1].after(snapshot, is_cut=False))
+    assert [len(trails[tick].path) for tick in (0, 10, 700)] == [0, 1, 600]
+    assert trails[-1].take_off == (snapshot.position, snapshot.heading)
+    assert trails[-1].after(snapshot, is_cut=True).path == (snapshot.position,)

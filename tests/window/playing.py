@@ -19,10 +19,11 @@ def prepare(window, scene=STAGE):
     window.run("""
         rig = bpy.context.object
         watch(rig.name)
-        running, api = module("ui.running"), module("api")
+        api = module("api")
+        def ui_state(): return module("ui.state").ui_state()
         def speed(): return math.hypot(*ticks[-1].velocity[:2])
         def events(name): return sum(e.name == name for tick in ticks for e in tick.events)
-        def help_keys(): return {what: key for key, what in module("ui.hud").controls_help(running.live)}
+        def help_keys(): return {what: key for key, what in module("ui.overlays.hud").controls_help(ui_state().view)}
         def leftovers():
             handlers = bpy.app.handlers
             lists = (handlers.save_pre, handlers.load_pre, handlers.undo_pre, handlers.redo_pre)

@@ -6,7 +6,7 @@ def test_a_dropped_clip_goes_to_the_selected_character(window):
         bpy.ops.tp_controller.add_mannequin()
         rig, folder = bpy.context.object, {str(window.folder)!r}
         module("api").set_up(rig)
-        module("scene.compat").assign(rig.animation_data, bpy.data.actions["Walk"])
+        module("blender.compat").assign(rig.animation_data, bpy.data.actions["Walk"])
         bpy.ops.export_anim.bvh(filepath=folder + "/Stroll.bvh", frame_start=1, frame_end=20)
         rig.animation_data.action = None
     """)

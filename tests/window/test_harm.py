@@ -29,7 +29,7 @@ def ready(window, arrange=""):
         FILE = {str(path)!r}
         watch("Camera")
         {arrange}
-        for each in lost(): module("scene.takes.spool").discard(each.path)
+        for each in lost(): module("takes.recovery_log").discard(each.path)
         {SAVE}
         for name in "One", "Two", "Three": bpy.ops.ed.undo_push(message=name)
         remember()
@@ -43,7 +43,7 @@ def under_way(window, operator):
 
 
 def walk(window):
-    window.run("running.live.controls.key('W', True)")
+    window.run("ui_state().live.controls.key('W', True)")
     window.wait_until("ticks and math.hypot(*ticks[-1].position[:2]) > 0.1")
 
 
@@ -60,9 +60,9 @@ def assert_recording_is_kept(window, operator, kept_as):
     if operator == "play":
         assert counts == [0, 0]
         return
-    assert counts == {"take": [1, 0], "spool": [0, 1]}[kept_as]
+    assert counts == {"take": [1, 0], "log": [0, 1]}[kept_as]
     reached = window.run("ticks[-1]._presentation.feet")
-    if kept_as == "spool":
+    if kept_as == "log":
         window.run("bpy.ops.tp_controller.recover_recording()")
     assert window.run("end_of_take()") == pytest.approx(reached, abs=0.01)
 
@@ -80,9 +80,9 @@ ENDINGS = {
     "undo": ("bpy.ops.ed.undo()", "", "take"),
     "redo": ("bpy.ops.ed.redo()", "", "take"),
     "save": (SAVE, "", "take"),
-    "load": (OPEN, "", "spool"),
-    "revert": ("bpy.ops.wm.revert_mainfile()", "", "spool"),
-    "new file": ("bpy.ops.wm.read_homefile()", OPEN, "spool"),
+    "load": (OPEN, "", "log"),
+    "revert": ("bpy.ops.wm.revert_mainfile()", "", "log"),
+    "new file": ("bpy.ops.wm.read_homefile()", OPEN, "log"),
     "scene": (
         "main_window().scene = bpy.data.scenes.new('Other')",
         "bpy.data.scenes.remove(bpy.data.scenes['Other'])",
@@ -100,9 +100,9 @@ ENDINGS = {
         "take",
     ),
     "editor": ("mine = area(); mine.type = 'TEXT_EDITOR'", "mine.type = 'VIEW_3D'", "take"),
-    "tick fails": ("fail_once(running.live.play._session.game, 'step')", "", "take"),
-    "view fails": ("fail_once(running.live.viewport, 'look_through')", "", "take"),
-    "HUD fails": ("fail_once(module('ui.hud'), 'status_rows')", "", "take"),
+    "tick fails": ("fail_once(ui_state().live.play._session.game, 'step')", "", "take"),
+    "view fails": ("fail_once(ui_state().live.viewport, 'look_through')", "", "take"),
+    "HUD fails": ("fail_once(module('ui.overlays.hud'), 'status_rows')", "", "take"),
 }
 
 
@@ -161,7 +161,7 @@ def test_undo_brings_a_deleted_rig_back_as_it_was(window, operator):
     assert_let_go(window)
     assert '"Armature" was deleted' in window.run("reports()")
     window.run("bpy.ops.ed.undo()")
-    assert_recording_is_kept(window, operator, "spool")
+    assert_recording_is_kept(window, operator, "log")
     assert_as_found_and_plays_again(window)
 
 
@@ -191,7 +191,7 @@ def test_closing_a_second_window(window, operator):
     window.run("with bpy.context.temp_override(window=second): bpy.ops.wm.window_close()", False)
     assert_let_go(window)
     window.xdotool("windowactivate", "--sync", window.window_id)
-    assert_recording_is_kept(window, operator, "spool")
+    assert_recording_is_kept(window, operator, "log")
     assert_as_found_and_plays_again(window)
 
 
@@ -208,7 +208,7 @@ def test_disabling_the_extension(window, operator):
     finally:
         window.run("bpy.ops.preferences.addon_enable(module=EXTENSION)")
     assert_let_go(window)
-    assert_recording_is_kept(window, operator, "spool")
+    assert_recording_is_kept(window, operator, "log")
     assert_as_found_and_plays_again(window)
 
 
@@ -221,13 +221,13 @@ def test_a_recording_is_not_baked_into_the_next_play(window):
     """)
     window.wait_until("not modal_operators()")
     window.run("script.stop()")
-    assert_recording_is_kept(window, "record", "spool")
+    assert_recording_is_kept(window, "record", "log")
     assert window.run("changes()") == {}
 
 
 def test_a_countdown_that_is_cut_off_leaves_nothing_to_recover(window):
     ready(window, "bpy.context.scene.tp_controller_takes.countdown = 10")
-    window.run("begin('record'); running.live.play._session.look(api.Command(look=(1, 0)))")
+    window.run("begin('record'); ui_state().live.play._session.look(api.Command(look=(1, 0)))")
     window.run(OPEN, in_viewport=False)
     assert_let_go(window)
     assert window.run("lost()") == []
@@ -274,7 +274,7 @@ def test_a_bug_is_reported_once_with_its_traceback(shared_window):
     ready(window)
     printed = len(window.log())
     under_way(window, "play")
-    window.run("fail_once(module('ui.hud'), 'notices', ZeroDivisionError)")
+    window.run("fail_once(module('ui.overlays.hud'), 'notices', ZeroDivisionError)")
     assert_let_go(window)
     assert "Play stopped: ZeroDivisionError" in window.run("reports()")
     assert window.log()[printed:].count("Traceback") == 1
@@ -333,8 +333,8 @@ def test_quitting(scene, operator, monkeypatch):
         before = fingerprint.fingerprint()
         bpy.ops.wm.recover_auto_save(filepath=str(window.folder / "quit.blend"))
         assert not fingerprint.differences(before)
-        spooled = [path.parent for path in window.folder.rglob("*.recording")]
-        assert len(spooled) == (operator == "record")
-        for folder in spooled:
+        logged = [path.parent for path in window.folder.rglob("*.recording")]
+        assert len(logged) == (operator == "record")
+        for folder in logged:
             monkeypatch.setattr(recovery_log, "folder", partial(Path, folder))
             assert len(recovery_log.lost_in(bpy.context.scene)) == 1

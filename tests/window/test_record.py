@@ -8,9 +8,9 @@ from window.playing import open_panels, prepare, wait_ticks
 
 HELPERS = """
     name = rig.name
-    def recording(): return bool(running.live or main_window().modal_operators)
+    def recording(): return bool(ui_state().live or main_window().modal_operators)
     def takes(): return bpy.context.scene.tp_controller_takes
-    def lost(): return module("scene.takes.spool").lost_in(bpy.context.scene)
+    def lost(): return module("takes.recovery_log").lost_in(bpy.context.scene)
     def action():
         data = bpy.data.objects[name].animation_data
         return data and data.action and data.action.name
@@ -50,7 +50,7 @@ def test_record_with_real_keys_then_undo_and_redo(window):
     before = window.run("leftovers()")
     window.click_button("tp_controller.record")
     window.wait_until("recording()")
-    assert window.run("running.live.countdown == 0 or not ticks")
+    assert window.run("ui_state().live.recording.countdown == 0 or not ticks")
     window.wait_until("len(ticks) > 0")
     with window.holding("w"):
         window.wait_until("ticks[-1].position[1] < -3")
@@ -93,7 +93,7 @@ def test_steering_the_camera_leaves_the_performance_as_it_was(window):
     first_path, first_view = window.run(path), window.run(view)
 
     window.run("takes().countdown = 2; bpy.ops.tp_controller.record_camera('INVOKE_DEFAULT')")
-    window.wait_until("recording() and running.live.countdown < 1.5")
+    window.wait_until("recording() and ui_state().live.recording.countdown < 1.5")
     with window.holding("d"):
         window.move_mouse(200, 0)
         window.wait_until("not recording()")

@@ -17,8 +17,8 @@ def test_the_move_sets_keys_reach_their_states(window):
         window.run("del ticks[:-1]")
         use()
         window.wait_until(f"{state!r} in states() and ticks[-1].state in ('idle', 'crouch')", 30)
-    window.run("running.live.play.damage(1000)")
-    window.wait_until("running.live.shown.state == 'death'")
+    window.run("ui_state().live.play.damage(1000)")
+    window.wait_until("ui_state().view.play.snapshot.state == 'death'")
     assert window.run("sorted(help_keys())") == ["Free Cursor", "Look", "Respawn", "Stop"]
     window.tap("r")
     window.wait_until("ticks[-1].health == 100")
@@ -54,7 +54,7 @@ def test_preview_ends_on_esc_on_other_work_and_on_play(window):
     def preview():
         window.run("idle = pose_rotations(rig)")
         window.click(*button)
-        window.wait_until("running.preview is not None and largest_turn(rig, idle) > 0.6", 30)
+        window.wait_until("ui_state().preview is not None and largest_turn(rig, idle) > 0.6", 30)
 
     for end in (
         lambda: window.tap("Escape"),
@@ -68,7 +68,7 @@ def test_preview_ends_on_esc_on_other_work_and_on_play(window):
     preview()
     play(window)
     window.wait_until(
-        "module('ui.cursor').Grab.is_held and len(main_window().modal_operators) == 2"
+        "ui_state().grab.is_held and len(main_window().modal_operators) == 2"
     )
     stop(window)
     assert window.run("everything(rig), leftovers()") == before

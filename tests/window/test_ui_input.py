@@ -39,7 +39,7 @@ def rebind(window, action, slot):
 
 
 def wait_for_binding(window):
-    window.wait_until("module('ui.rebind').Listening.slot is None")
+    window.wait_until("module('ui.state').ui_state().listener is None")
 
 
 def test_a_pad_plugged_in_during_play_drives_and_may_be_pulled_out(window):
@@ -59,7 +59,7 @@ def test_a_pad_plugged_in_during_play_drives_and_may_be_pulled_out(window):
     window.run("pad.set(leftx=0.55)")
     window.wait_until("ticks[-1].state == 'walk' and rig.location.x < -0.5")
     window.run("module('ui.preferences').current().use_gamepads = False")
-    window.wait_until("at_rest() and not running.live.pads.names")
+    window.wait_until("at_rest() and not ui_state().live.pads.names")
 
 
 def test_a_hard_landing_rumbles(window):
@@ -86,7 +86,7 @@ def test_a_speed_typed_in_the_sidebar_takes_effect_while_the_pad_drives(window):
     window.wait_until("abs(speed() - 7) < 0.01")
 
     window.click(400, 300)
-    window.wait_until("running.live.is_captured")
+    window.wait_until("ui_state().live.is_captured")
     stop(window)
     assert window.run("api.settings(rig).run_speed, rig.location") == [7, [0, 0, 0]]
     window.point_at_viewport()
@@ -152,12 +152,12 @@ def test_a_popup_frees_the_cursor_and_leaves_no_key_down(window):
         "bpy.ops.ed.undo_push(); bpy.data.is_dirty and preferences.view.use_save_prompt"
     )
     play(window)
-    window.run("lost = []; running.live.controls.release_keys = lambda: lost.append(1)")
+    window.run("lost = []; ui_state().live.controls.release_keys = lambda: lost.append(1)")
     for arrow in ("Up", "Left"):  # Blender moves the pointer for these, and they are no popup.
         window.move_mouse(700, 0)
         window.tap(arrow)
         wait_ticks(window, 20)
-    assert window.run("del running.live.controls.release_keys; lost") == []
+    assert window.run("del ui_state().live.controls.release_keys; lost") == []
 
     run_into_a_popup()
     window.tap("Escape")
@@ -165,7 +165,7 @@ def test_a_popup_frees_the_cursor_and_leaves_no_key_down(window):
 
     run_into_a_popup()
     window.wait_for(
-        lambda: window.move_mouse(1, 0) or not window.run("module('ui.cursor').Grab.is_held"),
+        lambda: window.move_mouse(1, 0) or not window.run("ui_state().grab.is_held"),
         "the cursor",
     )
     window.wait_until("at_rest()")
@@ -181,7 +181,7 @@ def test_a_paused_game_draws_and_evaluates_only_for_a_change(window):
 
     play(window)
     window.tap("p")
-    window.wait_until("running.live.is_paused")
+    window.wait_until("ui_state().live.is_paused")
     window.run("""
         frames = shows = 0
         def counting(name, call):
@@ -189,8 +189,8 @@ def test_a_paused_game_draws_and_evaluates_only_for_a_change(window):
                 globals()[name] += 1
                 return call(*arguments)
             return counted
-        running.live.advance = counting("frames", running.live.advance)
-        running.live.play.show = counting("shows", running.live.play.show)
+        ui_state().live.advance = counting("frames", ui_state().live.advance)
+        ui_state().live.play.show = counting("shows", ui_state().live.play.show)
     """)
     window.wait_for(lambda: counts_over_frames() == [0, 0], "a still picture")
 
@@ -252,7 +252,7 @@ def test_another_timer_does_not_change_the_speed(window):
 def test_pause_step_and_slow_motion(window):
     play(window)
     window.tap("p")
-    window.wait_until("running.live.is_paused")
+    window.wait_until("ui_state().live.is_paused")
     count, looked = window.run("len(ticks), eye()[0][0]")
     window.move_mouse(200, 0)
     window.wait_until(f"abs(eye()[0][0] - {looked}) > 0.05")
@@ -273,4 +273,4 @@ def test_a_flick_out_of_the_window_does_not_spin_the_view(window):
     for move in ((250, 0), (0, -150), (0, 150)):  # Wrap round, leave by the top, and come back.
         window.move_mouse(*move)
         wait_ticks(window, 20)
-        assert window.run("running.live.camera.heading") == pytest.approx(-250 * 0.0025, abs=0.01)
+        assert window.run("ui_state().view.camera.heading") == pytest.approx(-250 * 0.0025, abs=0.01)

@@ -15,8 +15,8 @@ RIG_STATE = """(lambda rig: [
 
 def assert_view_is_the_camera(window):
     window.wait_for_redraw()
-    eye, camera = window.run("eye(), running.live.shown.camera")
-    size = window.run("running.live.tuning.size")
+    eye, camera = window.run("eye(), ui_state().view.play.snapshot.camera")
+    size = window.run("ui_state().live.tuning.size")
     for row, wanted in zip(eye, camera, strict=True):
         assert row == pytest.approx(wanted, abs=2e-3 * max(size, 1))
     across = window.run("view().window_matrix[0][0]")
@@ -52,7 +52,7 @@ def test_clipping_suits_the_character(window, height):
     prepare(window)
     window.run(f"""
         size = {height} / 1.8
-        api.configure(rig, **module("sim.tuning").scaled_defaults(size))
+        api.configure(rig, **module("settings.tuning").scaled_defaults(size))
     """)
     play(window)
     assert_view_is_the_camera(window)
@@ -66,7 +66,7 @@ def test_local_view_shows_the_level_and_playback_stops(window):
     shown = "[o.name for o in bpy.data.objects if o.visible_get(viewport=area().spaces.active)]"
     play(window)
     assert "Plane" in window.run(shown)
-    assert not window.run("main_window().screen.is_animation_playing or running.live.warnings")
+    assert not window.run("main_window().screen.is_animation_playing or ui_state().view.warnings")
     stop(window)
     assert window.run(shown) == ["Empty"]
 
@@ -159,7 +159,7 @@ def test_every_panel_and_overlay_draws(window):
     window.wait_until("at_rest()")
     wait_ticks(window, 60)
     window.tap("p")
-    window.wait_until("running.live.is_paused")
+    window.wait_until("ui_state().live.is_paused")
     assert all(map(changes_the_picture, ("capsule", "rings", "arc", "trail", "contacts")))
     assert not changes_the_picture("help"), "the picture is otherwise still"
     window.run("display.options().show_help = True")
@@ -173,7 +173,7 @@ def test_capsule_size_and_clip_choice_change_during_play(window):
         rig.tp_controller.clips["idle"].action = rig.tp_controller.clips["sprint"].action
         rig.tp_controller.radius = 0.5
     """)
-    window.wait_until("largest_turn(rig, idle) > 0.8 and running.live.tuning.radius == 0.5", 30)
+    window.wait_until("largest_turn(rig, idle) > 0.8 and ui_state().live.tuning.radius == 0.5", 30)
     stop(window)
     assert window.run("rig.tp_controller.clips['idle'].action.name") == "Sprint"
 
@@ -189,7 +189,7 @@ def test_the_last_character_plays_again_while_the_level_is_being_edited(window):
     """)
     window.click_button("tp_controller.play_again")
     window.wait_until("ticks")
-    assert window.run("running.live.rig.name, running.live.warnings") == ["Empty", {}]
+    assert window.run("ui_state().live.rig.name, ui_state().view.warnings") == ["Empty", []]
     window.tap("Escape")
     window.wait_until("not main_window().modal_operators")
     assert window.run("bpy.context.object.name, bpy.context.mode") == ["Plane", "EDIT_MESH"]

@@ -39,7 +39,7 @@ def begin(operator):
     global run
     ticks.clear()
     getattr(bpy.ops.tp_controller, operator)("INVOKE_DEFAULT")
-    run = weakref.ref(running.live)
+    run = weakref.ref(ui_state().live)
 
 
 def still_held():
@@ -47,9 +47,9 @@ def still_held():
     gc.collect()
     held = {
         "run": run(),
-        "timers": running.timers,
-        "cursor": module("ui.cursor").Grab.is_held,
-        "play": module("scene.guards").is_playing(),
+        "timers": ui_state().timers,
+        "cursor": ui_state().grab.is_held,
+        "play": module("blender.guards").is_playing(),
         "undo": not bpy.context.preferences.edit.undo_steps,
     }
     return [name for name, is_held in held.items() if is_held]
@@ -81,7 +81,7 @@ def takes():
 
 
 def lost():
-    return module("scene.takes.spool").lost_in(bpy.context.scene)
+    return module("takes.recovery_log").lost_in(bpy.context.scene)
 
 
 def end_of_take():

@@ -4,60 +4,58 @@ What is imported here must stay light, so that enabling the extension is quick: 
 SDL are imported where they are first used.
 """
 
+from types import ModuleType
+
 import bpy
 
+from ..blender.rna import registration_of
 from ..input import gamepads
-from . import (
-    borrow_operator,
-    clip_operators,
-    clip_panel,
-    cursor,
-    display,
-    import_operator,
-    operators,
-    panels,
-    play_operator,
-    preferences,
-    preset_menu,
-    rebind,
-    running,
-    session_panels,
-    setting_panels,
-    take_operators,
-    take_panel,
-)
+from . import cursor, display, preferences, running, state
+from .operators import bindings, character, clip_sources, clips, play, presets, takes
+from .panels import clips as clip_panels
+from .panels import general, main, settings
+from .panels import takes as take_panels
+from .untyped import props
 
-_CLASSES = (
-    *preferences.CLASSES,
-    *rebind.CLASSES,
-    *operators.CLASSES,
-    *import_operator.CLASSES,
-    *clip_operators.CLASSES,
-    *play_operator.CLASSES,
-    *take_operators.CLASSES,
-    *preset_menu.CLASSES,
-    # Panels appear in this order.
-    *panels.CLASSES,
-    *take_panel.CLASSES,
-    *setting_panels.CHARACTER,
-    *clip_panel.CLASSES,
-    *borrow_operator.CLASSES,
-    *setting_panels.FEEL,
-    *session_panels.CLASSES,
+
+def _classes_in(*modules: ModuleType) -> list[type]:
+    """The classes for Blender that these modules define, in that order."""
+    return [
+        value
+        for module in modules
+        for name, value in vars(module).items()
+        if name.startswith("TP_CONTROLLER_") and value.__module__ == module.__name__
+    ]
+
+
+_register_classes, _unregister_classes = registration_of(
+    [
+        *_classes_in(preferences, display),
+        *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
+        *settings.PRESET_MENUS,
+        # Panels appear in this order.
+        *_classes_in(main, take_panels),
+        *settings.BEFORE_CLIPS,
+        *_classes_in(clip_panels),
+        *settings.AFTER_CLIPS,
+        *_classes_in(general),
+    ],
+    {
+        (bpy.types.WindowManager, "tp_controller"): props.PointerProperty(
+            type=display.TP_CONTROLLER_PG_display
+        )
+    },
 )
 
 
 def register() -> None:
-    for each in _CLASSES:
-        bpy.utils.register_class(each)
-    cursor.register()
-    display.register()
+    state.create(cursor.register())
+    _register_classes()
 
 
 def unregister() -> None:
-    running.release_all()
+    state.drop()
+    running.last_take = None
     gamepads.shut_down()
     cursor.unregister()
-    display.unregister()
-    for each in reversed(_CLASSES):
-        bpy.utils.unregister_class(each)
+    _unregister_classes()

@@ -4,8 +4,9 @@ from typing import Any
 
 from ..input.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
 from ..input.labels import input_label
-from . import preferences
-from .rebind import FROM_NEWER, Listening
+from .state import ui_state
+
+FROM_NEWER = "Your bindings are from a newer version of this add-on. Update it, or use Reset All."
 
 
 def draw_layouts(layout: Any) -> None:
@@ -16,15 +17,15 @@ def draw_layouts(layout: Any) -> None:
 def problem_lines(bindings: Bindings) -> list[str]:
     if bindings.is_from_newer:
         return [FROM_NEWER]
+    family = ui_state().pad_family
     return [
-        f"{input_label(name, Listening.family)}{'' if name.isupper() else ' on the pad'} is bound "
+        f"{input_label(name, family)}{'' if name.isupper() else ' on the pad'} is bound "
         f"to {' and '.join(bindings.actions[action].label for action in actions)}"
         for name, actions in bindings.conflicts.items()
     ]
 
 
-def draw_bindings(layout: Any) -> None:
-    bindings = preferences.bindings()
+def draw_bindings(layout: Any, bindings: Bindings) -> None:
     row = layout.row()
     draw_layouts(row.row(align=True))
     row.operator("tp_controller.use_layout", text="Reset All").layout_name = "RESET"
@@ -61,9 +62,10 @@ def _draw_row(table: Any, bindings: Bindings, action: str) -> None:
 
 
 def draw_slot(layout: Any, bindings: Bindings, action: str, slot: Slot) -> None:
-    name, is_listening = bindings.get(action, slot), Listening.slot == (action, slot)
+    name, listener = bindings.get(action, slot), ui_state().listener
+    is_listening = listener is not None and (listener.action, listener.slot) == (action, slot)
     cell = layout.row(align=True)
     cell.alert = name in bindings.conflicts
-    text = "Press it…" if is_listening else input_label(name, Listening.family) or " "
+    text = "Press it…" if is_listening else input_label(name, ui_state().pad_family) or " "
     button = cell.operator("tp_controller.rebind", text=text, depress=is_listening)
     button.action, button.slot = action, slot

@@ -1,11 +1,12 @@
-"""What is drawn over the viewport. These choices last until Blender is closed."""
+"""The choices of what is drawn over the viewport, and other options that no file keeps."""
 
 from typing import Any
 
 import bpy
 
-from . import running
+from .state import ui_state
 from .untyped import current_context, props
+from .viewport import redraw_viewports
 
 SWITCHES = {
     "help": ("Controls", "Show the controls of the device in hand while playing"),
@@ -19,34 +20,30 @@ SWITCHES = {
     "rings": ("Camera Rings", "Show the rings that the camera rides, and its arm"),
     "arc": ("Jump Arc", "Show how high and how far a jump goes, running and sprinting"),
 }
-_OUTSIDE_PLAY = {"capsule", "rings", "arc"}
-
-# Not stored in Blender's data, so that a switch is no edit to the file and survives loading one.
-switched_on = {"help", "status"}
-_handles: list[Any] = []
+_OUTSIDE_PLAY = ("capsule", "rings", "arc")
 
 
 def _switch(name: str) -> Any:
-    def turn(_self: Any, is_on: bool) -> None:
-        (switched_on.add if is_on else switched_on.discard)(name)
-        _draw_outside_play(not switched_on.isdisjoint(_OUTSIDE_PLAY))
-        running.redraw_viewports()
+    def set_switch(_self: object, is_on: bool) -> None:
+        switches = ui_state().switches
+        (switches.add if is_on else switches.discard)(name)
+        _update_draw_handlers()
+        redraw_viewports()
 
     label, tooltip = SWITCHES[name]
     return props.BoolProperty(
-        name=label, description=tooltip, get=lambda _: name in switched_on, set=turn
+        name=label, description=tooltip, get=lambda _: name in ui_state().switches, set=set_switch
     )
 
 
-def _draw_outside_play(is_wanted: bool) -> None:
-    space = bpy.types.SpaceView3D
-    if is_wanted and not _handles:
-        from . import overlays
+def _update_draw_handlers() -> None:
+    state, add = ui_state(), bpy.types.SpaceView3D.draw_handler_add
+    state.remove_draw_handlers()
+    if not state.switches.isdisjoint(_OUTSIDE_PLAY):
+        from .overlays import scene
 
-        _handles.append(space.draw_handler_add(overlays.draw_idle, (), "WINDOW", "POST_VIEW"))
-        _handles.append(space.draw_handler_add(overlays.label_idle, (), "WINDOW", "POST_PIXEL"))
-    while _handles and not is_wanted:
-        space.draw_handler_remove(_handles.pop(), "WINDOW")
+        state.draw_handlers.append(add(scene.draw_idle, (), "WINDOW", "POST_VIEW"))
+        state.draw_handlers.append(add(scene.label_idle, (), "WINDOW", "POST_PIXEL"))
 
 
 class TP_CONTROLLER_PG_display(bpy.types.PropertyGroup):
@@ -71,16 +68,3 @@ class TP_CONTROLLER_PG_display(bpy.types.PropertyGroup):
 
 def options() -> Any:
     return current_context().window_manager.tp_controller
-
-
-def register() -> None:
-    bpy.utils.register_class(TP_CONTROLLER_PG_display)
-    manager: Any = bpy.types.WindowManager
-    manager.tp_controller = props.PointerProperty(type=TP_CONTROLLER_PG_display)
-
-
-def unregister() -> None:
-    switched_on.difference_update(_OUTSIDE_PLAY)
-    _draw_outside_play(False)
-    del bpy.types.WindowManager.tp_controller  # type: ignore[attr-defined]
-    bpy.utils.unregister_class(TP_CONTROLLER_PG_display)

@@ -1,12 +1,13 @@
-"""Puts the user's editing aside while they play: mode, selection and the undo history."""
+"""Keeps play out of the user's mode, selection, undo history and last session."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ..blender.handles import ViewLayerHandle
 from ..blender.modes import set_mode
 from ..errors import Error
 from .untyped import current_context
@@ -21,6 +22,8 @@ class ModeAndSelection:
     """Leaves Edit, Sculpt and the paint modes, in which neither rig nor level shows as it is."""
 
     def __init__(self, view_layer: Any) -> None:
+        self._layer, self._layer_name = ViewLayerHandle(view_layer), view_layer.name
+        self.restores_mode = True
         active = view_layer.objects.active
         self._active = active and active.session_uid
         self._mode = active.mode if active else "OBJECT"
@@ -30,14 +33,17 @@ class ModeAndSelection:
         if is_editing(view_layer) and (active.hide_viewport or not set_mode(view_layer, "OBJECT")):
             raise Error(f'"{active.name}" cannot leave its mode while it is hidden. Show it first.')
 
-    def restore(self, view_layer: Any, with_mode: bool) -> None:
+    def restore(self) -> None:
+        view_layer: Any = self._layer.get()
+        if view_layer is None or view_layer.name != self._layer_name:
+            return
         if is_editing(view_layer):  # The user has gone on to other work.
             return
         objects = {obj.session_uid: obj for obj in view_layer.objects}
         active = objects.get(self._active)
         if view_layer.objects.active != active:
             view_layer.objects.active = active
-        if with_mode and active and active.mode != self._mode:
+        if self.restores_mode and active and active.mode != self._mode:
             # A mode is entered by all that is selected.
             _select(view_layer, self._in_mode)
             set_mode(view_layer, self._mode)
@@ -66,23 +72,56 @@ def no_undo_steps() -> Iterator[None]:
 
     With Undo Steps at 0, Blender pushes none, whoever asks, and keeps those that it has.
     """
-    steps, saved_at = current_context().preferences.edit.undo_steps, _preferences_saved_at()
-    set_preference(current_context().preferences.edit, "undo_steps", 0)
+    edit = current_context().preferences.edit
+    path = Path(bpy.utils.user_resource("CONFIG"), "userpref.blend")
+    steps, saved_at = edit.undo_steps, _modified_at(path)
+    set_preference(edit, "undo_steps", 0)
     try:
         yield
     finally:
-        if current_context().preferences.edit.undo_steps == 0:
-            set_preference(current_context().preferences.edit, "undo_steps", steps)
-            if _preferences_saved_at() != saved_at:  # The user saved them, with our 0.
+        if edit.undo_steps == 0:
+            set_preference(edit, "undo_steps", steps)
+            if _modified_at(path) != saved_at:  # The user saved them, with our 0.
                 bpy.ops.wm.save_userpref()
 
 
-def _preferences_saved_at() -> int | None:
-    return modified_at(Path(bpy.utils.user_resource("CONFIG"), "userpref.blend"))
+@contextlib.contextmanager
+def progress_cursor() -> Iterator[Callable[[float], None]]:
+    """Gives a function that shows a fraction from 0 to 1 at the pointer."""
+    manager = current_context().window_manager
+    manager.progress_begin(0, 100)
+    try:
+        yield lambda done: manager.progress_update(done * 100)
+    finally:
+        manager.progress_end()
 
 
-def modified_at(path: Path) -> int | None:
+def _modified_at(path: Path) -> int | None:
     try:
         return path.stat().st_mtime_ns
     except OSError:
         return None
+
+
+class LastSession:
+    """Keeps working data out of the file that Recover Last Session opens.
+
+    A Blender without the `exit_pre` handler writes it on quitting, before it cancels any operator.
+    """
+
+    def __init__(self) -> None:
+        from ..takes.recovery_log import LAST_SESSION
+
+        self._path = Path(bpy.app.tempdir).parent / LAST_SESSION
+        self._written_at = _modified_at(self._path)
+
+    def write_again(self) -> None:
+        """Call it on quitting, once all has been put back. It acts if Blender wrote the file."""
+        if _modified_at(self._path) == self._written_at:
+            return
+        # Saving straight over it would keep it as a backup.
+        fresh = self._path.with_name(f"{Path(bpy.app.tempdir).name}_{self._path.name}")
+        save: Any = bpy.ops.wm.save_as_mainfile
+        with contextlib.suppress(OSError, RuntimeError):
+            save(filepath=str(fresh), copy=True, compress=False)
+            fresh.replace(self._path)

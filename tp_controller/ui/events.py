@@ -1,10 +1,15 @@
 """What Blender's events mean where that depends on the screen, the preferences or a popup."""
 
+import time
 from typing import Any
 
 from ..input.actions import DIGITS
+from ..input.bindings import Slot
+from ..input.gamepads import Gamepads
 from .untyped import current_context
 
+_REBIND_TIMEOUT_SECONDS = 15.0
+_PAD_THRESHOLD = 0.6
 _TOP_ROW = {
     **{f"NUMPAD_{digit}": word for digit, word in enumerate(DIGITS)},
     "NUMPAD_MINUS": "MINUS",
@@ -42,7 +47,7 @@ class PopupWatch:
         self._pressed: set[str] = set()
 
     def is_open(self, event: Any) -> bool:
-        """Give it every event."""
+        """Call it with every event."""
         if not event.type.startswith("TIMER"):
             self._state, self._moves = None, 0
             return False
@@ -55,7 +60,7 @@ class PopupWatch:
         return keys != old_keys or self._moves > 1
 
     def was_closed(self, event: Any) -> bool:
-        """Give it every event. A popup takes the press that closes it, but not the release."""
+        """Call it with every event. A popup takes the press that closes it, not the release."""
         if event.value == "PRESS":
             self._pressed.add(event.type)
         elif event.value == "RELEASE":
@@ -64,3 +69,29 @@ class PopupWatch:
             # Otherwise it is a key that has been down since before play.
             return not was_heard and (event.type_prev, event.value_prev) == (event.type, "PRESS")
         return False
+
+
+class InputListener:
+    """Waits for the input that is to be bound to one slot of an action."""
+
+    def __init__(self, action: str, slot: Slot, pads: Gamepads, window: Any) -> None:
+        self.action, self.slot, self.pads = action, slot, pads
+        self.deadline = time.monotonic() + _REBIND_TIMEOUT_SECONDS
+        # What is already pushed, such as a worn stick, has to come back before it counts.
+        self._resting = _pushed((pads.poll() or [{}])[-1])
+        self._timer = current_context().window_manager.event_timer_add(0.02, window=window)
+
+    def pad_input(self) -> str | None:
+        for reading in self.pads.poll():
+            if fresh := _pushed(reading) - self._resting:
+                return max(fresh, key=reading.__getitem__)
+            self._resting &= _pushed(reading)
+        return None
+
+    def close(self) -> None:
+        current_context().window_manager.event_timer_remove(self._timer)
+        self.pads.close()
+
+
+def _pushed(reading: dict[str, float]) -> set[str]:
+    return {name for name, value in reading.items() if value > _PAD_THRESHOLD}

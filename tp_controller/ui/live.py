@@ -4,13 +4,14 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
 
-from .. import api
 from ..blender.handles import Handle
 from ..blender.properties import edit_count, is_set_up, stored_on
+from ..errors import Error
 from ..game.cameras.pose import CameraPose
 from ..game.snapshot import Snapshot
 from ..input.clock import MAX_FRAME_SECONDS, FrameCap, TickClock
@@ -20,42 +21,38 @@ from ..input.rumble import rumble_for
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
 from ..settings.tuning import Tuning
-from . import display, hud, overlays, preferences, running
-from .editing import ModeAndSelection, is_editing, no_undo_steps
+from . import display, preferences, running
+from .editing import ModeAndSelection, is_editing, no_undo_steps, progress_cursor
+from .live_recording import LiveRecording
+from .overlays import hud, scene
 from .sound import Footsteps
-from .trail import Trail
-from .untyped import current_context
-from .viewport import Viewport
+from .state import ui_state
+from .view import PadsView, Trail, WindowView
+from .viewport import Viewport, redraw_viewports
 
 
 class LivePlay:
-    def __init__(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
+    def __init__(
+        self, window: Any, area: Any, rig: bpy.types.Object, recording: LiveRecording | None = None
+    ) -> None:
         """Starts playing. If that fails, everything is back as it was."""
-        self.rig = Handle(rig)
-        self.has_ended = False
+        self.rig, self.recording = Handle(rig), recording
+        self.has_ended = self.is_paused = self.was_clicked_outside = False
         self.is_captured = True
-        self.is_paused = False
-        self.is_slow = False
         self.needs_undo_step = not is_set_up(rig)
-        self.was_clicked_outside = False
-        self.frame_time = 0.0
-        self.warnings: dict[str, float] = {}
-        """Each with the time at which it first came."""
-        if is_set_up(rig):  # The sidebar has shown these all along.
-            self.warnings = dict.fromkeys(stored_on(rig).warnings.splitlines(), -math.inf)
-        self.trail = Trail()
-        self.controls = InputMapper(preferences.bindings(), preferences.feel())
-        self._clock = TickClock()
-        self._frame_cap = FrameCap()
-        self._is_scene_stale = True
-        self._words_shown: object = None
-        self._steps_asked = 0
-        self._is_data_going = False
+        self.controls = InputMapper(preferences.bindings(), preferences.input_settings())
+        self._state = ui_state()
+        # The time at which each first came. The sidebar has shown Set Up's all along.
+        known = stored_on(rig).warnings.splitlines() if is_set_up(rig) else []
+        self._warnings = dict.fromkeys(known, -math.inf)
+        self._clock, self._frame_cap, self._trail = TickClock(), FrameCap(), Trail()
+        self._is_slow, self._is_scene_stale = False, True
+        self._frame_time = 0.0
+        self._steps_asked = self._rig_users = 0
+        self._text_shown: object = None
         self._drawing_error: Exception | None = None
-        self._rig_users = 0
         self._scene = window.scene.session_uid, window.view_layer.name
-        self._cleanup = contextlib.ExitStack()
-        self._handlers = contextlib.ExitStack()
+        self._cleanup, self._handlers = contextlib.ExitStack(), contextlib.ExitStack()
         try:
             self._start(window, area, rig)
         except BaseException:
@@ -66,53 +63,71 @@ class LivePlay:
     def tuning(self) -> Tuning:
         return self.play.view.player.tuning
 
+    @property
+    def view(self) -> WindowView | None:
+        """None once the play has stopped."""
+        if not self.play.running:
+            return None
+        pads, grab, now = self.pads, self._state.grab, time.perf_counter()
+        pad = pads.name if self.controls.last_used == "pad" else ""
+        return WindowView(
+            play=self.play.view,
+            camera=self._camera,
+            trail=self._trail,
+            bindings=self.controls.bindings,
+            pads=PadsView(tuple(pads.names), pads.problem, pad, pads.family if pad else None),
+            recording=self.recording.view if self.recording else None,
+            switches=frozenset(self._state.switches),
+            warnings=tuple((warning, now - since) for warning, since in self._warnings.items()),
+            frame_time=self._frame_time,
+            slow_rate=display.options().slow_rate if self._is_slow else None,
+            is_paused=self.is_paused,
+            is_captured=self.is_captured,
+            can_pointer_leave=grab.is_held and not grab.is_confined,
+        )
+
     def _start(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
         on_end = self._cleanup.callback
-        on_end(running.redraw_viewports)
+        on_end(redraw_viewports)
         self._undo_off = self._cleanup.enter_context(contextlib.ExitStack())
         self._undo_off.enter_context(no_undo_steps())
         _stop_playback(window)
-        on_end(self._restore_editing, ModeAndSelection(window.view_layer))
+        self._editing = ModeAndSelection(window.view_layer)
+        on_end(self._editing.restore)
         self.viewport = Viewport(window, area)
-        on_end(self.viewport.give_back)
+        on_end(self.viewport.restore)
         self.pads = Gamepads(preferences.current().use_gamepads)
         on_end(self.pads.close)
-
-        manager = current_context().window_manager
-        manager.progress_begin(0, 100)
-        try:
-            self.play = self._new_play(rig, lambda done: manager.progress_update(done * 100))
+        with progress_cursor() as progress:
+            if self.recording:
+                self.play = self.recording.new_play(rig, progress)
+            else:
+                self.play = HostedPlay(rig, 0, PlayOptions(), progress)
             on_end(self.play.stop)
             self.play.start()
-        finally:
-            manager.progress_end()
         self._edits = edit_count()
-        self.footsteps = Footsteps(self.play.view.seed)
-        on_end(self.footsteps.close)
+        self._footsteps = Footsteps(self.play.view.seed)
+        on_end(self._footsteps.close)
+        if self.recording:
+            self.recording.start(self.play, rig, self._cleanup)
 
         handlers = bpy.app.handlers
-        self._listen(handlers.save_pre, self.end)
-        self._listen(getattr(handlers, "exit_pre", []), self.end)
-        for before_data_goes in (handlers.load_pre, handlers.undo_pre, handlers.redo_pre):
-            self._listen(before_data_goes, self._end_for_other_data)
-        self._listen(handlers.depsgraph_update_post, self._spare_undo_history)
-        for after_evaluation in (handlers.depsgraph_update_post, handlers.frame_change_post):
-            self._listen(after_evaluation, self._mark_scene_stale)
-        self._draw_with(overlays.draw_in_play, "POST_VIEW")
-        self._draw_with(overlays.label_in_play, "POST_PIXEL")
-        self._draw_with(hud.draw, "POST_PIXEL")
+        self._listen(self.end, handlers.save_pre, getattr(handlers, "exit_pre", []))
+        self._listen(self._abandon, handlers.load_pre, handlers.undo_pre, handlers.redo_pre)
+        self._listen(self._spare_undo_history, handlers.depsgraph_update_post)
+        self._listen(self._mark_stale, handlers.depsgraph_update_post, handlers.frame_change_post)
+        self._draw_with(partial(scene.draw_in_play, floor=scene.FloorGrid()), "POST_VIEW")
+        self._draw_with(self._draw_text, "POST_PIXEL")
         self._show()
         self._last_advance = self._last_draw = time.perf_counter()
-        running.live, running.last_take = self, self.play.take
-        running.redraw_viewports()
-
-    def _new_play(self, rig: bpy.types.Object, progress: Callable[[float], None]) -> HostedPlay:
-        return HostedPlay(rig, 0, PlayOptions(), progress)
+        self._state.live, self._state.player = self, self.rig
+        running.last_take = self.play.take
+        redraw_viewports()
 
     def end(self) -> None:
         """Put everything back. Each part is tried, even if one before it fails."""
-        if running.live is self:
-            running.live = None
+        if self._state.live is self:
+            self._state.live = None
             self.needs_undo_step |= self._edits != edit_count()
             self.needs_undo_step |= self.was_clicked_outside and bpy.data.is_dirty
         self.has_ended, self.is_captured = True, False
@@ -134,7 +149,7 @@ class LivePlay:
         now = time.perf_counter()
         seconds, self._last_advance = min(now - self._last_advance, MAX_FRAME_SECONDS), now
         _stop_playback(self.viewport.window)
-        self.controls.settings = preferences.feel()
+        self.controls.settings = preferences.input_settings()
         self.controls.bindings = preferences.bindings()
         self.pads.switch(preferences.current().use_gamepads)
         for reading in self.pads.poll() or [{}]:  # Pads that were switched off count as let go.
@@ -142,11 +157,18 @@ class LivePlay:
         self.obey_requests()
         if self.has_ended:
             return None
+        speed = display.options().slow_rate if self._is_slow else 1.0
         if self.is_paused:
-            return self._advance_paused(seconds)
-        pace = display.options().slow_rate if self.is_slow else 1.0
-        self._tick(self._clock.advance(seconds * pace), seconds)
-        return self._show()
+            self._advance_paused(seconds)
+        else:
+            self._tick(self._clock.advance(seconds * speed), seconds)
+            self._show()
+        if self.recording and not self.has_ended:
+            if self.recording.is_complete:
+                self.end()
+            elif problem := self.recording.after_frame(0.0 if self.is_paused else speed):
+                self._warnings.setdefault(problem, now)
+        return None
 
     def obey_requests(self) -> None:
         for request in self.controls.take_requests():
@@ -163,7 +185,7 @@ class LivePlay:
             if not self.is_captured and not space.show_region_ui:
                 space.show_region_ui = True
         elif request == "slow_motion":
-            self.is_slow = not self.is_slow
+            self._is_slow = not self._is_slow
         elif request == "step" and self.is_paused:
             self._steps_asked += 1
         else:
@@ -171,13 +193,7 @@ class LivePlay:
             self._clock, self._is_scene_stale = TickClock(alpha=1.0), True
             self._last_draw = time.perf_counter()
             self.controls.forget_presses()
-        return running.redraw_viewports()
-
-    def count_frame(self) -> None:
-        now = time.perf_counter()
-        seconds, self._last_draw = now - self._last_draw, now
-        if not self.is_paused:  # Then the time between two frames is mostly waiting.
-            self.frame_time += (seconds - self.frame_time) * min(seconds / 0.5, 1.0)
+        return redraw_viewports()
 
     def can_go_on(self) -> bool:
         if not self.play.running or self.viewport.area is None:
@@ -196,7 +212,7 @@ class LivePlay:
         # Delete only takes an object out of the scene if something, such as a take, refers to it.
         if rig is None or rig not in self.viewport.window.scene.objects.values():
             self.needs_undo_step = True
-            raise api.Error(f'"{self.rig.name}" was deleted during play. Undo brings it back.')
+            raise Error(f'"{self.rig.name}" was deleted during play. Undo brings it back.')
         self._rig_users = rig.users
 
     def _advance_paused(self, seconds: float) -> None:
@@ -206,52 +222,60 @@ class LivePlay:
             self._tick([1.0] * steps, seconds)
             return self._show()
         camera = self.play.look(self.controls.look_only(seconds, self.tuning))
-        if self._is_scene_stale or camera.hides_character != self.camera.hides_character:
+        if self._is_scene_stale or camera.hides_character != self._camera.hides_character:
             self._show(camera)
         else:
             self._look_through(camera)
-        words = hud.notices(self), hud.controls_help(self), self.pads.name, self.pads.names
-        if words != self._words_shown:
-            self._words_shown = words
-            running.redraw_viewports()
+        if view := self.view:
+            text = hud.notices(view), hud.controls_help(view), view.pads
+            if text != self._text_shown:
+                self._text_shown = text
+                redraw_viewports()
         return None
 
     def _tick(self, tick_ends: list[float], seconds: float) -> None:
+        recording = self.recording
+        if recording and recording.countdown:
+            recording.countdown = max(recording.countdown - seconds, 0.0)
+            self.play.look(self.controls.look_only(seconds, self.tuning))
+            self.controls.forget_presses()
+            return
         for command in self.controls.commands(tick_ends, seconds, self.tuning):
-            self._notice(self.play.step(command))
+            if snapshot := (recording or self.play).step(command):
+                self._after_tick(snapshot)
 
-    def _notice(self, snapshot: Snapshot) -> None:
+    def _after_tick(self, snapshot: Snapshot) -> None:
         view = self.play.view
-        self.trail.add(snapshot, view.presentation.cut)
+        self._trail = self._trail.after(snapshot, view.presentation.cut)
         for event in snapshot.events:
-            if self.controls.last_used == "pad" and (shake := rumble_for(event, self.tuning)):
-                self.pads.rumble(shake.strength * preferences.current().rumble, shake.seconds)
+            if self.controls.last_used == "pad" and (rumble := rumble_for(event, self.tuning)):
+                self.pads.rumble(rumble.strength * preferences.current().rumble, rumble.seconds)
         for event in view.events:
             if event.name == "footstep":
                 distance = math.dist(event.position, snapshot.position) / self.tuning.height
                 for each in (view.player, *view.opponents):
                     if each.name == event.character and (rig := each.rig.get()):
-                        self.footsteps.play(rig, distance)
+                        self._footsteps.play(rig, distance)
 
     def _show(self, camera: CameraPose | None = None) -> None:
-        self.shown: Snapshot = self.play.show(self._clock.alpha)
+        self.play.show(self._clock.alpha)
         self._is_scene_stale = False
         self._look_through(camera or self.play.view.presentation.camera)
         self.viewport.redraw()
         for warning in self.play.warnings:
-            self.warnings.setdefault(warning, time.perf_counter())
+            self._warnings.setdefault(warning, time.perf_counter())
 
     def _look_through(self, camera: CameraPose) -> None:
-        self.camera = camera
+        self._camera = camera
         self.viewport.look_through(camera, self.tuning.height)
 
-    def _mark_scene_stale(self) -> None:
+    def _mark_stale(self) -> None:
         """An edit or a scrub while paused may have posed the characters otherwise."""
         self._is_scene_stale = True
 
-    def _end_for_other_data(self, *_: object) -> None:
+    def _abandon(self) -> None:
         """Undo and loading bring their own mode, and an undo step of ours would cut off redo."""
-        self._is_data_going = True
+        self._editing.restores_mode = False
         self.end()
         self.needs_undo_step = False
 
@@ -260,31 +284,35 @@ class LivePlay:
         if bpy.context.mode == "SCULPT":
             self._undo_off.close()
 
-    def _restore_editing(self, editing: ModeAndSelection) -> None:
-        scene_id, layer_name = self._scene
-        scene = next((each for each in bpy.data.scenes if each.session_uid == scene_id), None)
-        if layer := scene and scene.view_layers.get(layer_name):
-            editing.restore(layer, with_mode=not self._is_data_going)
-
-    def _listen(self, handlers: list[Any], handler: Callable[..., None]) -> None:
-        # Blender walks the list by index, so taking a handler out during the walk would make it
+    def _listen(self, handler: Callable[[], None], *lists: list[Any]) -> None:
+        # Blender walks a list by index, so taking a handler out during the walk would make it
         # skip the next one, which is somebody else's. Hence `close`.
         def guarded(*_: object) -> None:
             if not self.has_ended:
                 handler()
 
-        def remove() -> None:
+        def remove(handlers: list[Any]) -> None:
             if guarded in handlers:
                 handlers.remove(guarded)
 
-        handlers.insert(0, guarded)
-        self._handlers.callback(remove)
+        for handlers in lists:
+            handlers.insert(0, guarded)
+            self._handlers.callback(remove, handlers)
 
-    def _draw_with(self, draw: Callable[["LivePlay"], None], stage: Any) -> None:
+    def _draw_text(self, view: WindowView) -> None:
+        now = time.perf_counter()
+        seconds, self._last_draw = now - self._last_draw, now
+        if not self.is_paused:  # Then the time between two frames is mostly waiting.
+            self._frame_time += (seconds - self._frame_time) * min(seconds / 0.5, 1.0)
+        scene.label_in_play(view)
+        hud.draw(view)
+
+    def _draw_with(self, draw: Callable[[WindowView], None], stage: Any) -> None:
         def guarded() -> None:
-            if self.play.running and not self._drawing_error and self.viewport.is_being_drawn():
+            if not self._drawing_error and self.viewport.is_being_drawn():
                 try:
-                    draw(self)
+                    if view := self.view:
+                        draw(view)
                 except Exception as error:  # Data cannot be changed while drawing.
                     self._drawing_error = error
 

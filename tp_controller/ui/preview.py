@@ -11,10 +11,11 @@ from ..blender.modes import object_mode
 from ..blender.properties import edit_count, stored_on
 from ..play.rig_instance import RigInstance
 from ..rig.set_up import check_playable
-from . import running
 from .editing import no_undo_steps
+from .state import ui_state
+from .viewport import redraw_viewports
 
-_REST = 0.4  # Seconds for which a clip that does not loop holds its last pose.
+_HOLD_SECONDS = 0.4  # A clip that does not loop holds its last pose for this long.
 
 
 class ClipPreview:
@@ -31,12 +32,12 @@ class ClipPreview:
             view_layer.update()
             self._instance = RigInstance(rig, scene, view_layer)
             cleanup.callback(lambda: self._instance.close())
-            guards.watch(self._give_way)
-            cleanup.callback(guards.unwatch, self._give_way)
+            guards.watch(self._interrupt)
+            cleanup.callback(guards.unwatch, self._interrupt)
             self._cleanup = cleanup.pop_all()
         self._edits = edit_count()
         self._role, self._time = "", 0.0
-        running.preview = self
+        ui_state().preview = self
 
     def advance(self, seconds: float) -> None:
         rig, layer = self._instance.rig, self._layer.view_layer
@@ -51,21 +52,24 @@ class ClipPreview:
             self._role, self._time = role, 0.0
         if (clip := clips.get(role)) is not None:
             self._time += seconds * clip.rate
-            time = self._time if clip.loop else self._time % (clip.duration + _REST * clip.rate)
+            time = (
+                self._time
+                if clip.loop
+                else self._time % (clip.duration + _HOLD_SECONDS * clip.rate)
+            )
             playhead = Playhead(0, role, clip, time, 1.0)
             self._instance.show(AnimationFrame(*self._instance.start, (playhead,), ()))
             layer.update()
 
     def end(self) -> None:
-        self.has_ended = True
-        if running.preview is self:
-            running.preview = None
+        if not self.has_ended:
+            self.has_ended, ui_state().preview = True, None
         self._cleanup.close()
-        running.redraw_viewports()
+        redraw_viewports()
 
     close = end
 
-    def _give_way(self) -> None:
-        """To saving, loading or undoing, after which a step of ours would cut off redo."""
+    def _interrupt(self) -> None:
+        """Saving, loading or undoing ends it. After those, a step of ours would cut off redo."""
         self.needs_undo_step = False
         self.end()

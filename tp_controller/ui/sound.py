@@ -10,7 +10,7 @@ from ..blender.properties import stored_on
 from ..takes.sounds import sound_files
 from .untyped import current_context
 
-_FULL_VOLUME_WITHIN = 1.5  # character heights
+_FULL_VOLUME_HEIGHTS = 1.5
 
 
 def audio_module() -> Any:
@@ -22,7 +22,7 @@ def audio_module() -> Any:
 
 
 def audio_device() -> Any:
-    """The one that the preferences name, or None. It is open for as long as it is referred to.
+    """The device that the preferences name, or None. It is open for as long as it is referred to.
 
     Without a name, `aud` would open the system's default whenever Blender has closed its own.
     """
@@ -36,7 +36,7 @@ def audio_device() -> Any:
 
 class Footsteps:
     def __init__(self, seed: int | str) -> None:
-        self._chance = random.Random(seed)
+        self._random = random.Random(seed)
         self._last: Path | None = None
         self._sounds: dict[Path, Any] = {}
         self._playing: list[Any] = []
@@ -44,12 +44,12 @@ class Footsteps:
 
     def play(self, rig: bpy.types.Object, distance: float = 0.0) -> Path | None:
         """One step, `distance` character heights away. Returns the file that sounds, if any."""
-        volume = stored_on(rig).footstep_volume / max(distance / _FULL_VOLUME_WITHIN, 1.0)
+        volume = stored_on(rig).footstep_volume / max(distance / _FULL_VOLUME_HEIGHTS, 1.0)
         files = sound_files(rig)
         if self._device is None or volume <= 0.0 or not files:
             return None
         # The same sound twice running is what gives a recording away.
-        path = self._last = self._chance.choice([f for f in files if f != self._last] or files)
+        path = self._last = self._random.choice([f for f in files if f != self._last] or files)
         try:
             if path not in self._sounds:
                 self._sounds[path] = None  # A bad file is tried once.

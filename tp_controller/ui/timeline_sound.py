@@ -10,14 +10,13 @@ from ..blender.sequencer import content_start_of, end_frame_of, first_frame_of, 
 from .sound import audio_device, audio_module
 from .untyped import current_context
 
-_DRIFT = 0.15
-"""Seconds that the sound may be off before it is moved, which can be heard."""
+_MAX_DRIFT_SECONDS = 0.15  # Moving the sound can be heard, so a little drift is let be.
 
 
 @dataclass(eq=False)
-class _Cue:
+class _SoundStrip:
     sound: Any
-    begins: float
+    content_start: float
     """When the file's own beginning would be, in seconds from frame 0."""
     start: float
     end: float
@@ -28,41 +27,45 @@ class TimelineSound:
     def __init__(self, scene: Any, left_out: Container[str]) -> None:
         self._aud = audio_module()
         self._device: Any = None
-        self._playing: dict[_Cue, Any] = {}
+        self._playing: dict[_SoundStrip, Any] = {}
         self._last = (0.0, 0.0, 0.0)
-        self._cues: list[_Cue] = []
+        self._strips: list[_SoundStrip] = []
         if self._aud is None or not scene.use_audio:
             return
         rate, depsgraph = rate_of(scene), current_context().evaluated_depsgraph_get()
         for strip in strips_of(scene, nested=True):
             is_sound = strip.type == "SOUND" and strip.sound and strip.name not in left_out
             if is_sound and _is_heard(strip, scene) and (sound := _loaded(strip.sound, depsgraph)):
-                begins = content_start_of(strip) / rate
+                content_start = content_start_of(strip) / rate
                 span = first_frame_of(strip) / rate, end_frame_of(strip) / rate
-                self._cues.append(_Cue(sound, begins, *span, strip.volume * scene.audio_volume))
-        if self._cues:
+                self._strips.append(
+                    _SoundStrip(sound, content_start, *span, strip.volume * scene.audio_volume)
+                )
+        if self._strips:
             self._device = audio_device()
 
-    def follow(self, seconds: float, pace: float) -> None:
-        """The timeline is at `seconds` from frame 0, and runs at `pace`; 0 is paused."""
+    def follow(self, seconds: float, speed: float) -> None:
+        """The timeline is at `seconds` from frame 0, and runs at `speed`; 0 is paused."""
         if self._device is None:
             return
-        (was_at, since, old_pace), now = self._last, time.perf_counter()
-        if pace != old_pace or abs(was_at + (now - since) * pace - seconds) > _DRIFT:
+        (was_at, since, old_speed), now = self._last, time.perf_counter()
+        if speed != old_speed or abs(was_at + (now - since) * speed - seconds) > _MAX_DRIFT_SECONDS:
             self.close()
-            self._last = (seconds, now, pace)
-        for cue in self._cues if pace else ():
-            if not cue.start <= seconds < cue.end:
-                if handle := self._playing.pop(cue, None):
+            self._last = (seconds, now, speed)
+        for strip in self._strips if speed else ():
+            if not strip.start <= seconds < strip.end:
+                if handle := self._playing.pop(strip, None):
                     handle.stop()
-            elif cue not in self._playing:
-                self._playing[cue] = self._start(cue, seconds, pace)
+            elif strip not in self._playing:
+                self._playing[strip] = self._start(strip, seconds, speed)
 
-    def _start(self, cue: _Cue, seconds: float, pace: float) -> Any:
+    def _start(self, strip: _SoundStrip, seconds: float, speed: float) -> Any:
         try:
-            rest = cue.sound.limit(max(seconds - cue.begins, 0.0), cue.end - cue.begins)
-            handle = self._device.play(rest.volume(cue.volume))
-            handle.pitch = pace
+            rest = strip.sound.limit(
+                max(seconds - strip.content_start, 0.0), strip.end - strip.content_start
+            )
+            handle = self._device.play(rest.volume(strip.volume))
+            handle.pitch = speed
         except self._aud.error:
             return None
         return handle

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from mathutils import Quaternion, Vector
 
+from ..blender.handles import Handle
 from ..errors import Error
 from .untyped import current_context
 
 if TYPE_CHECKING:
     from ..game.cameras.pose import CameraPose
 
-_HALF_SENSOR = 36.0  # A viewport's lens is measured against 72 mm, along its longer side.
-_SIGHT = 300.0  # Character heights that can be seen at the least.
-_DEPTH_RANGE = 1e6  # Far over near. Beyond this, distant faces flicker.
+_HALF_SENSOR_MM = 36.0  # A viewport's lens is measured against 72 mm, along its longer side.
+_MIN_CLIP_END_HEIGHTS = 300.0
+_MAX_CLIP_RATIO = 1e6  # Beyond this ratio of far to near, distant faces flicker.
 
 _SPACE = ("lens", "clip_start", "clip_end", "lock_cursor", "show_gizmo")
 _VIEW = ("view_perspective", "view_rotation", "view_location", "view_distance")
@@ -29,6 +30,14 @@ def choose_area(context: bpy.types.Context) -> bpy.types.Area:
     if not areas:
         raise Error("There is no 3D Viewport to play in. Open one, then press Play.")
     return max(areas, key=lambda area: area.width * area.height)
+
+
+def redraw_viewports(area_type: str | None = "VIEW_3D") -> None:
+    """With None, editors of every type."""
+    for window in current_context().window_manager.windows:
+        for area in window.screen.areas:
+            if area_type in (None, area.type):
+                area.tag_redraw()
 
 
 def main_region(area: Any) -> Any:
@@ -64,13 +73,13 @@ class Viewport:
         space = area.spaces.active
         self._window = window.as_pointer()
         self._space = space.as_pointer()
-        self._space_was = {name: getattr(space, name) for name in _SPACE}
-        self._view_was = {name: _copy(getattr(space.region_3d, name)) for name in _VIEW}
+        self._saved_space = {name: getattr(space, name) for name in _SPACE}
+        self._saved_view = {name: _copy(getattr(space.region_3d, name)) for name in _VIEW}
         self._was_side_view = space.region_3d.is_orthographic_side_view
         self._had_sidebar = space.show_region_ui
         self._had_overlays = space.overlay.show_overlays
-        self._was_locked_to = space.lock_object and space.lock_object.session_uid
-        self._let_in: set[int] = set()
+        self._was_locked_to = space.lock_object and Handle(space.lock_object)
+        self._added_to_local_view: set[int] = set()
         space.lock_object, space.lock_cursor = None, False
         space.overlay.show_overlays = space.show_gizmo = False
         if space.local_view:
@@ -79,7 +88,7 @@ class Viewport:
             for obj in window.view_layer.objects:
                 if not (obj.visible_get(viewport=space) or obj.hide_get() or obj.hide_viewport):
                     obj.local_view_set(space, True)
-                    self._let_in.add(obj.session_uid)
+                    self._added_to_local_view.add(obj.session_uid)
 
     @property
     def window(self) -> Any:
@@ -120,35 +129,39 @@ class Viewport:
         _assign(view, "view_location", matrix.translation + rotation @ Vector((0, 0, -distance)))
         _assign(view, "view_perspective", "PERSP")
         across = min(region.width / max(region.height, 1), 1.0)
-        _assign(space, "lens", _HALF_SENSOR * across / math.tan(camera.field_of_view / 2))
-        far = max(self._space_was["clip_end"], _SIGHT * character_height)
+        _assign(space, "lens", _HALF_SENSOR_MM * across / math.tan(camera.field_of_view / 2))
+        far = max(self._saved_space["clip_end"], _MIN_CLIP_END_HEIGHTS * character_height)
         _assign(space, "clip_start", camera.near)
-        _assign(space, "clip_end", min(far, camera.near * _DEPTH_RANGE))
+        _assign(space, "clip_end", min(far, camera.near * _MAX_CLIP_RATIO))
 
     def redraw(self) -> None:
         main_region(self.area).tag_redraw()
 
-    def give_back(self) -> None:
+    def restore(self) -> None:
         space = self._find_space()
         if space is None:
             return
-        for name, value in self._view_was.items():
+        for name, value in self._saved_view.items():
             setattr(space.region_3d, name, value)
         if self._was_side_view:
             space.region_3d.is_orthographic_side_view = True
-        for name, value in self._space_was.items():
+        for name, value in self._saved_space.items():
             setattr(space, name, value)
         if self.area and space.show_region_ui != self._had_sidebar:
             space.show_region_ui = self._had_sidebar
         space.overlay.show_overlays = self._had_overlays
-        for obj in bpy.data.objects if self._was_locked_to else ():
-            if obj.session_uid == self._was_locked_to:
-                space.lock_object = obj
+        if self._was_locked_to:
+            space.lock_object = self._was_locked_to.get()
         # `local_view_set` crashes Blender on a screen that no window shows.
         window = self.window
-        if self._let_in and space.local_view and window and window.screen == space.id_data:
+        if (
+            self._added_to_local_view
+            and space.local_view
+            and window
+            and window.screen == space.id_data
+        ):
             for obj in window.view_layer.objects:
-                if obj.session_uid in self._let_in:
+                if obj.session_uid in self._added_to_local_view:
                     obj.local_view_set(space, False)
 
     def _find_space(self) -> Any:

@@ -5,28 +5,28 @@ from typing import Any
 
 from mathutils import Vector
 
-from ..maths.vectors import Vec3, rotate
-from ..settings.tuning import Tuning
+from ...maths.vectors import Vec3, rotate
+from ...settings.tuning import Tuning
 
 Line = list[Vec3]
 
 _SEGMENTS = 32
-_TURN = [math.tau * step / _SEGMENTS for step in range(_SEGMENTS + 1)]
+_ANGLES = [math.tau * step / _SEGMENTS for step in range(_SEGMENTS + 1)]
 
 
-def placed(line: Line, origin: Vec3, heading: float) -> Line:
+def to_world(line: Line, origin: Vec3, heading: float) -> Line:
     """A line given as (left, forward, up), for somebody who stands at `origin`."""
-    turned = ((rotate((left, -forward), heading), up) for left, forward, up in line)
-    return [(origin[0] + x, origin[1] + y, origin[2] + up) for (x, y), up in turned]
+    rotated = ((rotate((left, -forward), heading), up) for left, forward, up in line)
+    return [(origin[0] + x, origin[1] + y, origin[2] + up) for (x, y), up in rotated]
 
 
 def circle(radius: float, up: float) -> Line:
-    return [(radius * math.cos(angle), radius * math.sin(angle), up) for angle in _TURN]
+    return [(radius * math.cos(angle), radius * math.sin(angle), up) for angle in _ANGLES]
 
 
 def capsule(tuning: Tuning, height: float, feet: Vec3, heading: float) -> list[Line]:
     radius = min(tuning.radius, height / 2)
-    half = _TURN[: _SEGMENTS // 2 + 1]
+    half = _ANGLES[: _SEGMENTS // 2 + 1]
     cap = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in half]
     outline = [(out, height - radius + up) for out, up in cap]
     outline += [(-out, radius - up) for out, up in cap] + outline[:1]
@@ -38,7 +38,7 @@ def capsule(tuning: Tuning, height: float, feet: Vec3, heading: float) -> list[L
         [(0.0, out, up) for out, up in outline],
         [(left, forward, height / 2) for left, forward in nose],
     ]
-    return [placed(line, feet, heading) for line in lines]
+    return [to_world(line, feet, heading) for line in lines]
 
 
 def jump_arc(tuning: Tuning, speed: float, feet: Vec3, heading: float) -> Line:
@@ -46,26 +46,26 @@ def jump_arc(tuning: Tuning, speed: float, feet: Vec3, heading: float) -> Line:
     flight = 2 * tuning.jump_speed / tuning.gravity
     times = [flight * step / _SEGMENTS for step in range(_SEGMENTS + 1)]
     arc = [(0.0, speed * t, (tuning.jump_speed - tuning.gravity * t / 2) * t) for t in times]
-    return placed(arc, feet, heading)
+    return to_world(arc, feet, heading)
 
 
-def footprint(place: Vec3, heading: float, size: float) -> Line:
+def footprint(position: Vec3, heading: float, size: float) -> Line:
     sole = [
         ((0.04 + 0.012 * math.sin(angle)) * math.cos(angle), 0.12 * math.sin(angle))
-        for angle in _TURN[::2]
+        for angle in _ANGLES[::2]
     ]
-    return placed([(x * size, y * size, 0.01 * size) for x, y in sole], place, heading)
+    return to_world([(x * size, y * size, 0.01 * size) for x, y in sole], position, heading)
 
 
 def pin(point: Vec3, normal: Vec3, length: float) -> list[Line]:
     """A ring that lies on a surface, and an arrow that stands on it."""
-    turn: Any = Vector(normal).to_track_quat("Z", "Y")
+    rotation: Any = Vector(normal).to_track_quat("Z", "Y")
     head = [(-0.08, 0.0, 0.82), (0.0, 0.0, 1.0), (0.08, 0.0, 0.82)]
     stem: Line = [(0.0, 0.0, 0.0), (0.0, 0.0, 1.0)]
     lines = [circle(0.25, 0.0), stem, head, [(y, x, z) for x, y, z in head]]
     return [
         [(point[0] + x, point[1] + y, point[2] + z) for x, y, z in offsets]
-        for offsets in ([turn @ Vector(each) * length for each in line] for line in lines)
+        for offsets in ([rotation @ Vector(each) * length for each in line] for line in lines)
     ]
 
 

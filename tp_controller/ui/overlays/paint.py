@@ -7,7 +7,7 @@ from typing import Any
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
-from .untyped import blf, current_context, gpu
+from ..untyped import blf, current_context, gpu
 
 Colour = tuple[float, float, float, float]
 
@@ -21,7 +21,7 @@ PINK: Colour = (1.0, 0.5, 0.95, 1.0)
 PLATE: Colour = (0.04, 0.045, 0.06, 0.92)
 
 _FONT = 0
-_POINTS = 12
+_POINTS, _LARGE_POINTS = 12, 56
 
 
 def faded(colour: Colour, opacity: float) -> Colour:
@@ -82,6 +82,14 @@ def text(words: str, left: float, row_bottom: float, colour: Colour = WHITE) -> 
     blf.size(_FONT, _POINTS * scale())
     blf.color(_FONT, *colour)
     blf.position(_FONT, round(left), round(row_bottom + 5 * scale()), 0)
+    blf.draw(_FONT, words)
+
+
+def large_text(words: str, centre_x: float, centre_y: float) -> None:
+    blf.size(_FONT, _LARGE_POINTS * scale())
+    width, height = blf.dimensions(_FONT, words)
+    blf.color(_FONT, *WHITE)
+    blf.position(_FONT, round(centre_x - width / 2), round(centre_y - height / 2), 0)
     blf.draw(_FONT, words)
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import bpy
 
-from ..takes.properties import is_on, takes_of, unlisted
-from ..takes.scene_camera import marker_warnings
-from . import running
-from .panels import InSidebar, SubPanel, paragraph
-from .take_operators import selected_take
+from ...takes.properties import is_on, takes_of, unlisted
+from ...takes.protocols import StoredTake
+from ...takes.scene_camera import marker_warnings
+from ..state import active_character, selected_take, ui_state
+from .base import SidebarPanel, SubPanel, paragraph
 
 
 class TP_CONTROLLER_UL_takes(bpy.types.UIList):
@@ -18,7 +18,7 @@ class TP_CONTROLLER_UL_takes(bpy.types.UIList):
         context: Any,
         layout: Any,
         data: Any,
-        take: Any,
+        take: StoredTake,
         icon: int,
         active_data: Any,
         active_property: str,
@@ -34,20 +34,20 @@ class TP_CONTROLLER_UL_takes(bpy.types.UIList):
         who.label(text=player.rig.name if player and player.rig else "", translate=False)
 
 
-class TP_CONTROLLER_PT_lost(InSidebar, bpy.types.Panel):
+class TP_CONTROLLER_PT_lost(SidebarPanel):
     bl_label = "Unfinished Recording"
     bl_parent_id = "TP_CONTROLLER_PT_main"
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        from ..takes import recovery_log
+        from ...takes import recovery_log
 
-        return not running.timers and bool(recovery_log.lost_in(context.scene))
+        return not ui_state().timers and bool(recovery_log.lost_in(context.scene))
 
     def draw(self, context: Any) -> None:
-        from ..takes import recovery_log
+        from ...takes import recovery_log
 
-        layout: Any = self.layout
+        layout = self.layout
         for lost in recovery_log.lost_in(context.scene)[:1]:
             when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(lost.time))
             paragraph(
@@ -58,14 +58,14 @@ class TP_CONTROLLER_PT_lost(InSidebar, bpy.types.Panel):
         row.operator("tp_controller.recover_recording", text="Discard").discard = True
 
 
-class TP_CONTROLLER_PT_takes(SubPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_takes(SubPanel):
     bl_label = "Takes"
 
     def draw(self, context: Any) -> None:
         layout, takes = self.layout, takes_of(context.scene)
-        layout.enabled = running.live is None
+        layout.enabled = ui_state().view is None
         layout.operator("tp_controller.keep_last_play", icon="RECOVER_LAST")
-        if (rig := running.character(context)) and unlisted([rig]):
+        if (rig := active_character(context)) and unlisted([rig]):
             paragraph(layout, context, f'"{rig.name}" came with a take that is not listed.', "INFO")
             layout.operator("tp_controller.list_takes")
         if takes.all:
@@ -92,6 +92,3 @@ class TP_CONTROLLER_PT_takes(SubPanel, bpy.types.Panel):
         switches = layout.column(align=True)
         for name in ("markers", "sounds", "use_camera"):
             switches.prop(takes, name)
-
-
-CLASSES = (TP_CONTROLLER_UL_takes, TP_CONTROLLER_PT_lost, TP_CONTROLLER_PT_takes)

@@ -9,14 +9,15 @@ from typing import Any
 
 import bpy
 
-from ..blender.properties import stored_on
-from ..settings.camera import CameraTuning
-from ..settings.declaration import settings_of
-from ..settings.fighting import FightTuning
-from ..settings.tuning import CapsuleTuning, MovementTuning
-from . import running
-from .panels import CharacterPanel
-from .preset_menu import draw_preset_button
+from ...blender import presets
+from ...blender.properties import stored_on
+from ...settings.camera import CameraTuning
+from ...settings.declaration import settings_of
+from ...settings.fighting import FightTuning
+from ...settings.tuning import CapsuleTuning, MovementTuning
+from .. import display
+from ..state import active_character
+from .base import CharacterPanel
 
 Blocks = Sequence[str]
 """Each is the names of settings that are drawn close together, with spaces between."""
@@ -68,11 +69,60 @@ def _with_the_rest(group: type, blocks: Blocks, *sections: Blocks) -> Blocks:
     return (*blocks, " ".join(name for name in settings_of(group) if name not in placed))
 
 
+class PresetMenu(bpy.types.Panel):
+    """Looks and works like Blender's own, whose presets are Python that gets run. Ours are JSON."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_label = "Presets"
+    layout: Any
+    kind: str
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        layout.emboss, layout.operator_context = "PULLDOWN_MENU", "EXEC_DEFAULT"
+        column = layout.column(align=True)
+        own = presets.saved(self.kind)
+        for path in (*presets.shipped(self.kind), *own):
+            row = column.row(align=True)
+            button = row.operator("tp_controller.import_preset", text=path.stem, translate=False)
+            button.filepath = str(path)
+            if path in own:
+                button = row.operator("tp_controller.remove_preset", text="", icon="REMOVE")
+                button.kind, button.name = self.kind, path.stem
+        layout.separator()
+        row = layout.row()
+        field = row.row()
+        field.emboss = "NORMAL"
+        field.prop(display.options(), "preset_name", text="")
+        button = row.operator("tp_controller.add_preset", text="", icon="ADD")
+        button.kind, button.name = self.kind, display.options().preset_name
+        layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        column = layout.column(align=True)
+        column.operator("tp_controller.import_preset", text="Import…", icon="IMPORT")
+        button = column.operator("tp_controller.export_preset", text="Export…", icon="EXPORT")
+        button.kind = self.kind
+
+
+class TP_CONTROLLER_PT_movement_presets(PresetMenu):
+    kind = "movement"
+
+
+class TP_CONTROLLER_PT_camera_presets(PresetMenu):
+    kind = "camera"
+
+
+def _draw_preset_button(layout: Any, menu: type[PresetMenu]) -> None:
+    layout.emboss = "NONE"
+    layout.popover(panel=menu.__name__, icon="PRESET", text="")
+
+
 class SettingsPanel(CharacterPanel):
     blocks: Blocks = ()
 
     def draw(self, context: Any) -> None:
-        rig: Any = running.character(context)
+        rig: Any = active_character(context)
         layout, stored = self.form(), stored_on(rig)
         for block in filter(None, self.blocks):
             column = layout.column(align=True)
@@ -84,7 +134,7 @@ class SettingsPanel(CharacterPanel):
                     column.prop_search(stored, name, rig.data, _NAMED_IN_ARMATURE[name], **label)
 
 
-class TP_CONTROLLER_PT_character(SettingsPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_character(SettingsPanel):
     bl_label = "Character"
     blocks = _with_the_rest(CapsuleTuning, _CHARACTER)
 
@@ -93,23 +143,23 @@ class TP_CONTROLLER_PT_character(SettingsPanel, bpy.types.Panel):
         self.layout.operator("tp_controller.reset_settings", icon="LOOP_BACK")
 
 
-class TP_CONTROLLER_PT_movement(SettingsPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_movement(SettingsPanel):
     bl_label = "Movement"
     blocks = _with_the_rest(MovementTuning, _MOVEMENT, _JUMP)
 
     def draw_header_preset(self, context: Any) -> None:
-        draw_preset_button(self.layout, "movement")
+        _draw_preset_button(self.layout, TP_CONTROLLER_PT_movement_presets)
 
 
-class TP_CONTROLLER_PT_camera(SettingsPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_camera(SettingsPanel):
     bl_label = "Camera"
     blocks = _with_the_rest(CameraTuning, _CAMERA, _LOOK, _RINGS, _OBSTACLES, _RECENTER)
 
     def draw_header_preset(self, context: Any) -> None:
-        draw_preset_button(self.layout, "camera")
+        _draw_preset_button(self.layout, TP_CONTROLLER_PT_camera_presets)
 
 
-class TP_CONTROLLER_PT_fighting(SettingsPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_fighting(SettingsPanel):
     bl_label = "Fighting"
     blocks = _with_the_rest(FightTuning, _FIGHTING, _ATTACK, _DODGE, _OPPONENT)
 
@@ -117,11 +167,12 @@ class TP_CONTROLLER_PT_fighting(SettingsPanel, bpy.types.Panel):
 def _section(parent: type, label: str, blocks: Blocks) -> type:
     name = f"{parent.__name__}_{label.lower()}"
     members = {"bl_label": label, "bl_parent_id": parent.__name__, "blocks": blocks}
-    return type(name, (SettingsPanel, bpy.types.Panel), members)
+    return type(name, (SettingsPanel,), members)
 
 
-CHARACTER = (TP_CONTROLLER_PT_character,)
-FEEL = (
+PRESET_MENUS = (TP_CONTROLLER_PT_movement_presets, TP_CONTROLLER_PT_camera_presets)
+BEFORE_CLIPS = (TP_CONTROLLER_PT_character,)
+AFTER_CLIPS = (
     TP_CONTROLLER_PT_movement,
     _section(TP_CONTROLLER_PT_movement, "Jump", _JUMP),
     TP_CONTROLLER_PT_camera,

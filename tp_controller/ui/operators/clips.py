@@ -5,13 +5,12 @@ from typing import Any
 
 import bpy
 
-from ..anim.roles import EXTRAS
-from ..blender.properties import is_set_up, note_clip_edit, stored_on
-from ..errors import Error
-from . import running
-from .operators import OnCharacter
-from .reporting import describe
-from .untyped import props
+from ...anim.roles import EXTRAS
+from ...blender.properties import is_set_up, note_clip_edit, stored_on
+from ...errors import Error
+from ..state import ui_state
+from ..untyped import props
+from .base import INTERNAL, UNDO, CharacterOperator, describe
 
 _ROLE = props.StringProperty(
     name="Role", description="Empty for the clip list's active row", options={"SKIP_SAVE"}
@@ -30,19 +29,18 @@ def _row_index(rig: bpy.types.Object, role: str) -> int:
     return index
 
 
-class TP_CONTROLLER_OT_preview_clip(OnCharacter, bpy.types.Operator):
+class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
     """Loop the chosen row's clip on the spot. Pick other rows, or edit them, while it runs"""
 
     bl_idname = "tp_controller.preview_clip"
     bl_label = "Preview"
-    works_in_play = False
     __annotations__ = {"role": _ROLE}
 
     def execute(self: Any, context: Any) -> set[Any]:
-        from .preview import ClipPreview
+        from ..preview import ClipPreview
 
-        if running.preview:
-            running.end_preview()
+        if ui_state().preview:
+            ui_state().end_preview()
             return {"CANCELLED"}
         try:
             if bpy.app.background:
@@ -55,7 +53,7 @@ class TP_CONTROLLER_OT_preview_clip(OnCharacter, bpy.types.Operator):
             return {"CANCELLED"}
         self._last = time.perf_counter()
         manager = context.window_manager
-        running.timers[self._preview] = manager.event_timer_add(1 / 60, window=context.window)
+        ui_state().timers[self._preview] = manager.event_timer_add(1 / 60, window=context.window)
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -70,12 +68,12 @@ class TP_CONTROLLER_OT_preview_clip(OnCharacter, bpy.types.Operator):
                 return {"PASS_THROUGH"}
             except Exception as error:
                 self.report({"ERROR"}, describe(error))
-        running.release(preview)
+        ui_state().release(preview)
         result = {"FINISHED" if preview.needs_undo_step else "CANCELLED"}
         return result if event.type == "ESC" else result | {"PASS_THROUGH"}
 
     def cancel(self: Any, context: Any) -> None:
-        running.release(self._preview)
+        ui_state().release(self._preview)
 
 
 def _is_other_work(context: Any, event: Any) -> bool:
@@ -94,30 +92,30 @@ def _is_other_work(context: Any, event: Any) -> bool:
     )
 
 
-class TP_CONTROLLER_OT_mark_footsteps(OnCharacter, bpy.types.Operator):
+class TP_CONTROLLER_OT_mark_footsteps(CharacterOperator):
     """Put a pose marker on the action for each footstep. Move or delete them to change the steps"""
 
     bl_idname = "tp_controller.mark_footsteps"
     bl_label = "Mark Steps"
-    works_in_play = False
     __annotations__ = {"role": _ROLE}
 
     def run(self: Any, context: Any) -> None:
-        from ..rig.footsteps import mark_footsteps
+        from ...rig.footsteps import mark_footsteps
 
         rig = self.rig(context)
         role = stored_on(rig).clips[_row_index(rig, self.role)].name
         if count := mark_footsteps(rig, role, context.scene, context.view_layer):
             self.report({"INFO"}, f"{count} footsteps. See them with Marker > Show Pose Markers")
         else:
-            self.report({"WARNING"}, 'None found. Add pose markers named "footstep" by hand')
+            self.warn('None found. Add pose markers named "footstep" by hand')
 
 
-class ListEdit(OnCharacter):
-    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+class ListOperator(CharacterOperator):
+    bl_options = UNDO | INTERNAL
+    works_in_play = True
 
 
-class TP_CONTROLLER_OT_add_extra(ListEdit, bpy.types.Operator):
+class TP_CONTROLLER_OT_add_extra(ListOperator):
     """Add an extra action: any clip on a button of its own"""
 
     bl_idname = "tp_controller.add_extra"
@@ -132,7 +130,7 @@ class TP_CONTROLLER_OT_add_extra(ListEdit, bpy.types.Operator):
         stored.active_clip = len(stored.clips) - 1
 
 
-class TP_CONTROLLER_OT_remove_extra(ListEdit, bpy.types.Operator):
+class TP_CONTROLLER_OT_remove_extra(ListOperator):
     """Remove this extra action. Its clip stays in the file"""
 
     bl_idname = "tp_controller.remove_extra"
@@ -148,7 +146,7 @@ class TP_CONTROLLER_OT_remove_extra(ListEdit, bpy.types.Operator):
         note_clip_edit()
 
 
-class TP_CONTROLLER_OT_add_sound(ListEdit, bpy.types.Operator):
+class TP_CONTROLLER_OT_add_sound(ListOperator):
     """Add a sound file for footsteps to be picked from"""
 
     bl_idname = "tp_controller.add_sound"
@@ -158,7 +156,7 @@ class TP_CONTROLLER_OT_add_sound(ListEdit, bpy.types.Operator):
         stored_on(self.rig(context)).footstep_sounds.add()
 
 
-class TP_CONTROLLER_OT_remove_sound(ListEdit, bpy.types.Operator):
+class TP_CONTROLLER_OT_remove_sound(ListOperator):
     """Take this sound off the list"""
 
     bl_idname = "tp_controller.remove_sound"
@@ -174,13 +172,3 @@ def _remove(rows: Any, index: int) -> None:
         rows.remove(index)
     except (TypeError, KeyError, IndexError):
         raise Error("This row comes from a library and cannot go. Clear it instead.") from None
-
-
-CLASSES = (
-    TP_CONTROLLER_OT_preview_clip,
-    TP_CONTROLLER_OT_mark_footsteps,
-    TP_CONTROLLER_OT_add_extra,
-    TP_CONTROLLER_OT_remove_extra,
-    TP_CONTROLLER_OT_add_sound,
-    TP_CONTROLLER_OT_remove_sound,
-)

@@ -5,12 +5,16 @@ from typing import Any
 
 import bpy
 
-from ..anim.roles import EXTRAS, is_attack
-from ..blender.properties import stored_on
-from . import borrow_operator, display, preferences, running, wording
-from .bindings_table import draw_slot
-from .panels import CharacterPanel, paragraph
-from .sound import audio_module
+from ...anim.roles import EXTRAS, is_attack
+from ...blender.properties import stored_on
+from ...blender.protocols import ClipRow, StoredCharacter
+from ...rig.retarget.parts import ESSENTIAL
+from ...rig.retarget.properties import bone_map_of
+from .. import display, preferences, wording
+from ..bindings_table import draw_slot
+from ..sound import audio_module
+from ..state import active_character, ui_state
+from .base import CharacterPanel, paragraph
 
 _ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)
 _STRIKE = (
@@ -22,14 +26,14 @@ _STRIKE = (
 
 class TP_CONTROLLER_UL_clips(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, data: Any, clip: Any, icon: Any, active: Any, name: Any
+        self, context: Any, layout: Any, data: Any, clip: ClipRow, icon: Any, active: Any, name: Any
     ) -> None:
         row = layout.split(factor=0.42)
         row.label(text=wording.title(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
             # The row is narrow, and borrowed and FBX clips all begin with the rig's name.
-            short = clip.action.name.removeprefix(f"{clip.id_data.name}|")
+            short = clip.action.name.removeprefix(f"{data.id_data.name}|")
             row.label(text=short, icon=icon, translate=False)
         else:
             missing = row.row()
@@ -47,13 +51,16 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         return flags, []
 
 
-class TP_CONTROLLER_PT_clips(CharacterPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_clips(CharacterPanel):
     bl_label = "Clips"
 
     def draw(self, context: Any) -> None:
-        rig: Any = running.character(context)
+        rig: Any = active_character(context)
         stored = stored_on(rig)
-        borrow_operator.draw_buttons(self.layout, rig)
+        if rig.type == "ARMATURE":
+            row = self.layout.row(align=True)
+            row.operator("tp_controller.import_clips", text="Import", icon="IMPORT")
+            row.operator("tp_controller.borrow_clips", text="Borrow", icon="ARMATURE_DATA")
         self.layout.template_list(
             "TP_CONTROLLER_UL_clips", "", stored, "clips", stored, "active_clip", rows=7
         )
@@ -63,18 +70,18 @@ class TP_CONTROLLER_PT_clips(CharacterPanel, bpy.types.Panel):
         if stored.active_clip < len(stored.clips):
             clip = stored.clips[stored.active_clip]
             row = self.layout.row(align=True)
-            row.enabled = bool(clip.action or running.preview)
-            row.operator("tp_controller.preview_clip", depress=running.preview is not None)
+            row.enabled = bool(clip.action or ui_state().preview)
+            row.operator("tp_controller.preview_clip", depress=ui_state().preview is not None)
             row.operator("tp_controller.mark_footsteps")
             _draw_clip(self.form(), clip)
 
 
-class TP_CONTROLLER_PT_footsteps(CharacterPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_footsteps(CharacterPanel):
     bl_label = "Footsteps"
     bl_parent_id = "TP_CONTROLLER_PT_clips"
 
     def draw(self, context: Any) -> None:
-        rig: Any = running.character(context)
+        rig: Any = active_character(context)
         layout, stored = self.layout, stored_on(rig)
         layout.prop(stored, "footstep_volume", text="Volume")
         if audio_module() is None:
@@ -89,7 +96,41 @@ class TP_CONTROLLER_PT_footsteps(CharacterPanel, bpy.types.Panel):
         layout.operator("tp_controller.add_sound", icon="ADD")
 
 
-def _draw_clip(layout: Any, clip: Any) -> None:
+class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, part: Any, icon: Any, active: Any, name: Any
+    ) -> None:
+        row = layout.split(factor=0.42)
+        row.alert = part.name in ESSENTIAL and not part.bone
+        side, _, rest = part.name.partition("_")
+        row.label(text=f"{wording.title(rest)} {side[0].upper()}" if rest else side.title())
+        icon = "BONE_DATA" if part.bone == part.found else "PINNED"
+        row.prop_search(part, "bone", data.id_data.data, "bones", text="", icon=icon)
+
+
+class TP_CONTROLLER_PT_bone_map(CharacterPanel):
+    bl_label = "Bone Map"
+    bl_parent_id = "TP_CONTROLLER_PT_clips"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        rig = active_character(context)
+        return rig is not None and rig.type == "ARMATURE"
+
+    def draw(self, context: Any) -> None:
+        stored = bone_map_of(active_character(context))
+        row = self.layout.row(align=True)
+        row.operator("tp_controller.find_bones")
+        if stored is None or not stored.parts:
+            paragraph(self.layout, context, "Tells Borrow Clips which bone is which.")
+            return
+        row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
+        self.layout.template_list(
+            "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=9
+        )
+
+
+def _draw_clip(layout: Any, clip: ClipRow) -> None:
     layout.prop(clip, "action")
     if clip.name in EXTRAS:
         _draw_extra(layout, clip)
@@ -116,7 +157,7 @@ def _draw_clip(layout: Any, clip: Any) -> None:
         frames.prop(clip, "frame_end")
 
 
-def _draw_extra(layout: Any, clip: Any) -> None:
+def _draw_extra(layout: Any, clip: ClipRow) -> None:
     row = layout.split(factor=0.4)
     label = row.row()
     label.alignment = "RIGHT"
@@ -126,6 +167,3 @@ def _draw_extra(layout: Any, clip: Any) -> None:
     row.operator("tp_controller.remove_extra", text="", icon="TRASH")
     layout.prop(clip, "trigger")
     layout.prop(clip, "upper_body")
-
-
-CLASSES = (TP_CONTROLLER_UL_clips, TP_CONTROLLER_PT_clips, TP_CONTROLLER_PT_footsteps)

@@ -2,20 +2,19 @@
 
 from typing import Any
 
-import bpy
+from ...input.gamepads import why_unavailable
+from .. import display, preferences
+from ..bindings_table import draw_layouts, problem_lines
+from ..state import ui_state
+from .base import SubPanel, paragraph
 
-from ..input.gamepads import why_unavailable
-from . import display, preferences, running
-from .bindings_table import draw_layouts, problem_lines
-from .panels import SubPanel, paragraph
 
-
-class TP_CONTROLLER_PT_scene(SubPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_scene(SubPanel):
     bl_label = "Scene"
 
     def draw(self, context: Any) -> None:
         layout = self.form()
-        layout.enabled = running.live is None  # These are read when play starts.
+        layout.enabled = ui_state().view is None  # These are read when play starts.
         layout.prop(context.scene, "tp_controller_start")
         layout.prop(context.scene, "tp_controller_run_timeline")
         if obj := context.active_object:
@@ -30,7 +29,7 @@ class TP_CONTROLLER_PT_scene(SubPanel, bpy.types.Panel):
             layout.prop(collection, "tp_controller_collision")
 
 
-class TP_CONTROLLER_PT_display(SubPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_display(SubPanel):
     bl_label = "Display"
 
     def draw(self, context: Any) -> None:
@@ -40,17 +39,17 @@ class TP_CONTROLLER_PT_display(SubPanel, bpy.types.Panel):
         self.layout.prop(display.options(), "slow_rate")
 
 
-class TP_CONTROLLER_PT_input(SubPanel, bpy.types.Panel):
+class TP_CONTROLLER_PT_input(SubPanel):
     bl_label = "Input"
 
     def draw(self, context: Any) -> None:
-        layout, live = self.layout, running.live
+        layout, view = self.layout, ui_state().view
         if not preferences.current().use_gamepads:
             paragraph(layout, context, "Gamepads are switched off.", "INFO")
-        elif problem := live.pads.problem if live else why_unavailable():
+        elif problem := view.pads.problem if view else why_unavailable():
             paragraph(layout, context, f"Gamepads cannot be used. {problem}", "ERROR")
-        elif live and live.pads.names:
-            for name in live.pads.names:
+        elif view and view.pads.names:
+            for name in view.pads.names:
                 layout.label(text=name, icon="CHECKMARK", translate=False)
         else:
             paragraph(layout, context, "Plug in a gamepad at any time.", "INFO")
@@ -60,7 +59,4 @@ class TP_CONTROLLER_PT_input(SubPanel, bpy.types.Panel):
         if preferences.PACKAGE in context.preferences.addons:
             button = layout.operator("preferences.addon_show", text="Bindings…", icon="PREFERENCES")
             button.module = preferences.PACKAGE
-        preferences.draw_feel(layout)
-
-
-CLASSES = (TP_CONTROLLER_PT_scene, TP_CONTROLLER_PT_display, TP_CONTROLLER_PT_input)
+        preferences.draw_input_settings(layout)

@@ -1,37 +1,33 @@
 """The HUD's part in a fight: opponents' health, the lock-on and the timing of a swing."""
 
 import math
-from typing import TYPE_CHECKING
 
-from ..game.snapshot import Swing
-from . import paint, shapes, wording
-
-if TYPE_CHECKING:
-    from .live import LivePlay
+from ...game.snapshot import Swing
+from ...play.view import PlayView
+from .. import wording
+from . import paint, shapes
 
 
-def draw_opponents(live: "LivePlay") -> None:
-    snapshot, unit = live.shown, paint.scale()
-    view = live.play.view
-    shown = view.presentation
+def draw_opponents(view: PlayView) -> None:
+    snapshot, target, unit = view.snapshot, view.presentation.target, paint.scale()
     for name, _, tuning, _, anim_frame in view.opponents:
-        (x, y, z), standing = anim_frame.feet, snapshot.opponents[name]
+        (x, y, z), opponent = anim_frame.feet, snapshot.opponents[name]
         is_near = math.dist(anim_frame.feet, snapshot.position) < tuning.sight_range
-        is_alive = standing.health > 0.0
+        is_alive = opponent.health > 0.0
         if is_near and is_alive and (spot := paint.on_screen((x, y, z + 1.1 * tuning.height))):
             left, width = spot[0] - 25 * unit, 50 * unit
             paint.plate(left - unit, spot[1] - unit, width + 2 * unit, 7 * unit)
-            share = min(standing.health / tuning.max_health, 1.0)
-            paint.plate(left, spot[1], width * share, 5 * unit, paint.RED)
-        if name == shown.target and (spot := paint.on_screen((x, y, z + 0.65 * tuning.height))):
+            fraction = min(opponent.health / tuning.max_health, 1.0)
+            paint.plate(left, spot[1], width * fraction, 5 * unit, paint.RED)
+        if name == target and (spot := paint.on_screen((x, y, z + 0.65 * tuning.height))):
             circle = shapes.circle(9 * unit, 0.0)
             ring = paint.Lines([[(spot[0] + a, spot[1] + b, 0.0) for a, b, _ in circle]])
             ring.draw(paint.PLATE, 5.0)
             ring.draw(paint.WHITE, 2.0)
 
 
-def swing_windows(swing: Swing, end: float) -> list[tuple[str, float, float, paint.Colour]]:
-    """Each window's name, start and end, as shares of the swing."""
+def _swing_windows(swing: Swing, end: float) -> list[tuple[str, float, float, paint.Colour]]:
+    """Each window's name, start and end, as fractions of the swing."""
     strike = swing.strike
     end = strike.chain_at if swing.is_chained else end
     return [
@@ -42,7 +38,7 @@ def swing_windows(swing: Swing, end: float) -> list[tuple[str, float, float, pai
 
 
 def draw_swing(swing: Swing, end: float, right: float, top: float) -> None:
-    unit, height, windows = paint.scale(), paint.row_height(), swing_windows(swing, end)
+    unit, height, windows = paint.scale(), paint.row_height(), _swing_windows(swing, end)
     pad, labels, track = 6 * unit, 52 * unit, 120 * unit
     wide, tall = labels + track + 2 * pad, (len(windows) + 1) * height + 2 * pad
     left, start = right - wide + pad, right - pad - track

@@ -1,91 +1,71 @@
 """Record, and what can be done with a take afterwards."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..errors import Error
-from ..takes.properties import is_on, takes_of, unlisted
-from ..takes.protocols import StoredTake
-from . import running
-from .play_operator import Playing
-from .reporting import Reporting, describe
-from .untyped import current_context, props
+from ...blender import guards
+from ...errors import Error
+from ...takes.properties import is_on, takes_of, unlisted
+from ...takes.protocols import StoredTake
+from .. import running
+from ..editing import progress_cursor
+from ..state import selected_take, ui_state
+from ..untyped import current_context, props
+from ..viewport import redraw_viewports
+from .base import INTERNAL, UNDO, BaseOperator, describe
+from .play import PlayOperator
+
+if TYPE_CHECKING:
+    from ...takes.bake import Baked
+    from ..live import LivePlay
 
 
-def selected_take(scene: bpy.types.Scene) -> StoredTake | None:
-    takes = takes_of(scene)
-    return takes.all[takes.selected] if takes.selected < len(takes.all) else None
-
-
-def _report(operator: Any, baked: Any) -> None:
-    from ..blender.sequencer import show_in_sequencer, strips_of
+def _report(operator: BaseOperator, baked: "Baked") -> None:
+    from ...blender.sequencer import show_in_sequencer, strips_of
 
     context = current_context()
     if takes_of(context.scene).sounds and strips_of(context.scene):
         show_in_sequencer(context.scene, context.workspace)
     operator.report({"INFO"}, f"{baked.name}: frames {baked.frame_start} to {baked.frame_end}")
-    for warning in baked.warnings:
-        operator.report({"WARNING"}, warning)
+    operator.warn(*baked.warnings)
 
 
-@contextmanager
-def _progress(context: Any) -> Iterator[Callable[[float], None]]:
-    manager = context.window_manager
-    manager.progress_begin(0, 100)
-    try:
-        yield lambda done: manager.progress_update(round(done * 100))
-    finally:
-        manager.progress_end()
-
-
-class Recording(Playing):
-    def _finish(self: Any, live: Any) -> set[Any]:
+class RecordOperator(PlayOperator):
+    def finish(self, live: "LivePlay") -> set[Any]:
         try:
-            baked = live.keep()
+            baked = live.recording.finish() if live.recording else None
         except Exception as error:
             self.report({"ERROR"}, describe(error))
             baked = None
         if baked is None:
-            return super()._finish(live)
+            return super().finish(live)
         running.last_take = None
         _report(self, baked)
-        running.redraw_viewports()
+        redraw_viewports()
         return {"FINISHED"}
 
 
-class WhileStopped(Reporting):
-    bl_options: Any = {"UNDO"}  # noqa: RUF012
+class StoppedOperator(BaseOperator):
+    """It also waits for a script's play to stop."""
 
     @classmethod
-    def why_not(cls, context: Any) -> str | None:
-        return None
-
-    @classmethod
-    def poll(cls: Any, context: Any) -> bool:
-        from ..blender.guards import is_playing
-
-        is_busy = running.live or (is_playing() and not running.preview)
-        if reason := "Stop playing first" if is_busy else cls.why_not(context):
-            cls.poll_message_set(reason)
-        return not reason
-
-    def execute(self: Any, context: Any) -> set[Any]:
-        running.end_preview()
-        return super().execute(context)
+    def poll(cls, context: Any) -> bool:
+        if guards.is_playing() and not ui_state().preview:
+            cls.poll_message_set("Stop playing first")
+            return False
+        return super().poll(context)
 
 
-class OnTake(WhileStopped):
+class TakeOperator(StoppedOperator):
     @classmethod
     def why_not(cls, context: Any) -> str | None:
         has_take = selected_take(context.scene) or unlisted(context.scene.objects)
         return None if has_take else "Record a take first"
 
     def _take(self, context: Any) -> StoredTake:
-        """The selected one, once the list holds those that came with a character."""
-        from ..takes import migration, take_list
+        """The selected take, once the list holds those that came with a character."""
+        from ...takes import migration, take_list
 
         if take := selected_take(context.scene):
             take_list.check_version(take)
@@ -93,60 +73,59 @@ class OnTake(WhileStopped):
         takes = takes_of(context.scene)
         return takes.all[takes.selected]
 
-    def _switch_on(self: Any, take: StoredTake, context: Any) -> None:
-        from ..takes import take_list
+    def _switch_on(self, take: StoredTake, context: Any) -> None:
+        from ...takes import take_list
 
-        for warning in take_list.switch_on(take, context.view_layer):
-            self.report({"WARNING"}, warning)
+        self.warn(*take_list.switch_on(take, context.view_layer))
 
 
-class TP_CONTROLLER_OT_list_takes(OnTake, bpy.types.Operator):
+class TP_CONTROLLER_OT_list_takes(TakeOperator):
     """List the takes that came with duplicated or appended characters, to switch or delete them"""
 
     bl_idname = "tp_controller.list_takes"
     bl_label = "Add to List"
-    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    bl_options = UNDO | INTERNAL
 
     def run(self, context: Any) -> None:
         self._take(context)
 
 
-class TP_CONTROLLER_OT_record(Recording, bpy.types.Operator):
+class TP_CONTROLLER_OT_record(RecordOperator):
     """Play from the playhead and turn it into keyframes. Esc stops and keeps the take"""
 
     bl_idname = "tp_controller.record"
     bl_label = "Record"
 
-    def _new_live(self, context: Any, area: Any) -> Any:
-        from .live_recording import LiveRecording
+    def new_live(self, context: Any, area: Any) -> "LivePlay":
+        from ..live import LivePlay
+        from ..live_recording import LiveRecording
 
-        return LiveRecording(context.window, area, self._player(context))
+        recording = LiveRecording(context.window.view_layer)
+        return LivePlay(context.window, area, self.player(context), recording)
 
 
-class TP_CONTROLLER_OT_record_camera(Recording, bpy.types.Operator):
+class TP_CONTROLLER_OT_record_camera(RecordOperator):
     """Replay the selected take while you steer only the camera. That makes a new take"""
 
     bl_idname = "tp_controller.record_camera"
     bl_label = "Steer Camera"
 
     @classmethod
-    def poll(cls: Any, context: Any) -> bool:
-        reason = "Already playing" if running.live else None
-        if not (reason or selected_take(context.scene)):
-            reason = "Record a take first"
-        if reason:
-            cls.poll_message_set(reason)
-        return not reason
+    def why_not(cls, context: Any) -> str | None:
+        reason = None if selected_take(context.scene) else "Record a take first"
+        return "Already playing" if ui_state().live else reason
 
-    def _new_live(self, context: Any, area: Any) -> Any:
-        from ..play.replay import Replay
-        from .live_recording import LiveSteering
+    def new_live(self, context: Any, area: Any) -> "LivePlay":
+        from ...play.replay import Replay
+        from ..live import LivePlay
+        from ..live_recording import LiveRecording
 
         takes = takes_of(context.scene)
-        return LiveSteering(context.window, area, Replay.of_take(takes.all[takes.selected]))
+        replay = Replay.of_take(takes.all[takes.selected])
+        return LivePlay(context.window, area, replay.rig, LiveRecording(context.window.view_layer, replay))
 
 
-class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
+class TP_CONTROLLER_OT_keep_last_play(StoppedOperator):
     """Turn the last play into a take, as if it had been recorded"""
 
     bl_idname = "tp_controller.keep_last_play"
@@ -159,8 +138,8 @@ class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
         return None if rig and rig.name in context.scene.objects else "Play first"
 
     def run(self, context: Any) -> None:
-        from ..blender.modes import object_mode
-        from ..takes.bake import BakeOptions, bake
+        from ...blender.modes import object_mode
+        from ...takes.bake import BakeOptions, bake
 
         take, scene, layer = running.last_take, context.scene, context.view_layer
         first = round(take._recording.first_frame)
@@ -170,7 +149,7 @@ class TP_CONTROLLER_OT_keep_last_play(WhileStopped, bpy.types.Operator):
             )
 
 
-class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
+class TP_CONTROLLER_OT_switch_take(TakeOperator):
     """Play this take. If it plays already, put back the animation from before it"""
 
     bl_idname = "tp_controller.switch_take"
@@ -182,7 +161,7 @@ class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
     }
 
     def run(self: Any, context: Any) -> None:
-        from ..takes import take_list
+        from ...takes import take_list
 
         self._take(context)
         takes = takes_of(context.scene)
@@ -196,12 +175,12 @@ class TP_CONTROLLER_OT_switch_take(OnTake, bpy.types.Operator):
             self._switch_on(take, context)
 
 
-class TP_CONTROLLER_OT_watch_take(OnTake, bpy.types.Operator):
+class TP_CONTROLLER_OT_watch_take(TakeOperator):
     """Play the selected take back from its start, through the scene's camera"""
 
     bl_idname = "tp_controller.watch_take"
     bl_label = "Watch"
-    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    bl_options = UNDO | INTERNAL
 
     def run(self, context: Any) -> None:
         take, view = self._take(context), context.space_data.region_3d
@@ -213,7 +192,7 @@ class TP_CONTROLLER_OT_watch_take(OnTake, bpy.types.Operator):
             bpy.ops.screen.animation_play()
 
 
-class TP_CONTROLLER_OT_trim_take(OnTake, bpy.types.Operator):
+class TP_CONTROLLER_OT_trim_take(TakeOperator):
     """Remove the selected take's keys, markers and footsteps outside a range of frames"""
 
     bl_idname = "tp_controller.trim_take"
@@ -235,49 +214,48 @@ class TP_CONTROLLER_OT_trim_take(OnTake, bpy.types.Operator):
         if scene.use_preview_range:
             self.first = max(self.first, scene.frame_preview_start)
             self.last = min(self.last, scene.frame_preview_end)
-        result: set[Any] = context.window_manager.invoke_props_dialog(self, confirm_text="Trim")
-        return result
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Trim")
 
     def run(self: Any, context: Any) -> None:
-        from ..takes import take_list
+        from ...takes import take_list
 
         take, is_set = self._take(context), self.properties.is_property_set
         first = self.first if is_set("first") else take.first
         take_list.trim(take, first, self.last if is_set("last") else take.last)
 
 
-class TP_CONTROLLER_OT_delete_take(OnTake, bpy.types.Operator):
+class TP_CONTROLLER_OT_delete_take(TakeOperator):
     """Delete the selected take with its camera, and put back the animation from before it"""
 
     bl_idname = "tp_controller.delete_take"
     bl_label = "Delete Take"
 
-    def run(self: Any, context: Any) -> None:
-        from ..takes import take_list
+    def run(self, context: Any) -> None:
+        from ...takes import take_list
 
         if kept := take_list.delete(self._take(context), context.view_layer):
             names = ", ".join(f'"{name}"' for name in kept)
             self.report({"INFO"}, f"Kept, because you have put it to use: {names}")
 
 
-class TP_CONTROLLER_OT_replay_take(OnTake, bpy.types.Operator):
+class TP_CONTROLLER_OT_replay_take(TakeOperator):
     """Make a new take from the selected one's input, with the present settings and clips"""
 
     bl_idname = "tp_controller.replay_take"
     bl_label = "Replay"
 
     def run(self, context: Any) -> None:
-        from ..play.replay import Replay
+        from ...play.replay import Replay
 
         replay = Replay.of_take(selected_take(context.scene) or self._take(context))
-        with _progress(context) as progress:
+        with progress_cursor() as progress:
             _report(self, replay.run(context.scene, context.view_layer, progress))
 
 
-class TP_CONTROLLER_OT_recover_recording(WhileStopped, bpy.types.Operator):
+class TP_CONTROLLER_OT_recover_recording(StoppedOperator):
     bl_idname = "tp_controller.recover_recording"
     bl_label = "Recover Recording"
-    bl_options: Any = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    bl_options = UNDO | INTERNAL
     __annotations__ = {"discard": props.BoolProperty(options={"SKIP_SAVE"})}
 
     @classmethod
@@ -288,7 +266,7 @@ class TP_CONTROLLER_OT_recover_recording(WhileStopped, bpy.types.Operator):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        from ..takes import recovery_log
+        from ...takes import recovery_log
 
         return None if recovery_log.lost_in(context.scene) else "There is nothing to recover"
 
@@ -301,26 +279,12 @@ class TP_CONTROLLER_OT_recover_recording(WhileStopped, bpy.types.Operator):
         )
 
     def run(self: Any, context: Any) -> None:
-        from ..play.replay import Replay
-        from ..takes import recovery_log
+        from ...play.replay import Replay
+        from ...takes import recovery_log
 
         lost = recovery_log.lost_in(context.scene)[0]
         if not self.discard:
             replay = Replay.of_lost(lost.read(), context.scene)
-            with _progress(context) as progress:
+            with progress_cursor() as progress:
                 _report(self, replay.run(context.scene, context.view_layer, progress))
         recovery_log.discard(lost.path)
-
-
-CLASSES = (
-    TP_CONTROLLER_OT_record,
-    TP_CONTROLLER_OT_record_camera,
-    TP_CONTROLLER_OT_keep_last_play,
-    TP_CONTROLLER_OT_list_takes,
-    TP_CONTROLLER_OT_switch_take,
-    TP_CONTROLLER_OT_watch_take,
-    TP_CONTROLLER_OT_trim_take,
-    TP_CONTROLLER_OT_delete_take,
-    TP_CONTROLLER_OT_replay_take,
-    TP_CONTROLLER_OT_recover_recording,
-)

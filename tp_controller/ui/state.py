@@ -1,0 +1,127 @@
+"""All that the interface remembers, in one object that lasts while the add-on is enabled.
+
+None of it is Blender data. So it is never an edit to the file, and no reopened file believes that
+it is still playing.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import bpy
+
+from ..blender.properties import is_set_up, stored_on
+from ..input.bindings import Bindings
+from ..takes.properties import takes_of
+from .untyped import current_context
+
+if TYPE_CHECKING:
+    from ..blender.handles import Handle
+    from ..input.labels import PadFamily
+    from ..takes.protocols import StoredTake
+    from .cursor import Grab
+    from .events import InputListener
+    from .view import WindowView
+
+    class ModalRun(Protocol):
+        """A play or a clip preview, which a modal operator keeps going."""
+
+        def end(self) -> None: ...
+        def close(self) -> None: ...
+
+    class PlayRun(ModalRun, Protocol):
+        @property
+        def view(self) -> WindowView | None: ...
+        def obey(self, request: str) -> None: ...
+
+
+_HOME: Any = bpy.types.WindowManager
+
+
+@dataclass
+class UIState:
+    grab: Grab
+    live: PlayRun | None = None
+    """For operators. Panels read `view`."""
+    preview: ModalRun | None = None
+    timers: dict[ModalRun, bpy.types.Timer] = field(default_factory=dict)
+    """A timer outlasts its run by an event or two, until the run's operator finishes."""
+    player: Handle | None = None
+    """Who is being played, or was played last."""
+
+    switches: set[str] = field(default_factory=lambda: {"help", "status"})
+    """The names of the overlays that are on."""
+    draw_handlers: list[object] = field(default_factory=list)
+    """Those that draw overlays outside play."""
+
+    listener: InputListener | None = None
+    pad_family: PadFamily = "xbox"
+    """The kind of pad that was last used for rebinding, which names the pad's buttons."""
+    bindings: Bindings = field(default_factory=Bindings)
+    bindings_source: object = None
+    unsaved_preferences: object = None
+
+    @property
+    def view(self) -> WindowView | None:
+        """None outside play."""
+        return self.live.view if self.live else None
+
+    def release(self, run: ModalRun) -> None:
+        """End a run, and remove the timer that let its operator notice."""
+        if timer := self.timers.pop(run, None):
+            current_context().window_manager.event_timer_remove(timer)
+        run.close()
+
+    def end_preview(self) -> None:
+        if self.preview:
+            self.preview.end()
+
+    def stop_listening(self) -> None:
+        if self.listener:
+            self.listener.close()
+        self.listener = None
+
+    def remove_draw_handlers(self) -> None:
+        while self.draw_handlers:
+            bpy.types.SpaceView3D.draw_handler_remove(self.draw_handlers.pop(), "WINDOW")
+
+
+def ui_state() -> UIState:
+    return _HOME.tp_controller_ui
+
+
+def create(grab: Grab) -> None:
+    _HOME.tp_controller_ui = UIState(grab)
+
+
+def drop() -> None:
+    """Ends all that runs, because Blender does not cancel an operator that is unregistered."""
+    state = ui_state()
+    for run in list(state.timers):
+        state.release(run)
+    state.end_preview()
+    state.stop_listening()
+    state.remove_draw_handlers()
+    del _HOME.tp_controller_ui
+
+
+def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The one that the active object is a part of. In play, the player or a chosen opponent."""
+    from ..rig.identify import find_character
+
+    state = ui_state()
+    active = find_character(context.active_object) if context.active_object else None
+    is_opponent = active and is_set_up(active) and stored_on(active).opponent != "none"
+    return state.player.get() if state.live and state.player and not is_opponent else active
+
+
+def last_player(context: Any) -> bpy.types.Object | None:
+    """Editing a level selects its pieces, but the next play is still meant for this character."""
+    rig = (player := ui_state().player) and player.get()
+    return rig if rig and context.view_layer.objects.get(rig.name) == rig else None
+
+
+def selected_take(scene: bpy.types.Scene) -> StoredTake | None:
+    takes = takes_of(scene)
+    return takes.all[takes.selected] if takes.selected < len(takes.all) else None

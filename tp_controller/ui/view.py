@@ -1,0 +1,66 @@
+"""What the HUD, the overlays and the panels may know of a play in a window. It is immutable."""
+
+from typing import NamedTuple
+
+from ..game.cameras.pose import CameraPose
+from ..game.snapshot import Snapshot
+from ..input.bindings import Bindings
+from ..input.labels import PadFamily
+from ..maths.vectors import Vec3
+from ..play.view import PlayView
+from ..tick import TICK_RATE
+
+_MAX_TRAIL_POINTS = 10 * TICK_RATE  # Standing still adds none.
+_MAX_FOOTPRINTS = 40
+
+
+class Trail(NamedTuple):
+    """Where the player has lately been."""
+
+    path: tuple[Vec3, ...] = ()
+    footprints: tuple[tuple[Vec3, float], ...] = ()
+    """The position and heading of each."""
+    take_off: tuple[Vec3, float] | None = None
+    """The last position and heading on the ground."""
+
+    def after(self, tick: Snapshot, is_cut: bool) -> "Trail":
+        path = () if is_cut else self.path
+        if path[-1:] != (tick.position,):
+            path = (*path, tick.position)[-_MAX_TRAIL_POINTS:]
+        steps = [(e.position, tick.heading) for e in tick.events if e.name == "footstep"]
+        take_off = (tick.position, tick.heading) if tick.grounded else self.take_off
+        return Trail(path, (*self.footprints, *steps)[-_MAX_FOOTPRINTS:], take_off)
+
+
+class PadsView(NamedTuple):
+    names: tuple[str, ...]
+    problem: str
+    name_in_use: str
+    """Empty while the keyboard is in use."""
+    family_in_use: PadFamily | None
+
+
+class RecordingView(NamedTuple):
+    title: str
+    countdown: float
+    seconds: float
+    frame: float
+
+
+class WindowView(NamedTuple):
+    play: PlayView
+    camera: CameraPose
+    """It differs from the play's own after looking around while paused."""
+    trail: Trail
+    bindings: Bindings
+    pads: PadsView
+    recording: RecordingView | None
+    switches: frozenset[str]
+    warnings: tuple[tuple[str, float], ...]
+    """Each warning, with its age in seconds."""
+    frame_time: float
+    slow_rate: float | None
+    """None at full speed."""
+    is_paused: bool
+    is_captured: bool
+    can_pointer_leave: bool
