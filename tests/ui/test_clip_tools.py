@@ -9,9 +9,9 @@ import pytest
 
 from tp_controller import api
 from tp_controller.blender.properties import stored_on
-from tp_controller.ui.state import ui_state
 from tp_controller.ui.preview import ClipPreview
 from tp_controller.ui.sound import Footsteps
+from tp_controller.ui.state import ui_state
 
 operators = bpy.ops.tp_controller
 

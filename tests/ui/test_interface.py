@@ -1,16 +1,12 @@
 import math
 import re
 from pathlib import Path
-
 from types import SimpleNamespace
 
 import bpy
 import pytest
 
 import tp_controller
-from tp_controller.ui.state import ui_state
-from tp_controller.ui.view import Trail
-
 from support.processes import run_in_new_blender
 from tp_controller import api, ui
 from tp_controller.settings.declaration import settings_of
@@ -18,6 +14,8 @@ from tp_controller.settings.tuning import Tuning
 from tp_controller.ui import wording
 from tp_controller.ui.overlays import shapes
 from tp_controller.ui.panels import settings
+from tp_controller.ui.state import ui_state
+from tp_controller.ui.view import Trail
 
 
 def test_enabling_loads_nothing_heavy_and_leaves_nothing_running(tmp_path):

@@ -67,8 +67,6 @@ def test_preview_ends_on_esc_on_other_work_and_on_play(window):
         assert window.run("everything(rig), leftovers()") == before
     preview()
     play(window)
-    window.wait_until(
-        "ui_state().grab.is_held and len(main_window().modal_operators) == 2"
-    )
+    window.wait_until("ui_state().grab.is_held and len(main_window().modal_operators) == 2")
     stop(window)
     assert window.run("everything(rig), leftovers()") == before

@@ -273,4 +273,6 @@ def test_a_flick_out_of_the_window_does_not_spin_the_view(window):
     for move in ((250, 0), (0, -150), (0, 150)):  # Wrap round, leave by the top, and come back.
         window.move_mouse(*move)
         wait_ticks(window, 20)
-        assert window.run("ui_state().view.camera.heading") == pytest.approx(-250 * 0.0025, abs=0.01)
+        assert window.run("ui_state().view.camera.heading") == pytest.approx(
+            -250 * 0.0025, abs=0.01
+        )

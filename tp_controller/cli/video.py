@@ -11,6 +11,7 @@ from typing import Any, Self
 import bpy
 from mathutils import Matrix
 
+from ..blender.sequencer import strips_of
 from ..errors import Error
 from ..takes.bake import Baked
 from .console import ProgressPrinter, blender_silenced
@@ -135,9 +136,9 @@ class VideoWriter:
         try:
             self._set_format(editing)
             editing.frame_end = len(self._frames)
-            editor = editing.sequence_editor_create()
-            strips = editor.strips if bpy.app.version >= (4, 4) else editor.sequences
-            strip = strips.new_image("Frames", str(self._folder / self._frames[0]), 1, 1)
+            editing.sequence_editor_create()
+            first = str(self._folder / self._frames[0])
+            strip = strips_of(editing).new_image("Frames", first, 1, 1)
             for name in self._frames[1:]:
                 strip.elements.append(name)
             render = editing.render

@@ -42,7 +42,7 @@ class LivePlay:
         self.needs_undo_step = not is_set_up(rig)
         self.controls = InputMapper(preferences.bindings(), preferences.input_settings())
         self._state = ui_state()
-        # The time at which each first came. The sidebar has shown Set Up's all along.
+        # Each warning has the time at which it came. The sidebar has long shown those of Set Up.
         known = stored_on(rig).warnings.splitlines() if is_set_up(rig) else []
         self._warnings = dict.fromkeys(known, -math.inf)
         self._clock, self._frame_cap, self._trail = TickClock(), FrameCap(), Trail()
@@ -145,7 +145,7 @@ class LivePlay:
         """Catch up with real time and show the result."""
         if not self.can_go_on():
             return self.end()
-        self._check()
+        self._raise_problems()
         now = time.perf_counter()
         seconds, self._last_advance = min(now - self._last_advance, MAX_FRAME_SECONDS), now
         _stop_playback(self.viewport.window)
@@ -202,7 +202,7 @@ class LivePlay:
         is_shown = (window.scene.session_uid, window.view_layer.name) == self._scene
         return is_shown and not is_editing(window.view_layer)
 
-    def _check(self) -> None:
+    def _raise_problems(self) -> None:
         if error := self._drawing_error:
             self._drawing_error = None
             raise error
@@ -249,7 +249,7 @@ class LivePlay:
         self._trail = self._trail.after(snapshot, view.presentation.cut)
         for event in snapshot.events:
             if self.controls.last_used == "pad" and (rumble := rumble_for(event, self.tuning)):
-                self.pads.rumble(rumble.strength * preferences.current().rumble, rumble.seconds)
+                self.pads.rumble(rumble.strength * self.controls.settings.rumble, rumble.seconds)
         for event in view.events:
             if event.name == "footstep":
                 distance = math.dist(event.position, snapshot.position) / self.tuning.height
@@ -286,7 +286,7 @@ class LivePlay:
 
     def _listen(self, handler: Callable[[], None], *lists: list[Any]) -> None:
         # Blender walks a list by index, so taking a handler out during the walk would make it
-        # skip the next one, which is somebody else's. Hence `close`.
+        # skip the next one, which is somebody else's. So only `close` removes them.
         def guarded(*_: object) -> None:
             if not self.has_ended:
                 handler()
@@ -307,7 +307,7 @@ class LivePlay:
         scene.label_in_play(view)
         hud.draw(view)
 
-    def _draw_with(self, draw: Callable[[WindowView], None], stage: Any) -> None:
+    def _draw_with(self, draw: Callable[[WindowView], None], draw_type: Any) -> None:
         def guarded() -> None:
             if not self._drawing_error and self.viewport.is_being_drawn():
                 try:
@@ -317,7 +317,7 @@ class LivePlay:
                     self._drawing_error = error
 
         space = bpy.types.SpaceView3D
-        handle = space.draw_handler_add(guarded, (), "WINDOW", stage)
+        handle = space.draw_handler_add(guarded, (), "WINDOW", draw_type)
         self._cleanup.callback(space.draw_handler_remove, handle, "WINDOW")
 
 

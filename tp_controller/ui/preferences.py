@@ -1,6 +1,5 @@
 """The player's own settings: bindings, the response of keys and sticks, and the frame cap."""
 
-import math
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -10,13 +9,22 @@ import bpy
 from ..input.actions import with_scripted_buttons
 from ..input.bindings import Bindings
 from ..input.response import InputSettings
+from ..settings.declaration import Setting, settings_of
 from .bindings_table import draw_bindings
 from .state import ui_state
 from .untyped import current_context, props
 
 PACKAGE = str(__package__).removesuffix(".ui")
-_DEFAULTS = InputSettings()._asdict() | {"rumble": 1.0, "use_gamepads": True, "frame_cap": 120}
-_OF_PADS = ("move_dead_zone", "look_dead_zone", "look_curve", "rumble")
+_SLIDERS = settings_of(InputSettings)
+_DEFAULTS = vars(InputSettings()) | {"use_gamepads": True, "frame_cap": 120}
+_PADS_ONLY = ("move_dead_zone", "look_dead_zone", "look_curve", "rumble")
+_BLOCKS = (
+    ("key_rise", "key_decay"),
+    ("look_speed",),
+    ("use_gamepads",),
+    _PADS_ONLY,
+    ("frame_cap",),
+)
 
 
 def current() -> Any:
@@ -47,69 +55,21 @@ def store_bindings(changed: Bindings) -> None:
 
 def input_settings() -> InputSettings:
     stored = current()
-    return InputSettings(*(getattr(stored, name) for name in InputSettings._fields))
+    return InputSettings(*(getattr(stored, name) for name in _SLIDERS))
 
 
-def _slider(
-    name: str, label: str, tooltip: str, low: float, high: float, subtype: str = "NONE"
-) -> dict[str, Any]:
-    values = {"default": _DEFAULTS[name], "min": low, "max": high, "subtype": subtype}
-    return {name: props.FloatProperty(name=label, description=tooltip, **values)}
+def _slider(name: str, about: Setting) -> Any:
+    text, (low, high) = {"name": about.label, "description": about.tooltip}, about.limits
+    return props.FloatProperty(
+        default=_DEFAULTS[name], min=low, max=high, subtype=about.unit, **text
+    )
 
 
 class TP_CONTROLLER_preferences(bpy.types.AddonPreferences):
     bl_idname = PACKAGE
     __annotations__ = {
         "bindings": props.StringProperty(options={"HIDDEN"}),
-        **_slider(
-            "key_rise",
-            "Key Rise",
-            "How quickly a key reaches full movement. At 10 it takes a tenth of a second",
-            0.5,
-            60.0,
-        ),
-        **_slider(
-            "key_decay", "Key Decay", "How quickly movement fades after a key is let go", 0.5, 60.0
-        ),
-        **_slider(
-            "move_dead_zone",
-            "Move Deadzone",
-            "How far the stick must go before it counts. Raise it if the character creeps",
-            0.0,
-            0.9,
-            "FACTOR",
-        ),
-        **_slider(
-            "look_dead_zone",
-            "Look Deadzone",
-            "How far the stick must go before it counts. Raise it if the view drifts",
-            0.0,
-            0.9,
-            "FACTOR",
-        ),
-        **_slider(
-            "look_speed",
-            "Look Speed",
-            "How far the view turns in a second, with the stick fully over or a look key held",
-            math.radians(10),
-            math.radians(1080),
-            "ANGLE",
-        ),
-        **_slider(
-            "look_curve",
-            "Look Curve",
-            "1 turns in proportion to the stick. More gives finer control near its centre",
-            1.0,
-            4.0,
-        ),
-        **_slider(
-            "rumble",
-            "Rumble",
-            "How hard the pad shakes on hits and hard landings. 0 turns it off",
-            0.0,
-            1.0,
-            "FACTOR",
-        ),
+        **{name: _slider(name, about) for name, about in _SLIDERS.items()},
         "use_gamepads": props.BoolProperty(
             name="Gamepads",
             description="Read gamepads while playing. Turn it off if you use none and the first "
@@ -138,14 +98,8 @@ def draw_input_settings(layout: Any) -> None:
         return
     layout = layout.column()
     layout.use_property_split, layout.use_property_decorate = True, False
-    for names in (
-        ("key_rise", "key_decay"),
-        ("look_speed",),
-        ("use_gamepads",),
-        _OF_PADS,
-        ("frame_cap",),
-    ):
+    for names in _BLOCKS:
         column = layout.column(align=True)
-        column.active = stored.use_gamepads or names != _OF_PADS
+        column.active = stored.use_gamepads or names != _PADS_ONLY
         for name in names:
             column.prop(stored, name)

@@ -10,13 +10,13 @@ from ..blender.sequencer import content_start_of, end_frame_of, first_frame_of, 
 from .sound import audio_device, audio_module
 from .untyped import current_context
 
-_MAX_DRIFT_SECONDS = 0.15  # Moving the sound can be heard, so a little drift is let be.
+_MAX_DRIFT_SECONDS = 0.15  # Moving the sound can be heard, so a little drift is tolerated.
 
 
 @dataclass(eq=False)
 class _SoundStrip:
     sound: Any
-    content_start: float
+    origin: float
     """When the file's own beginning would be, in seconds from frame 0."""
     start: float
     end: float
@@ -36,11 +36,10 @@ class TimelineSound:
         for strip in strips_of(scene, nested=True):
             is_sound = strip.type == "SOUND" and strip.sound and strip.name not in left_out
             if is_sound and _is_heard(strip, scene) and (sound := _loaded(strip.sound, depsgraph)):
-                content_start = content_start_of(strip) / rate
+                origin = content_start_of(strip) / rate
                 span = first_frame_of(strip) / rate, end_frame_of(strip) / rate
-                self._strips.append(
-                    _SoundStrip(sound, content_start, *span, strip.volume * scene.audio_volume)
-                )
+                volume = strip.volume * scene.audio_volume
+                self._strips.append(_SoundStrip(sound, origin, *span, volume))
         if self._strips:
             self._device = audio_device()
 
@@ -61,9 +60,7 @@ class TimelineSound:
 
     def _start(self, strip: _SoundStrip, seconds: float, speed: float) -> Any:
         try:
-            rest = strip.sound.limit(
-                max(seconds - strip.content_start, 0.0), strip.end - strip.content_start
-            )
+            rest = strip.sound.limit(max(seconds - strip.origin, 0.0), strip.end - strip.origin)
             handle = self._device.play(rest.volume(strip.volume))
             handle.pitch = speed
         except self._aud.error:

@@ -1,7 +1,7 @@
 """What the operators share: a reason for being greyed out, and errors as messages."""
 
 import traceback
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
@@ -26,8 +26,14 @@ class BaseOperator(bpy.types.Operator):
     """Write `run`. An Error that it raises is shown to the user."""
 
     bl_options = UNDO
+    layout: Any
     works_in_play = False
     """An operator that does not work in play also ends a clip preview."""
+
+    if TYPE_CHECKING:  # Blender adds the declared properties at run time.
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: object) -> None: ...
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:

@@ -3,8 +3,7 @@
 import time
 from typing import Any
 
-import bpy
-
+from ...errors import Error
 from ...input.bindings import INPUT_SLOTS, LAYOUTS, Bindings
 from ...input.gamepads import Gamepads
 from .. import preferences
@@ -13,32 +12,35 @@ from ..events import InputListener, without_emulation
 from ..state import ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
-from .base import INTERNAL
+from .base import INTERNAL, BaseOperator
 
 _NOT_BINDABLE = ("TIMER", "NONE", "TEXTINPUT", "TRACKPAD", "NDOF_MOTION", "MOUSE", "INBETWEEN")
 
 
-def _refuses(operator: bpy.types.Operator) -> bool:
-    """Changing bindings that cannot be read would throw the rest of them away."""
-    if is_from_newer := preferences.bindings().is_from_newer:
-        operator.report({"ERROR"}, FROM_NEWER)
-    return is_from_newer
+class BindingOperator(BaseOperator):
+    bl_options = INTERNAL
+    works_in_play = True
+
+    def refuses(self) -> bool:
+        """Changing bindings that cannot be read would throw the rest of them away."""
+        if is_from_newer := preferences.bindings().is_from_newer:
+            self.report({"ERROR"}, FROM_NEWER)
+        return is_from_newer
 
 
-class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
+class TP_CONTROLLER_OT_rebind(BindingOperator):
     """Click, then press the new input. Backspace clears it and Esc keeps the old one"""
 
     bl_idname = "tp_controller.rebind"
     bl_label = "Rebind"
-    bl_options = INTERNAL
     __annotations__ = {
         "action": props.StringProperty(),
         "slot": props.EnumProperty(items=[(slot, slot, "") for slot in INPUT_SLOTS]),
     }
 
-    def invoke(self: Any, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Any, event: Any) -> set[Any]:
         state, uses_pad = ui_state(), self.slot == "pad"
-        if state.listener or self.action not in preferences.bindings().actions or _refuses(self):
+        if state.listener or self.action not in preferences.bindings().actions or self.refuses():
             return {"CANCELLED"}
         if uses_pad and not preferences.current().use_gamepads:
             self.report({"ERROR"}, "Gamepads are switched off. Turn on Gamepads to bind one.")
@@ -74,22 +76,24 @@ class TP_CONTROLLER_OT_rebind(bpy.types.Operator):
         ui_state().stop_listening()
         redraw_viewports(area_type=None)
 
+    def run(self, context: Any) -> None:
+        raise Error("Rebind waits for an input. Call it with 'INVOKE_DEFAULT'.")
+
     def _key_input(self, key: str) -> str | None:
         if not key:  # As for many media keys. Stored, it would clear the slot.
-            self.report({"WARNING"}, "Blender has no name for that key. Press another.")
+            self.warn("Blender has no name for that key. Press another.")
         return without_emulation(key) if key and not key.startswith(_NOT_BINDABLE) else None
 
 
-class TP_CONTROLLER_OT_switch_mode(bpy.types.Operator):
+class TP_CONTROLLER_OT_switch_mode(BindingOperator):
     """Hold: on while the input is down. Toggle: one press turns it on, the next off"""
 
     bl_idname = "tp_controller.switch_mode"
     bl_label = "Hold or Toggle"
-    bl_options = INTERNAL
     __annotations__ = {"action": props.StringProperty()}
 
-    def execute(self: Any, context: Any) -> set[Any]:
-        if self.action not in preferences.bindings().actions or _refuses(self):
+    def execute(self, context: Any) -> set[Any]:
+        if self.action not in preferences.bindings().actions or self.refuses():
             return {"CANCELLED"}
         bindings = preferences.bindings()
         mode = "hold" if bindings.toggles(self.action) else "toggle"
@@ -97,10 +101,9 @@ class TP_CONTROLLER_OT_switch_mode(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class TP_CONTROLLER_OT_use_layout(bpy.types.Operator):
+class TP_CONTROLLER_OT_use_layout(BindingOperator):
     bl_idname = "tp_controller.use_layout"
     bl_label = "Use Layout"
-    bl_options = INTERNAL
     __annotations__ = {
         "layout_name": props.EnumProperty(
             items=[
@@ -115,10 +118,10 @@ class TP_CONTROLLER_OT_use_layout(bpy.types.Operator):
         layout = LAYOUTS.get(properties.layout_name)
         return layout.description if layout else "Put keys, mouse and pad back to their defaults"
 
-    def execute(self: Any, context: Any) -> set[Any]:
+    def execute(self, context: Any) -> set[Any]:
         if self.layout_name not in LAYOUTS:
             preferences.store_bindings(Bindings())
-        elif _refuses(self):
+        elif self.refuses():
             return {"CANCELLED"}
         else:
             preferences.store_bindings(preferences.bindings().with_layout(self.layout_name))

@@ -11,7 +11,7 @@ from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator
 
 
 class TP_CONTROLLER_OT_add_mannequin(BaseOperator):
-    """Add an animated figure 1.8 m tall at the 3D cursor, to walk your own level with"""
+    """Add an animated mannequin 1.8 m tall at the 3D cursor, to walk your own level with"""
 
     bl_idname = "tp_controller.add_mannequin"
     bl_label = "Add Mannequin"

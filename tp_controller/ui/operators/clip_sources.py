@@ -33,13 +33,13 @@ class TP_CONTROLLER_OT_import_clips(CharacterOperator):
         ),
     }
 
-    def invoke(self: Any, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Any, event: Any) -> set[Any]:
         if self.directory and self.files:
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ... import api
 
         folder = Path(bpy.path.abspath(self.directory))
@@ -75,7 +75,7 @@ class TP_CONTROLLER_FH_clips(bpy.types.FileHandler):
         return is_set_up(rig) or (is_on_sidebar and region.active_panel_category == CATEGORY)
 
 
-def _source_names(_self: Any, context: Any, _text: str) -> list[str]:
+def _source_names(_self: object, context: Any, _text: str) -> list[str]:
     own = active_character(context)
     return [e.name for e in context.view_layer.objects if e.type == "ARMATURE" and e != own]
 
@@ -100,15 +100,15 @@ class TP_CONTROLLER_OT_borrow_clips(CharacterOperator):
         ),
     }
 
-    def invoke(self: Any, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Any, event: Any) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Borrow")
 
-    def draw(self: Any, context: Any) -> None:
+    def draw(self, context: Any) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         self.layout.prop(self, "source", icon="ARMATURE_DATA", placeholder="Mannequin")
         self.layout.prop(self, "everything")
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ... import api
 
         source = context.view_layer.objects.get(self.source) if self.source else None
@@ -135,7 +135,7 @@ class TP_CONTROLLER_OT_find_bones(CharacterOperator):
     def description(cls, context: Any, properties: Any) -> str:
         return "Forget the bones that you chose, and find them afresh" if properties.afresh else ""
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ...blender.modes import object_mode
         from ...rig.retarget.borrowing import find_bones
 

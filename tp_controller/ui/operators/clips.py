@@ -36,7 +36,7 @@ class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
     bl_label = "Preview"
     __annotations__ = {"role": _ROLE}
 
-    def execute(self: Any, context: Any) -> set[Any]:
+    def execute(self, context: Any) -> set[Any]:
         from ..preview import ClipPreview
 
         if ui_state().preview:
@@ -57,7 +57,7 @@ class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Any, event: Any) -> set[Any]:
         preview = self._preview
         if not preview.has_ended and not _is_other_work(context, event):
             if event.type != "TIMER":
@@ -72,7 +72,7 @@ class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
         result = {"FINISHED" if preview.needs_undo_step else "CANCELLED"}
         return result if event.type == "ESC" else result | {"PASS_THROUGH"}
 
-    def cancel(self: Any, context: Any) -> None:
+    def cancel(self, context: Any) -> None:
         ui_state().release(self._preview)
 
 
@@ -99,7 +99,7 @@ class TP_CONTROLLER_OT_mark_footsteps(CharacterOperator):
     bl_label = "Mark Steps"
     __annotations__ = {"role": _ROLE}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ...rig.footsteps import mark_footsteps
 
         rig = self.rig(context)
@@ -163,7 +163,7 @@ class TP_CONTROLLER_OT_remove_sound(ListOperator):
     bl_label = "Remove Sound"
     __annotations__ = {"index": props.IntProperty()}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         _remove(stored_on(self.rig(context)).footstep_sounds, self.index)
 
 

@@ -192,10 +192,11 @@ def _handle_free_pointer(live: "LivePlay", event: Any) -> bool:
     return False
 
 
-class TP_CONTROLLER_OT_steer(bpy.types.Operator):
+class TP_CONTROLLER_OT_steer(BaseOperator):
     bl_idname = "tp_controller.steer"
     bl_label = "Steer Play"
     bl_options = INTERNAL
+    works_in_play = True
     __annotations__ = {
         "request": props.EnumProperty(
             items=[
@@ -212,10 +213,9 @@ class TP_CONTROLLER_OT_steer(bpy.types.Operator):
         return properties.bl_rna.properties["request"].enum_items[properties.request].description
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return ui_state().live is not None
+    def why_not(cls, context: Any) -> str | None:
+        return None if ui_state().live else "Play first"
 
-    def execute(self: Any, context: Any) -> set[Any]:
+    def run(self, context: Any) -> None:
         if live := ui_state().live:
             live.obey(self.request)
-        return {"FINISHED"}

@@ -29,7 +29,7 @@ class TP_CONTROLLER_OT_import_preset(PresetOperator, ImportHelper):  # type: ign
     filename_ext = ".json"
     __annotations__ = {"filter_glob": _JSON_ONLY}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ... import api
 
         rig, path = self.rig(context), Path(bpy.path.abspath(self.filepath))
@@ -47,7 +47,7 @@ class TP_CONTROLLER_OT_export_preset(PresetOperator, ExportHelper):  # type: ign
     filename_ext = ".json"
     __annotations__ = {"filter_glob": _JSON_ONLY, "kind": _KIND}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ... import api
 
         path = Path(bpy.path.abspath(self.filepath))
@@ -62,7 +62,7 @@ class TP_CONTROLLER_OT_add_preset(PresetOperator):
     bl_options = INTERNAL
     __annotations__ = {"kind": _KIND, "name": props.StringProperty()}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ... import api
 
         presets.save(self.kind, self.properties.name, api.settings(self.rig(context)))
@@ -76,5 +76,5 @@ class TP_CONTROLLER_OT_remove_preset(PresetOperator):
     bl_options = INTERNAL
     __annotations__ = {"kind": _KIND, "name": props.StringProperty()}
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         presets.remove(self.kind, self.properties.name)

@@ -47,7 +47,7 @@ class RecordOperator(PlayOperator):
 
 
 class StoppedOperator(BaseOperator):
-    """It also waits for a script's play to stop."""
+    """A script's play greys it out too."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -122,7 +122,8 @@ class TP_CONTROLLER_OT_record_camera(RecordOperator):
 
         takes = takes_of(context.scene)
         replay = Replay.of_take(takes.all[takes.selected])
-        return LivePlay(context.window, area, replay.rig, LiveRecording(context.window.view_layer, replay))
+        recording = LiveRecording(context.window.view_layer, replay)
+        return LivePlay(context.window, area, replay.rig, recording)
 
 
 class TP_CONTROLLER_OT_keep_last_play(StoppedOperator):
@@ -160,7 +161,7 @@ class TP_CONTROLLER_OT_switch_take(TakeOperator):
         )
     }
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ...takes import take_list
 
         self._take(context)
@@ -206,7 +207,7 @@ class TP_CONTROLLER_OT_trim_take(TakeOperator):
         ),
     }
 
-    def invoke(self: Any, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Any, event: Any) -> set[Any]:
         scene, take = context.scene, selected_take(context.scene)
         if take is None:
             return self.execute(context)
@@ -216,7 +217,7 @@ class TP_CONTROLLER_OT_trim_take(TakeOperator):
             self.last = min(self.last, scene.frame_preview_end)
         return context.window_manager.invoke_props_dialog(self, confirm_text="Trim")
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ...takes import take_list
 
         take, is_set = self._take(context), self.properties.is_property_set
@@ -270,7 +271,7 @@ class TP_CONTROLLER_OT_recover_recording(StoppedOperator):
 
         return None if recovery_log.lost_in(context.scene) else "There is nothing to recover"
 
-    def invoke(self: Any, context: Any, event: Any) -> Any:
+    def invoke(self, context: Any, event: Any) -> set[Any]:
         if not self.discard:
             return self.execute(context)
         title = "Delete the unfinished recording?"
@@ -278,7 +279,7 @@ class TP_CONTROLLER_OT_recover_recording(StoppedOperator):
             self, event, title=title, confirm_text="Delete"
         )
 
-    def run(self: Any, context: Any) -> None:
+    def run(self, context: Any) -> None:
         from ...play.replay import Replay
         from ...takes import recovery_log
 

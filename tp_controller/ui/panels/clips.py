@@ -7,7 +7,7 @@ import bpy
 
 from ...anim.roles import EXTRAS, is_attack
 from ...blender.properties import stored_on
-from ...blender.protocols import ClipRow, StoredCharacter
+from ...blender.protocols import ClipRow
 from ...rig.retarget.parts import ESSENTIAL
 from ...rig.retarget.properties import bone_map_of
 from .. import display, preferences, wording
