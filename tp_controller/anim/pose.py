@@ -24,7 +24,7 @@ class _Joint(NamedTuple):
     rotation: slice = slice(0)
     scale: slice = slice(0)
     to_local: Matrix | None = None
-    """For a bone whose location is not along its own axes."""
+    """It is set where a bone's location is not along its own axes."""
 
 
 class PoseLayout:

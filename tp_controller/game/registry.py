@@ -47,11 +47,11 @@ def register_state(state: type[State]) -> None:
 
 
 def _inheriting(state: type[State]) -> type[State]:
-    """A replacement has our state's tags, and starts when ours would, unless it says when."""
+    """A replacement for dodge, attack, hit or death starts when ours would, unless it says when."""
     ours = next((e for e in BUILT_IN if (e.layer, e.name) == (state.layer, state.name)), State)
     kept = {
         member: getattr(ours, member)
-        for member in ("interrupts", "priority", "is_final", "_state_tags")
+        for member in ("interrupts", "priority", "is_final")
         if getattr(state, member) == getattr(State, member) != getattr(ours, member)
     }
     return type(state.__name__, (state,), kept) if kept else state
@@ -91,8 +91,7 @@ def _extra_rows(stored: Any) -> list[Any]:
 
 def states_for(stored: Any) -> list[type[State]]:
     extras = [extra_state(row.name, row.trigger, row.upper_body) for row in _extra_rows(stored)]
-    states = {(each.layer, each.name): each for each in (*BUILT_IN, *extras)}
-    return list((states | _registered).values())
+    return [*BUILT_IN, *extras, *_registered.values()]
 
 
 def buttons_for(stored: Any) -> set[str]:
@@ -112,7 +111,7 @@ def roles_for(stored: Any) -> dict[str, Role]:
 
 
 def upper_roles_for(stored: Any) -> set[str]:
-    """The roles that need a second working copy, of the upper body alone."""
+    """The roles that need a second in-place clip, of the upper body alone."""
     roles = {row.name for row in _extra_rows(stored) if row.upper_body}
     roles.update(
         role for each in _registered.values() if each.layer == UPPER for role in each.roles

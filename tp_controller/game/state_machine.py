@@ -33,7 +33,7 @@ class State:
     is_final: ClassVar[bool] = False
     """Only a final state of a higher priority interrupts it, as death does."""
     _state_tags: ClassVar[Set[str]] = frozenset()
-    """From `states.tags`. A replacement for a built-in state gets those of that state."""
+    """They are listed in `states.tags`. A replacement for a built-in state gets its tags."""
 
     def interrupts(self, character: Character) -> bool:
         """Asked on every tick, in any state. True switches to this one, or stays in it."""
@@ -64,15 +64,20 @@ class StateMachine:
     ) -> None:
         self._character, self._layer, self._name = character, layer, name
         self._states: dict[str, State] = {}
+        self._tags: dict[str, Set[str]] = {}
         self._state = State()
         self._is_entered = False
         self.add(states)
 
     def add(self, states: Iterable[type[State]]) -> None:
-        """A state that is replaced while it runs still runs to its end."""
-        for kind in states:
-            if kind.layer == self._name and type(self._states.get(kind.name)) is not kind:
-                self._states[kind.name] = _created(kind)
+        """A later state replaces one of its name, which still runs to its end if it is running."""
+        kinds = {}
+        for kind in (each for each in states if each.layer == self._name):
+            kinds[kind.name] = kind
+            self._tags.setdefault(kind.name, kind._state_tags)
+        for name, kind in kinds.items():
+            if type(self._states.get(name)) is not kind:
+                self._states[name] = _created(kind)
         eager = [s for s in self._states.values() if type(s).interrupts is not State.interrupts]
         self._interrupters = sorted(eager, key=lambda state: -state.priority)
 
@@ -121,7 +126,7 @@ class StateMachine:
     def _enter(self, name: str) -> None:
         self.stop()
         self._state, layer = self._states[name], self._layer
-        layer.state, layer.tags, layer.state_time = name, self._state._state_tags, 0.0
+        layer.state, layer.tags, layer.state_time = name, self._tags[name], 0.0
         self._call("enter")
         self._is_entered = True
 

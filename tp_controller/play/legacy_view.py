@@ -27,7 +27,7 @@ class LegacyView:
         self._tuning = replace(self._tuning, **known)
 
     def look(self, simulation: Simulation, command: Command) -> None:
-        """As while paused."""
+        """Turn the view without a tick, as while paused."""
         self._orbit.turn(self._tuning, command.look, 0.0)
         self._advance(simulation)
 

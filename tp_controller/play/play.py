@@ -116,10 +116,10 @@ class HostedPlay(Play):
     """A play that the add-on itself runs, with what it needs beyond the public API."""
 
     def __init__(
-        self, rig: Object, seed: Any, options: PlayOptions, progress: Progress | None = None
+        self, rig: Object, seed: int | str, options: PlayOptions, progress: Progress | None = None
     ) -> None:
-        super().__init__(rig, seed, progress=progress)
-        self._options = options
+        super().__init__(rig, progress=progress)
+        self._seed, self._options = _storable(seed), options
 
     @property
     def view(self) -> PlayView:

@@ -59,7 +59,7 @@ class RigInstance:
         rig = hierarchy.root
         self.tuning: Tuning = tuning_of(rig)
         self.clip_list = contents_of(stored_on(rig))
-        """As it was when the clips were prepared."""
+        """The clip list as it was when the clips were prepared."""
         self.has_model = not hierarchy.is_bare
         self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
         self._visible = [Handle(each) for each in hierarchy.objects if each.type == "MESH"]
@@ -120,7 +120,7 @@ class RigInstance:
             self._output.show(frame, rig)
 
     def set_hidden(self, hidden: bool) -> None:
-        """For when the camera is inside the model."""
+        """The model is hidden while the camera is inside it."""
         if hidden == (self._hidden is not None):
             return
         layer = self._takeover.view_layer

@@ -11,7 +11,7 @@ from ..settings.tuning import Tuning
 
 class CharacterView(NamedTuple):
     name: str
-    """As in events, and in `Snapshot.opponents`."""
+    """Events have this name, and so has `Snapshot.opponents`."""
     rig: Handle
     tuning: Tuning
     has_model: bool
@@ -19,7 +19,7 @@ class CharacterView(NamedTuple):
 
 
 class PlayView(NamedTuple):
-    """As of the latest tick, or of the moment that has been shown since."""
+    """The play at the latest tick, or at the moment that has been shown since."""
 
     snapshot: Snapshot
     presentation: Presentation

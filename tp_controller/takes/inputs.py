@@ -34,7 +34,7 @@ _WIDTH = 9
 
 @dataclass(frozen=True)
 class Header:
-    seed: Any
+    seed: int | str
     """A whole number, or the text of whatever else was given."""
     frame: float
     """Where the timeline was when play began."""

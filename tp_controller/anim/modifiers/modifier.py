@@ -43,7 +43,7 @@ class PoseModifier(ABC):
     reads: Sequence[int] = ()
     """Other nodes whose matrices it needs."""
     follows: Mapping[int, int] = {}
-    """Of those, any that constraints tie to a control, each with that control."""
+    """For each of those that constraints tie to a control, this has the control."""
     curve_count: int = 0
 
     def __init__(self, animation_set: AnimationSet) -> None:
