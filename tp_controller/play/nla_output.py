@@ -3,6 +3,7 @@
 Clips crossfade on NLA strips, and the channels that modifiers own are written directly.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from ..anim.skeleton import ROOT, Channel
 from ..blender import compat
 from ..blender.handles import Handle
 from ..blender.keyframes import fill_curves
+from ..maths.arrays import Floats
 from ..rig.clips.sources import GENERATED_MARK
 from ..rig.hierarchy import RigHierarchy
 from ..rig.takeover import Takeover
@@ -30,6 +32,9 @@ IDLE_REDRAWS_BEFORE_MUTING = 30
 """An idle strip costs a little on each redraw, and muting it costs more, once."""
 _WRAP_SAMPLES = 0.02
 """Blender needs two keys this far apart to jump from one value to another."""
+
+_Target = tuple[int, int | None, str, slice]
+"""An owner, its bone if any, a transform property, and where its values are in a row."""
 
 
 @dataclass
@@ -58,12 +63,9 @@ class NlaOutput:
         self._unmuted: list[_Track] = []
         self._actions: dict[str, dict[int, Handle]] = {source: {} for source in self._clips}
         self._keyless = set(self._clips)
-        self._direct: dict[int, list[tuple[int | None, str, slice]]] = {}
-        """For each owner: a bone, a property, and where its values are in a frame."""
-        for channel, columns in self._modified.items():
-            index, name = hierarchy.skeleton.transforms[channel]
-            bone = hierarchy.skeleton.nodes[index].bone
-            self._direct.setdefault(channel[0], []).append((bone, name, columns))
+        self._skeleton = hierarchy.skeleton
+        self._direct = [self._target(*each) for each in self._modified.items()]
+        self._muted_channels: dict[str, set[Channel]] = {}
         played = (channel for clip in self._clips.values() for channel in clip.rows)
         channels = dict.fromkeys([*played, *self._modified])
         takeover.claim(hierarchy, channels)
@@ -79,6 +81,10 @@ class NlaOutput:
         except BaseException:
             bpy.data.batch_remove(self.detach())
             raise
+
+    def _target(self, channel: Channel, columns: slice) -> _Target:
+        index, name = self._skeleton.transforms[channel]
+        return channel[0], self._skeleton.nodes[index].bone, name, columns
 
     def _channels(self, clip: InPlaceClip, owner: int) -> tuple[Channel, ...]:
         return tuple(each for each in clip.rows if each[0] == owner and each not in self._modified)
@@ -145,17 +151,47 @@ class NlaOutput:
                 curve.keyframe_points.clear()
 
     def show(self, frame: AnimationFrame, rig: Object) -> None:
-        owners = []
-        for index, handle in self._owners.items():
-            if (owner := rig if index == ROOT else handle.get()) is not None:
-                owners.append(owner)
-                if frame.modified and index in self._direct:
-                    _write_direct(owner, self._direct[index], frame)
-        self._show_clips(frame, owners)
-        for owner in owners:
+        found = {i: rig if i == ROOT else handle.get() for i, handle in self._owners.items()}
+        owners = {index: owner for index, owner in found.items() if owner is not None}
+        if frame.modified:
+            _write_direct(owners, self._direct, frame.modified)
+        unmuted = self._unmuted
+        self._show_clips(frame, owners.values())
+        if self._unmuted is not unmuted or not self._muted_channels:
+            self._hold_constant_channels(owners)
+        for owner in owners.values():
             owner.update_tag(refresh={"TIME"} if owner.id_type == "OBJECT" else set())
 
-    def _show_clips(self, frame: AnimationFrame, owners: list[Any]) -> None:
+    def _hold_constant_channels(self, owners: dict[int, Any]) -> None:
+        """Mutes the curves of what all unmuted clips keep at one value, and writes that once.
+
+        These are often half of the curves, and the NLA looks each one up on every redraw.
+        """
+        clips = {track.source: self._clips[track.source] for track in self._unmuted}
+        values: dict[Channel, Floats | None] = {}
+        for channel, row in (each for clip in clips.values() for each in clip.rows.items()):
+            first = values.setdefault(channel, row)
+            if first is not None and (len(row) > 1 or row.tobytes() != first.tobytes()):
+                values[channel] = None
+        held = set()
+        for channel in values.keys() & self._skeleton.transforms.keys() - self._modified.keys():
+            if (value := values[channel]) is not None:
+                held.add(channel)
+                _write_direct(owners, [self._target(channel, slice(None))], value[0].tolist())
+        for source, clip in clips.items():
+            if self._muted_channels.get(source) == held:
+                continue
+            self._muted_channels[source] = held
+            for index, handle in self._actions[source].items():
+                if (action := handle.get()) is not None:
+                    channels = self._channels(clip, index)
+                    mutes = [e in held for e in channels for _ in range(clip.rows[e].shape[1])]
+                    for _, channelbag in compat.channelbags(action):
+                        if len(channelbag.fcurves) == len(mutes):  # The user may delete curves.
+                            channelbag.fcurves.foreach_set("mute", mutes)
+                    action.update_tag()
+
+    def _show_clips(self, frame: AnimationFrame, owners: Iterable[Any]) -> None:
         wanted: dict[str, dict[float, float]] = {}
         # What is under the upper-body strips counts for as much as that layer lets it show.
         below = [0.0, 0.0]
@@ -183,7 +219,8 @@ class NlaOutput:
                 track.idle_redraws = min(track.idle_redraws + 1, IDLE_REDRAWS_BEFORE_MUTING)
                 if track.idle_redraws == 1 or track.is_muted:
                     _set_strips(owners, track, 0.0, 0.0)
-                    self._unmuted = [e for e in self._unmuted if e is not track or not e.is_muted]
+                if track.is_muted:
+                    self._unmuted = [each for each in self._unmuted if each is not track]
 
     def _unmute(self, wanted: dict[str, dict[float, float]]) -> None:
         for source, weights in wanted.items():
@@ -210,17 +247,18 @@ def remove_tracks(owner: Any) -> None:
         owner.animation_data.nla_tracks.remove(track)
 
 
-def _write_direct(
-    owner: Any, properties: list[tuple[int | None, str, slice]], frame: AnimationFrame
-) -> None:
-    bones = owner.pose.bones if owner.pose else ()
-    count = len(bones)
-    for bone, name, columns in properties:
-        if bone is None or bone < count:
-            setattr(owner if bone is None else bones[bone], name, frame.modified[columns])
+def _write_direct(owners: dict[int, Any], targets: list[_Target], row: Sequence[float]) -> None:
+    bones: Any = ()
+    last, count = None, 0
+    for index, bone, name, columns in targets:
+        if (owner := owners.get(index)) is not last:
+            last, bones = owner, owner.pose.bones if owner and owner.pose else ()
+            count = len(bones)
+        if owner is not None and (bone is None or bone < count):
+            setattr(owner if bone is None else bones[bone], name, row[columns])
 
 
-def _set_strips(owners: list[Any], own: _Track, sample: float, influence: float) -> None:
+def _set_strips(owners: Iterable[Any], own: _Track, sample: float, influence: float) -> None:
     for owner in owners:
         data = owner.animation_data
         if (track := data and data.nla_tracks.get(own.name)) and (strips := track.strips):
