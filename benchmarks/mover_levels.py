@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support import corpus, levels, shapes
-from tp_controller.game.cameras import Camera
+from support.cameras import subject
+from tp_controller.game.cameras.orbit import OrbitCamera
 from tp_controller.maths.vectors import Vec2, Vec3
 from tp_controller.physics.mover import Mover
 
@@ -37,20 +38,20 @@ def _wandering(ticks: int) -> Iterator[Input]:
 
 def _play(mover: Mover, inputs: list[Input]) -> NDArray[Any]:
     start = mover.position
-    camera = Camera(mover.world)
-    camera.reset(TUNING, start, 0.0)
+    camera = OrbitCamera(mover.world)
+    camera.reset(subject(TUNING, start, 0.0))
 
     def tick(given: Input) -> None:
         wanted, look, jump = given
         camera.turn(TUNING, look, 0.0)
         mover.move(TUNING, wanted, DT, TUNING.jump_speed if jump and mover.grounded else None)
-        camera.follow(TUNING, mover.position, 0.0, True, DT)
+        camera.follow(subject(TUNING, mover.position, 0.0, True), DT)
 
     def respawning() -> Iterator[Input]:
         for given in inputs:
             if mover.position[2] < mover.world.lowest:
                 mover.place(TUNING, start)
-                camera.reset(TUNING, start, 0.0)
+                camera.reset(subject(TUNING, start, 0.0))
             yield given
 
     return timed(tick, respawning())

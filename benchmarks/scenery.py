@@ -12,9 +12,10 @@ import numpy as np
 
 import tp_controller
 from support import blockout, corpus, meadows, shapes
+from support.cameras import subject
 from tp_controller import api
 from tp_controller.blender.colliders.scene_colliders import SceneColliders
-from tp_controller.game.cameras import Camera
+from tp_controller.game.cameras.orbit import OrbitCamera
 from tp_controller.maths.vectors import forward_of
 from tp_controller.physics.mover import Mover
 from tp_controller.settings.tuning import Tuning
@@ -93,12 +94,12 @@ def _walk(level: str) -> None:
     colliders = SceneColliders(context.scene, context.view_layer, (), 1.0)
     world, tuning, rng = colliders.world, Tuning(), random.Random(0)
     world.warm(spawn)
-    mover, camera = Mover(world, spawn), Camera(world)
+    mover, camera = Mover(world, spawn), OrbitCamera(world)
     both, alone, redraws = [], [], []
     for tick in range(TICKS):
         if tick == 0 or mover.position[2] < world.lowest:
             mover.place(tuning, spawn)
-            pose = camera.reset(tuning, mover.position, 0.0)
+            pose = camera.reset(subject(tuning, mover.position, 0.0))
         if tick % 45 == 0:
             look = (rng.uniform(-0.04, 0.04), (rng.uniform(-0.5, 0.1) - pose.pitch) / 45)
         x, y = forward_of(camera.heading)
@@ -107,7 +108,10 @@ def _walk(level: str) -> None:
         mover.move(tuning, (5 * x, 5 * y), TICK, jump_speed=jump)
         moved = clock()
         camera.turn(tuning, look, 0.0)
-        earlier, pose = pose, camera.follow(tuning, mover.position, camera.heading, True, TICK)
+        earlier, pose = (
+            pose,
+            camera.follow(subject(tuning, mover.position, camera.heading, True), TICK),
+        )
         followed = clock()
         camera.between(earlier, pose, 0.5)
         redraws.append(clock() - followed)

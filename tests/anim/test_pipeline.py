@@ -16,6 +16,7 @@ from tp_controller.anim import pipeline
 from tp_controller.anim.blending import ClipBlender
 from tp_controller.anim.frame import AnimationFrame, Playhead
 from tp_controller.anim.modifiers import MODIFIERS
+from tp_controller.anim.modifiers.foot_ik import FootIK
 from tp_controller.anim.modifiers.modifier import PoseModifier
 from tp_controller.play.rig_instance import RigInstance
 from tp_controller.rig.hierarchy import RigHierarchy
@@ -40,7 +41,7 @@ class Nod(PoseModifier):
 
     def __init__(self, animation_set):
         super().__init__(animation_set)
-        self.rotates = [animation_set.skeleton.node_named("head")]
+        self.rotates = [animation_set.profile.parts["head"]]
 
     def apply(self, pose, body, frame, curves):
         pose.rotate(self.rotates[0], Quaternion((1, 0, 0), 0.5))
@@ -76,7 +77,7 @@ def test_the_viewport_shows_the_pipelines_pose(scene, monkeypatch, name):
 
 
 def head_rotations(rig):
-    """Relative to the rig's object, through a run with an attack on the upper body."""
+    """Relative to the rig's object, through a run with an attack."""
     rotations = []
     with api.Play(rig) as play:
         for tick in range(40):
@@ -86,9 +87,10 @@ def head_rotations(rig):
     return rotations, play.take
 
 
-def test_a_modifier_acts_on_the_blend_of_both_layers_in_play_and_in_the_take(scene, monkeypatch):
+@pytest.mark.parametrize("settings", [{"upper_body_attacks": True}, {"foot_ik": False}], ids=str)
+def test_a_modifier_acts_on_all_clips_in_play_and_in_the_take(scene, monkeypatch, settings):
     rig, scene.render.fps = rigs.mannequin(), 60
-    api.configure(rig, upper_body_attacks=True)
+    api.configure(rig, **settings)
     plain, _ = head_rotations(rig)
     install(monkeypatch, Nod)
     nodding, take = head_rotations(rig)
@@ -118,7 +120,8 @@ def test_a_modifier_of_a_constrained_bone_is_left_out(scene, monkeypatch):
     rig.pose.bones["head"].constraints.new("COPY_ROTATION")
     install(monkeypatch, Nod)
     with api.Play(rig) as play:
-        assert [type(e) for e in play._session.instances[0].pipeline.modifiers] == [*MODIFIERS]
+        kinds = [type(each) for each in play._session.instances[0].pipeline.modifiers]
+    assert FootIK in kinds and Nod not in kinds
 
 
 def test_a_frame_that_has_been_through_no_tick_still_moves_the_legs(scene):
@@ -150,7 +153,9 @@ def test_copies_of_a_character_are_blended_together_and_pose_as_they_would_alone
 
     alone = played()
     for number in range(3):
-        api.configure(copy_of(rig, f"Copy {number}", y=30 + 3 * number), opponent="stand")
+        copy = copy_of(rig, f"Copy {number + 1}", y=30 + 17.3 * number)
+        copy.rotation_euler.z = 0.7 * number
+        api.configure(copy, opponent="stand")
     blend = ClipBlender.blend
     monkeypatch.setattr(ClipBlender, "blend", lambda *e: sizes.append(len(e[1])) or blend(*e))
     assert np.array(played()) == pytest.approx(np.array(alone), abs=1e-4)

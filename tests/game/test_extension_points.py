@@ -78,6 +78,33 @@ def test_a_camera_mode_takes_over_with_a_cut_and_is_baked(scene, rig, monkeypatc
         assert camera.matrix_world.translation[:] == pytest.approx(position, abs=1e-3)
 
 
+class Overhead(CameraMode):
+    priority = 10
+
+    def is_wanted(self, subject):
+        return subject.is_crouched
+
+    def reset(self, subject, previous=None):
+        self.heading = (previous or subject).heading
+        return super().reset(subject)
+
+    def follow(self, subject, dt):
+        x, y, z = subject.feet
+        return CameraPose.looking_at((x, y, z + 8), subject.feet, subject.tuning, self.heading)
+
+
+def test_a_change_of_mode_can_keep_the_course_and_the_orbit_comes_back_as_it_was(rig, monkeypatch):
+    monkeypatch.setattr(director, "CAMERA_MODES", (Overhead, *CAMERA_MODES))
+    right, crouching = api.Command(move=(1, 0)), api.Command(move=(1, 0), held=["crouch"])
+    with api.Play(rig) as play:
+        play.step(api.Command(look=(0.6, -0.2)))
+        before, during, after = (hold(play, each, 60)[-1] for each in (right, crouching, right))
+    assert during.camera.translation.z == pytest.approx(8, abs=0.1)
+    for each in (during, after):
+        assert level(each.velocity) == pytest.approx(level(before.velocity), abs=1e-3)
+    assert after.camera.col[2][:] == pytest.approx(before.camera.col[2][:], abs=1e-4)
+
+
 def test_a_replacement_for_a_built_in_state_keeps_its_tags(rig):
     class Still(api.State):
         name = "idle"

@@ -72,6 +72,12 @@ def test_any_text_can_be_read_as_a_name(labels):
     assert len(read_names(labels)) == len(labels)
 
 
+@pytest.mark.parametrize(("rig", "ends"), [("Knight 2", "123"), ("Guard B", "ABC")])
+def test_a_number_or_letter_in_the_rigs_name_leaves_the_order_of_attacks(rig, ends):
+    names = read_names([f"Attack_{end}" for end in ends] + ["Idle"], [rig])
+    assert [name.serial for name in names[:3]] == [(1,), (2,), (3,)]
+
+
 def test_decoys_do_not_fill_a_role_that_is_missing(scene):
     rig = stick()
     for decoy in ("Jump_Idle", "Crouch_Idle_Loop", "T-Pose"):

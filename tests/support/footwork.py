@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from support import blockout
 from tp_controller import api
+from tp_controller.anim.modifiers.foot_ik import FootIK
 from tp_controller.rig.hierarchy import RigHierarchy
 
 TICK = 1 / 60
@@ -78,7 +79,8 @@ def watch(rig, commands, each_tick=None):
             balls.append([place(foot.ball) for foot in feet])
             soles.append([[place(spot) for spot in (foot.outline * 2)[:8]] for foot in feet])
             heads.append([(rig.matrix_world @ bone.head)[:] for bone in bones])
-            placed = [foot for each in instance.pipeline.modifiers for foot in each.feet.feet]
+            foot_ik = [each for each in instance.pipeline.modifiers if isinstance(each, FootIK)]
+            placed = foot_ik[0].feet.feet if foot_ik else ()
             locked.append([foot.is_planted for foot in placed])
             if each_tick:
                 each_tick(tick, play)

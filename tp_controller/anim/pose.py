@@ -124,7 +124,7 @@ class Pose:
         self.row[joint.location] = x + local.x, y + local.y, z + local.z
 
     def rotate(self, node: int, rotation: Quaternion) -> None:
-        """Rotate a node about its head, and with it all that hangs on it."""
+        """Rotate a node, and all that hangs on it, about its head and in the character's axes."""
         posed = self.matrices[node].to_quaternion()
         self._rotations[node] = self._rotations[node] @ posed.conjugated() @ rotation @ posed
 

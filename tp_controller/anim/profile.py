@@ -83,10 +83,7 @@ class RigProfile:
     sides_heading: float = 0.0
     """Which way its left and right say that it faces as it walks, in its own space."""
     parts: Mapping[str, int] = field(default_factory=dict)
-    """The node for each part of the Bone Map that is known, such as `head` or `left_hand`.
-
-    They are looked for only if the map has pins, or if legs or an upper body are to be found.
-    """
+    """The node for each part of the Bone Map that is known, such as `head` or `left_hand`."""
     spine: tuple[int, ...] = ()
     """From above the hips to the chest, where both are known."""
     pinned: frozenset[str] = frozenset()

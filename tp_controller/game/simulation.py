@@ -74,9 +74,8 @@ class Simulation:
         pawn = self.game.player
         is_moving = wanted_level(pawn) > 0.0 and not pawn.is_strafing
         lock_on = heading_of(pawn.aim) if pawn.target else None
-        return CameraSubject(
-            pawn.tuning, frame.feet, frame.heading, pawn.height, is_moving, frame.look_at, lock_on
-        )
+        body = pawn.tuning, frame.feet, frame.heading, pawn.height, is_moving, pawn.is_low
+        return CameraSubject(*body, frame.look_at, lock_on)
 
     def _snapshot(self) -> Snapshot:
         player, mover = self.game.player, self.game.player.mover

@@ -13,13 +13,15 @@ from ..anim.roles import UPPER, Role
 from ..anim.skeleton import ROOT, Channel, Skeleton
 from ..maths.arrays import Floats
 from ..maths.transforms import inverse, make_compatible, smoothstep
-from .cache import cached, digest_of
+from .cache import cached, digest_of, digest_within
 from .clips.fallbacks import with_fallbacks
 from .clips.prepare import ClipOptions, PreparedClip, prepare
 from .clips.travel import heading_by_sides
 from .sampler import PoseSampler, first_gait
 
 STANDING = "standing"
+_SAME_MEASURE_HEIGHTS = 1e-4
+"""Blender's single precision makes copies of a character differ by less, within 200 m or so."""
 LOOP_EASE_SECONDS = 0.2
 """A loop whose ends differ is eased together over this much of its end."""
 
@@ -51,12 +53,9 @@ def build_animation_set(
         placement,
         *(each.placement if each.moves_object else each.placement[0] for each in sampled),
     ]
-    key = digest_of(
-        (roles, options, aim_node, profile.pelvis, [each.digest for each in sampled]),
-        profile.sides,
-        # Adding zero makes -0.0 the same as 0.0.
-        *(np.round(each / min(profile.height, 1.0), 5) + 0.0 for each in measures),
-    )
+    exact = (roles, options, aim_node, profile.pelvis, [each.digest for each in sampled])
+    tolerance = _SAME_MEASURE_HEIGHTS * min(profile.height, 1.0)
+    key = digest_within(digest_of(exact, profile.sides), measures, tolerance)
 
     def build() -> AnimationSet:
         prepared = {

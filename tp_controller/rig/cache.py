@@ -2,10 +2,12 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+
+from ..maths.arrays import Floats
 
 Value = TypeVar("Value")
 
@@ -20,6 +22,16 @@ def digest_of(*contents: object) -> bytes:
     for each in contents:
         digest.update(each.tobytes() if isinstance(each, np.ndarray) else repr(each).encode())
     return digest.digest()
+
+
+def digest_within(key: bytes, arrays: Sequence[Floats], tolerance: float) -> bytes:
+    """A digest that is the same for numbers within `tolerance`, which rounding cannot promise."""
+    numbers = np.concatenate([each.ravel() for each in arrays])
+    seen: list[Floats] = cached(digest_of(key, len(numbers)), list, lambda _: 8 * numbers.nbytes)
+    match = next((each for each in seen if np.abs(each - numbers).max() <= tolerance), None)
+    if match is None:
+        seen[:] = [numbers, *seen[:7]]
+    return digest_of(key, numbers if match is None else match)
 
 
 def cached(key: bytes, make: Callable[[], Value], size: Callable[[Value], int]) -> Value:

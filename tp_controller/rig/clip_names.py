@@ -84,7 +84,8 @@ def read_names(labels: Sequence[str], known: Iterable[str] = ()) -> list[ClipNam
     split = [_split(label) for label in labels]
     counts = Counter(word for words in split for word in set(words))
     common = {word for word, count in counts.items() if count == len(labels) > 2}
-    common.update(word for name in known for word in words_of(name) if word not in _MEANINGS)
+    # The 2 of a rig called "Knight 2" must not be taken out of "Attack_2".
+    common.update(word for name in known for word in words_of(name) if _name([word]).unknown)
     return [_name([word for word in words if word not in common]) for words in split]
 
 

@@ -120,9 +120,7 @@ class _Analysis:
         sampler, stored, roles, warnings = self._sampler, self._stored, self._roles, self._warnings
         clip_list.ensure_rows(stored, roles)
         upper_roles = sorted(registry.upper_roles_for(stored))
-        profile = self._unmeasured_profile()
-        if self._pinned or find_legs or upper_roles:
-            profile = with_parts(profile, sampler, warnings)
+        profile = with_parts(self._unmeasured_profile(), sampler, warnings)
         offer = self._digest_of_offer()
         if rematch or stored.cast_from != offer:
             self._match_roles(profile)

@@ -33,7 +33,8 @@ class PoseModifier(ABC):
     """Every character gets one of each kind, and a new one when its clips are edited.
 
     In `__init__` it declares its nodes, by their numbers in the skeleton. It is left out if it
-    changes none, or one that a constraint poses.
+    changes none, or one that a constraint poses, so leave out those that fail `skeleton.is_free`.
+    Only humanoids have the profile's `parts` and `spine`.
     """
 
     order: ClassVar[int]

@@ -31,7 +31,7 @@ class CameraDirector:
     def follow(self, subject: CameraSubject, is_cut: bool) -> CameraPose:
         mode = next(each for each in self._modes if each.is_wanted(subject))
         if is_cut or mode is not self._mode:
-            self._earlier = self._pose = mode.reset(subject)
+            self._earlier = self._pose = mode.reset(subject, None if is_cut else self._pose)
         else:
             self._earlier, self._pose = self._pose, mode.follow(subject, TICK)
         self._mode, self.subject = mode, subject

@@ -23,6 +23,7 @@ class CameraSubject(NamedTuple):
     """The capsule's, which crouching lowers."""
     is_moving: bool = False
     """It is asked to move, and does not strafe."""
+    is_crouched: bool = False
     look_at: Vec3 | None = None
     """Where the bone is that the user wants the camera to aim at."""
     lock_on_heading: float | None = None
@@ -52,14 +53,17 @@ class CameraMode(ABC):
     def follow(self, subject: CameraSubject, dt: float) -> CameraPose:
         """The pose after `dt` more seconds."""
 
-    def reset(self, subject: CameraSubject) -> CameraPose:
-        """The first pose, as the mode takes over or the character respawns."""
+    def reset(self, subject: CameraSubject, previous: CameraPose | None = None) -> CameraPose:
+        """The first pose, after another mode's `previous` one or else after a respawn.
+
+        The player moves relative to a pose's heading, so a change of it changes their course.
+        """
         return self.follow(subject, 0.0)
 
     def turn(self, tuning: Tuning, look: Vec2, zoom: float) -> float | None:
         """Take the mouse or stick: radians right and up, and notches of the wheel inwards.
 
-        Returns the view's new heading, which the player moves relative to; None if it is unchanged.
+        Returns the heading that the view has been turned to, or None for that of the last pose.
         """
         return None
 

@@ -42,10 +42,13 @@ class CameraPose(NamedTuple):
     hides_character: bool = False
 
     @classmethod
-    def looking_at(cls, position: Vec3, target: Vec3, tuning: Tuning) -> "CameraPose":
-        """It has the character's lens, and is its own pivot, so it interpolates in a line."""
+    def looking_at(
+        cls, position: Vec3, target: Vec3, tuning: Tuning, heading: float = 0.0
+    ) -> "CameraPose":
+        """With the character's lens. `heading` is for a view straight down, which has none."""
         x, y, z = (b - a for a, b in zip(position, target, strict=True))
-        heading, pitch = heading_of((x, y)), math.atan2(z, math.hypot(x, y))
+        heading, pitch = heading_of((x, y)) if x or y else heading, math.atan2(z, math.hypot(x, y))
+        # As its own pivot it interpolates in a straight line.
         return cls(position, heading, pitch, pitch, 0.0, tuning.radius / 2, tuning.field_of_view)
 
     def towards(self, later: "CameraPose", alpha: float) -> "CameraPose":

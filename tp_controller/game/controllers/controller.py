@@ -13,6 +13,7 @@ class ControlContext(NamedTuple):
     pawn: Pawn
     """The character to drive. A controller only reads it."""
     player: Pawn
+    """It is `pawn` in the player's own controllers."""
     start: Vec3
     start_heading: float
     random: Random
@@ -32,5 +33,6 @@ class Controller(ABC):
     def intent(self, player_input: Intent) -> Intent | None:
         """What the character should do on this tick, or None to leave it to the next controller.
 
-        `player_input` is what the devices, a script or a replay ask for.
+        `player_input` has the move and the buttons of the devices, a script or a replay. Look and
+        zoom are the camera's alone, so that a take can be filmed again without changing its play.
         """

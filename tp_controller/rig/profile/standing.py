@@ -12,7 +12,7 @@ from ...anim.profile import FootShape, NodePoint, RigProfile
 from ...anim.skeleton import ROOT, Skeleton
 from ...blender import data_paths
 from ...maths.arrays import Floats
-from ...maths.transforms import inverse, length, transform_point, transform_points
+from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
 from ..bone_names import PELVIS_WORDS, side_of, words_of
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
@@ -195,6 +195,8 @@ def _lowest(sole: _PointsByNode) -> float:
 def _foot(sole: _PointsByNode, pose: Floats, top_of_sole: float) -> FootShape:
     # Leaning the axes downwards picks the corners of the sole, and not of the upper.
     leans = np.array([(1, 0.01, -2), (-1, -0.01, -2), (-0.01, 1, -2), (0.01, -1, -2)])
+    # They turn with the object, so that the outline is the same whichever way it has been put.
+    leans = transform_points(planar(0.0, 0.0, 0.0, yaw_of(pose[ROOT])), leans)
     outline = tuple(
         point_on(node, pose, points[corner])
         for node, points in sole.items()

@@ -26,7 +26,7 @@ class OrbitCamera(CameraMode):
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        self._angles = OrbitAngles()
+        self._angles, self._has_begun = OrbitAngles(), False
         self._restart(ZERO)
 
     def _restart(self, focus: Vec3) -> None:
@@ -42,10 +42,14 @@ class OrbitCamera(CameraMode):
     def is_wanted(self, subject: CameraSubject) -> bool:
         return True
 
-    def reset(self, subject: CameraSubject) -> CameraPose:
-        """Puts the camera behind the character, at rest."""
+    def reset(self, subject: CameraSubject, previous: CameraPose | None = None) -> CameraPose:
+        """It starts behind the character, or carries on looking the way that another mode did."""
         tuning, (x, y, z) = subject.tuning, subject.feet
-        self._angles.reset(tuning, subject.heading)
+        if previous is None or not self._has_begun:
+            self._angles.reset(tuning, subject.heading)
+        if previous is not None:
+            self._angles.heading = previous.heading
+        self._has_begun = True
         self._restart((x, y, z + tuning.look_height))
         return self._pose(tuning, subject.feet, tuning.height, False, 0.0)
 
