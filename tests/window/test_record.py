@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support import corpus
-from window.playing import open_panels, prepare, wait_ticks
+from window.playing import open_panels, play, prepare, wait_ticks
 
 HELPERS = """
     name = rig.name
@@ -114,6 +114,17 @@ def test_a_recording_that_was_cut_off_is_offered_again(window):
     window.click_button("tp_controller.recover_recording")
     window.wait_until("len(takes().all) == 1 and not lost()")
     assert np.allclose(window.run("at(takes().all[0].last)"), reached, atol=0.001)
+
+
+def test_the_last_play_can_be_kept_but_not_after_a_reopen(window):
+    ready(window, "bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + 'shot.blend')")
+    play(window)
+    stop(window)
+    window.run("bpy.ops.tp_controller.keep_last_play()")
+    assert window.run("action(), bpy.ops.tp_controller.play_again.poll()") == ["Take 1", True]
+    window.run("bpy.ops.wm.revert_mainfile()", in_viewport=False)
+    polls = "bpy.ops.tp_controller.keep_last_play.poll(), bpy.ops.tp_controller.play_again.poll()"
+    assert window.run(polls) == [False, False]
 
 
 def test_watch_plays_a_take_back_through_its_camera(window):

@@ -123,6 +123,18 @@ def test_rebound_inputs_work_and_the_old_ones_do_not(window):
     window.wait_until("events('jump') == 2")
 
 
+def test_rebinding_works_after_a_disable_that_cut_it_off(window):
+    rebind(window, "forward", "key")
+    window.run("bpy.ops.preferences.addon_disable(module=EXTENSION)")
+    # Blender frees the dead handler at the next event, and 4.3 crashes if another is added sooner.
+    window.point_at(300, 300)
+    window.run("bpy.ops.preferences.addon_enable(module=EXTENSION)")
+    rebind(window, "forward", "key")
+    window.tap("i")
+    wait_for_binding(window)
+    assert window.run("module('ui.preferences').bindings().keys('forward')[0]") == "I"
+
+
 def test_emulate_numpad_and_keys_without_a_name(window):
     window.run("preferences.inputs.use_emulate_numpad = True")
     rebind(window, "jump", "key")
