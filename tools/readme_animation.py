@@ -18,11 +18,12 @@ SCENE = """
     runpy.run_path("tools/open_playground.py")["add_playground"]()
     area().spaces.active.shading.show_shadows = True
     bpy.context.scene.display.light_direction = (0.35, 0.88, -0.3)
-    module("ui.display").switched_on.discard("status")  # Its frame time would be software's.
+    state = module("ui.state").ui_state()
+    state.switches.discard("status")  # Its frame time would be software's.
     # Software draws a few frames a second, so the game's clock waits for each picture.
     now = 0.0
     module("ui.live").time = types.SimpleNamespace(perf_counter=lambda: now)
-    def place(): return module("ui.running").live.shown.position
+    def place(): return state.view.play.snapshot.position
 """
 
 

@@ -21,7 +21,7 @@ from support.takes import (
 from tp_controller import api
 from tp_controller.blender.sequencer import first_frame_of, strips_of
 from tp_controller.takes import inputs, take
-from tp_controller.ui import running
+from tp_controller.ui.state import ui_state
 
 ops = bpy.ops.tp_controller
 
@@ -188,7 +188,7 @@ def test_markers_and_footsteps_fall_on_their_events(rig):
 def test_the_last_play_can_be_kept(rig, monkeypatch):
     bpy.context.scene.frame_set(7)
     seen = watch(rig, run(20))
-    monkeypatch.setattr(running, "last_take", seen.take)
+    monkeypatch.setattr(ui_state(), "last_recording", seen.take._recording)
     ops.keep_last_play()
     assert_plays_as_seen(seen, family(rig), first=7)
     bpy.ops.wm.revert_mainfile()

@@ -10,7 +10,7 @@ from tp_controller import api
 from tp_controller.play.play import HostedPlay
 from tp_controller.play.session import PlayOptions
 from tp_controller.takes.scene_camera import marker_warnings
-from tp_controller.ui import running
+from tp_controller.ui.state import ui_state
 
 ops = bpy.ops.tp_controller
 
@@ -44,7 +44,7 @@ def ride(deck, rig, frame, plan):
 def test_a_rider_stays_on_its_platform(scene, monkeypatch, plan, frame, old, new):
     deck, rig = riding()
     scene.render.frame_map_old, scene.render.frame_map_new = old, new
-    monkeypatch.setattr(running, "last_take", ride(deck, rig, frame, plan))
+    monkeypatch.setattr(ui_state(), "last_recording", ride(deck, rig, frame, plan)._recording)
     ops.keep_last_play()
     assert slip(deck, rig, frame, frame + 24) < 0.005
     ops.trim_take(first=frame + 5, last=frame + 20)
@@ -63,7 +63,7 @@ def test_a_play_from_past_the_end_is_kept_where_the_timeline_ran(scene, monkeypa
     with api.Play(rig) as play:
         for _ in range(60):
             play.step()
-    monkeypatch.setattr(running, "last_take", play.take)
+    monkeypatch.setattr(ui_state(), "last_recording", play.take._recording)
     ops.keep_last_play()
     assert tuple(rig.animation_data.action.frame_range) == (1, 25)
 

@@ -10,7 +10,7 @@ import bpy
 
 from ..blender.rna import registration_of
 from ..input import gamepads
-from . import cursor, display, preferences, running, state
+from . import cursor, display, preferences, state
 from .operators import bindings, character, clip_sources, clips, play, presets, takes
 from .panels import clips as clip_panels
 from .panels import general, main, settings
@@ -55,7 +55,6 @@ def register() -> None:
 
 def unregister() -> None:
     state.drop()
-    running.last_take = None
     gamepads.shut_down()
     cursor.unregister()
     _unregister_classes()

@@ -21,7 +21,7 @@ from ..input.rumble import rumble_for
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
 from ..settings.tuning import Tuning
-from . import display, preferences, running
+from . import display, preferences
 from .editing import ModeAndSelection, is_editing, no_undo_steps, progress_cursor
 from .live_recording import LiveRecording
 from .overlays import hud, scene
@@ -121,7 +121,7 @@ class LivePlay:
         self._show()
         self._last_advance = self._last_draw = time.perf_counter()
         self._state.live, self._state.player = self, self.rig
-        running.last_take = self.play.take
+        self._state.last_recording = self.play.recording
         redraw_viewports()
 
     def end(self) -> None:

@@ -19,6 +19,7 @@ from ..play.session import PlayOptions
 from ..takes import cues, recovery_log
 from ..takes.bake import Baked, BakeOptions, bake
 from ..takes.properties import is_on, takes_of
+from ..takes.take import Recording, Take
 from .timeline_sound import TimelineSound
 from .view import RecordingView
 
@@ -83,14 +84,16 @@ class LiveRecording:
             if rig is None or not rig.users_collection:
                 raise Error(f'"{self._rig.name}" was deleted. Undo, then recover the recording.')
             guards.require_stopped("recover the recording, which could not be baked meanwhile")
-            keep = self._replay.bake if self._replay else bake_play
-            baked = keep(self._play, rig, scene, layer)
+            if self._replay:
+                baked = self._replay.bake(self._play, rig, scene, layer)
+            else:
+                baked = bake_recording(self._play.recording, rig, scene, layer)
         recovery_log.discard(self._log.path)
         return baked
 
 
-def bake_play(play: HostedPlay, rig: Object, scene: Scene, layer: ViewLayer) -> Baked:
+def bake_recording(recording: Recording, rig: Object, scene: Scene, layer: ViewLayer) -> Baked:
     """Bakes from the frame at which the play began, with the scene's options."""
-    first = round(play.recording.first_frame)
+    first = round(recording.first_frame)
     with object_mode(layer):
-        return bake(play.take, rig, first, BakeOptions.of(scene), scene, layer)
+        return bake(Take(recording), rig, first, BakeOptions.of(scene), scene, layer)

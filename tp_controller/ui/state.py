@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..blender.handles import Handle
     from ..input.labels import PadFamily
     from ..takes.protocols import StoredTake
+    from ..takes.take import Recording
     from .cursor import Grab
     from .events import InputListener
     from .view import WindowView
@@ -49,6 +50,8 @@ class UIState:
     """A timer outlasts its run by an event or two, until the run's operator finishes."""
     player: Handle | None = None
     """Who is being played, or was played last."""
+    last_recording: Recording | None = None
+    """What Keep Last Play bakes."""
 
     switches: set[str] = field(default_factory=lambda: {"help", "status"})
     """The names of the overlays that are on."""

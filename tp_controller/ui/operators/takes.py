@@ -8,7 +8,6 @@ from ...blender import guards
 from ...errors import Error
 from ...takes.properties import is_on, takes_of, unlisted
 from ...takes.protocols import StoredTake
-from .. import running
 from ..editing import progress_cursor
 from ..state import selected_take, ui_state
 from ..untyped import current_context, props
@@ -40,7 +39,7 @@ class RecordOperator(PlayOperator):
             baked = None
         if baked is None:
             return super().finish(live)
-        running.last_take = None
+        ui_state().last_recording = None
         _report(self, baked)
         redraw_viewports()
         return {"FINISHED"}
@@ -134,20 +133,16 @@ class TP_CONTROLLER_OT_keep_last_play(StoppedOperator):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        take = running.last_take
-        rig = take and take.seconds and take._recording.player
+        last = ui_state().last_recording
+        rig = last.player if last and last.ticks else None
         return None if rig and rig.name in context.scene.objects else "Play first"
 
     def run(self, context: Any) -> None:
-        from ...blender.modes import object_mode
-        from ...takes.bake import BakeOptions, bake
+        from ..live_recording import bake_recording
 
-        take, scene, layer = running.last_take, context.scene, context.view_layer
-        first = round(take._recording.first_frame)
-        with object_mode(layer):
-            _report(
-                self, bake(take, take._recording.player, first, BakeOptions.of(scene), scene, layer)
-            )
+        last = ui_state().last_recording
+        assert last and last.player, "`poll` has checked it"
+        _report(self, bake_recording(last, last.player, context.scene, context.view_layer))
 
 
 class TP_CONTROLLER_OT_switch_take(TakeOperator):
