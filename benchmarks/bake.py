@@ -56,7 +56,7 @@ def _measure(seconds: int) -> list[tuple[str, float, float, int]]:
     tp_controller.register()
     rig = _rig()
     take, rows = _played(rig, seconds), []
-    stores = [take._inputs, take._recording.camera, *take._recording.characters]
+    stores = [take._recording.inputs, take._recording.camera, *take._recording.characters]
     arrays = [
         each for store in stores for each in vars(store).values() if hasattr(each, "itemsize")
     ]

@@ -26,7 +26,7 @@ from .rig.identify import checked_character
 from .rig.set_up import Report
 from .settings.tuning import Tuning
 from .takes import bake as _bake
-from .takes.lifting import lifted
+from .takes.suspend import takes_suspended
 from .takes.take import Take
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def set_up(rig: Object) -> Report:
     rig = checked_character(rig)
     guards.require_stopped("run Set Up")
     remove_leftovers()
-    with object_mode(_view_layer()), lifted(_view_layer(), [rig]):
+    with object_mode(_view_layer()), takes_suspended(_view_layer(), [rig]):
         return _set_up.set_up(rig, *_context())
 
 
@@ -91,7 +91,7 @@ def import_clips(
     rig = checked_character(rig)
     guards.require_stopped("import clips")
     files = importing.checked_paths(paths)
-    with object_mode(_view_layer()), lifted(_view_layer(), [rig]):
+    with object_mode(_view_layer()), takes_suspended(_view_layer(), [rig]):
         report = importing.import_clips(rig, files, *_context())
     if not report.actions:
         raise Error("\n".join(report.errors) or "No file was given. Choose at least one.")
@@ -107,7 +107,7 @@ def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool 
     source = None if source is None else checked_character(source)
     everything = checks.truth("borrow_clips' everything", everything)
     guards.require_stopped("borrow clips")
-    with object_mode(_view_layer()), lifted(_view_layer(), [rig, source or rig]):
+    with object_mode(_view_layer()), takes_suspended(_view_layer(), [rig, source or rig]):
         borrowed = borrowing.borrow_clips(rig, source, *_context(), everything)
     report = set_up(rig)
     return Report(report.clips, [*borrowed.warnings, *report.warnings])

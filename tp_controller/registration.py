@@ -2,8 +2,9 @@
 
 import bpy
 
-from .blender import colliders, guards, overrides, properties
-from .rig.retarget import properties as bone_map
+from .blender import guards, overrides, properties
+from .blender.colliders import properties as colliders
+from .rig import bone_map
 from .takes import properties as takes
 
 

@@ -160,3 +160,31 @@ def test_copies_of_a_character_are_blended_together_and_pose_as_they_would_alone
     monkeypatch.setattr(ClipBlender, "blend", lambda *e: sizes.append(len(e[1])) or blend(*e))
     assert np.array(played()) == pytest.approx(np.array(alone), abs=1e-4)
     assert sizes == [4] * 61
+
+
+def test_a_copy_with_a_driver_is_not_blended_as_if_it_had_none(scene):
+    rig = rigs.mannequin()
+    copy = copy_of(rig, "Driven", y=30)
+    api.configure(copy, opponent="stand")
+    copy.pose.bones["root"].driver_add("scale", 0).driver.expression = "1"
+    with api.Play(rig) as play:
+        rigs.hold(play, api.Command(), 10)
+        play.show()
+        for one, other in zip(rig.pose.bones, copy.pose.bones, strict=True):
+            assert one.tail[:] == pytest.approx(other.tail[:], abs=1e-3)
+
+
+@pytest.mark.parametrize("ticks", [0, 60], ids=["paused", "running"])
+def test_bones_that_the_user_poses_during_play_go_back(scene, ticks):
+    rig = rigs.mannequin()
+    with api.Play(rig) as play:
+        play.step()
+        play.show()
+        instance = play._session.instances[0]
+        assert instance._output._held
+        for _, path in instance.animation_set.in_place["idle"].rows:
+            rig.path_resolve(path)[1] += 0.3
+        for _ in range(ticks):
+            play.step()
+            play.show()
+        assert_shows_the_pipelines_pose(rig, instance, play.show()._presentation.player)

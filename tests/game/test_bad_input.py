@@ -89,7 +89,7 @@ def test_numpy_values_do_what_python_values_do(rig):
             play.damage(real(2.5))
             play.step()
             shown = play.show(real(0.5))
-        return stored, shown.position, shown.health, play.take._inputs.as_text()
+        return stored, shown.position, shown.health, play.take._recording.inputs.as_text()
 
     with_numpy = play_with(np.float32, np.int64, np.bool_, np.array)
     assert with_numpy == play_with(float, int, bool, tuple)
@@ -163,7 +163,7 @@ def calls_outside_play(rig):
     def played(*arguments, **options):
         with api.Play(*arguments, **options) as play:
             play.step()
-        play.take._inputs.as_text()
+        play.take._recording.inputs.as_text()
 
     def registered(state):
         api.register_state(state)
@@ -262,7 +262,7 @@ def test_junk_in_play_neither_stops_it_nor_spoils_its_take(rig):
             play.step(api.Command(move=FORWARD))
             shown = play.show(0.5)
             assert np.isfinite([*shown.position, shown.health, *np.ravel(shown.camera)]).all()
-        kept = play.take._inputs
+        kept = play.take._recording.inputs
         assert kept.from_text(kept.as_text()).ticks == kept.ticks
         assert not differences(before)
 

@@ -1,5 +1,8 @@
 """Further controllers and camera modes, written as docs/architecture.md describes."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -112,3 +115,27 @@ def test_a_replacement_for_a_built_in_state_keeps_its_tags(rig):
     api.register_state(Still)
     with api.Play(rig) as play:
         assert play.step(api.Command(pressed=["attack"])).state == "attack"
+
+
+def test_the_wheel_does_nothing_on_the_tick_of_a_respawn(rig):
+    with api.Play(rig) as play:
+        first = play.show().camera
+        assert play.step(api.Command(zoom=3, pressed=["respawn"])).camera == first
+
+
+def test_a_state_may_keep_any_name_but_the_documented_ones_on_the_character(rig):
+    seen = []
+
+    class Keeper(api.State):
+        name = "keeper"
+
+        def interrupts(self, character):
+            seen.append([name for name in dir(character) if not name.startswith("_")])
+            with pytest.raises(AttributeError):
+                character.state = "flying"
+
+    api.register_state(Keeper)
+    with api.Play(rig) as play:
+        play.step()
+    manual = (Path(__file__).parents[2] / "docs/states.md").read_text("utf-8")
+    assert set(seen[0]) == set(re.findall(r"`character\.(\w+)", manual))

@@ -29,7 +29,7 @@ from tp_controller import api
 from tp_controller.game.game import Game
 from tp_controller.game.simulation import Simulation, TickInput
 from tp_controller.game.states import BUILT_IN
-from tp_controller.ui.sound import Footsteps
+from tp_controller.ui.sound import FootstepPlayer
 
 
 def spied(kind, log):
@@ -153,7 +153,7 @@ def test_one_tick_without_input_does_not_reset_the_run_blend(scene):
 
 
 def test_an_empty_sound_list_does_not_raise(scene):
-    rig, sounds = mannequin(*GAITS), Footsteps(seed=0)
+    rig, sounds = mannequin(*GAITS), FootstepPlayer(seed=0)
     assert not rig.tp_controller.footstep_sounds
     heard = []
     api.subscribe("footstep", lambda event: heard.append(sounds.play(rig)))

@@ -11,6 +11,7 @@ from support.corpus import load_rig
 from support.fingerprint import differences, fingerprint
 from support.moves import FORWARD, RIGHT, block, capsule, floor, go, states, ticks_of, until
 from tp_controller import api
+from tp_controller.game.controllers.opponent import OpponentController
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -24,12 +25,12 @@ def foe_states(snapshots, name="Foe"):
 
 
 @pytest.mark.parametrize(
-    ("brain", "comes", "hurts"),
+    ("opponent", "comes", "hurts"),
     [("stand", False, False), ("follow", True, False), ("chase", True, True)],
 )
-def test_each_brain(brain, comes, hurts):
+def test_each_kind_of_opponent(opponent, comes, hurts):
     floor()
-    capsule("Foe", (5, -6, 0), opponent=brain)
+    capsule("Foe", (5, -6, 0), opponent=opponent)
     with api.Play(capsule()) as play:
         last = go(play, 240)[-1]
     assert (gap(last) < 2.3, last.health < 100) == (comes, hurts)
@@ -278,3 +279,34 @@ def test_the_knight_and_the_quaternius_mannequin_fight_to_the_death():
     assert {"run", "attack", "hit", "death"} <= set(foe_states(seen, other.name))
     assert 0 < seen[-1].health < 400
     assert not differences(before)
+
+
+def test_an_opponent_that_a_state_kills_with_health_left_revives():
+    class Kill(api.State):
+        name = "kill"
+        has_killed = False
+
+        def interrupts(self, character):
+            return character.name == "Foe" and not self.has_killed
+
+        def input(self, character):
+            self.has_killed = True
+            return "death"
+
+    api.register_state(Kill)
+    floor()
+    capsule("Foe", (0, -30, 0), opponent="chase", revive_time=0.5)
+    with api.Play(capsule()) as play:
+        assert foe_states(go(play, 60)) == ["kill", "death", "idle"]
+
+
+def test_the_tick_on_which_an_opponent_is_brought_back_asks_no_controller(monkeypatch):
+    """Its timers would run on by a tick, and a fight would go otherwise than in 0.1.0."""
+    floor((-3, 3))
+    capsule("Foe", (0, -5, 0), opponent="chase")
+    asked, intent = [], OpponentController.intent
+    monkeypatch.setattr(OpponentController, "intent", lambda *e: asked.append(1) or intent(*e))
+    with api.Play(capsule()) as play:
+        heights = [each.opponents["Foe"].position[2] for each in go(play, 200)]
+    returns = int((np.diff(heights) > 5).sum())
+    assert returns > 0 and len(asked) == 200 - returns

@@ -11,7 +11,7 @@ from tp_controller.game.command import Command
 from tp_controller.game.states import BUTTONS
 from tp_controller.input import script
 from tp_controller.input.script import parse_script, read_script
-from tp_controller.takes.inputs import MOST_TICKS
+from tp_controller.takes.inputs import MAX_TICKS
 
 SAMPLES = sorted((Path(__file__).parents[2] / "samples" / "scripts").glob("*.json"))
 
@@ -29,7 +29,7 @@ def test_steps_become_ticks():
 
 def test_rounding_does_not_add_up_and_the_longest_script_fits_a_take():
     assert parse_script(json.dumps([{"seconds": 0.04}] * 100), BUTTONS).ticks == 240
-    assert parse_script('[{"seconds": 1800}]', BUTTONS).ticks == MOST_TICKS
+    assert parse_script('[{"seconds": 1800}]', BUTTONS).ticks == MAX_TICKS
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ _VALUES = st.recursive(
 @given(st.lists(st.dictionaries(st.sampled_from(script._STEP_KEYS), _VALUES), max_size=3))
 def test_any_values_give_a_script_or_one_line(steps):
     try:
-        assert len(steps) <= parse_script(json.dumps(steps), BUTTONS).ticks <= MOST_TICKS
+        assert len(steps) <= parse_script(json.dumps(steps), BUTTONS).ticks <= MAX_TICKS
     except Error as error:
         assert "\n" not in str(error)
 

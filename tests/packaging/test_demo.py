@@ -5,7 +5,7 @@ from PIL import Image
 
 from tp_controller import api
 from tp_controller.cli import video
-from tp_controller.cli.tour import Leg, tour
+from tp_controller.cli.tour import Waypoint, tour
 
 
 @pytest.mark.parametrize("speeds", [{}, {"walk_speed": 1.0, "run_speed": 3.5, "sprint_speed": 9.0}])
@@ -35,7 +35,7 @@ def test_the_tour_does_what_its_captions_say(scene, speeds):
 
 
 def test_a_tour_that_cannot_go_on_ends_with_a_message(scene):
-    into_the_wall = [Leg("Through the wall", (0.0, 20.0), 0)]
+    into_the_wall = [Waypoint("Through the wall", (0.0, 20.0), 0)]
     with api.Play(api.add_playground()) as play, pytest.raises(api.Error, match="Through the wall"):
         list(tour(play.step, into_the_wall))
 

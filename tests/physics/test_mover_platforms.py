@@ -43,7 +43,7 @@ def test_rides_a_looping_platform_without_drift(build, name):
 def test_turns_with_a_turntable(build):
     s = on_deck(build, CYCLES["turntable"])
     track = s.run((0, 0), 10)
-    assert s.mover.turned == approx(math.pi * DT * np.sign(np.linalg.det(s.matrix)))
+    assert s.mover.platform_yaw == approx(math.pi * DT * np.sign(np.linalg.det(s.matrix)))
     assert s.local(s.mover.carried) == approx(track.velocities[-1] * DT, abs=1e-4)
 
 

@@ -124,7 +124,7 @@ def test_a_failure_in_a_tick_keeps_the_take_so_far(rig, monkeypatch, owner, stag
         reached = play.step(RUN)
         play.show()
     assert_unharmed(rig, play, before)
-    assert play.take._inputs.ticks == round(play.take.seconds * 60) >= TICKS_BEFORE
+    assert play.take._recording.inputs.ticks == round(play.take.seconds * 60) >= TICKS_BEFORE
     bpy.context.scene.frame_set(api.bake(play.take, rig).frame_end)
     assert rig.matrix_world.translation[:2] == pytest.approx(reached.position[:2], abs=1e-3)
 

@@ -49,6 +49,6 @@ def test_rounds_of_play_and_stop(rig):
 
 
 def test_a_long_play_stops_growing_once_its_take_is_full(rig, monkeypatch):
-    monkeypatch.setattr(take, "MOST_TICKS", 60)
+    monkeypatch.setattr(take, "MAX_TICKS", 60)
     with api.Play(rig) as play:
         assert_no_growth(lambda: go_on(play, everything()), 4)

@@ -67,7 +67,7 @@ def test_a_lost_recording_is_recovered(scene, tmp_path, monkeypatch):
     set_rate(scene, 30)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / f"{ODD_FILE}.blend"))
     seen = watch(rig, run(20))
-    recovery_log.RecoveryLog(seen.take._inputs).write()
+    recovery_log.RecoveryLog(seen.take._recording.inputs).write()
     (lost,) = recovery_log.lost_in(scene)
     Replay.of_lost(lost.read(), scene).run(scene, bpy.context.view_layer, lambda _: None)
     assert_plays_as_seen(seen, family(rig))

@@ -8,7 +8,7 @@ import pytest
 from support.fingerprint import differences, fingerprint
 from support.moves import go, states, until
 from tp_controller import api
-from tp_controller.cli.tour import ROUTE, Leg, tour
+from tp_controller.cli.tour import ROUTE, Waypoint, tour
 
 NAMES = ("Sparring Partner", "Training Dummy")
 
@@ -48,7 +48,7 @@ def test_nothing_stirs_until_the_arena_is_entered(scene):
         def walk(*goals):
             """To places that are given from the playground's start."""
             x, y, _ = play.step().position
-            legs = [Leg("", (a - x, b - y), 0) for a, b in goals]
+            legs = [Waypoint("", (a - x, b - y), 0) for a, b in goals]
             return [snapshot for _, snapshot in tour(play.step, legs)]
 
         seen = [snapshot for _, snapshot in tour(play.step, ROUTE)]

@@ -17,7 +17,7 @@ from support import blockout, rigs
 from tools.environment import ROOT, toml_value
 from tp_controller import api
 from tp_controller.input.bindings import Bindings
-from tp_controller.rig.retarget.properties import store_found
+from tp_controller.rig.bone_map import store_found
 from tp_controller.settings.declaration import settings_of
 from tp_controller.settings.tuning import Tuning
 from tp_controller.takes import recovery_log
@@ -61,7 +61,7 @@ def record(hero, folder):
         api.configure(hero, jump_speed=5.0)
         play.step(rigs.JUMP)
         rigs.hold(play, rigs.RUN, 59)
-    unfinished = recovery_log.RecoveryLog(play.take._inputs)
+    unfinished = recovery_log.RecoveryLog(play.take._recording.inputs)
     unfinished.write()
     shutil.move(unfinished.path, folder / f"unfinished{unfinished.path.suffix}")
     return api.bake(play.take, hero, markers=True)

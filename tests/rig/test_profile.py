@@ -11,7 +11,7 @@ from support import moves, rigs
 from support.fingerprint import differences, fingerprint
 from support.lookalikes import add_rigify, edit_bones
 from tp_controller import api
-from tp_controller.rig.retarget.properties import pinned_bones
+from tp_controller.rig.bone_map import pinned_bones
 
 pytestmark = pytest.mark.usefixtures("scene")
 

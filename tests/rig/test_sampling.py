@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tp_controller.rig.clips.tracks import _sample_frames
+from tp_controller.rig.clips.curves import _sample_frames
 
 
 def misses(wanted, samples):

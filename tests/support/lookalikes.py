@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from tp_controller.blender import compat
-from tp_controller.playground.append import ASSET
+from tp_controller.blender.assets import PLAYGROUND_BLEND
 
 SPEEDS = {"walk": 1.5, "run": 4.5}
 DURATIONS = {"Idle": 0.4, "Walk": 1.0, "Run": 0.7}
@@ -61,7 +61,7 @@ def new_file():
 
 def add_mannequin(clips=True):
     """Without the course. The scene must be at the asset's 24 frames a second."""
-    with bpy.data.libraries.load(str(ASSET)) as (offered, wanted):
+    with bpy.data.libraries.load(str(PLAYGROUND_BLEND)) as (offered, wanted):
         wanted.objects = offered.objects
     rig = next(each for each in wanted.objects if each.type == "ARMATURE")
     parts = [rig, *(each for each in wanted.objects if each.parent == rig)]

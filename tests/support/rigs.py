@@ -8,7 +8,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from support.fingerprint import curves_of
 from tp_controller import api
-from tp_controller.playground.append import ASSET
+from tp_controller.blender.assets import PLAYGROUND_BLEND
 
 IDLE = api.Command()
 WALK = api.Command(move=(0, 1), held={"walk"})
@@ -23,7 +23,7 @@ def hold(play, command, ticks):
 
 def mannequin():
     """Without the course, in a scene at its own 24 frames a second."""
-    with bpy.data.libraries.load(str(ASSET)) as (source, wanted):
+    with bpy.data.libraries.load(str(PLAYGROUND_BLEND)) as (source, wanted):
         wanted.objects = [name for name in source.objects if name.startswith("Mannequin")]
     for each in wanted.objects:
         bpy.context.collection.objects.link(each)

@@ -145,7 +145,7 @@ def test_the_camera_dodges_between_ticks_as_it_did_live(rig):
     for place in ((3, 0, 0), (-1.5, 2, 0), (0, -2, 0)):
         bpy.ops.mesh.primitive_cube_add(location=place, scale=(0.6, 0.6, 5))
     seen = watch(rig, [api.Command(look=(0.13, 0.0))] * 200)
-    assert seen.take._recording.camera._exceptions
+    assert seen.take._recording.camera._off_path_poses
     api.bake(seen.take, rig)
     assert_plays_as_seen(seen, [rig, *rig.children_recursive])
 

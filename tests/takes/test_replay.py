@@ -111,7 +111,7 @@ def test_camera_settings_never_change_where_a_replay_goes(rig, recorded_with, ve
                 api.configure(rig, recenter_time=0.2)
             held = ["strafe"] if 70 < tick < 110 else []
             play.step(api.Command(move=(1, 0.4), held=held, pressed=presses.get(tick, ())))
-    assert any(each.command.held for each in play.take._inputs)
+    assert any(each.command.held for each in play.take._recording.inputs)
     api.bake(play.take, rig)
     if version == 1:
         takes().all[0].inputs = as_version_1(takes().all[0].inputs)
@@ -156,19 +156,19 @@ def folder(tmp_path, monkeypatch):
 
 def test_a_spool_cut_off_in_mid_line_recovers_with_its_unsaved_settings(rig, folder):
     api.configure(rig, run_speed=3.0)
-    spools = []
+    logs = []
 
     def during(play, tick):
         if tick == 0:
-            spools.append(recovery_log.RecoveryLog(play.take._inputs))
+            logs.append(recovery_log.RecoveryLog(play.take._recording.inputs))
         if tick == 20:
             api.configure(rig, jump_speed=3.0)
         if tick % 25 == 0:
-            spools[0].write()
+            logs[0].write()
 
     api.bake(eventful_play(rig, during).take, rig)
     first = shot(rig, count=51)
-    spools[0].write()
+    logs[0].write()
     (path,) = folder.iterdir()
     path.write_bytes(path.read_bytes()[:-20])
     (folder / "junk.recording").write_bytes(b"\xff\x00")
@@ -184,7 +184,7 @@ def test_a_spool_that_cannot_be_written_says_so(rig, folder):
     folder.write_text("a file in the way")
     with api.Play(rig) as play:
         play.step()
-    kept = recovery_log.RecoveryLog(play.take._inputs)
+    kept = recovery_log.RecoveryLog(play.take._recording.inputs)
     kept.write()
     assert "would not survive a crash" in kept.problem
 
@@ -192,7 +192,7 @@ def test_a_spool_that_cannot_be_written_says_so(rig, folder):
 def test_damaged_or_newer_input_is_refused(rig):
     with api.Play(rig) as play:
         play.step()
-    text = play.take._inputs.as_text()
+    text = play.take._recording.inputs.as_text()
     for broken in ("", "[]\n", text.replace('"numbers": "', '"numbers": "AA'), text[:30] + "\n"):
         with pytest.raises(api.Error, match="damaged"):
             Inputs.from_text(broken)

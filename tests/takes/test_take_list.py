@@ -212,13 +212,13 @@ def test_an_error_in_play_keeps_the_take_so_far(rig):
 
 
 def test_a_take_stops_growing_at_its_limit(rig, monkeypatch):
-    monkeypatch.setattr(take, "MOST_TICKS", 30)
+    monkeypatch.setattr(take, "MAX_TICKS", 30)
     with api.Play(rig) as play:
         places = [play.step(command).position for command in run(50)]
         play.damage(1)
     assert places[-1] != places[-2] and "Only the first" in play.warnings[-1]
-    assert (play.take.seconds, len(play.take._inputs)) == (0.5, 30)
-    assert inputs.MOST_TICKS == 30 * 60 * 60
+    assert (play.take.seconds, len(play.take._recording.inputs)) == (0.5, 30)
+    assert inputs.MAX_TICKS == 30 * 60 * 60
 
 
 def test_a_take_can_be_baked_on_a_copy_but_not_on_another_character(rig):

@@ -10,7 +10,7 @@ import pytest
 from tp_controller import api
 from tp_controller.blender.properties import stored_on
 from tp_controller.ui.preview import ClipPreview
-from tp_controller.ui.sound import Footsteps
+from tp_controller.ui.sound import FootstepPlayer
 from tp_controller.ui.state import ui_state
 
 operators = bpy.ops.tp_controller
@@ -95,7 +95,7 @@ def test_extras_are_added_and_removed_but_roles_are_not(capsule):
 
 
 def steps(rig, seed, count=20):
-    footsteps = Footsteps(seed)
+    footsteps = FootstepPlayer(seed)
     played = [footsteps.play(rig) for _ in range(count)]
     footsteps.close()
     return played

@@ -13,13 +13,13 @@ from .clip import Clip
 from .evaluator import PoseEvaluator
 from .frame import AnimationFrame
 from .modifiers import MODIFIERS
-from .modifiers.modifier import BodyState, PoseModifier
+from .modifiers.modifier import CharacterState, PoseModifier
 from .pose import Pose, PoseLayout
 from .skeleton import ROOT
 
 
 class PosePipeline:
-    """One character's."""
+    """Runs one character's modifiers on the blend of its clips."""
 
     def __init__(self, animation_set: AnimationSet) -> None:
         nodes = animation_set.skeleton.nodes
@@ -38,13 +38,13 @@ class PosePipeline:
         self.blender = ClipBlender(
             animation_set.in_place, layout.columns, layout.width, self._fill, curves
         )
-        self.batch: Hashable = (
+        self.batch_key: Hashable = (
             id(animation_set.sampled),
             *(animation_set.profile.upper_body, *animation_set.in_place),
-            *((index, joint.parent) for index, joint in layout.joints.items()),
+            *((index, e.parent, e.rotation_mode) for index, e in layout.joints.items()),
             *map(type, modifiers),
         )
-        """Copies of one character have the same, and can then be blended together."""
+        """Copies of one character have the same key, and can then be blended together."""
         owned = [
             *(nodes[e].location for e in translated),
             *(nodes[e].rotation for e in self._rotated),
@@ -73,7 +73,9 @@ class PosePipeline:
         """For a frame that has not been through a tick: the clips pose the modifiers' channels."""
         return frame._replace(modified=self._outputs(self.blender.blend([frame])[0].tolist()))
 
-    def modify(self, body: BodyState, frame: AnimationFrame, row: list[float]) -> Sequence[float]:
+    def modify(
+        self, body: CharacterState, frame: AnimationFrame, row: list[float]
+    ) -> Sequence[float]:
         """From the blend of the clips to the values of the channels that modifiers own."""
         pose = Pose(self._layout, self.placement(frame), row)
         for modifier, columns in zip(self.modifiers, self._curves, strict=True):
@@ -99,10 +101,10 @@ class PipelineBatch:
         groups: dict[Hashable, list[int]] = {}
         for index, pipeline in enumerate(pipelines):
             if pipeline.modifiers:
-                groups.setdefault(pipeline.batch, []).append(index)
+                groups.setdefault(pipeline.batch_key, []).append(index)
         self._groups = list(groups.values())
 
-    def run(self, bodies: Sequence[BodyState], frames: list[AnimationFrame]) -> None:
+    def run(self, bodies: Sequence[CharacterState], frames: list[AnimationFrame]) -> None:
         """Call it once a tick. It replaces each frame with one that has its `modified` values."""
         for group in self._groups:
             playing = [index for index in group if frames[index].has_clips]

@@ -45,7 +45,7 @@ class MeasuredGroup(Protocol):
 
 class ClipRow(MeasuredGroup, Protocol):
     name: str
-    action: Action | Any  # It may be None, but callers that have checked need not assert it.
+    action: Action | None
     is_manual: bool
     slot: str
     use_range: bool
@@ -78,7 +78,7 @@ class StoredCharacter(Tuning, MeasuredGroup):
     """
 
     jump_height: float
-    clips: PropertyCollection[ClipRow] | Any
+    clips: PropertyCollection[ClipRow]
     active_clip: int
     footstep_sounds: PropertyCollection[SoundRow]
     footstep_volume: float

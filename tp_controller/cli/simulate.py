@@ -16,10 +16,10 @@ from ..blender.frames import rate_of
 from ..blender.modes import object_mode
 from ..blender.properties import stored_on
 from ..errors import Error
-from ..game import registry
 from ..input.script import InputScript, read_script
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
+from ..rig import move_set
 from ..rig.identify import checked_character
 from ..takes.bake import BakeOptions, bake
 from ..tick import TICK_RATE
@@ -43,7 +43,7 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
     open_blend(file)
     context: Any = bpy.context
     scene, rig = context.scene, _find_rig(rig_name, file)
-    script = read_script(script_path, registry.buttons_for(stored_on(rig)))
+    script = read_script(script_path, move_set.buttons_for(stored_on(rig)))
     for path in filter(None, (outputs.save, outputs.trace, outputs.video)):
         check_writable(path)
 

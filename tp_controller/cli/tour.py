@@ -16,7 +16,7 @@ _MAX_YAW_RADIANS_PER_SECOND = 1.3
 
 
 @dataclass(frozen=True)
-class Leg:
+class Waypoint:
     caption: str
     goal: Vec2 | None
     """Where to go, relative to the start. With None, the character stands still."""
@@ -30,27 +30,27 @@ class Leg:
 
 # The positions are those of docs/playground.md.
 ROUTE = (
-    Leg("Idle", None, 20, seconds=0.7),
-    Leg("Walk", (0.0, -3.0), 40, held=("walk",)),
-    Leg("Run", (4.25, -9.5), 20),
-    Leg("Up the stairs", (4.25, -15.0), 25),
-    Leg("Down the 20° ramp", (6.75, -15.0), 20),
-    Leg("Down the 20° ramp", (6.75, -8.8), 10),
-    Leg("Up the 40° ramp", (9.25, -9.6), -10),
-    Leg("Up the 40° ramp", (9.25, -14.8), -25),
-    Leg("Jump the gap", (4.7, -15.0), -40),
-    Leg("Jump the gap", (4.5, -17.1), -40),
-    Leg("Jump the gap", (4.5, -20.6), -40, jump=True),
-    Leg("Off the ledge", (0.0, -20.0), -10),
-    Leg("Sprint through the corridor", (0.0, -23.0), 0),
-    Leg("Sprint through the corridor", (0.0, -36.0), 0, held=("sprint",)),
-    Leg("Orbit", None, 140, seconds=2.2),
+    Waypoint("Idle", None, 20, seconds=0.7),
+    Waypoint("Walk", (0.0, -3.0), 40, held=("walk",)),
+    Waypoint("Run", (4.25, -9.5), 20),
+    Waypoint("Up the stairs", (4.25, -15.0), 25),
+    Waypoint("Down the 20° ramp", (6.75, -15.0), 20),
+    Waypoint("Down the 20° ramp", (6.75, -8.8), 10),
+    Waypoint("Up the 40° ramp", (9.25, -9.6), -10),
+    Waypoint("Up the 40° ramp", (9.25, -14.8), -25),
+    Waypoint("Jump the gap", (4.7, -15.0), -40),
+    Waypoint("Jump the gap", (4.5, -17.1), -40),
+    Waypoint("Jump the gap", (4.5, -20.6), -40, jump=True),
+    Waypoint("Off the ledge", (0.0, -20.0), -10),
+    Waypoint("Sprint through the corridor", (0.0, -23.0), 0),
+    Waypoint("Sprint through the corridor", (0.0, -36.0), 0, held=("sprint",)),
+    Waypoint("Orbit", None, 140, seconds=2.2),
 )
 
 
 def tour(
-    step: Callable[[Command], Snapshot], route: Sequence[Leg] = ROUTE
-) -> Iterator[tuple[Leg, Snapshot]]:
+    step: Callable[[Command], Snapshot], route: Sequence[Waypoint] = ROUTE
+) -> Iterator[tuple[Waypoint, Snapshot]]:
     """Play the route through `step`, giving every tick's leg and outcome."""
     snapshot = step(Command())
     start = snapshot.position
@@ -78,7 +78,7 @@ def tour(
             yield leg, snapshot
 
 
-def _steer(leg: Leg, seen: Snapshot, direction: Vec2, jump: bool = False) -> Command:
+def _steer(leg: Waypoint, seen: Snapshot, direction: Vec2, jump: bool = False) -> Command:
     camera = seen.camera
     view = heading_of((-camera[0][2], -camera[1][2]))
     error, limit = wrap_angle(math.radians(leg.view) - view), _MAX_YAW_RADIANS_PER_SECOND

@@ -9,7 +9,6 @@ from ..physics.collision import Mask
 from ..tick import TICK
 from .pawn import Bystander, Pawn
 
-__all__ = ["Bystander"]
 SWING_ARC_COSINE = math.cos(math.radians(70))
 LOCK_ON_ARC_COSINE = math.cos(math.radians(50))
 PARTING_SPEED = 3.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from ..anim.clip import Clip
-from ..maths.vectors import Vec3
+from ..maths.vectors import Start
 from ..physics.collision import World
 from ..settings.tuning import Tuning
 from .controllers import CONTROLLERS
@@ -18,9 +18,6 @@ from .snapshot import Event
 from .spawning import spawn
 from .state_machine import State
 from .zone import Zone
-
-Start = tuple[Vec3, float]
-"""A position and a heading."""
 
 OUT_OF_WORLD_HEIGHTS = 6.0
 """A fall ends in a respawn this many character heights below the lowest geometry."""
@@ -77,7 +74,7 @@ class Game:
             foes = self.motors[:1] if index else self.motors[1:]
             pawn.neighbours = [other for other in everyone if other is not pawn]
             pawn.foes = [foe.pawn for foe in foes]
-            each.motor.character.foes = [foe.character for foe in foes]
+            each.motor.character._foes = [foe.character for foe in foes]
             each.spawn()
 
     @property
@@ -87,8 +84,10 @@ class Game:
 
     def step(self, player_input: Intent) -> None:
         for each in self._participants:
-            pawn, intent = each.motor.pawn, each.intent(player_input)
-            if "respawn" in intent.pressed or self._is_out_of_world(pawn):
+            pawn = each.motor.pawn
+            is_lost = self.is_out_of_world(pawn)
+            intent = Intent() if is_lost and pawn is not self.player else each.intent(player_input)
+            if "respawn" in intent.pressed or is_lost:
                 # The dead start again where they last did; the living go on to the next place.
                 each.start_index += "respawn" in intent.pressed and pawn.is_alive
                 before = pawn.base.state
@@ -108,6 +107,6 @@ class Game:
         for motor in self.motors:
             motor.stop()
 
-    def _is_out_of_world(self, pawn: Pawn) -> bool:
+    def is_out_of_world(self, pawn: Pawn) -> bool:
         floor = self.world.lowest - OUT_OF_WORLD_HEIGHTS * pawn.tuning.height
         return pawn.mover.position[2] < floor and math.isfinite(floor)

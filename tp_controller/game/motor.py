@@ -1,7 +1,6 @@
 """Advances one character by a tick: its states, its clips and its capsule."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from ..anim.clip import Clip
 from ..anim.nodes import ClipPlayer
@@ -69,14 +68,14 @@ class Motor:
             pawn.was_hit = True
             pawn.emit("hit", amount)
         _take_input(pawn, intent if pawn.is_alive else Intent(aim_heading=intent.aim_heading))
-        pawn.request = MoveRequest()
+        pawn.request = MoveRequest(pawn.tuning)
         if self._base.tick():
             pawn.emit("state")
         self._upper.tick()
         (x, y, yaw), markers = pawn.base.mixer.advance(TICK)
         markers = markers + pawn.upper.mixer.advance(TICK)[1]
         _move(pawn, x / TICK, y / TICK)
-        _turn(pawn, yaw + pawn.mover.turned)
+        _turn(pawn, yaw + pawn.mover.platform_yaw)
         _smooth_steps(pawn)
         for name in markers:
             if pawn.mover.grounded or name != "footstep":
@@ -98,14 +97,12 @@ def _take_input(pawn: Pawn, intent: Intent) -> None:
 
 
 def _move(pawn: Pawn, root_x: float, root_y: float) -> None:
-    request, tuning = pawn.request, pawn.tuning
+    request, tuning = pawn.request, pawn.request.tuning
     x, y = request.velocity
     if request.uses_root_motion:
         along = pawn.heading if request.root_heading is None else request.root_heading
         root_x, root_y = rotate((root_x, root_y), along)
         x, y = x + root_x, y + root_y
-    if request.terminal_speed is not None:
-        tuning = replace(tuning, terminal_speed=request.terminal_speed)
     pawn.momentum, pawn.is_low = (x, y), pawn.stays_low
     velocity = crowd.steered_clear(pawn, (x, y)) if pawn.neighbours else (x, y)
     pawn.mover.move(

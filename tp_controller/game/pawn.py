@@ -40,13 +40,13 @@ class Layer:
 class MoveRequest:
     """What the states ask of the capsule. Each tick begins with a new one."""
 
+    tuning: Tuning
     velocity: Vec2 = (0.0, 0.0)
     uses_root_motion: bool = True
     root_heading: float | None = None
     """The way that root motion goes, if that is not the way that the character faces."""
     facing: float | None = None
     jump_speed: float | None = None
-    terminal_speed: float | None = None
     crouches: bool = False
     invulnerable: bool = False
 
@@ -67,7 +67,7 @@ class Pawn:
         self.heading = wrap_angle(heading)
         self.turn_speed = 0.0
         self.intent = Intent(aim_heading=self.heading)
-        self.request = MoveRequest()
+        self.request = MoveRequest(self.tuning)
         self.pace = Pace()
         self.gait_blends: dict[str, GaitBlend] = {}
         self.momentum: Vec2 = (0.0, 0.0)

@@ -1,4 +1,4 @@
-"""The states in play and the clip roles that they need: ours, the scripts' and the clip list's."""
+"""The states and the listeners that scripts have registered. They last until Blender quits."""
 
 import inspect
 import math
@@ -6,13 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import checks
-from ..anim.roles import BASE, EXTRAS, ROLES, UPPER, Role, attack_role, is_attack
+from ..anim.roles import BASE, EXTRAS, UPPER
 from ..errors import Error
 from .command import Command, with_built_in_names
 from .snapshot import Event
 from .state_machine import State
 from .states import BUILT_IN, BUTTONS
-from .states.extra import extra_state
 
 Listener = Callable[[Event], object]
 
@@ -73,6 +72,10 @@ def unregister_state(state: type[State] | str) -> None:
         del _registered[key]
 
 
+def registered_states() -> list[type[State]]:
+    return list(_registered.values())
+
+
 def scripted_buttons() -> dict[str, str]:
     """Buttons that registered states add, with their default keys."""
     return {name: key for each in _registered.values() for name, key in each.buttons.items()}
@@ -83,42 +86,6 @@ def as_meant(command: Command) -> Command:
     if not (command.held or command.pressed):
         return command
     return with_built_in_names(command, _BUILT_IN_BUTTONS, scripted_buttons())
-
-
-def _extra_rows(stored: Any) -> list[Any]:
-    return [row for row in stored.clips if row.name in EXTRAS and row.action is not None]
-
-
-def states_for(stored: Any) -> list[type[State]]:
-    extras = [extra_state(row.name, row.trigger, row.upper_body) for row in _extra_rows(stored)]
-    return [*BUILT_IN, *extras, *_registered.values()]
-
-
-def buttons_for(stored: Any) -> set[str]:
-    return {*BUTTONS, *scripted_buttons(), *(row.name for row in _extra_rows(stored))}
-
-
-def roles_for(stored: Any) -> dict[str, Role]:
-    roles = dict(ROLES)
-    for stage in range(1, stored.combo_length + 1):
-        roles.setdefault(attack_role(stage), ROLES["attack"])
-    for state in _registered.values():
-        for role in state.roles:
-            roles.setdefault(role, Role("move"))
-    for row in _extra_rows(stored):
-        roles[row.name] = Role("extra", loop=row.trigger != "ONCE")
-    return roles
-
-
-def upper_roles_for(stored: Any) -> set[str]:
-    """The roles that need a second in-place clip, of the upper body alone."""
-    roles = {row.name for row in _extra_rows(stored) if row.upper_body}
-    roles.update(
-        role for each in _registered.values() if each.layer == UPPER for role in each.roles
-    )
-    return roles | {
-        role for role in roles_for(stored) if is_attack(role) and stored.upper_body_attacks
-    }
 
 
 def subscribe(name: str, listener: Listener) -> None:

@@ -37,7 +37,8 @@ class Simulation:
         command, view_heading, steering = tick
         turning = steering or command
         look = turning.look if steering else self.camera.look_with_lock_on(command.look)
-        heading = self.camera.turn(self.game.player.tuning, look, turning.zoom)
+        respawns = "respawn" in command.pressed or self.game.is_out_of_world(self.game.player)
+        heading = self.camera.turn(self.game.player.tuning, look, 0.0 if respawns else turning.zoom)
         heading = heading if view_heading is None else view_heading
         self.game.step(Intent.of(command, heading))
         self.previous, self.latest = self.latest, self._snapshot()

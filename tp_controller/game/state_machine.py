@@ -109,7 +109,7 @@ class StateMachine:
 
     def _interruption(self) -> str | None:
         current, character = self._state, self._character
-        character.layer = self._layer
+        character._layer = self._layer
         try:
             for state in self._interrupters:
                 if current.is_final and not (state.is_final and state.priority > current.priority):
@@ -120,7 +120,7 @@ class StateMachine:
         except Exception as error:
             raise _blame(state.name, "interrupts", error) from error
         finally:
-            character.layer = character.pawn.base
+            character._layer = character._pawn.base
         return None
 
     def _enter(self, name: str) -> None:
@@ -132,13 +132,13 @@ class StateMachine:
 
     def _call(self, hook: str) -> Any:
         character = self._character
-        character.layer = self._layer
+        character._layer = self._layer
         try:
             return getattr(self._state, hook)(character)
         except Exception as error:
             raise _blame(self._state.name, hook, error) from error
         finally:
-            character.layer = character.pawn.base
+            character._layer = character._pawn.base
 
 
 def _created(kind: type[State]) -> State:

@@ -4,6 +4,8 @@ import math
 
 Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
+Start = tuple[Vec3, float]
+"""Where a character begins: a position and a heading."""
 
 ZERO: Vec3 = (0.0, 0.0, 0.0)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import colliders, compat
+from ..blender import compat, temp_scene
 from ..rig.clips.sources import GENERATED_MARK
 from ..rig.takeover import SET_ASIDE
 from .nla_output import TEMPORARY, remove_tracks
@@ -16,7 +16,7 @@ from .nla_output import TEMPORARY, remove_tracks
 
 def remove_leftovers() -> None:
     """Call it only while nothing plays."""
-    colliders.remove_leftovers()
+    temp_scene.remove_leftovers()
     data: Any = bpy.data
     for owner in (*data.objects, *data.shape_keys, *data.armatures):
         if (animation := owner.animation_data) and not owner.library:

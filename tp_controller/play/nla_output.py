@@ -3,6 +3,7 @@
 Clips crossfade on NLA strips, and the channels that modifiers own are written directly.
 """
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,8 +29,8 @@ from ..rig.takeover import Takeover
 TRACK_PREFIX = "tp_controller: "
 TEMPORARY = "working copy"
 """What marks our actions. Files that were saved with some in them have this word."""
-IDLE_REDRAWS_BEFORE_MUTING = 30
-"""An idle strip costs a little on each redraw, and muting it costs more, once."""
+UNUSED_REDRAWS_BEFORE_MUTING = 30
+"""An unused strip costs a little on each redraw, and muting it costs more, once."""
 _WRAP_SAMPLES = 0.02
 """Blender needs two keys this far apart to jump from one value to another."""
 
@@ -43,11 +44,11 @@ class _Track:
 
     source: str
     name: str
-    idle_redraws: int = IDLE_REDRAWS_BEFORE_MUTING
+    unused_redraws: int = UNUSED_REDRAWS_BEFORE_MUTING
 
     @property
     def is_muted(self) -> bool:
-        return self.idle_redraws >= IDLE_REDRAWS_BEFORE_MUTING
+        return self.unused_redraws >= UNUSED_REDRAWS_BEFORE_MUTING
 
 
 class NlaOutput:
@@ -66,6 +67,8 @@ class NlaOutput:
         self._skeleton = hierarchy.skeleton
         self._direct = [self._target(*each) for each in self._modified.items()]
         self._muted_channels: dict[str, set[Channel]] = {}
+        self._held: deque[tuple[_Target, list[float]]] = deque()
+        self._last_frame: AnimationFrame | None = None
         played = (channel for clip in self._clips.values() for channel in clip.rows)
         channels = dict.fromkeys([*played, *self._modified])
         takeover.claim(hierarchy, channels)
@@ -129,7 +132,7 @@ class NlaOutput:
         own = _Track(source, f"{TRACK_PREFIX}{len(self._tracks)} {source}"[:48])
         if not self._tracks:
             # With every track muted, Blender 4.5 would not notice one being unmuted later.
-            own.idle_redraws = 0
+            own.unused_redraws = 0
             self._unmuted.append(own)
         # A second strip of a clip goes just above its first, and so stays within its layer.
         first = next((each for each in self._tracks if each.source == source), None)
@@ -157,15 +160,21 @@ class NlaOutput:
             _write_direct(owners, self._direct, frame.modified)
         unmuted = self._unmuted
         self._show_clips(frame, owners.values())
-        if self._unmuted is not unmuted or not self._muted_channels:
-            self._hold_constant_channels(owners)
+        if has_changed := self._unmuted is not unmuted or not self._muted_channels:
+            self._hold_constant_channels()
+        # The user may have posed a bone. In a pause all are mended at once, and else one by one.
+        for _ in range(len(self._held) if has_changed or frame == self._last_frame else 1):
+            if self._held:
+                self._held.rotate()
+                _write_direct(owners, [self._held[0][0]], self._held[0][1])
+        self._last_frame = frame
         for owner in owners.values():
             owner.update_tag(refresh={"TIME"} if owner.id_type == "OBJECT" else set())
 
-    def _hold_constant_channels(self, owners: dict[int, Any]) -> None:
-        """Mutes the curves of what all unmuted clips keep at one value, and writes that once.
+    def _hold_constant_channels(self) -> None:
+        """Mutes the curves of what all unmuted clips keep at one value, which `show` then writes.
 
-        These are often half of the curves, and the NLA looks each one up on every redraw.
+        With fingers these can be most of the curves, and the NLA looks each up on every redraw.
         """
         clips = {track.source: self._clips[track.source] for track in self._unmuted}
         values: dict[Channel, Floats | None] = {}
@@ -173,11 +182,11 @@ class NlaOutput:
             first = values.setdefault(channel, row)
             if first is not None and (len(row) > 1 or row.tobytes() != first.tobytes()):
                 values[channel] = None
-        held = set()
+        held, self._held = set(), deque()
         for channel in values.keys() & self._skeleton.transforms.keys() - self._modified.keys():
             if (value := values[channel]) is not None:
                 held.add(channel)
-                _write_direct(owners, [self._target(channel, slice(None))], value[0].tolist())
+                self._held.append((self._target(channel, slice(None)), value[0].tolist()))
         for source, clip in clips.items():
             if self._muted_channels.get(source) == held:
                 continue
@@ -193,14 +202,14 @@ class NlaOutput:
 
     def _show_clips(self, frame: AnimationFrame, owners: Iterable[Any]) -> None:
         wanted: dict[str, dict[float, float]] = {}
-        # What is under the upper-body strips counts for as much as that layer lets it show.
-        below = [0.0, 0.0]
         for playhead in frame.playheads + frame.upper:
             source, weight = playhead.clip.source, playhead.weight
             if weight > 0.0 and source in self._clips:
                 weights = wanted.setdefault(source, {})
                 sample = sample_at(self._clips[source], playhead)
                 weights[sample] = weights.get(sample, 0.0) + weight
+        # What is under the upper-body strips counts for as much as that layer lets it show.
+        below = [0.0, 0.0]
         for playhead in frame.upper:
             below[1] += 0.0 if playhead.clip.source else playhead.weight
         unmuted = [track.source for track in self._unmuted]
@@ -211,13 +220,13 @@ class NlaOutput:
         for track in self._unmuted:
             if wanted.get(track.source):
                 sample, weight = wanted[track.source].popitem()
-                layer, track.idle_redraws = track.source.startswith(f"{UPPER}:"), 0
+                layer, track.unused_redraws = track.source.startswith(f"{UPPER}:"), 0
                 below[layer] += weight
                 # Influences stack: each strip replaces its fraction of all that is under it.
                 _set_strips(owners, track, sample, weight / below[layer])
             else:
-                track.idle_redraws = min(track.idle_redraws + 1, IDLE_REDRAWS_BEFORE_MUTING)
-                if track.idle_redraws == 1 or track.is_muted:
+                track.unused_redraws = min(track.unused_redraws + 1, UNUSED_REDRAWS_BEFORE_MUTING)
+                if track.unused_redraws == 1 or track.is_muted:
                     _set_strips(owners, track, 0.0, 0.0)
                 if track.is_muted:
                     self._unmuted = [each for each in self._unmuted if each is not track]

@@ -19,7 +19,7 @@ from ..errors import Error
 from ..maths.transforms import as_matrix
 from ..maths.vectors import Vec3
 from ..rig.clip_list import contents_of
-from ..rig.clips.tracks import CurveDigests
+from ..rig.clips.curves import CurveDigests
 from ..rig.hierarchy import RigHierarchy
 from ..rig.sampler import PoseWriter
 from ..rig.set_up import analyse_taken_over
@@ -42,7 +42,7 @@ class RigInstance:
         `holder` is an ancestor of the rig that is to be moved in its place.
         """
         self._rig, self._name, self._holder = rig, rig.name, Handle(holder) if holder else None
-        self._takeover = Takeover(scene, view_layer)
+        self._takeover = Takeover(view_layer)
         self._hidden: ExitStack | None = None
         self._output: NlaOutput | None = None
         try:

@@ -8,8 +8,8 @@ from typing import Any
 from bpy.types import Object, Scene, ViewLayer
 
 from ..anim.pipeline import PipelineBatch
-from ..blender.colliders import SceneColliders
 from ..blender.colliders.properties import runs_timeline
+from ..blender.colliders.scene_colliders import SceneColliders
 from ..blender.frames import LAST_FRAME, rate_of
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.modes import object_mode
@@ -22,19 +22,21 @@ from ..blender.zones import Zones
 from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
-from ..game.game import CharacterSpec, Game, Start
+from ..game.game import CharacterSpec, Game
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..game.spawning import why_floor_is_needed
+from ..maths.vectors import Start
+from ..rig import move_set
 from ..rig.clip_list import contents_of
-from ..rig.clips.tracks import CurveDigests
+from ..rig.clips.curves import CurveDigests
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import find_character, is_visible, why_not_playable
 from ..rig.set_up import check_playable
 from ..takes.bystanders import Bystanders, find_bystanders
-from ..takes.inputs import MOST_TICKS
-from ..takes.lifting import lifted
+from ..takes.inputs import MAX_TICKS
 from ..takes.migration import upgrade_all
+from ..takes.suspend import takes_suspended
 from ..takes.take_list import is_in_anothers_take
 from ..takes.take_start import shown_at
 from ..tick import TICK_RATE
@@ -119,7 +121,7 @@ class Session:
         rigs = [rig, *_opponents_of(rig, part, view_layer, self.warnings)]
         shown = [shown_at(each) for each in rigs]
         self._handles = [Handle(each) for each in rigs]
-        self._cleanup.enter_context(lifted(view_layer, rigs))
+        self._cleanup.enter_context(takes_suspended(view_layer, rigs))
         self._cleanup.callback(RigInstance.close_all, self.instances)
         digests: CurveDigests = {}
         for each in rigs:
@@ -128,7 +130,7 @@ class Session:
                 observer.before_takeover(each, holder)
             self.instances.append(RigInstance(each, self.layer.scene, view_layer, holder, digests))
         self.warnings += self.instances[0].report.warnings
-        self._buttons = frozenset(registry.buttons_for(stored_on(rig)))
+        self._buttons = frozenset(move_set.buttons_for(stored_on(rig)))
         return shown
 
     def _start_game(self, shown: list[Start | None], progress: Progress) -> None:
@@ -167,7 +169,7 @@ class Session:
             # A start that the scene sets counts for more than where a take has got to.
             in_take = in_take if first == instance.start else None
             starts = [self.options.starts.get(rig.name) or in_take or first, *others]
-            states = registry.states_for(stored_on(rig))
+            states = move_set.states_for(stored_on(rig))
             self.specs.append(CharacterSpec(rig.name, instance.tuning, clips, states, starts))
         self.game = Game(world, self.specs, self.seed, self._bystanders.capsules, self._zones.zones)
         self._cleanup.callback(self.game.stop)
@@ -254,12 +256,12 @@ class Session:
         for index in stale:
             rig, holder = self.instances[index].rig, self.instances[index].holder
             fresh = self.instances[index] = RigInstance(rig, scene, view_layer, holder, digests)
-            states = registry.states_for(stored_on(rig))
+            states = move_set.states_for(stored_on(rig))
             self.game.motors[index].change_clips(fresh.animation_set.clips, states)
         self.simulation.pipelines = PipelineBatch([each.pipeline for each in self.instances])
         for pawn, instance in zip(self.game.pawns, self.instances, strict=True):
             pawn.tuning = instance.tuning
-        self._buttons = frozenset(registry.buttons_for(stored_on(self.instances[0].rig)))
+        self._buttons = frozenset(move_set.buttons_for(stored_on(self.instances[0].rig)))
         self._edits = edit_count()
         for observer in self._observers:
             observer.settings_edited()
@@ -279,7 +281,7 @@ class Session:
 def _opponents_of(
     rig: Object, part: Object, view_layer: ViewLayer, warnings: list[str]
 ) -> list[Object]:
-    """Those that fight. One that rides on another character is only carried along."""
+    """All who take part. One that rides on another character is only carried along."""
     set_up = (each for each in view_layer.objects if each.is_property_set("tp_controller"))
     marked = [e for e in set_up if stored_on(e).opponent != "none" and is_visible(e, view_layer)]
     found = []
@@ -298,7 +300,7 @@ def _opponents_of(
 
 def _extend_timeline(scene: Scene, undo: ExitStack) -> None:
     """Play reads the scene's range once, as it starts, so that is all the change need last."""
-    longest = round(MOST_TICKS * rate_of(scene) / TICK_RATE) + 1
+    longest = round(MAX_TICKS * rate_of(scene) / TICK_RATE) + 1
     changes: dict[str, Any] = {
         "use_preview_range": False,
         "tp_controller_run_timeline": True,

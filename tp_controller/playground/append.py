@@ -17,7 +17,6 @@ from ..errors import Error
 from ..maths.arrays import Floats
 from .arena import fill_arena
 
-ASSET = assets.PLAYGROUND_BLEND
 _ASSET_FPS = 24
 _FIRST_FRAME = 1
 _MARGIN_METRES = 2.0  # between the course and anything else

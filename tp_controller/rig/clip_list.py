@@ -13,10 +13,10 @@ from ..blender.properties import TP_CONTROLLER_PG_clip
 from ..blender.protocols import ClipRow, StoredCharacter
 from ..blender.stored_settings import claim, store_measured
 from ..errors import Error
-from ..game.registry import roles_for
+from .bone_map import pinned_bones
 from .clips.prepare import ClipOptions
 from .clips.sources import ActionBinder, BoundAction
-from .retarget.properties import pinned_bones
+from .move_set import roles_for
 
 _ENUMS = ("loop", "root_motion", "trigger")
 _OPTIONS = (

@@ -3,6 +3,7 @@
 from bpy.types import Object, Scene, ViewLayer
 
 from ..blender import guards
+from ..blender.frames import rate_of
 from ..blender.properties import stored_on
 from ..errors import Error
 from .clip_list import event_name
@@ -13,17 +14,17 @@ def mark_footsteps(rig: Object, role: str, scene: Scene, view_layer: ViewLayer) 
     """Adds a `footstep` pose marker for each. From then on the markers decide. Returns how many."""
     guards.require_stopped("mark footsteps")
     animation_set, report = analyse(rig, scene, view_layer, rematch=False)
-    if role not in report.clips:
+    row = stored_on(rig).clips.get(role)
+    if role not in report.clips or row is None or (action := row.action) is None:
         raise Error(f"There is no clip for {role}. Choose its action first.")
-    row = stored_on(rig).clips[role]
-    if row.action.library is not None:
-        raise Error(f'"{row.action.name}" is linked. Make it local to give it markers.')
-    markers = row.action.pose_markers
+    if action.library is not None:
+        raise Error(f'"{action.name}" is linked. Make it local to give it markers.')
+    markers = action.pose_markers
     if marked := sum(event_name(each.name) == "footstep" for each in markers):
         return marked
     clip = animation_set.clips[role]
-    start = row.frame_start if row.use_range else row.action.frame_range[0]
-    fps = scene.render.fps / scene.render.fps_base
+    start = row.frame_start if row.use_range else action.frame_range[0]
+    fps = rate_of(scene)
     frames = {
         round(start + (clip.start + t) * fps) for t, name in clip.events if name == "footstep"
     }

@@ -14,13 +14,14 @@ from ..anim.animation_set import ChannelRows, SampledClip, SampledCurves
 from ..anim.roles import GAITS
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..blender import compat, data_paths
+from ..blender.frames import rate_of
 from ..blender.temp_scene import TempScene
 from ..maths.arrays import Floats
 from ..maths.transforms import affine, inverse, make_compatible, planar, quaternion_of, yaw_from
 from ..maths.vectors import wrap_angle
 from .cache import cached, digest_of
+from .clips.curves import CurveDigests, read_curves
 from .clips.sources import BoundAction, uses_of
-from .clips.tracks import CurveDigests, read_curves
 from .hierarchy import RigHierarchy
 from .takeover import Takeover
 
@@ -41,7 +42,7 @@ class PoseSampler:
         self.hierarchy, self._skeleton, root = hierarchy, hierarchy.skeleton, hierarchy.root
         self._scene, self._takeover, self._digests = scene, takeover, digests
         self._temp_scene: TempScene | None = None
-        self.fps: float = scene.render.fps / scene.render.fps_base
+        self.fps = rate_of(scene)
         is_free = root.parent is None and not root.constraints
         self.home: Floats = np.array(root.matrix_basis if is_free else root.matrix_world)
         """The character's object in the world, as found."""

@@ -18,16 +18,16 @@ from ..blender import stored_settings
 from ..blender.properties import FORMAT_VERSION, stored_on
 from ..blender.unkeyed import unkeyed_edits_kept
 from ..errors import Error
-from ..game import registry
 from ..maths.transforms import inverse
 from ..maths.vectors import Vec3, rotate
 from ..settings.tuning import STANDARD_HEIGHT, scaled_defaults
-from . import clip_list
+from . import clip_list, move_set
 from .animation_set import build_animation_set, with_upper_body
+from .bone_map import pinned_bones
+from .clips.curves import CurveDigests
 from .clips.role_matching import MotionTraits, RoleMatcher, traits_of
 from .clips.sources import ActionBinder, BoundAction, is_generated, props_of
 from .clips.timing import moment_of_impact
-from .clips.tracks import CurveDigests
 from .hierarchy import RigHierarchy
 from .identify import require_size, why_not_playable
 from .profile.heading import find_heading
@@ -35,7 +35,6 @@ from .profile.legs import with_legs
 from .profile.pins import with_parts
 from .profile.standing import measured
 from .profile.upper_body import find_upper_body
-from .retarget.properties import pinned_bones
 from .sampler import PoseSampler, first_gait
 from .takeover import Takeover
 
@@ -72,7 +71,7 @@ def analyse(
     """Leaves the character as it was. `rematch` chooses clips anew even if no action is new."""
     check_playable(rig, view_layer)
     view_layer.update()
-    with unkeyed_edits_kept(view_layer), Takeover(scene, view_layer) as takeover:
+    with unkeyed_edits_kept(view_layer), Takeover(view_layer) as takeover:
         return analyse_taken_over(RigHierarchy(rig), scene, takeover, rematch)
 
 
@@ -97,7 +96,7 @@ def forget_overrides(rig: Object) -> None:
     stored_on(rig).property_unset("cast_from")
 
 
-def standing_place(rig: Object) -> tuple[Vec3, float]:
+def standing_position(rig: Object) -> tuple[Vec3, float]:
     """Where the capsule would stand and its heading, as of the last Set Up. Measures nothing."""
     stored = stored_on(rig)
     frame = np.array(rig.matrix_world) @ np.array(stored.own_frame).reshape(4, 4)
@@ -111,7 +110,7 @@ class _Analysis:
         self._sampler, self._binder, self._metre = sampler, binder, metre
         self._hierarchy = sampler.hierarchy
         self._stored = stored_on(sampler.hierarchy.root)
-        self._roles = registry.roles_for(self._stored)
+        self._roles = move_set.roles_for(self._stored)
         self._pinned = pinned_bones(sampler.hierarchy.root)
         self._warnings: list[str] = []
         self._sampled: dict[tuple[object, ...], SampledClip | None] = {}
@@ -119,7 +118,7 @@ class _Analysis:
     def run(self, rematch: bool, find_legs: bool) -> tuple[AnimationSet, Report]:
         sampler, stored, roles, warnings = self._sampler, self._stored, self._roles, self._warnings
         clip_list.ensure_rows(stored, roles)
-        upper_roles = sorted(registry.upper_roles_for(stored))
+        upper_roles = sorted(move_set.upper_roles_for(stored))
         profile = with_parts(self._unmeasured_profile(), sampler, warnings)
         offer = self._digest_of_offer()
         if rematch or stored.cast_from != offer:

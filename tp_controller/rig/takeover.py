@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
-from bpy.types import Scene, ViewLayer
+from bpy.types import ViewLayer
 
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..blender import anim_state, data_paths
@@ -21,7 +21,7 @@ class Takeover:
     Nothing here keeps a reference to Blender data: the user may delete things meanwhile.
     """
 
-    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
+    def __init__(self, view_layer: ViewLayer) -> None:
         self._layer = ViewLayerHandle(view_layer)
         self._structure = ExitStack()
         self._values = ExitStack()

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
+from typing import Literal, NamedTuple, TypeVar, dataclass_transform
 
 from .. import checks
 from ..errors import Error
@@ -56,11 +56,11 @@ def group(settings: type[Value]) -> type[Value]:
     return dataclass(frozen=True, init=False, repr=False, eq=False)(settings)
 
 
-def settings_of(tuning: Any) -> dict[str, Setting]:
+def settings_of(tuning: type) -> dict[str, Setting]:
     return {each.name: each.metadata["setting"] for each in fields(tuning)}
 
 
-def checked(tuning: Any, name: str, value: object) -> bool | float | str:
+def checked(tuning: type, name: str, value: object) -> bool | float | str:
     """`value` as the type of the setting `name`, or an Error that says what is wrong with it."""
     known = settings_of(tuning)
     if name not in known:

@@ -3,7 +3,7 @@
 from .declaration import LARGEST, choice, group, setting
 
 LONGEST_COMBO = 32
-_SHARE = (0.0, 1.0)
+_FRACTION = (0.0, 1.0)
 
 
 @group
@@ -33,14 +33,14 @@ class FightTuning:
         2.0, "Dodge Cooldown", "The wait after one dodge before the next", "TIME", (0.0, 5.0)
     )
     invulnerable_start: float = setting(
-        0.0, "Safe From", "How far into a dodge damage stops counting", "FACTOR", limits=_SHARE
+        0.0, "Safe From", "How far into a dodge damage stops counting", "FACTOR", limits=_FRACTION
     )
     invulnerable_end: float = setting(
         0.0,
         "Safe Until",
         "How far into a dodge damage counts again. 0 means that a dodge is never safe",
         "FACTOR",
-        limits=_SHARE,
+        limits=_FRACTION,
     )
     combo_length: int = setting(
         3, "Combo Length", "How many attacks can be chained", "NONE", (1, 6), (1, LONGEST_COMBO)
@@ -53,14 +53,14 @@ class FightTuning:
         "Attack End",
         "How far into a swing control comes back, if no other is chained",
         "FACTOR",
-        limits=_SHARE,
+        limits=_FRACTION,
     )
     attack_movement: float = setting(
         1 / 3,
         "Attack Movement",
         "The share of its speed that the character keeps while attacking with the whole body",
         "FACTOR",
-        limits=_SHARE,
+        limits=_FRACTION,
     )
     upper_body_attacks: bool = setting(
         False, "Upper-Body Attacks", "Attack with the arms and chest while the legs keep running"

@@ -1,4 +1,4 @@
-"""Every setting of a character, with its default for a figure 1.8 m tall."""
+"""Every setting of a character, with its default for a character 1.8 m tall."""
 
 import math
 from dataclasses import dataclass
@@ -177,7 +177,7 @@ class Tuning(FightTuning, CameraTuning, MovementTuning, CapsuleTuning):
 
     @property
     def size(self) -> float:
-        """The factor for any length that was chosen with a 1.8 m figure in mind."""
+        """The factor for any length that was chosen with a 1.8 m character in mind."""
         return self.height / STANDARD_HEIGHT
 
 

@@ -31,7 +31,7 @@ def is_same_take(one: Any, other: Any) -> bool:
     return bool(one == other or one.get(_IDENTITY, 0) == other.get(_IDENTITY, 1))
 
 
-class Actions:
+class TakeActions:
     def __init__(self, made: list[Any]) -> None:
         """Each new action is added to `made`."""
         self._made = made

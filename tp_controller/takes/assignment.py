@@ -19,7 +19,7 @@ from ..errors import Error
 from ..rig.hierarchy import RigHierarchy
 from .actions import is_same_take
 from .properties import ASSIGNMENT, FORMAT_VERSION, assigned_action, assignment_on, is_assigned
-from .protocols import Assignment, Performer, TakePart
+from .protocols import Assignment, TakeCharacter, TakePart
 
 EARLIER_STASH = "Before takes"
 LAYER_STASH = "Over a take"
@@ -75,7 +75,7 @@ def earlier_of(owner: ID) -> AnimState:
 
 
 def store_assignment(
-    character: Performer, part: TakePart, earlier: AnimState, values: SavedValues
+    character: TakeCharacter, part: TakePart, earlier: AnimState, values: SavedValues
 ) -> None:
     assert part.owner is not None
     group = assignment_on(part.owner)
@@ -88,7 +88,7 @@ def store_assignment(
     group.notes, group.action = json.dumps(info), part.action
 
 
-def assign(character: Performer, part: TakePart, frame: float) -> None:
+def assign(character: TakeCharacter, part: TakePart, frame: float) -> None:
     """The part's owner must play no other take, and be evaluated."""
     owner, action, slot = part.owner, part.action, part.slot_handle or None
     assert owner is not None and action is not None

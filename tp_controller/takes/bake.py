@@ -18,13 +18,13 @@ from ..errors import Error
 from ..maths.arrays import Floats
 from ..rig.set_up import check_playable
 from ..tick import TICK_RATE
-from . import cues, migration, take_list
-from .actions import Actions
+from . import migration, sound_strips, take_list
+from .actions import TakeActions
 from .camera import add_camera
 from .character_curves import CharacterCurves
 from .path_curves import HOLDER
 from .properties import FORMAT_VERSION, all_takes, takes_of
-from .protocols import Performer, StoredTake, TakeList
+from .protocols import StoredTake, TakeCharacter, TakeList
 from .take import Recording, Take
 from .take_start import TakeStart
 
@@ -128,7 +128,7 @@ def _new_take(scene: Scene, view_layer: ViewLayer) -> Iterator[tuple[StoredTake,
     takes.selected = len(takes.all) - 1
 
 
-def _performers() -> list[tuple[tuple[object, ...], Performer]]:
+def _performers() -> list[tuple[tuple[object, ...], TakeCharacter]]:
     """Each after a key, because adding to a list may move what it holds."""
     return [((e.id_data, e.number, p.name), p) for e in all_takes() for p in e.performers]
 
@@ -142,10 +142,14 @@ def _checked(take: object) -> Recording:
 
 
 def _write(
-    performer: Performer, curves: CharacterCurves, times: Floats, tolerance: float, made: list[Any]
+    performer: TakeCharacter,
+    curves: CharacterCurves,
+    times: Floats,
+    tolerance: float,
+    made: list[Any],
 ) -> None:
     performer.rig = curves.rig
-    actions = Actions(made)
+    actions = TakeActions(made)
     for index in sorted({owner for owner, _ in curves.rows}, key=lambda i: (i != ROOT, i)):
         part = performer.parts.add()
         part.owner, part.is_placed = curves.owners[index], index in (ROOT, HOLDER)
@@ -181,7 +185,9 @@ def _add_cues(
         markers += [(frame, _fitted(who + name)) for frame, name in own if name not in _UNMARKED]
         if options.sounds:
             steps = [frame for frame, name in own if name == "footstep"]
-            warnings += cues.add_sounds(stored, performer, steps, recording.inputs.header.seed)
+            warnings += sound_strips.add_sounds(
+                stored, performer, steps, recording.inputs.header.seed
+            )
     stored.markers = json.dumps(sorted(set(markers)) if options.markers else [])
     return warnings
 

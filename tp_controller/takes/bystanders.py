@@ -15,7 +15,7 @@ from ..blender.handles import Handle
 from ..blender.parents import ancestors
 from ..blender.stored_settings import tuning_of
 from ..blender.temp_scene import TempScene
-from ..game.crowd import Bystander
+from ..game.pawn import Bystander
 from ..maths.vectors import Vec3, lerp3
 from ..rig.identify import is_visible
 from .keyed_path import KeyedPath, follows_its_keys

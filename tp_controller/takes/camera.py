@@ -10,7 +10,7 @@ import numpy as np
 from ..blender import compat, keyframes
 from ..game.cameras.pose import CameraPose
 from ..maths.arrays import Floats
-from .actions import LENS_GROUP, Actions
+from .actions import LENS_GROUP, TakeActions
 
 _SENSOR_MM = 36.0
 _MIN_CLIP_END_HEIGHTS = 300.0
@@ -45,7 +45,7 @@ def add_camera(
     ]
     if np.ptp(lengths) > 0.0:
         channels.append((lens, "lens", lengths, angle * lengths.min()))
-    actions = Actions(made)
+    actions = TakeActions(made)
     for owner in dict.fromkeys(channel[0] for channel in channels):
         action, slot, channelbag = actions.add(owner)
         group = "Object Transforms" if owner == camera else LENS_GROUP

@@ -14,7 +14,7 @@ from ..maths.arrays import Floats
 from ..maths.transforms import make_compatible
 from ..rig.hierarchy import RigHierarchy
 from .actions import PROPERTY_GROUP
-from .mounts import composed, mount_of
+from .basis import compose_basis, parent_matrix_of
 from .path_curves import HOLDER, PathCurves
 from .recorded_frames import CharacterFrames, Moment
 from .root_bones import main_root_bone, why_not_on_root_bones
@@ -101,7 +101,7 @@ class CharacterCurves:
         )
         a, b, c = (self.rows[e][:1] for e in (node.location, node.rotation, node.scale))
         rest = np.array(bone.bone.matrix_local)
-        return bone.name, self._recorded.home @ rest @ composed(bone, (a, b, c))[0]
+        return bone.name, self._recorded.home @ rest @ compose_basis(bone, (a, b, c))[0]
 
     def _longest_chains(self) -> list[int]:
         """For each node, the most changing channels on any way from the root through it."""
@@ -129,7 +129,7 @@ class CharacterCurves:
         allowed, reach = distance / self._depths[node], float(recorded.reach[node])
         if node == ROOT or not channel[1].startswith("pose"):
             owner = self.owners[channel[0]]
-            unit = float(np.linalg.norm(mount_of(owner)[:3, :3], axis=0).max())
+            unit = float(np.linalg.norm(parent_matrix_of(owner)[:3, :3], axis=0).max())
         else:
             unit = float(recorded.units[node])
         if channel[0] == HOLDER:

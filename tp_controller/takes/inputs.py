@@ -17,13 +17,13 @@ import numpy as np
 
 from ..errors import Error
 from ..game.command import Command
-from ..game.game import Start
+from ..maths.vectors import Start
 from ..tick import TICK_RATE
 
 FORMAT_VERSION = 2
-MOST_MINUTES = 30
-MOST_TICKS = MOST_MINUTES * 60 * TICK_RATE
-MOST_ENTRIES = 4 * MOST_TICKS
+MAX_MINUTES = 30
+MAX_TICKS = MAX_MINUTES * 60 * TICK_RATE
+MAX_ENTRIES = 4 * MAX_TICKS
 
 TICK, DAMAGE, LOOK, STEER, SETTINGS, AIM = range(6)
 """A tick's Command; a call of `damage`; a look while paused; a look that turns the camera on the
@@ -138,7 +138,7 @@ class Inputs:
         return inputs
 
     def _read_chunk(self, chunk: dict[str, Any], width: int) -> None:
-        room = (MOST_ENTRIES + 8 - len(self)) * width * 8
+        room = (MAX_ENTRIES + 8 - len(self)) * width * 8
         packed = zlib.decompressobj().decompress(base64.b64decode(chunk["numbers"]), max(room, 1))
         rows = np.frombuffer(packed, "<f8").reshape(-1, width)
         rows = np.pad(rows, ((0, 0), (0, _WIDTH - width)), constant_values=math.nan)

@@ -10,7 +10,7 @@ from ..blender import anim_state, compat
 from ..blender.parents import ancestors
 from ..maths.transforms import as_matrix, quaternion_of
 from .assignment import info_of
-from .mounts import mount_of
+from .basis import parent_matrix_of
 from .properties import assigned_action
 
 
@@ -19,7 +19,7 @@ class KeyedPath:
         """`bone` is the pose bone that has the path, or None."""
         self._slot = info_of(rig)["slot"] or None
         curves = self._curves(rig)
-        self._object = _KeyedTransform(rig, as_matrix(mount_of(rig)), curves)
+        self._object = _KeyedTransform(rig, as_matrix(parent_matrix_of(rig)), curves)
         self._bone = bone and _KeyedTransform(bone, bone.bone.matrix_local, curves)
 
     def matrix_at(self, rig: Object, time: float) -> Matrix:

@@ -24,7 +24,7 @@ from .properties import (
     takes_of,
     unlisted,
 )
-from .protocols import Performer, StoredTake, TakePart
+from .protocols import StoredTake, TakeCharacter, TakePart
 
 
 def refresh(view_layer: ViewLayer) -> None:
@@ -88,7 +88,7 @@ def _handle_of(action: Any, identifier: str) -> int | None:
     return next((slot.handle for slot in slots if slot.identifier == identifier), None)
 
 
-def _upgrade_assignment(character: Performer, part: TakePart) -> None:
+def _upgrade_assignment(character: TakeCharacter, part: TakePart) -> None:
     """Version 1 knew tracks and constraints by name alone. Renamed ones are taken in order."""
     owner: Any = part.owner
     old, action = json.loads(part.earlier_notes), part.earlier_action
@@ -150,7 +150,7 @@ def _add_to_list(missing: list[Any], scene: Scene) -> None:
     _add_character(take, rig, owners).name = rig.name
 
 
-def _add_character(take: StoredTake, rig: Object, owners: list[ID]) -> Performer:
+def _add_character(take: StoredTake, rig: Object, owners: list[ID]) -> TakeCharacter:
     character = take.performers.add()
     character.rig, character.outset = rig, assignment.info_of(rig)["outset"]
     for owner in owners:

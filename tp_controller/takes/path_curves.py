@@ -13,10 +13,10 @@ from ..blender.parents import ancestors
 from ..blender.timeline import Timeline
 from ..blender.unkeyed import animated_paths
 from ..maths.arrays import Floats
-from .lifting import lifted
-from .mounts import Transform, composed, decomposed, mount_of
+from .basis import TransformRows, compose_basis, decompose_basis, parent_matrix_of
 from .recorded_rig import RecordedRig
 from .root_bones import root_bones
+from .suspend import takes_suspended
 
 _Sample = TypeVar("_Sample")
 
@@ -62,8 +62,8 @@ class PathCurves:
             location, rotation, scale = self._transform(rows, node)
             rest = np.array(bone.bone.matrix_local)
             axes = np.eye(3) if bone.bone.use_local_location else rest[:3, :3]
-            basis = composed(bone, (location @ axes, rotation, scale))
-            location, rotation, scale = decomposed(
+            basis = compose_basis(bone, (location @ axes, rotation, scale))
+            location, rotation, scale = decompose_basis(
                 bone, np.linalg.inv(rest) @ travel @ rest @ basis, rotation[0]
             )
             _store(rows, node, (location @ axes.T, rotation, scale))
@@ -72,14 +72,14 @@ class PathCurves:
         self._sample_props(rows, self._recorded.props.intersection(parts, self._owners))
         for index in parts:
             if (part := self._owners.get(index)) is not None:
-                basis = composed(part, self._transform(rows, _node_of(part, index)))
+                basis = compose_basis(part, self._transform(rows, _node_of(part, index)))
                 self._move(rows, index, world @ self._recorded.mounts[index] @ basis)
 
     def _sample_props(self, rows: ChannelRows, props: frozenset[int]) -> None:
         """A prop that the take has to carry keeps its own animation as keys of the take."""
         if not props:
             return
-        with lifted(self._view_layer, [self._owners[ROOT]]):
+        with takes_suspended(self._view_layer, [self._owners[ROOT]]):
             channels = [
                 (i, path) for i in props for path in sorted(animated_paths(self._owners[i]))
             ]
@@ -104,10 +104,10 @@ class PathCurves:
         part = self._owners[index]
         node = _node_of(part, index)
         near = rows.get(node.rotation, np.array([TRANSFORMS[node.rotation_property]]))[0]
-        _store(rows, node, decomposed(part, np.linalg.pinv(self._mounts(part)) @ world, near))
+        _store(rows, node, decompose_basis(part, np.linalg.pinv(self._mounts(part)) @ world, near))
         self._worlds[part] = world
 
-    def _transform(self, rows: ChannelRows, node: Node) -> Transform:
+    def _transform(self, rows: ChannelRows, node: Node) -> TransformRows:
         owner = self._owners[node.owner]
         location, rotation, scale = (
             rows[channel] if channel in rows else np.array([owner.path_resolve(channel[1])[:]])
@@ -119,16 +119,16 @@ class PathCurves:
         for above in ancestors(part):
             if above in self._worlds:
                 now = np.linalg.pinv(np.array(above.matrix_world))
-                carried: Floats = self._worlds[above] @ now @ mount_of(part)
+                carried: Floats = self._worlds[above] @ now @ parent_matrix_of(part)
                 return carried
         if not any(above.animation_data or above.constraints for above in ancestors(part)):
-            return mount_of(part)
-        return np.array(self._at_each_frame(lambda: mount_of(part)))
+            return parent_matrix_of(part)
+        return np.array(self._at_each_frame(lambda: parent_matrix_of(part)))
 
 
 def _node_of(target: Any, owner: int, prefix: str = "") -> Node:
     return Node(target.name, owner, None, None, prefix, target.rotation_mode)
 
 
-def _store(rows: ChannelRows, node: Node, transform: Transform) -> None:
+def _store(rows: ChannelRows, node: Node, transform: TransformRows) -> None:
     rows[node.location], rows[node.rotation], rows[node.scale] = transform

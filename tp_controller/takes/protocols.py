@@ -41,7 +41,7 @@ class TakePart(Protocol):
     earlier_notes: str
 
 
-class Performer(Protocol):
+class TakeCharacter(Protocol):
     """One character in a take."""
 
     name: str  # the rig's as it was played; a linked duplicate, made later, has none
@@ -56,7 +56,7 @@ class StoredTake(Protocol):
     name: str
     format_version: int
     number: int
-    performers: PropertyCollection[Performer]  # the player, then each opponent
+    performers: PropertyCollection[TakeCharacter]  # the player, then each opponent
     camera: Object | None
     lens: Camera | None
     camera_actions: PropertyCollection[ActionItem]  # the camera's, and the lens's if it has its own

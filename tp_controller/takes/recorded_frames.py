@@ -118,7 +118,7 @@ def _joined(runs: list[tuple[int, ChannelRows]]) -> ChannelRows:
 class CameraFrames:
     def __init__(self) -> None:
         self._numbers = array("d")
-        self._exceptions: dict[Moment, CameraPose] = {}
+        self._off_path_poses: dict[Moment, CameraPose] = {}
 
     def add(self, pose: CameraPose) -> None:
         self._numbers.extend((*pose.pivot, *pose[1:7]))
@@ -130,13 +130,15 @@ class CameraFrames:
     def note_between(self, moment: Moment, shown: CameraPose) -> None:
         """Between two ticks the camera may have dodged something or cut, which only play knows."""
         if self.at(moment)[:5] != shown[:5]:
-            self._exceptions[moment] = shown
+            self._off_path_poses[moment] = shown
 
     def at(self, moment: Moment) -> CameraPose:
         tick, alpha = moment
         if alpha >= 1.0:
             return self._tick(tick)
-        return self._exceptions.get(moment) or self._tick(tick - 1).towards(self._tick(tick), alpha)
+        return self._off_path_poses.get(moment) or self._tick(tick - 1).towards(
+            self._tick(tick), alpha
+        )
 
     def _tick(self, tick: int) -> CameraPose:
         x, y, z, heading, pitch, orbit_pitch, *rest = self._numbers[9 * tick : 9 * tick + 9]

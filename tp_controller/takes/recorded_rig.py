@@ -12,7 +12,7 @@ from ..blender.parents import ancestors, is_animated
 from ..maths.arrays import Floats
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import is_skin, own_children
-from .mounts import mount_of
+from .basis import parent_matrix_of
 
 
 class RecordedRig:
@@ -29,7 +29,8 @@ class RecordedRig:
         loose = [e for e in hierarchy.attachments if e.library is None and not e.constraints]
         hung = [e for e in own_children(rig) if e.library is None and e.parent_type == "OBJECT"]
         self.mounts: dict[int, Floats] = {
-            hierarchy.objects.index(each): to_rig @ mount_of(each) for each in (*loose, *hung)
+            hierarchy.objects.index(each): to_rig @ parent_matrix_of(each)
+            for each in (*loose, *hung)
         }
         """Where the parts that hang on the rig's object, or only travel with it, are mounted."""
         self.loose = {hierarchy.objects.index(e) for e in loose if holder not in [*ancestors(e)]}

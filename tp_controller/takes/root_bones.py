@@ -46,7 +46,7 @@ def why_not_on_root_bones(rig: Any, scene: Scene, view_layer: ViewLayer) -> str 
     size = max(max(bone.tail.length for bone in rig.pose.bones), 1e-6)
     move = Matrix.Translation((size, 2 * size, 0.0)) @ Matrix.Rotation(1.0, 4, (0.3, 0.5, 1.0))
     with ExitStack() as cleanup:
-        takeover = Takeover(scene, view_layer)
+        takeover = Takeover(view_layer)
         cleanup.callback(takeover.release)
         takeover.take(RigHierarchy(rig), ())
         view_layer.update()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bpy.types import Object
 
 from ..tick import TICK, TICK_RATE
-from .inputs import MOST_ENTRIES, MOST_TICKS, Inputs
+from .inputs import MAX_ENTRIES, MAX_TICKS, Inputs
 from .recorded_frames import CameraFrames, CharacterFrames, Moment, moment_of
 from .recorded_rig import RecordedRig
 
@@ -49,8 +49,8 @@ class Recording:
     @property
     def is_full(self) -> bool:
         return (
-            self.ticks >= MOST_TICKS
-            or len(self.inputs) >= MOST_ENTRIES
+            self.ticks >= MAX_TICKS
+            or len(self.inputs) >= MAX_ENTRIES
             or any(each.clip_bytes > _MAX_CLIP_BYTES for each in self.characters)
         )
 
@@ -64,7 +64,7 @@ class Take:
     """Give it to `api.bake`. It outlives its play, and holds the first 30 minutes of it."""
 
     def __init__(self, recording: Recording) -> None:
-        self._recording, self._inputs = recording, recording.inputs
+        self._recording = recording
 
     @property
     def seconds(self) -> float:

@@ -10,9 +10,9 @@ from bpy.types import ID, Object, Scene, ViewLayer
 
 from ..blender import keyframes
 from ..errors import Error
-from . import assignment, cues, markers, ownership, scene_camera
+from . import assignment, markers, ownership, scene_camera, sound_strips
 from .properties import FORMAT_VERSION, all_takes, assigned_action, is_assigned, is_on, takes_of
-from .protocols import Performer, StoredTake, TakePart
+from .protocols import StoredTake, TakeCharacter, TakePart
 
 
 def check_version(take: StoredTake) -> None:
@@ -59,7 +59,7 @@ def switch_off(take: StoredTake, view_layer: ViewLayer) -> None:
     sync(view_layer)
 
 
-def _conflicts(take: StoredTake) -> list[tuple[StoredTake, Performer]]:
+def _conflicts(take: StoredTake) -> list[tuple[StoredTake, TakeCharacter]]:
     """The characters of other takes that are on, and move an object that this one moves."""
     wanted = {part.owner: part.action for part in _editable_parts(take) if _is_object(part)}
     found = [
@@ -73,7 +73,7 @@ def _conflicts(take: StoredTake) -> list[tuple[StoredTake, Performer]]:
     return found
 
 
-def _displace(conflicts: list[tuple[StoredTake, Performer]], view_layer: ViewLayer) -> None:
+def _displace(conflicts: list[tuple[StoredTake, TakeCharacter]], view_layer: ViewLayer) -> None:
     """A take goes off with its player. A linked duplicate leaves the take that it shared."""
     displaced = [character for _, character in conflicts]
     ending = [take for take, character in conflicts if character == take.performers[0]]
@@ -96,7 +96,7 @@ def sync(view_layer: ViewLayer) -> None:
             plays = any(_is_on(part) for part in character.parts if _is_object(part))
             if plays != character.is_on:
                 character.is_on = plays
-                cues.mute_sounds(take, index, not plays)
+                sound_strips.mute_sounds(take, index, not plays)
         # Shared data, such as shape keys, may have come free.
         assign([each for each in take.performers if each.is_on], view_layer)
         if take.is_shown and not is_on(take):
@@ -116,7 +116,7 @@ def delete(take: StoredTake, view_layer: ViewLayer) -> list[str]:
     """Returns the names of the take's data that stays, because the user has put it to use."""
     switch_off(take, view_layer)
     scene, takes = take.id_data, takes_of(take.id_data)
-    cues.remove_sounds(take)
+    sound_strips.remove_sounds(take)
     made, slots = ownership.made_by(take), ownership.slots_of(take)
     is_last = len(ownership.entries_of(take)) == 1
     takes.all.remove(list(takes.all).index(take))
@@ -157,7 +157,7 @@ def trim(take: StoredTake, first: int, last: int) -> None:
             keyframes.trim(curve, first * take.time_scale, last * take.time_scale)
         action.update_tag()
     for each in ownership.entries_of(take):
-        cues.remove_sounds(each, kept=range(first, last + 1))
+        sound_strips.remove_sounds(each, kept=range(first, last + 1))
         markers.trim(each, first, last)
         each.first, each.last, each.is_trimmed = first, last, True
 
@@ -179,7 +179,7 @@ def _is_on(part: TakePart) -> bool:
     return is_assigned(part.owner) and assigned_action(part.owner) == part.action
 
 
-def assign(characters: Iterable[Performer], view_layer: ViewLayer) -> None:
+def assign(characters: Iterable[TakeCharacter], view_layer: ViewLayer) -> None:
     """Put the characters' takes on those of their parts that play none. Then call `sync`."""
     parts = [(each, part) for each in characters for part in each.parts if _is_editable(part)]
     if not all(is_assigned(part.owner) for _, part in parts):

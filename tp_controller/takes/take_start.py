@@ -10,8 +10,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..game.game import Start
-from ..maths.vectors import Vec3, rotate, wrap_angle
+from ..maths.vectors import Start, Vec3, rotate, wrap_angle
 from .assignment import info_of, plays_its_take
 from .root_bones import main_root_bone
 

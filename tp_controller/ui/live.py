@@ -25,7 +25,7 @@ from . import display, preferences
 from .editing import ModeAndSelection, is_editing, no_undo_steps, progress_cursor
 from .live_recording import LiveRecording
 from .overlays import hud, scene
-from .sound import Footsteps
+from .sound import FootstepPlayer
 from .state import ui_state
 from .view import PadsView, Trail, WindowView
 from .viewport import Viewport, redraw_viewports
@@ -106,7 +106,7 @@ class LivePlay:
             on_end(self.play.stop)
             self.play.start()
         self._edits = edit_count()
-        self._footsteps = Footsteps(self.play.view.seed)
+        self._footsteps = FootstepPlayer(self.play.view.seed)
         on_end(self._footsteps.close)
         if self.recording:
             self.recording.start(self.play, rig, self._cleanup)

@@ -16,7 +16,7 @@ from ..game.snapshot import Snapshot
 from ..play.play import HostedPlay
 from ..play.replay import Replay
 from ..play.session import PlayOptions
-from ..takes import cues, recovery_log
+from ..takes import recovery_log, sound_strips
 from ..takes.bake import Baked, BakeOptions, bake
 from ..takes.properties import is_on, takes_of
 from ..takes.take import Recording, Take
@@ -47,7 +47,9 @@ class LiveRecording:
         cleanup.callback(self._log.write)
         # The footsteps of the take that this one replaces would sound beside the new ones.
         replaced = (e for e in takes_of(scene).all if is_on(e) and e.performers[0].rig == rig)
-        self._sound = TimelineSound(scene, {s.name for e in replaced for s in cues.sounds_of(e)})
+        self._sound = TimelineSound(
+            scene, {s.name for e in replaced for s in sound_strips.sounds_of(e)}
+        )
         cleanup.callback(self._sound.close)
 
     @property

@@ -34,7 +34,7 @@ def audio_device() -> Any:
         return None
 
 
-class Footsteps:
+class FootstepPlayer:
     def __init__(self, seed: int | str) -> None:
         self._random = random.Random(seed)
         self._last: Path | None = None

@@ -15,7 +15,7 @@ from ..frame import AnimationFrame
 from ..pose import Pose
 
 
-class BodyState(Protocol):
+class CharacterState(Protocol):
     """What a modifier may read of its character, in world space."""
 
     tuning: Tuning
@@ -56,6 +56,6 @@ class PoseModifier(ABC):
 
     @abstractmethod
     def apply(
-        self, pose: Pose, body: BodyState, frame: AnimationFrame, curves: Sequence[float]
+        self, pose: Pose, body: CharacterState, frame: AnimationFrame, curves: Sequence[float]
     ) -> None:
         """Change the pose. It is called once a tick, and `frame.cut` tells of a teleport."""

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Object, Scene, ViewLayer
 from mathutils import Matrix
 
-from ...maths.vectors import Vec3
+from ...maths.vectors import Start, Vec3
 from ...physics.collision import Mask, Mesh, World
 from ..garbage import gc_paused
 from ..timeline import Timeline
@@ -19,7 +19,7 @@ from .properties import runs_timeline, start_of
 from .proxies import ProxyScene
 from .rules import CollisionRules
 from .scan import SceneScan
-from .starts import Start, spawn_points
+from .starts import spawn_points
 
 
 class SceneColliders:

@@ -7,11 +7,9 @@ from typing import Any
 from bpy.types import Object, Scene
 from mathutils import Vector
 
-from ...maths.vectors import Vec3, heading_of
+from ...maths.vectors import Start, heading_of
 from ...physics.collision import World
 from .properties import is_spawn
-
-Start = tuple[Vec3, float]
 
 
 def _by_name(obj: Object) -> list[Any]:

@@ -40,10 +40,11 @@ class OpponentController(Controller):
     def _decide(self, me: Pawn, player: Pawn) -> tuple[Command, float]:
         """A command, and the heading that its move is relative to."""
         tuning, random = me.tuning, self.context.random
+        if me.has_tag(DEAD) and me.base.state_time >= tuning.revive_time > 0:
+            return _REVIVE, me.heading
         if tuning.opponent not in ("follow", "chase") or not me.is_alive:
             self._is_alert, self._patience = False, 0.0
-            is_due = me.has_tag(DEAD) and me.base.state_time >= tuning.revive_time > 0
-            return (_REVIVE if is_due else _WAIT), me.heading
+            return _WAIT, me.heading
         offset, distance = me.offset_to(player), math.dist(me.position, player.position)
         is_near = distance <= tuning.sight_range * (PURSUIT_SIGHT_RANGES if self._is_alert else 1.0)
         self._is_alert = player.is_alive and is_near and (self._is_alert or crowd.sees(me, player))

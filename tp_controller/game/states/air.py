@@ -1,6 +1,6 @@
 """The jump up to its apex, the fall and the landing."""
 
-from ..character import Character
+from ..character import Character, pawn_of
 from ..locomotion import pace_velocity
 from ..state_machine import State
 from .ground import gait_for, leaves_ground, wants_jump
@@ -51,7 +51,7 @@ class Land(State):
     _state_tags = frozenset({INTERRUPTIBLE})
 
     def enter(self, character: Character) -> None:
-        pawn = character.pawn
+        pawn = pawn_of(character)
         pawn.pace.adopt(pawn.momentum, pawn.tuning)
         character.emit("land", pawn.mover.landing_speed)
         if character.clip_length("land"):
@@ -70,4 +70,4 @@ class Land(State):
         character.steer()
         if not character.clip_length("land"):
             character.play_gaits()
-        character.move(pace_velocity(character.pawn))
+        character.move(pace_velocity(pawn_of(character)))

@@ -2,7 +2,7 @@
 
 from ...anim.clip import Strike
 from ...anim.roles import UPPER, attack_role
-from ..character import Character
+from ..character import Character, pawn_of
 from ..locomotion import pace_velocity
 from ..pawn import Pawn
 from ..snapshot import Swing
@@ -20,7 +20,7 @@ def strike_of(pawn: Pawn, role: str) -> Strike:
 
 
 def _has_arms_free(character: Character) -> bool:
-    return character.pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
+    return pawn_of(character).has_tag(INTERRUPTIBLE, AIRBORNE)
 
 
 class Combo(State):
@@ -34,11 +34,11 @@ class Combo(State):
         self._begin(character, 1)
 
     def exit(self, character: Character) -> None:
-        character.pawn.swing = None
+        pawn_of(character).swing = None
 
     def _begin(self, character: Character, stage: int) -> None:
         self._stage, self._role = stage, attack_role(stage)
-        self._strike = strike_of(character.pawn, self._role)
+        self._strike = strike_of(pawn_of(character), self._role)
         self._length = max(character.clip_length(self._role) or character.tuning.attack_time, 0.01)
         self._began, self._progress = character.state_time, 0.0
         self._is_chained = self._has_struck = False
@@ -59,7 +59,7 @@ class Combo(State):
 
     def tick(self, character: Character) -> None:
         strike = self._strike
-        character.pawn.swing = Swing(self._role, self._progress, strike, self._is_chained)
+        pawn_of(character).swing = Swing(self._role, self._progress, strike, self._is_chained)
         # A window narrower than a tick still gets one.
         is_open = self._progress <= strike.hit_end or not self._has_struck
         if self._progress >= strike.hit_start and is_open:
@@ -72,15 +72,17 @@ class Combo(State):
 
 class Attack(Combo):
     def interrupts(self, character: Character) -> bool:
-        is_free = character.pawn.has_tag(INTERRUPTIBLE) and not character.tuning.upper_body_attacks
-        return is_free and character.pawn.can_stand and character.take_press("attack")
+        is_free = (
+            pawn_of(character).has_tag(INTERRUPTIBLE) and not character.tuning.upper_body_attacks
+        )
+        return is_free and pawn_of(character).can_stand and character.take_press("attack")
 
     def input(self, character: Character) -> str | None:
         return after_action(character) if self._is_over(character) else None
 
     def tick(self, character: Character) -> None:
         character.steer()
-        velocity = pace_velocity(character.pawn, character.tuning.attack_movement)
+        velocity = pace_velocity(pawn_of(character), character.tuning.attack_movement)
         is_close = bool(character.foes_within(LUNGE_STOP_REACHES * self._strike.reach))
         character.move(velocity, with_root_motion=not is_close)
         super().tick(character)
@@ -90,7 +92,7 @@ class UpperAttack(Combo):
     layer = UPPER
 
     def interrupts(self, character: Character) -> bool:
-        is_free = character.pawn.upper.state == RELAXED and _has_arms_free(character)
+        is_free = pawn_of(character).upper.state == RELAXED and _has_arms_free(character)
         return is_free and character.tuning.upper_body_attacks and character.take_press("attack")
 
     def input(self, character: Character) -> str | None:
@@ -103,7 +105,7 @@ class Relaxed(State):
     priority = 300
 
     def interrupts(self, character: Character) -> bool:
-        return character.pawn.has_tag(HURT)
+        return pawn_of(character).has_tag(HURT)
 
     def enter(self, character: Character) -> None:
         character.play(RELAXED)

@@ -4,7 +4,7 @@ import math
 
 from ...anim.roles import DIRECTIONS
 from ...maths.vectors import Vec2, forward_of, heading_of, rotate
-from ..character import Character
+from ..character import Character, pawn_of
 from ..state_machine import State
 from .ground import after_action
 from .tags import AIRBORNE, DODGING, HURT
@@ -18,18 +18,20 @@ class Dodge(State):
     def interrupts(self, character: Character) -> bool:
         if "dodge" in character.cooldowns or character.air_time > character.tuning.coyote_time:
             return False
-        swing = character.pawn.swing
+        swing = pawn_of(character).swing
         if swing is not None and swing.progress < swing.strike.cancel_start:
             return False
-        return not character.pawn.has_tag(DODGING, HURT, AIRBORNE) and character.take_press("dodge")
+        return not pawn_of(character).has_tag(DODGING, HURT, AIRBORNE) and character.take_press(
+            "dodge"
+        )
 
     def enter(self, character: Character) -> None:
         x, y = character.wish if any(character.wish) else character.forward
         self._direction = (x / math.hypot(x, y), y / math.hypot(x, y))
         role = "dodge"
-        if character.pawn.is_strafing or not character.clip_length("dodge"):
+        if pawn_of(character).is_strafing or not character.clip_length("dodge"):
             role = _nearest_role(character, rotate(self._direction, -character.heading))
-        clip = character.pawn.clips.get(role)
+        clip = pawn_of(character).clips.get(role)
         self._length = character.clip_length(role) or character.tuning.dodge_time
         self._has_root_motion = clip is not None and bool(clip.path)
         # The heading at which the clip's own travel points along the dodge.
@@ -50,7 +52,7 @@ class Dodge(State):
         character.steer()
         character.face(forward_of(self._heading))
         if self._has_root_motion:
-            character.pawn.request.root_heading = self._heading
+            pawn_of(character).request.root_heading = self._heading
         else:
             speed = tuning.dodge_distance / max(self._length, 0.05)
             character.move((self._direction[0] * speed, self._direction[1] * speed))

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from ...anim.roles import BASE, UPPER
-from ..character import Character
+from ..character import Character, pawn_of
 from ..state_machine import RELAXED, State
 from .ground import after_action, leaves_ground
 from .tags import DODGING, HURT, INTERRUPTIBLE
@@ -22,10 +22,11 @@ class Extra(State):
     def interrupts(self, character: Character) -> bool:
         if self.layer == UPPER:
             is_free = (
-                not character.pawn.has_tag(DODGING, HURT) and character.pawn.upper.state == RELAXED
+                not pawn_of(character).has_tag(DODGING, HURT)
+                and pawn_of(character).upper.state == RELAXED
             )
         else:
-            is_free = character.pawn.has_tag(INTERRUPTIBLE) and character.pawn.can_stand
+            is_free = pawn_of(character).has_tag(INTERRUPTIBLE) and pawn_of(character).can_stand
         if not is_free or not self._has_clip(character):
             return False
         is_held = self.mode == "HOLD" and character.is_held(self.name)
@@ -33,8 +34,8 @@ class Extra(State):
 
     def _has_clip(self, character: Character) -> bool:
         """The row may have been emptied or moved to the other layer during play."""
-        is_upper = f"{UPPER}:{self.name}" in character.pawn.clips
-        return self.name in character.pawn.clips and is_upper == (self.layer == UPPER)
+        is_upper = f"{UPPER}:{self.name}" in pawn_of(character).clips
+        return self.name in pawn_of(character).clips and is_upper == (self.layer == UPPER)
 
     def enter(self, character: Character) -> None:
         character.play(self.name)
@@ -51,13 +52,13 @@ class Extra(State):
         else:
             is_over = not character.is_held(self.name)
         if self.layer == UPPER:
-            return RELAXED if is_over or character.pawn.has_tag(DODGING, HURT) else None
+            return RELAXED if is_over or pawn_of(character).has_tag(DODGING, HURT) else None
         return leaves_ground(character) or (after_action(character) if is_over else None)
 
     def tick(self, character: Character) -> None:
         if self.layer == BASE:
-            character.pawn.pace.adopt((0.0, 0.0), character.tuning)
-            clip = character.pawn.clips.get(self.name)
+            pawn_of(character).pace.adopt((0.0, 0.0), character.tuning)
+            clip = pawn_of(character).clips.get(self.name)
             # A clip that travels can be steered; one that stays put holds its ground.
             if clip is not None and clip.path and self.mode != "ONCE":
                 character.face(character.wish)

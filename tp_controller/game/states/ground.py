@@ -1,7 +1,7 @@
 """The states on the ground. Idle, walk, run and sprint are stretches of one blend."""
 
 from ...anim.roles import GAITS
-from ..character import Character
+from ..character import Character, pawn_of
 from ..locomotion import pace_velocity, play_crouching, wanted_level
 from ..state_machine import State
 from .tags import INTERRUPTIBLE
@@ -14,9 +14,9 @@ BRAKE_LEVEL = 1.6
 
 
 def gait_for(character: Character) -> str:
-    if character.is_held("crouch") or not character.pawn.can_stand:
+    if character.is_held("crouch") or not pawn_of(character).can_stand:
         return "crouch"
-    level = wanted_level(character.pawn)
+    level = wanted_level(pawn_of(character))
     return GAITS[max(round(level), 1) - 1] if level > 0.0 else "idle"
 
 
@@ -33,7 +33,7 @@ def leaves_ground(character: Character) -> str | None:
 
 def wants_jump(character: Character) -> bool:
     is_supported = character.air_time <= character.tuning.coyote_time + 1e-6
-    return is_supported and character.pawn.can_stand and character.take_press("jump")
+    return is_supported and pawn_of(character).can_stand and character.take_press("jump")
 
 
 class OnFoot(State):
@@ -44,7 +44,7 @@ class OnFoot(State):
         if successor == "idle" and self.name != "idle" and _should_brake(character):
             return (
                 "brake"
-                if character.pawn.pace.seconds_without_input >= BRAKE_DELAY_SECONDS
+                if pawn_of(character).pace.seconds_without_input >= BRAKE_DELAY_SECONDS
                 else None
             )
         return None if successor == self.name else successor
@@ -55,7 +55,9 @@ class OnFoot(State):
 
 
 def _should_brake(character: Character) -> bool:
-    is_fast = character.pawn.pace.recent_level > BRAKE_LEVEL and not character.pawn.is_strafing
+    is_fast = (
+        pawn_of(character).pace.recent_level > BRAKE_LEVEL and not pawn_of(character).is_strafing
+    )
     is_blocked = abs(character.velocity[0]) + abs(character.velocity[1]) < character.tuning.size / 2
     return is_fast and not is_blocked and character.clip_length("brake") > 0.0
 
@@ -82,7 +84,7 @@ class Crouch(OnFoot):
     def tick(self, character: Character) -> None:
         character.crouch()
         character.steer()
-        play_crouching(character.pawn)
+        play_crouching(pawn_of(character))
 
 
 class Brake(State):
@@ -102,4 +104,4 @@ class Brake(State):
     def tick(self, character: Character) -> None:
         # The pace stops it, not the clip: a skid of fixed length would carry it off ledges.
         character.steer()
-        character.move(pace_velocity(character.pawn))
+        character.move(pace_velocity(pawn_of(character)))

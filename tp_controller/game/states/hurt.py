@@ -1,6 +1,6 @@
 """Being hit, and dying."""
 
-from ..character import Character
+from ..character import Character, pawn_of
 from ..locomotion import pace_velocity
 from ..state_machine import State
 from .ground import after_action
@@ -16,7 +16,7 @@ class Hit(State):
     _state_tags = frozenset({HURT})
 
     def interrupts(self, character: Character) -> bool:
-        return character.pawn.was_hit
+        return pawn_of(character).was_hit
 
     def enter(self, character: Character) -> None:
         length = character.clip_length("hit")
@@ -24,7 +24,7 @@ class Hit(State):
         character.play("hit", length or self._end)
 
     def input(self, character: Character) -> str | None:
-        if character.pawn.was_hit:
+        if pawn_of(character).was_hit:
             return "hit"
         return after_action(character) if character.state_time >= self._end - 1e-6 else None
 
@@ -32,7 +32,7 @@ class Hit(State):
         character.steer()
         if character.grounded:
             character.move(
-                pace_velocity(character.pawn, STAGGER_SPEED_FRACTION), with_root_motion=True
+                pace_velocity(pawn_of(character), STAGGER_SPEED_FRACTION), with_root_motion=True
             )
         else:
             character.steer_in_air()
@@ -45,7 +45,7 @@ class Death(State):
     _state_tags = frozenset({HURT, DEAD})
 
     def interrupts(self, character: Character) -> bool:
-        return not character.pawn.is_alive
+        return not pawn_of(character).is_alive
 
     def enter(self, character: Character) -> None:
         character.play("death")

@@ -33,7 +33,7 @@ class World:
         self.size = size
         self.cache = CellCache(size)
         self.bodies: list[KinematicBody] = []
-        self.fixtures: list[VirtualFloor] = []
+        self.floors: list[VirtualFloor] = []
         self.revision = 0  # changes when something is added or removed
         self._triangle_count, self._lowest = 0, math.inf
         self._warnings: dict[str, None] = {}
@@ -42,7 +42,7 @@ class World:
         masks = (Mask.CHARACTER, Mask.CAMERA, Mask.ALL)
         self._roots: dict[Mask, list[Cell]] = {mask: [] for mask in masks}  # by a query's mask
         # Short queries keep a neighbourhood of their own, or long ones would spoil it.
-        self._queries = {mask: (self.view(mask), self.view(mask)) for mask in masks}
+        self._queries = {mask: (self.query(mask), self.query(mask)) for mask in masks}
 
     def add(
         self,
@@ -76,7 +76,7 @@ class World:
 
     def add_floor(self, z: float) -> None:
         """Adds an endless horizontal floor."""
-        self.fixtures.append(VirtualFloor(float(z)))
+        self.floors.append(VirtualFloor(float(z)))
         self._lowest = min(self._lowest, float(z))
         self.revision += 1
 
@@ -102,10 +102,10 @@ class World:
         self._index()
         return self._lowest
 
-    def view(self, mask: Mask = Mask.CHARACTER) -> CollisionQuery:
+    def query(self, mask: Mask = Mask.CHARACTER) -> CollisionQuery:
         """A query of what is static now. Its `set_bodies` adds kinematic bodies."""
         self._index()
-        return CollisionQuery(self._roots[mask], self.cache, self.fixtures)
+        return CollisionQuery(self._roots[mask], self.cache, self.floors)
 
     def prefetcher(self) -> Prefetcher:
         return Prefetcher(self._roots[Mask.ALL], self.cache)
@@ -123,7 +123,7 @@ class World:
 
     def hit_below(self, point: Vec3) -> SurfaceHit | None:
         """The first surface that would hold a character straight down, at any distance."""
-        query = self.view()
+        query = self.query()
         query.set_bodies(self.bodies_near(point, math.inf))
         x, y, z = point
         offset = 1e-4 * self.size  # finds a surface that the point lies on, and bridges seams
@@ -178,7 +178,7 @@ class World:
         if self.bodies:
             query.set_bodies(self.bodies_near(point, distance, mask))
         else:
-            query.obstacles = self.fixtures
+            query.obstacles = self.floors
         return query
 
     def warn(self, message: str) -> None:

@@ -62,7 +62,7 @@ class Mover:
         return self._bodies.carried
 
     @property
-    def turned(self) -> float:
+    def platform_yaw(self) -> float:
         """The yaw that the platform underfoot gave."""
         return self._bodies.yaw
 
@@ -160,7 +160,7 @@ class Mover:
             raise Error(
                 f"A capsule cannot have radius {radius} and height {height}. Make both positive."
             )
-        query = self.world.view()
+        query = self.world.query()
         query.set_bodies(self.world.bodies_near(self.position, 2 * height))
         return Capsule(query, radius, height, tuning.step_height, tuning.slope_limit)
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from ...maths.vectors import Vec3
 
-Line = tuple[float, float, float]  # allows a x + b y >= c; (a, b) is at most about 1 long
+HalfPlane = tuple[float, float, float]  # allows a x + b y >= c; (a, b) is at most about 1 long
 Plane = tuple[float, float, float, float]  # allows a x + b y + c z >= d; a unit normal
 
 _PARALLEL = 1e-6
 
 
 def nearest_2d(
-    x: float, y: float, lines: Sequence[Line], tolerance: float
+    x: float, y: float, lines: Sequence[HalfPlane], tolerance: float
 ) -> tuple[float, float] | None:
     """None if the lines leave no room. A line may be crossed by `tolerance`."""
     px, py = x, y

@@ -16,7 +16,7 @@ from ...maths.arrays import Floats
 from ...maths.transforms import as_matrix, inverse, planar, rotation_rows, yaw_from
 from ...maths.vectors import heading_of
 from ..hierarchy import RigHierarchy
-from .tracks import collapsed
+from .curves import collapsed
 
 MIN_ROOT_TRAVEL_HEIGHTS = 0.02
 MIN_PELVIS_TRAVEL_HEIGHTS = 0.12

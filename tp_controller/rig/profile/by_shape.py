@@ -6,8 +6,8 @@ import numpy as np
 
 from ...maths.arrays import Floats
 from ...maths.transforms import degrees_between, length, path_length, unit
+from ..body_parts import FINGERS, SIDES
 from ..bone_names import FINGER_WORDS, is_helper, plain_words, side_of
-from ..retarget.parts import FINGERS, SIDES
 from .rest_pose import RestPose
 
 _MAX_FEET = 24

@@ -10,9 +10,9 @@ from bpy.types import Object
 from ...errors import Error
 from ...maths.arrays import Floats
 from ...maths.transforms import UP, degrees_between, length, nearest_axis
+from ..body_parts import ARM, ESSENTIAL, LONG_BONES, SIDES
+from ..bone_map import check_version, pinned_bones
 from ..bone_names import LIMB_ENDINGS, is_helper, plain_words, side_of, stem_of
-from ..retarget.parts import ARM, ESSENTIAL, LONG_BONES, SIDES
-from ..retarget.properties import check_version, pinned_bones
 from .by_shape import crown_of, fingers_of, head_among, limbs_by_shape
 from .rest_pose import RestPose
 

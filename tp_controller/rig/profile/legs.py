@@ -11,8 +11,8 @@ from ...anim.profile import FootShape, LegChain, NodePoint, Sole
 from ...anim.skeleton import ROOT
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, path_length, transform_point
+from ..body_parts import SIDES
 from ..clips.strides import stepping_feet
-from ..retarget.parts import SIDES
 from ..sampler import PoseSampler
 from .pins import MIN_PELVIS_HEIGHTS, pinned_node
 from .standing import ankle_of, point_on

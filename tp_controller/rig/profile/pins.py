@@ -9,9 +9,9 @@ from ...anim.skeleton import Skeleton
 from ...errors import Error
 from ...maths.arrays import Floats
 from ...maths.transforms import length
+from ..body_parts import LEG, SIDES
+from ..bone_map import check_version, pinned_bones
 from ..cache import cached, digest_of
-from ..retarget.parts import LEG, SIDES
-from ..retarget.properties import check_version, pinned_bones
 from ..sampler import PoseSampler
 from .humanoid import find_humanoid
 from .rest_pose import read_rest_pose, straightening

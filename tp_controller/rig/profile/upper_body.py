@@ -4,9 +4,9 @@ from typing import Any
 
 from ...anim.animation_set import AnimationSet
 from ...blender.protocols import StoredCharacter
+from ..body_parts import ARM, SIDES
 from ..bone_names import ARM_WORDS, words_of
 from ..hierarchy import RigHierarchy
-from ..retarget.parts import ARM, SIDES
 from .pins import pinned_node
 
 _UPPER_PARTS = ("chest", "neck", "head", *(f"{side}_{part}" for side in SIDES for part in ARM))

@@ -10,6 +10,7 @@ from ...blender.assets import PLAYGROUND_BLEND
 from ...blender.properties import stored_on
 from ...errors import Error
 from .. import clip_list
+from ..bone_map import store_found
 from ..clips.role_matching import RoleMatcher
 from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction
 from ..hierarchy import RigHierarchy
@@ -18,7 +19,6 @@ from ..profile.rest_pose import read_rest_pose, straightening
 from ..set_up import Report, check_playable, set_up
 from .actions import stash
 from .import_scene import ImportScene, import_scene
-from .properties import store_found
 from .retargeter import Retargeter, require_armature, retargeting
 from .sampled_rig import sampling
 

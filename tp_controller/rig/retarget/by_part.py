@@ -11,9 +11,9 @@ import numpy as np
 
 from ...maths.arrays import Floats
 from ...maths.transforms import best_rotation, degrees_between, degrees_of, snap_to_axes, swing
+from ..body_parts import FINGERS, LONG_BONES, SIDES
 from ..profile.humanoid import Humanoid
 from .links import BoneLink, BoneLinks
-from .parts import FINGERS, LONG_BONES, SIDES
 
 _MAX_SPLAY_DEGREES = 12.0
 """A resting leg that is further from upright has taken its foot along."""

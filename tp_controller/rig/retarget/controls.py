@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...anim.skeleton import ROOT
+from ..body_parts import LONG_BONES, SIDES
 from ..hierarchy import RigHierarchy
 from ..profile.humanoid import Humanoid
 from ..profile.rest_pose import RIGIFY_ORIGINAL
 from .links import BoneLinks
-from .parts import LONG_BONES, SIDES
 
 _COPYING = {"COPY_TRANSFORMS", "COPY_LOCATION", "COPY_ROTATION", "CHILD_OF"}
 _RIGIFY_NAME = re.compile(r"(.*?)((?:[._-][LR])?(?:\.\d{3})?)", re.DOTALL)

@@ -21,12 +21,12 @@ from ...maths.transforms import (
     transform_points,
     yaw_of,
 )
+from ..body_parts import ESSENTIAL, SIDES
 from ..profile.humanoid import Humanoid
 from ..profile.rest_pose import RestPose
 from .by_name import SharedBones
 from .by_part import link_humanoids, trunk_corners
 from .links import BoneLinks
-from .parts import ESSENTIAL, SIDES
 from .sampled_rig import SourceClip
 
 MIN_SHARED_FRACTION = 0.5

@@ -12,6 +12,7 @@ from ...blender import compat
 from ...blender.properties import is_set_up, stored_on
 from ...errors import Error
 from ...maths.transforms import degrees_between
+from ..body_parts import LONG_BONES, SIDES
 from ..bone_names import namesakes
 from ..clips.sources import ActionBinder, BoundAction, is_generated, uses_of
 from ..hierarchy import RigHierarchy
@@ -20,7 +21,6 @@ from .actions import copied_action, keyed_action
 from .channels import bases_of, rows_of
 from .controls import controls_of
 from .fitting import PoseFitter, lowest_joint
-from .parts import LONG_BONES, SIDES
 from .sampled_rig import SampledRig, SourceClip, sampling
 
 MAX_LIMB_ERROR_DEGREES = 5.0
@@ -166,8 +166,8 @@ def retargeting(rig: Object, scene: Scene, view_layer: ViewLayer) -> Iterator[Re
 
 
 def _standing_clip(rig: Object, binder: ActionBinder) -> BoundAction | None:
-    rows = stored_on(rig).clips if is_set_up(rig) else {}
-    actions = [rows[role].action for role in ("idle", "walk", "run") if role in rows]
+    chosen = {row.name: row.action for row in stored_on(rig).clips} if is_set_up(rig) else {}
+    actions = [chosen.get(role) for role in ("idle", "walk", "run")]
     actions += [action for action, _ in uses_of(rig)]
     clips = (binder.of(action) for action in actions if action and not is_generated(action))
     return next(filter(None, clips), None)

@@ -54,7 +54,7 @@ def sampling(
 ) -> Iterator[SampledRig]:
     """Afterwards the rig has its own action, pose and position again."""
     with (
-        Takeover(scene, view_layer) as takeover,
+        Takeover(view_layer) as takeover,
         closing(PoseSampler(hierarchy, scene, takeover)) as sampler,
     ):
         yield SampledRig(sampler, armature)

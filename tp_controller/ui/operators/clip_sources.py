@@ -7,7 +7,7 @@ import bpy
 
 from ...blender.properties import is_set_up, stored_on
 from ...errors import Error
-from ...rig.retarget.properties import bone_map_of
+from ...rig.bone_map import bone_map_of
 from ..panels.base import CATEGORY
 from ..state import active_character, ui_state
 from ..untyped import props

@@ -10,7 +10,7 @@ from ... import api
 from ...blender.properties import is_set_up
 from ...game.cameras.orbit.rings import orbit_lines
 from ...maths.vectors import Vec3
-from ...rig.set_up import standing_place
+from ...rig.set_up import standing_position
 from ...settings.tuning import Tuning
 from .. import wording
 from ..state import active_character, ui_state
@@ -115,7 +115,7 @@ def _idle_anchor() -> _Anchor | None:
     if rig is None or not is_set_up(rig):
         return None
     try:
-        return _Anchor(api.settings(rig), *standing_place(rig))
+        return _Anchor(api.settings(rig), *standing_position(rig))
     except api.Error:  # Play will say what is wrong; a redraw cannot.
         return None
 

@@ -8,8 +8,8 @@ import bpy
 from ...anim.roles import EXTRAS, is_attack
 from ...blender.properties import stored_on
 from ...blender.protocols import ClipRow
-from ...rig.retarget.parts import ESSENTIAL
-from ...rig.retarget.properties import bone_map_of
+from ...rig.body_parts import ESSENTIAL
+from ...rig.bone_map import bone_map_of
 from .. import display, preferences, wording
 from ..bindings_table import draw_slot
 from ..sound import audio_module
@@ -122,7 +122,7 @@ class TP_CONTROLLER_PT_bone_map(CharacterPanel):
         row = self.layout.row(align=True)
         row.operator("tp_controller.find_bones")
         if stored is None or not stored.parts:
-            paragraph(self.layout, context, "Tells Borrow Clips which bone is which.")
+            paragraph(self.layout, context, "Says which bone is which, for play and borrowing.")
             return
         row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
         self.layout.template_list(

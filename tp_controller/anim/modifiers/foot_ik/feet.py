@@ -13,7 +13,7 @@ from ....physics.collision import World
 from ....tick import TICK
 from ...frame import AnimationFrame
 from ...profile import LegChain
-from ..modifier import BodyState
+from ..modifier import CharacterState
 from .foot import Foot
 from .ground import GroundProbe
 from .stride import BodyMotion, Stride, dot
@@ -95,7 +95,7 @@ class Feet:
 
     def tick(
         self,
-        character: BodyState,
+        character: CharacterState,
         frame: AnimationFrame,
         origin: complex,
         strides: Sequence[Stride],
@@ -104,7 +104,7 @@ class Feet:
         clip_turns: bool,
     ) -> tuple[PelvisGoal, list[LegGoal]] | None:
         """None where the clips are left alone."""
-        yaw = wrap_angle(frame.heading - self._heading - character.mover.turned)
+        yaw = wrap_angle(frame.heading - self._heading - character.mover.platform_yaw)
         self._heading = frame.heading
         self._climb = (frame.feet[2] - self._height - character.mover.carried[2]) / TICK
         self._steady_climb += 0.15 * (self._climb - self._steady_climb)
@@ -162,7 +162,7 @@ class Feet:
         return rotation, centre - rotation @ centre
 
     def _move_feet(
-        self, character: BodyState, body: BodyMotion, strides: Sequence[Stride], is_cut: bool
+        self, character: CharacterState, body: BodyMotion, strides: Sequence[Stride], is_cut: bool
     ) -> None:
         if not self._is_active:
             for foot, stride, last in zip(self.feet, strides, self._corrections, strict=True):
@@ -241,7 +241,7 @@ class Feet:
 
 
 def _body_motion(
-    character: BodyState, frame: AnimationFrame, origin: complex, yaw: float, is_striding: bool
+    character: CharacterState, frame: AnimationFrame, origin: complex, yaw: float, is_striding: bool
 ) -> BodyMotion:
     mover = character.mover
     x, y, z = mover.ground_normal

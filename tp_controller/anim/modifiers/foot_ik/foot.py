@@ -212,7 +212,7 @@ class Foot:
         start = (self._position.real, self._position.imag, self._support.height)
         x, y, z = platform.pose.follow(before, start)
         if math.dist(start, (x, y, z)) > self.leg.length:
-            # It went at a stroke, with or without the character.
+            # It was teleported, with or without the character.
             self._support = self._support._replace(body=None)
             return
         self._position, self.height = complex(x, y), self.height + z - start[2]

@@ -44,14 +44,14 @@ class GroundProbe:
     def __init__(self, world: World) -> None:
         self._world = world
         self._revision = world.revision
-        self._query = world.view()
+        self._query = world.query()
         self.size = self.step = self._steepest = 1.0
 
     def update(self, tuning: Tuning, centre: tuple[float, float, float]) -> None:
         """Call once a tick, before any question."""
         world = self._world
         if self._revision != world.revision:
-            self._revision, self._query = world.revision, world.view()
+            self._revision, self._query = world.revision, world.query()
         if world.bodies:
             self._query.set_bodies(world.bodies_near(centre, 2.0 * tuning.height))
         self.size, self.step = tuning.size, tuning.step_height + 0.02 * tuning.size

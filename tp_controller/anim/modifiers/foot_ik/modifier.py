@@ -17,7 +17,7 @@ from ...frame import AnimationFrame
 from ...placement import capsule_offset
 from ...pose import Pose
 from ...profile import LegChain
-from ..modifier import BodyState, PoseModifier
+from ..modifier import CharacterState, PoseModifier
 from . import contacts
 from .feet import Feet, LegGoal, PelvisGoal
 from .knee import bend_leg
@@ -105,7 +105,7 @@ class FootIK(PoseModifier):
         return np.hstack([*feet, np.tile(flags, (len(feet[0]), 1))])
 
     def apply(
-        self, pose: Pose, body: BodyState, frame: AnimationFrame, curves: Sequence[float]
+        self, pose: Pose, body: CharacterState, frame: AnimationFrame, curves: Sequence[float]
     ) -> None:
         count = contacts.CURVE_COUNT
         strides = [

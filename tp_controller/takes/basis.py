@@ -9,11 +9,11 @@ from ..anim.skeleton import rotation_property
 from ..maths.arrays import Floats
 from ..maths.transforms import affine, as_matrix, quaternion_of, rotation_rows
 
-Transform = tuple[Floats, Floats, Floats]
+TransformRows = tuple[Floats, Floats, Floats]
 """Rows of location, rotation and scale. Each has one row a frame, or one for all."""
 
 
-def mount_of(part: Any) -> Floats:
+def parent_matrix_of(part: Any) -> Floats:
     """The matrix that takes the object's own transform to the world, before its constraints."""
     parent = part.parent
     if parent is None:
@@ -29,7 +29,7 @@ def mount_of(part: Any) -> Floats:
     return np.array(above @ part.matrix_parent_inverse)
 
 
-def composed(target: Any, transform: Transform) -> Floats:
+def compose_basis(target: Any, transform: TransformRows) -> Floats:
     """The `matrix_basis` that an object or a pose bone would have with these values."""
     location, rotation, scale = transform
     delta_location, delta, delta_scale = _deltas(target)
@@ -37,7 +37,7 @@ def composed(target: Any, transform: Transform) -> Floats:
     return affine(np.array(rotations) * (scale * delta_scale)[:, None], location + delta_location)
 
 
-def decomposed(target: Any, matrices: Floats, near: Floats) -> Transform:
+def decompose_basis(target: Any, matrices: Floats, near: Floats) -> TransformRows:
     """The reverse of `composed`. Rotations run on without a jump from close to `near`."""
     delta_location, delta, delta_scale = _deltas(target)
     linear, signs = matrices[:, :3, :3], np.where(delta_scale * target.scale[:] < 0.0, -1.0, 1.0)

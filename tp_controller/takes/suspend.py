@@ -15,7 +15,7 @@ from .take_list import check_version
 
 
 @contextmanager
-def lifted(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[None]:
+def takes_suspended(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[None]:
     """Measure and play characters inside this. Their takes stay on, with the user's layers."""
     upgrade_all()
     rigs = list(rigs)
@@ -39,9 +39,9 @@ def lifted(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[None]:
     finally:
         surviving = [(owner, values) for handle, values in shown if (owner := handle.get())]
         for owner, _ in surviving:
-            if state := assignment.stored_state(assignment_on(owner), "lifted"):
+            if state := assignment.stored_state(assignment_on(owner), "takes_suspended"):
                 anim_state.silence(owner, earlier_of(owner))
                 anim_state.resume(owner, state)
-                assignment.store_state(assignment_on(owner), "lifted", None)
+                assignment.store_state(assignment_on(owner), "takes_suspended", None)
         if layer := layer_handle.get():
             assignment.restore_values(surviving, layer)

@@ -7,11 +7,11 @@ import bpy
 from bpy.props import IntProperty, PointerProperty, StringProperty
 from bpy.types import Object
 
-from ...blender.overrides import make_comparable
-from ...blender.properties import note_clip_edit
-from ...blender.rna import overridable, overridable_list, registration_of
-from ...errors import Error
-from .parts import PARTS
+from ..blender.overrides import make_comparable
+from ..blender.properties import note_clip_edit
+from ..blender.rna import overridable, overridable_list, registration_of
+from ..errors import Error
+from .body_parts import PARTS
 
 FORMAT_VERSION = 1
 
