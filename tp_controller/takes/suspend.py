@@ -39,9 +39,9 @@ def takes_suspended(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[N
     finally:
         surviving = [(owner, values) for handle, values in shown if (owner := handle.get())]
         for owner, _ in surviving:
-            if state := assignment.stored_state(assignment_on(owner), "takes_suspended"):
+            if state := assignment.stored_state(assignment_on(owner), "lifted"):
                 anim_state.silence(owner, earlier_of(owner))
                 anim_state.resume(owner, state)
-                assignment.store_state(assignment_on(owner), "takes_suspended", None)
+                assignment.store_state(assignment_on(owner), "lifted", None)
         if layer := layer_handle.get():
             assignment.restore_values(surviving, layer)
