@@ -174,17 +174,37 @@ def test_a_copy_with_a_driver_is_not_blended_as_if_it_had_none(scene):
             assert one.tail[:] == pytest.approx(other.tail[:], abs=1e-3)
 
 
-@pytest.mark.parametrize("ticks", [0, 60], ids=["paused", "running"])
-def test_bones_that_the_user_poses_during_play_go_back(scene, ticks):
+def test_bones_that_the_user_poses_during_play_go_back(scene):
     rig = rigs.mannequin()
     with api.Play(rig) as play:
         play.step()
         play.show()
         instance = play._session.instances[0]
-        assert instance._output._held
+        assert instance._output._muted_channels["idle"]
         for _, path in instance.animation_set.in_place["idle"].rows:
             rig.path_resolve(path)[1] += 0.3
-        for _ in range(ticks):
+        assert_shows_the_pipelines_pose(rig, instance, play.show()._presentation.player)
+
+
+def test_a_modifier_shows_on_a_rig_whose_clips_key_nothing_else(scene, monkeypatch):
+    class Wave(Nod):
+        angle = 0.0
+
+        def __init__(self, animation_set):
+            PoseModifier.__init__(self, animation_set)
+            self.rotates = [animation_set.skeleton.node_named("head")]
+
+        def apply(self, pose, body, frame, curves):
+            self.angle += 0.1
+            pose.rotate(self.rotates[0], Quaternion((1, 0, 0), self.angle))
+
+    install(monkeypatch, Wave)
+    rig, angles = rigs.stick(), []
+    with api.Play(rig) as play:
+        for _ in range(5):
             play.step()
             play.show()
-        assert_shows_the_pipelines_pose(rig, instance, play.show()._presentation.player)
+            head = rig.evaluated_get(bpy.context.view_layer.depsgraph).pose.bones["head"]
+            rotation = head.matrix @ head.bone.matrix_local.inverted()
+            angles.append(rotation.to_euler().x)
+    assert angles == pytest.approx([0.2, 0.3, 0.4, 0.5, 0.6], abs=1e-3)

@@ -3,8 +3,7 @@
 Clips crossfade on NLA strips, and the channels that modifiers own are written directly.
 """
 
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +24,7 @@ from ..maths.arrays import Floats
 from ..rig.clips.sources import GENERATED_MARK
 from ..rig.hierarchy import RigHierarchy
 from ..rig.takeover import Takeover
+from .direct_output import DirectOutput
 
 TRACK_PREFIX = "tp_controller: "
 TEMPORARY = "working copy"
@@ -33,9 +33,6 @@ UNUSED_REDRAWS_BEFORE_MUTING = 30
 """An unused strip costs a little on each redraw, and muting it costs more, once."""
 _WRAP_SAMPLES = 0.02
 """Blender needs two keys this far apart to jump from one value to another."""
-
-_Target = tuple[int, int | None, str, slice]
-"""An owner, its bone if any, a transform property, and where its values are in a row."""
 
 
 @dataclass
@@ -65,10 +62,9 @@ class NlaOutput:
         self._actions: dict[str, dict[int, Handle]] = {source: {} for source in self._clips}
         self._keyless = set(self._clips)
         self._skeleton = hierarchy.skeleton
-        self._direct = [self._target(*each) for each in self._modified.items()]
-        self._muted_channels: dict[str, set[Channel]] = {}
-        self._held: deque[tuple[_Target, list[float]]] = deque()
-        self._last_frame: AnimationFrame | None = None
+        self._direct: DirectOutput | None = None
+        self._muted_channels: dict[str, Set[Channel]] = {}
+        self._unkeyed_owners: set[int] = set()
         played = (channel for clip in self._clips.values() for channel in clip.rows)
         channels = dict.fromkeys([*played, *self._modified])
         takeover.claim(hierarchy, channels)
@@ -85,9 +81,8 @@ class NlaOutput:
             bpy.data.batch_remove(self.detach())
             raise
 
-    def _target(self, channel: Channel, columns: slice) -> _Target:
-        index, name = self._skeleton.transforms[channel]
-        return channel[0], self._skeleton.nodes[index].bone, name, columns
+    def _is_bone_transform(self, channel: Channel) -> bool:
+        return channel in self._skeleton.transforms and channel[1].startswith("pose.")
 
     def _channels(self, clip: InPlaceClip, owner: int) -> tuple[Channel, ...]:
         return tuple(each for each in clip.rows if each[0] == owner and each not in self._modified)
@@ -156,23 +151,20 @@ class NlaOutput:
     def show(self, frame: AnimationFrame, rig: Object) -> None:
         found = {i: rig if i == ROOT else handle.get() for i, handle in self._owners.items()}
         owners = {index: owner for index, owner in found.items() if owner is not None}
-        if frame.modified:
-            _write_direct(owners, self._direct, frame.modified)
         unmuted = self._unmuted
         self._show_clips(frame, owners.values())
-        if has_changed := self._unmuted is not unmuted or not self._muted_channels:
-            self._hold_constant_channels()
-        # The user may have posed a bone. In a pause all are mended at once, and else one by one.
-        for _ in range(len(self._held) if has_changed or frame == self._last_frame else 1):
-            if self._held:
-                self._held.rotate()
-                _write_direct(owners, [self._held[0][0]], self._held[0][1])
-        self._last_frame = frame
-        for owner in owners.values():
+        if self._direct is None or self._unmuted is not unmuted:
+            self._direct = DirectOutput(
+                self._skeleton, self._modified, self._mute_constant_curves()
+            )
+        self._direct.write(owners, frame.modified)
+        for index, owner in owners.items():
             owner.update_tag(refresh={"TIME"} if owner.id_type == "OBJECT" else set())
+            if index in self._unkeyed_owners:  # No curve makes Blender evaluate its pose.
+                owner.update_tag(refresh={"DATA"})
 
-    def _hold_constant_channels(self) -> None:
-        """Mutes the curves of what all unmuted clips keep at one value, which `show` then writes.
+    def _mute_constant_curves(self) -> dict[Channel, Floats]:
+        """Returns the bones' channels that all unmuted clips keep at one value, with that value.
 
         With fingers these can be most of the curves, and the NLA looks each up on every redraw.
         """
@@ -182,15 +174,16 @@ class NlaOutput:
             first = values.setdefault(channel, row)
             if first is not None and (len(row) > 1 or row.tobytes() != first.tobytes()):
                 values[channel] = None
-        held, self._held = set(), deque()
-        for channel in values.keys() & self._skeleton.transforms.keys() - self._modified.keys():
-            if (value := values[channel]) is not None:
-                held.add(channel)
-                self._held.append((self._target(channel, slice(None)), value[0].tolist()))
+        bones = {c for c in (*values, *self._modified) if self._is_bone_transform(c)}
+        held = {c: row for c, row in values.items() if row is not None and c in bones}
+        held = {c: row for c, row in held.items() if c not in self._modified}
+        direct = held.keys() | self._modified.keys()
+        keyed = {owner for owner, _ in (values.keys() & bones) - direct}
+        self._unkeyed_owners = {owner for owner, _ in direct & bones} - keyed
         for source, clip in clips.items():
-            if self._muted_channels.get(source) == held:
+            if self._muted_channels.get(source) == held.keys():
                 continue
-            self._muted_channels[source] = held
+            self._muted_channels[source] = set(held)
             for index, handle in self._actions[source].items():
                 if (action := handle.get()) is not None:
                     channels = self._channels(clip, index)
@@ -199,6 +192,7 @@ class NlaOutput:
                         if len(channelbag.fcurves) == len(mutes):  # The user may delete curves.
                             channelbag.fcurves.foreach_set("mute", mutes)
                     action.update_tag()
+        return held
 
     def _show_clips(self, frame: AnimationFrame, owners: Iterable[Any]) -> None:
         wanted: dict[str, dict[float, float]] = {}
@@ -254,17 +248,6 @@ def remove_tracks(owner: Any) -> None:
     tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
     for track in [each for each in tracks if each.name.startswith(TRACK_PREFIX)]:
         owner.animation_data.nla_tracks.remove(track)
-
-
-def _write_direct(owners: dict[int, Any], targets: list[_Target], row: Sequence[float]) -> None:
-    bones: Any = ()
-    last, count = None, 0
-    for index, bone, name, columns in targets:
-        if (owner := owners.get(index)) is not last:
-            last, bones = owner, owner.pose.bones if owner and owner.pose else ()
-            count = len(bones)
-        if owner is not None and (bone is None or bone < count):
-            setattr(owner if bone is None else bones[bone], name, row[columns])
 
 
 def _set_strips(owners: Iterable[Any], own: _Track, sample: float, influence: float) -> None:
