@@ -116,6 +116,7 @@ def test_an_interruption_keeps_what_was_played(folder, monkeypatch):
 def test_failures_are_one_line_and_write_nothing(folder, capfd, more, options, cause):
     before = {path: path.read_bytes() for path in folder.iterdir()}
     assert simulate(*more, **options) == 1
-    (line,) = capfd.readouterr().err.splitlines()
+    line, *others = capfd.readouterr().err.splitlines()
+    assert not others, line
     assert cause in line
     assert {path: path.read_bytes() for path in folder.iterdir()} == before

@@ -137,6 +137,7 @@ def joints(rig, action, shares, names):
 def add_rigify(full=False):
     import addon_utils
 
+    on_load = bpy.app.handlers.load_post[:]
     addon_utils.enable("rigify", default_set=True)
     try:
         add = "armature_human_metarig_add" if full else "armature_basic_human_metarig_add"
@@ -147,6 +148,8 @@ def add_rigify(full=False):
         bpy.data.objects.remove(metarig)
     finally:
         addon_utils.disable("rigify", default_set=True)
+        # Blender 5's Rigify leaves a handler behind, which then fails on every file that is opened.
+        bpy.app.handlers.load_post[:] = on_load
     return rig
 
 
