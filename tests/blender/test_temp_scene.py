@@ -3,6 +3,7 @@ import bpy
 from support.blockout import block
 from tp_controller.blender.handles import ViewLayerHandle
 from tp_controller.blender.temp_scene import TempScene, remove_leftovers
+from tp_controller.rig.retarget.import_scene import ImportScene
 
 
 def test_it_has_its_models_timing_unless_it_is_blank(scene):
@@ -46,3 +47,15 @@ def test_a_view_layer_handle_outlasts_renaming_and_tells_of_deletion(scene):
     assert (handle.scene, handle.view_layer, handle.get()) == (other, layer, layer)
     bpy.data.scenes.remove(other)
     assert handle.get() is None
+
+
+def test_an_import_neither_uses_nor_leaves_another_scene_as_the_contexts_owner(scene):
+    """Blender 4.2 would crash on that scene once it had been deleted."""
+    other = bpy.data.scenes.new("Other")
+    with bpy.context.temp_override(scene=other):
+        assert bpy.context.tool_settings == other.tool_settings
+    temp = ImportScene(scene)
+    with temp.current():
+        assert bpy.context.window.id_data != other
+        assert bpy.context.layer_collection
+    assert bpy.context.window.id_data != temp.scene

@@ -157,6 +157,7 @@ def test_a_fresh_import_plays_in_the_dungeon_at_one_press(window, name):
     rig_file = corpus.corpus_file("rigs", name, corpus.RIGS[name])
     window.run(f"""
         bpy.ops.wm.obj_import(filepath={str(level_file)!r})
+        bpy.context.tool_settings  # See compat.refresh_context.
         bpy.ops.import_scene.gltf(filepath={str(rig_file)!r})
         rig = next(each for each in bpy.data.objects if each.type == "ARMATURE")
         rig.location = {spawn}

@@ -147,6 +147,7 @@ def test_a_corpus_rig_is_recorded_in_a_corpus_level_and_given_back(window):
     rig_file = corpus.corpus_file("rigs", "kaykit-knight", corpus.RIGS["kaykit-knight"])
     scene = f"""
         bpy.ops.wm.obj_import(filepath={str(level_file)!r})
+        bpy.context.tool_settings  # See compat.refresh_context.
         bpy.ops.import_scene.gltf(filepath={str(rig_file)!r})
         rig = next(each for each in bpy.data.objects if each.type == "ARMATURE")
         rig.location, bpy.context.view_layer.objects.active = {spawn}, rig

@@ -124,3 +124,12 @@ def modifier_input_path(modifier: Any, identifier: str) -> str:
     if _has_typed_inputs(modifier):
         return f"{modifier.path_from_id()}.properties.inputs.{identifier}.value"
     return f'{modifier.path_from_id()}["{identifier}"]'
+
+
+def refresh_context() -> None:
+    """Call it before assigning to `context.window`, and after a scene has been the context's.
+
+    In Blender 4.2, reading `context.tool_settings` or `layer_collection` makes that scene the owner
+    of the context and of its window. Once the scene is gone, such an assignment uses freed memory.
+    """
+    _ = bpy.context.tool_settings

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Action, Scene
 
+from ...blender import compat
 from ...blender.temp_scene import TempScene
 from ...blender.unkeyed import UnkeyedEdits
 
@@ -27,6 +28,8 @@ class ImportScene:
         """Importers work in the window's scene, and change its frame rate and selection."""
         context: Any = bpy.context
         with ExitStack() as undo:
+            compat.refresh_context()
+            undo.callback(compat.refresh_context)
             if (window := context.window) is not None:
                 # Coming back applies the animation again, and leaves a camera's view.
                 undo.callback(UnkeyedEdits().restore)
