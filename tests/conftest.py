@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tp_controller
+from tp_controller.blender import compat
 
 settings.register_profile(
     "seeded",
@@ -16,6 +17,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@bpy.app.handlers.persistent
+def after_load(*_):
+    """Tests open file after file, and Blender's glTF add-on assigns to the window."""
+    compat.refresh_context()
+
+
+if bpy.app.version < (4, 5):
+    bpy.app.handlers.load_post.append(after_load)
 
 
 @pytest.fixture(scope="session")

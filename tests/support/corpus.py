@@ -5,8 +5,6 @@ from pathlib import Path
 import bpy
 import pytest
 
-from tp_controller.blender import compat
-
 CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
 
 RIGS = {
@@ -36,7 +34,6 @@ def load(path):
     if path.suffix == ".blend":
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
         return list(bpy.context.scene.objects)
-    compat.refresh_context()
     before = set(bpy.data.objects)
     importers = {".fbx": bpy.ops.import_scene.fbx, ".obj": bpy.ops.wm.obj_import}
     importers.get(path.suffix, bpy.ops.import_scene.gltf)(filepath=str(path))
