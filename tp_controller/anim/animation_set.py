@@ -1,5 +1,6 @@
 """All that a character can play, as plain numbers: for the game, the viewport and the baker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -72,6 +73,10 @@ class SampledClip:
     def position(self, index: int) -> Floats:
         return self.node(index)[:, :3, 3]
 
+    def positions(self, nodes: Sequence[int]) -> Floats:
+        """(samples, nodes, 3)."""
+        return (self.placement[:, None] @ self.poses[:, list(nodes), :, 3:])[..., :3, 0]
+
     def path(self, point: NodePoint) -> Floats:
         return transform_point(self.node(point.node), point.offset)
 
@@ -80,6 +85,15 @@ class SampledClip:
 
     def transformed(self, change: Floats) -> "SampledClip":
         return replace(self, placement=change @ self.placement)
+
+    def between(self, first: int, last: int) -> "SampledClip":
+        """The part from one sample to a later one, with both."""
+        part, count, whole = slice(first, last + 1), last + 1 - first, self.curves
+        mark = f"{first}:{last}".encode()
+        rows = {c: row[part] if len(row) > 1 else row for c, row in whole.rows.items()}
+        curves = SampledCurves(whole.digest + mark, (count - 1) * self.step, count, rows)
+        poses, placement, digest = self.poses[part], self.placement[part], self.digest + mark
+        return replace(self, curves=curves, poses=poses, placement=placement, digest=digest)
 
 
 @dataclass(frozen=True)

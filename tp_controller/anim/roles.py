@@ -63,6 +63,8 @@ ROLES: dict[str, Role] = {
 
 EXTRAS = tuple(f"extra_{number}" for number in range(1, 10))
 """Roles, and buttons of the same names, for any clip that the user wants to trigger."""
+PREVIEW = "preview"
+"""The role in which an action that has no other is shown."""
 
 
 def attack_role(stage: int) -> str:

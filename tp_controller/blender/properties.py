@@ -129,6 +129,9 @@ class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
         "use_range": _clip_option(BoolProperty, "Trim", "Play only a part of the action"),
         "frame_start": _clip_option(FloatProperty, "Start", "First frame to play", default=1.0),
         "frame_end": _clip_option(FloatProperty, "End", "Last frame to play", default=25.0),
+        # The frames that Set Up chose to play, out of a longer action. Equal if it plays all.
+        "found_start": overridable(FloatProperty, options={"HIDDEN"}),
+        "found_end": overridable(FloatProperty, options={"HIDDEN"}),
         "loop": _clip_option(
             EnumProperty,
             "Loop",

@@ -51,6 +51,8 @@ class ClipRow(MeasuredGroup, Protocol):
     use_range: bool
     frame_start: float
     frame_end: float
+    found_start: float
+    found_end: float
     loop: str
     rate: float
     fade: float

@@ -36,6 +36,7 @@ class RigInstance:
         view_layer: ViewLayer,
         holder: Object | None = None,
         digests: CurveDigests | None = None,
+        previewed: Action | None = None,
     ) -> None:
         """The view layer must have been evaluated.
 
@@ -48,7 +49,7 @@ class RigInstance:
         try:
             hierarchy = RigHierarchy(rig)
             self.animation_set, self.report = analyse_taken_over(
-                hierarchy, scene, self._takeover, digests=digests, find_legs=stored_on(rig).foot_ik
+                hierarchy, scene, self._takeover, False, digests, stored_on(rig).foot_ik, previewed
             )
             self._take(hierarchy, holder)
         except BaseException:

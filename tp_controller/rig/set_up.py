@@ -9,11 +9,11 @@ from functools import cache
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Action, Object, Scene, ViewLayer
 
 from ..anim.animation_set import AnimationSet, SampledClip
 from ..anim.profile import RigProfile
-from ..anim.roles import EXTRAS, GAITS, is_attack
+from ..anim.roles import EXTRAS, GAITS, PREVIEW, Role, is_attack
 from ..blender import stored_settings
 from ..blender.properties import FORMAT_VERSION, stored_on
 from ..blender.unkeyed import unkeyed_edits_kept
@@ -25,6 +25,7 @@ from . import clip_list, move_set
 from .animation_set import build_animation_set, with_upper_body
 from .bone_map import pinned_bones
 from .clips.curves import CurveDigests
+from .clips.prepare import ClipOptions
 from .clips.role_matching import MotionTraits, RoleMatcher, traits_of
 from .clips.sources import ActionBinder, BoundAction, is_generated, props_of
 from .clips.timing import moment_of_impact
@@ -36,6 +37,7 @@ from .profile.pins import with_parts
 from .profile.standing import measured
 from .profile.upper_body import find_upper_body
 from .sampler import PoseSampler, first_gait
+from .set_up_warnings import SetUpWarning, store_warnings
 from .takeover import Takeover
 
 MAX_CLIP_SECONDS = 120.0
@@ -82,12 +84,17 @@ def analyse_taken_over(
     rematch: bool = False,
     digests: CurveDigests | None = None,
     find_legs: bool = False,
+    previewed: Action | None = None,
 ) -> tuple[AnimationSet, Report]:
-    """The character must have been evaluated. It is left taken over, in no particular pose."""
+    """The character must have been evaluated. It is left taken over, in no particular pose.
+
+    `previewed` is any action that fits, to be had as the clip `PREVIEW`.
+    """
     require_size(hierarchy.root)
     binder = ActionBinder(hierarchy)
     with closing(PoseSampler(hierarchy, scene, takeover, digests)) as sampler:
-        return _Analysis(sampler, binder, stored_settings.metre_in(scene)).run(rematch, find_legs)
+        analysis = _Analysis(sampler, binder, stored_settings.metre_in(scene))
+        return analysis.run(rematch, find_legs, previewed)
 
 
 def forget_overrides(rig: Object) -> None:
@@ -115,7 +122,9 @@ class _Analysis:
         self._warnings: list[str] = []
         self._sampled: dict[tuple[object, ...], SampledClip | None] = {}
 
-    def run(self, rematch: bool, find_legs: bool) -> tuple[AnimationSet, Report]:
+    def run(
+        self, rematch: bool, find_legs: bool, previewed: Action | None
+    ) -> tuple[AnimationSet, Report]:
         sampler, stored, roles, warnings = self._sampler, self._stored, self._roles, self._warnings
         clip_list.ensure_rows(stored, roles)
         upper_roles = sorted(move_set.upper_roles_for(stored))
@@ -138,6 +147,11 @@ class _Analysis:
             role: clip_list.options_of(rows[role], roles[role], each, sampler.fps)
             for role, each in matched.items()
         }
+        shown = self._binder.of(previewed, by_force=True) if previewed else None
+        if shown and (motion := self._sample(shown)):
+            roles = {**roles, PREVIEW: Role("extra")}
+            motions[PREVIEW] = sampler.at_home({**motions, PREVIEW: motion})[PREVIEW]
+            options[PREVIEW] = ClipOptions(False, 1.0, 0.0, "AUTO", ())
         built = build_animation_set(
             sampler, profile, standing, motions, options, roles, self._aim_node()
         )
@@ -230,6 +244,6 @@ class _Analysis:
         elif matched and missing:
             fallback = "Other clips stand in" if set(GAITS) & set(matched) else "The pose stands in"
             self._warnings.append(f"No clip for {', '.join(missing)}. {fallback}.")
-        warnings = list(dict.fromkeys(self._warnings))
-        stored.warnings, stored.format_version = "\n".join(warnings), FORMAT_VERSION
+        warnings = store_warnings(stored, map(SetUpWarning, self._warnings))
+        stored.format_version = FORMAT_VERSION
         return Report({role: bound.action.name for role, bound in matched.items()}, warnings)
