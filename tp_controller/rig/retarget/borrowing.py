@@ -1,6 +1,6 @@
 """Borrow Clips: which roles to fill, from which of the source's clips."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from bpy.types import Action, Object, Scene, ViewLayer
@@ -40,11 +40,17 @@ def _humanoid(rig: Object, view_layer: ViewLayer) -> Humanoid:
 
 
 def borrow_clips(
-    rig: Object, source: Object | None, scene: Scene, view_layer: ViewLayer, everything: bool
+    rig: Object,
+    source: Object | None,
+    scene: Scene,
+    view_layer: ViewLayer,
+    everything: bool = False,
+    *,
+    roles: Collection[str] = (),
 ) -> Report:
     """Fill the rig's missing roles, or all of them, from `source` or else from the mannequin.
 
-    The report has only the new actions.
+    With `roles`, only those are filled, whatever they have. The report has only the new actions.
     """
     rigs = [rig] if source is None else [rig, source]
     for each in rigs:
@@ -59,12 +65,16 @@ def borrow_clips(
     had = _own_clips(rig, scene, view_layer)
     rows = stored_on(rig).clips
     # A role that the user has emptied is not missing.
-    roles = [r.name for r in rows if everything or not (r.name in had or r.is_manual)]
+    missing = [r.name for r in rows if everything or not (r.name in had or r.is_manual)]
+    wanted = [r.name for r in rows if r.name in roles] if roles else missing
     with retargeting(rig, scene, view_layer) as retargeter:
         with import_scene(scene) as imported:
             source_rig = source or _append_mannequin(imported)
             offered = offered or _mannequin_clips(source_rig)
-            clips = {role: offered[role] for role in roles if role in offered}
+            clips = {role: offered[role] for role in wanted if role in offered}
+            if lacking := ", ".join(role for role in roles if role not in clips):
+                giver = f'"{source.name}"' if source else "The mannequin"
+                raise Error(f"{giver} has no clip for {lacking}. Borrow from another rig.")
             where = (scene, view_layer) if source else (imported.scene, imported.view_layer)
             made = _retarget(retargeter, source_rig, clips, *where) if clips else {}
             imported.kept += made.values()
@@ -83,7 +93,7 @@ def borrow_clips(
         for name in _COPIED_OPTIONS if source is not None else ():
             setattr(rows[role], name, getattr(stored_on(source_rig).clips[role], name))
         # Set Up finds a borrowed clip by its name, but only where it has no other.
-        if everything or rows[role].action is not None:
+        if everything or roles or rows[role].action is not None:
             rows[role].action = made[role]
     return Report({role: action.name for role, action in made.items()}, retargeter.warnings)
 
