@@ -89,3 +89,5 @@ class StoredCharacter(Tuning, MeasuredGroup):
     cast_doubts: str
     own_frame: Any  # 16 floats. Blender takes any sequence, and gives an array of its own.
     warnings: str
+    warning_details: str
+    accepted_warnings: str
