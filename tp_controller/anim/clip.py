@@ -54,6 +54,8 @@ class Clip:
     """A gait's speed over the ground at rate 1, from its root or from its planted feet."""
     direction: Vec2 = (0.0, -1.0)
     """The way a gait or a dodge goes."""
+    hips_heading: float = 0.0
+    """How far a sideways gait turns its hips, and with them the plane in which its legs swing."""
     cycles: int = 1
     """Strides in one loop of a gait."""
     phase: float = 0.0
@@ -78,6 +80,11 @@ class Clip:
     @property
     def stride(self) -> float:
         return self.speed * self.duration / self.cycles
+
+    @property
+    def distance(self) -> float:
+        """From where its root motion starts to where it ends."""
+        return math.hypot(*self.path[-1][:2]) if self.path else 0.0
 
     def local_time(self, time: float) -> float:
         if self.loop and self.duration > 0.0:

@@ -1,13 +1,25 @@
 """A roll or a leap aside, whose direction is fixed on entry."""
 
 import math
+from collections.abc import Mapping
 
+from ...anim.clip import Clip
 from ...anim.roles import DIRECTIONS
 from ...maths.vectors import Vec2, forward_of, heading_of, rotate
 from ..character import Character, pawn_of
 from ..state_machine import State
 from .ground import after_action
 from .tags import AIRBORNE, DODGING, HURT
+
+_ROLES = ("dodge", "dodge_back", "dodge_left", "dodge_right")
+_MIN_TRAVEL_HEIGHTS = 0.02
+"""Root motion that ends nearer than this to where it began has no direction to be scaled in."""
+
+
+def own_dodge_distance(clips: Mapping[str, Clip], height: float) -> float | None:
+    """How far the first dodge that travels goes. It is the Dodge Distance unless one is set."""
+    distances = (clips[role].distance for role in _ROLES if role in clips)
+    return next((each for each in distances if each > _MIN_TRAVEL_HEIGHTS * height), None)
 
 
 class Dodge(State):
