@@ -3,10 +3,10 @@
 Messages go on from the file's name.
 """
 
-import json
-import math
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ import bpy
 from ... import checks
 from ...errors import Error
 from ..retarget.import_scene import ImportScene
+from .bvh import readable_bvh
+from .gltf import readable_gltf
 
 _FPS = 60
 """The frame rate for formats that count in seconds."""
@@ -110,39 +112,35 @@ def _read_any_fbx(path: Path, imported: ImportScene, kind: str) -> None:
     _run(imported, operators.fbx_import, path, use_custom_normals=False, use_custom_props=False)
 
 
+@contextmanager
+def _rewritten(path: Path, content: bytes | None) -> Iterator[Path]:
+    """A temporary file of the same name with that content, or without any the file itself."""
+    if content is None:
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        (copy := Path(folder, path.name)).write_bytes(content)
+        yield copy
+
+
 def _read_gltf(path: Path, start: bytes, imported: ImportScene) -> None:
-    if start.startswith(b"glTF"):
-        if int.from_bytes(start[8:12], "little") > path.stat().st_size:
-            raise Error(_DAMAGED)
-    else:
-        try:
-            json.loads(path.read_bytes())
-        except (ValueError, RecursionError):
-            raise Error(f"it is not a glTF file, or {_DAMAGED}") from None
-    _run_add_on(
-        imported, bpy.ops.import_scene.gltf, "glTF 2.0 format", path, import_pack_images=False
-    )
-
-
-def _read_bvh(path: Path, start: bytes, imported: ImportScene) -> None:
-    if not start.lstrip().lower().startswith(b"hierarchy"):
-        raise Error(f"it is not a BVH file, or {_DAMAGED}")
-    # The importer takes a file that stops early for a shorter clip, or for garbage.
-    words = path.read_bytes().lower().split()
-    try:
-        motion = words.index(b"motion")
-        count, step = int(words[motion + 2]), float(words[motion + 5])
-        width = sum(int(words[i + 1]) for i in range(motion) if words[i] == b"channels")
-    except (ValueError, IndexError):
-        raise Error(f"it has no motion, or {_DAMAGED}") from None
-    if len(words) - motion - 6 < count * width:
+    if start.startswith(b"glTF") and int.from_bytes(start[8:12], "little") > path.stat().st_size:
         raise Error(_DAMAGED)
-    if not (math.isfinite(step) and 0.0 < step <= 10.0):
-        raise Error(f"its Frame Time is {step:g}. Set it to the seconds between two frames.")
+    try:
+        content = readable_gltf(path)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Error(f"it is not a glTF file, or {_DAMAGED}") from None
+    with _rewritten(path, content) as source:
+        operator = bpy.ops.import_scene.gltf
+        _run_add_on(imported, operator, "glTF 2.0 format", source, import_pack_images=False)
+
+
+def _read_bvh(path: Path, _start: bytes, imported: ImportScene) -> None:
     options = {"use_fps_scale": True, "rotate_mode": "QUATERNION"}
     operators: Any = bpy.ops
     add_on = "BioVision Motion Capture (BVH) format"
-    _run_add_on(imported, operators.import_anim.bvh, add_on, path, **options)
+    with _rewritten(path, readable_bvh(path)) as source:
+        _run_add_on(imported, operators.import_anim.bvh, add_on, source, **options)
 
 
 def _read_blend(path: Path, _start: bytes, imported: ImportScene) -> None:
