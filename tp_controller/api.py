@@ -20,6 +20,7 @@ from .game.state_machine import State
 from .play.leftovers import remove_leftovers
 from .play.play import Play
 from .playground import append
+from .rig import check_clips as _check_clips
 from .rig import clip_list
 from .rig import set_up as _set_up
 from .rig.identify import checked_character
@@ -43,6 +44,7 @@ __all__ = [
     "add_playground",
     "bake",
     "borrow_clips",
+    "check_clips",
     "configure",
     "configure_clip",
     "import_clips",
@@ -77,6 +79,15 @@ def set_up(rig: Object) -> Report:
     remove_leftovers()
     with object_mode(_view_layer()), takes_suspended(_view_layer(), [rig]):
         return _set_up.set_up(rig, *_context())
+
+
+def check_clips(rig: Object) -> list[_check_clips.ClipCheck]:
+    """Rehearse every action that fits the character. The doubtful ones come first."""
+    rig = checked_character(rig)
+    guards.require_stopped("check clips")
+    remove_leftovers()
+    with object_mode(_view_layer()), takes_suspended(_view_layer(), [rig]):
+        return _check_clips.check_clips(rig, *_context())
 
 
 def import_clips(

@@ -75,6 +75,14 @@ class RigProfile:
     pelvis_height: float = 0.0
     pelvis_position: Floats = field(default_factory=lambda: np.zeros(2))
     """Where the pelvis is over the floor, in the character's own space."""
+    pelvis_axes: Floats = field(default_factory=lambda: np.eye(3))
+    """The pelvis's rotation as it stands, less the heading of its object's front."""
+    forward: float = 0.0
+    """How far its true front is turned from that, as it stands."""
+    facing_offset: float = 0.0
+    """How far the user has turned its heading from its front."""
+    joints: tuple[int, ...] = ()
+    """A few nodes all over the body, by which to compare two poses."""
     thickness: float = 0.0
     """The body's width across its narrower side."""
     feet: tuple[FootShape, ...] = ()

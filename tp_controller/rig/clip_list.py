@@ -102,8 +102,10 @@ def ensure_rows(stored: StoredCharacter, roles: Iterable[str]) -> None:
             stored.clips.add().name = role
 
 
-def bound_action(row: ClipRow, binder: ActionBinder, warnings: list[str]) -> BoundAction | None:
-    """What the row says to play, if it can be played."""
+def bound_action(
+    row: ClipRow, binder: ActionBinder, warnings: list[str], whole: bool = False
+) -> BoundAction | None:
+    """What the row says to play, if it can be played. `whole` ignores the range that was found."""
     if row.action is None:
         return None
     bound = binder.of(row.action, row.slot, by_force=True)
@@ -117,7 +119,19 @@ def bound_action(row: ClipRow, binder: ActionBinder, warnings: list[str]) -> Bou
         warnings.append(f"The range of {row.name} ends before it starts, so all of it plays.")
     elif row.use_range:
         bound = replace(bound, frames=(row.frame_start, row.frame_end))
+    elif plays_found_range(row) and not whole:
+        bound = replace(bound, frames=(row.found_start, row.found_end))
     return bound
+
+
+def plays_found_range(row: ClipRow) -> bool:
+    return row.found_end > row.found_start and not row.use_range and row.root_motion != "KEEP"
+
+
+def first_frame(row: ClipRow, action: bpy.types.Action) -> float:
+    if plays_found_range(row):
+        return row.found_start
+    return row.frame_start if row.use_range else action.frame_range[0]
 
 
 def options_of(row: ClipRow, role: Role, bound: BoundAction, fps: float) -> ClipOptions:
@@ -130,7 +144,8 @@ def options_of(row: ClipRow, role: Role, bound: BoundAction, fps: float) -> Clip
         (max(time, 0.0) if time < length else last, event_name(name))
         for time, name in (bound.markers(fps) if length > 0.0 else ())
     }
-    return ClipOptions(loop, row.rate, row.fade, row.root_motion, tuple(sorted(markers)))
+    events = tuple(sorted(markers))
+    return ClipOptions(loop, row.rate, row.fade, row.root_motion, events, bound.is_borrowed)
 
 
 def event_name(marker: str) -> str:
@@ -142,3 +157,10 @@ def store_choice(row: ClipRow, bound: BoundAction | None) -> None:
     if row.action != action:
         row.action = action
         row.is_manual = False
+
+
+def store_found_range(row: ClipRow, frames: tuple[float, float] | None) -> None:
+    if frames is not None:
+        row.found_start, row.found_end = frames
+    elif row.found_end > row.found_start:
+        row.found_start = row.found_end = 0.0

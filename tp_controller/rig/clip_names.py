@@ -44,7 +44,8 @@ _SYNONYMS = {
         "swim swimming sit sitting seated lie lying laying sleep sleeping crawl crawling prone "
         "climb climbing ladder hang hanging fly flying drive driving ride riding kneel kneeling "
         "push pull wall stairs slide sliding dance dancing block blocking aim aiming reload shoot "
-        "shooting door getup standup 游泳 坐 躺 爬 飞 舞"
+        "shooting door getup standup eat eating graze grazing drink drinking wave waving "
+        "clap clapping cheer dig digging throw pickup 游泳 坐 躺 爬 飞 舞"
     ),
     # These say nothing about what a clip shows.
     "": (
@@ -62,6 +63,7 @@ _BOILERPLATE = re.compile(
     r"(armature)?action|armature|anim|clip|motion|root|unnamed)?[ _.]?\d*",
     re.IGNORECASE,
 )
+_MAIN_MEANINGS = frozenset(list(_SYNONYMS)[: list(_SYNONYMS).index("forward")])
 _HARMLESS = frozenset({"loop", "forward", "rm", "fast", "slow"})
 
 
@@ -78,15 +80,33 @@ class ClipName:
     def says_nothing(self) -> bool:
         return self.meanings <= _HARMLESS
 
+    @property
+    def may_hold_gait(self) -> bool:
+        """A take such as `WalkToRun` or `RunTurnLeft90` has plain strides in it too."""
+        rest = self.meanings - _HARMLESS - {"idle", "to", "start", "stop", "end"}
+        rest -= {"turn", "left", "right"} if "turn" in rest else set()
+        return self.says_nothing or (bool(rest) and rest <= {"walk", "jog", "run", "sprint"})
+
 
 def read_names(labels: Sequence[str], known: Iterable[str] = ()) -> list[ClipName]:
     """`known` are names, such as the rig's, whose words in a label are only a prefix."""
     split = [_split(label) for label in labels]
+    for name in known:
+        split = [_without_prefix(words, _split(COPY_NUMBER.sub("", name))) for words in split]
     counts = Counter(word for words in split for word in set(words))
     common = {word for word, count in counts.items() if count == len(labels) > 2}
     # The 2 of a rig called "Knight 2" must not be taken out of "Attack_2".
     common.update(word for name in known for word in words_of(name) if _name([word]).unknown)
     return [_name([word for word in words if word not in common]) for words in split]
+
+
+def _without_prefix(words: list[str], prefix: list[str]) -> list[str]:
+    """ "Dead Walker_Idle" is an idle, but "Walk_Left" on a rig called "Walk" is still a walk."""
+    rest = words[len(prefix) :]
+    has_role = words[: len(prefix)] == prefix and not _name(rest).meanings.isdisjoint(
+        _MAIN_MEANINGS
+    )
+    return rest if has_role and (len(prefix) > 1 or _name(prefix).unknown) else words
 
 
 def _split(label: str) -> list[str]:

@@ -6,7 +6,7 @@ from ..blender import guards
 from ..blender.frames import rate_of
 from ..blender.properties import stored_on
 from ..errors import Error
-from .clip_list import event_name
+from .clip_list import event_name, first_frame
 from .set_up import analyse
 
 
@@ -23,7 +23,7 @@ def mark_footsteps(rig: Object, role: str, scene: Scene, view_layer: ViewLayer) 
     if marked := sum(event_name(each.name) == "footstep" for each in markers):
         return marked
     clip = animation_set.clips[role]
-    start = row.frame_start if row.use_range else action.frame_range[0]
+    start = first_frame(row, action)
     fps = rate_of(scene)
     frames = {
         round(start + (clip.start + t) * fps) for t, name in clip.events if name == "footstep"

@@ -1,5 +1,6 @@
 """Which object is the character, and which others belong to it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -105,6 +106,22 @@ def attachments(rig: Object) -> list[Object]:
 
 def is_skin(part: Object) -> bool:
     return _deformer(part) is not None
+
+
+def moves_a_mesh(parts: Iterable[Any]) -> bool:
+    """Whether any of a character's objects is a shape that its bones deform or carry."""
+    for part in (each for each in parts if each.type not in ("ARMATURE", "EMPTY")):
+        if any(e.parent_type == "BONE" or e.constraints for e in (part, *ancestors(part))):
+            return True
+        for each in (e for e in part.modifiers if e.show_viewport and getattr(e, "object", None)):
+            if each.type != "ARMATURE" or each.use_bone_envelopes:
+                return True
+            bones = each.object.data.bones
+            if any(e.name in bones and bones[e.name].use_deform for e in part.vertex_groups):
+                return True
+        if part.parent_type == "ARMATURE":
+            return True
+    return False
 
 
 def _deformer(part: Object) -> Object | None:

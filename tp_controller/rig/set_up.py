@@ -1,46 +1,46 @@
 """Set Up: measures a character, matches clips to roles, and stores what the user has not set."""
 
-import hashlib
 import math
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 
-import bpy
 import numpy as np
 from bpy.types import Action, Object, Scene, ViewLayer
 
 from ..anim.animation_set import AnimationSet, SampledClip
 from ..anim.profile import RigProfile
-from ..anim.roles import EXTRAS, GAITS, PREVIEW, Role, is_attack
+from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack
 from ..blender import stored_settings
 from ..blender.properties import FORMAT_VERSION, stored_on
 from ..blender.unkeyed import unkeyed_edits_kept
 from ..errors import Error
-from ..maths.transforms import inverse
+from ..game.states.dodge import own_dodge_distance
+from ..maths.transforms import inverse, planar
 from ..maths.vectors import Vec3, rotate
 from ..settings.tuning import STANDARD_HEIGHT, scaled_defaults
 from . import clip_list, move_set
 from .animation_set import build_animation_set, with_upper_body
-from .bone_map import pinned_bones
 from .clips.curves import CurveDigests
+from .clips.flaws import flaws_of, is_off_floor
 from .clips.prepare import ClipOptions
-from .clips.role_matching import MotionTraits, RoleMatcher, traits_of
-from .clips.sources import ActionBinder, BoundAction, is_generated, props_of
+from .clips.rehearsal import rehearse
+from .clips.sources import ActionBinder, BoundAction, props_of
 from .clips.timing import moment_of_impact
+from .clips.travel import with_root_change
 from .hierarchy import RigHierarchy
-from .identify import require_size, why_not_playable
-from .profile.heading import find_heading
+from .identify import moves_a_mesh, require_size, why_not_playable
+from .matching.choice import RoleChoice
+from .matching.survey import ClipSamples
+from .profile.heading import find_heading, with_forward
 from .profile.legs import with_legs
 from .profile.pins import with_parts
 from .profile.standing import measured
 from .profile.upper_body import find_upper_body
 from .sampler import PoseSampler, first_gait
-from .set_up_warnings import SetUpWarning, store_warnings
+from .set_up_warnings import Fix, SetUpWarning, restore_warnings, store_warnings
 from .takeover import Takeover
 
-MAX_CLIP_SECONDS = 120.0
 _ESSENTIAL_ROLES = ("idle", "walk", "run", "sprint", "jump", "fall", "land")
 
 
@@ -71,10 +71,20 @@ def analyse(
     rig: Object, scene: Scene, view_layer: ViewLayer, rematch: bool
 ) -> tuple[AnimationSet, Report]:
     """Leaves the character as it was. `rematch` chooses clips anew even if no action is new."""
+    with analysing(rig, scene, view_layer) as analysis:
+        return analysis.run(rematch)
+
+
+@contextmanager
+def analysing(rig: Object, scene: Scene, view_layer: ViewLayer) -> Iterator["Analysis"]:
     check_playable(rig, view_layer)
     view_layer.update()
-    with unkeyed_edits_kept(view_layer), Takeover(view_layer) as takeover:
-        return analyse_taken_over(RigHierarchy(rig), scene, takeover, rematch)
+    with (
+        unkeyed_edits_kept(view_layer),
+        Takeover(view_layer) as takeover,
+        closing(Analysis(RigHierarchy(rig), scene, takeover)) as analysis,
+    ):
+        yield analysis
 
 
 def analyse_taken_over(
@@ -90,16 +100,14 @@ def analyse_taken_over(
 
     `previewed` is any action that fits, to be had as the clip `PREVIEW`.
     """
-    require_size(hierarchy.root)
-    binder = ActionBinder(hierarchy)
-    with closing(PoseSampler(hierarchy, scene, takeover, digests)) as sampler:
-        analysis = _Analysis(sampler, binder, stored_settings.metre_in(scene))
+    with closing(Analysis(hierarchy, scene, takeover, digests)) as analysis:
         return analysis.run(rematch, find_legs, previewed)
 
 
 def forget_overrides(rig: Object) -> None:
     stored_settings.forget_settings(rig)
     stored_on(rig).clips.clear()
+    restore_warnings(stored_on(rig))
     stored_on(rig).property_unset("cast_from")
 
 
@@ -112,56 +120,74 @@ def standing_position(rig: Object) -> tuple[Vec3, float]:
     return (frame[0, 3] + x, frame[1, 3] + y, frame[2, 3] + stored.offset_up), heading
 
 
-class _Analysis:
-    def __init__(self, sampler: PoseSampler, binder: ActionBinder, metre: float) -> None:
-        self._sampler, self._binder, self._metre = sampler, binder, metre
-        self._hierarchy = sampler.hierarchy
-        self._stored = stored_on(sampler.hierarchy.root)
+class Analysis:
+    """It takes the character over. Close it."""
+
+    profile: RigProfile
+    standing: SampledClip
+    matched: dict[str, BoundAction]
+    motions: dict[str, SampledClip]
+    """These four are there once it has run. The last two are by role."""
+
+    def __init__(
+        self,
+        hierarchy: RigHierarchy,
+        scene: Scene,
+        takeover: Takeover,
+        digests: CurveDigests | None = None,
+    ) -> None:
+        require_size(hierarchy.root)
+        self._hierarchy, self._metre = hierarchy, stored_settings.metre_in(scene)
+        self.binder = ActionBinder(hierarchy)
+        self._sampler = PoseSampler(hierarchy, scene, takeover, digests)
+        self.samples = ClipSamples(self._sampler)
+        self._stored = stored_on(hierarchy.root)
         self._roles = move_set.roles_for(self._stored)
-        self._pinned = pinned_bones(sampler.hierarchy.root)
-        self._warnings: list[str] = []
-        self._sampled: dict[tuple[object, ...], SampledClip | None] = {}
+        self._warnings: list[SetUpWarning] = []
+
+    def close(self) -> None:
+        self._sampler.close()
 
     def run(
-        self, rematch: bool, find_legs: bool, previewed: Action | None
+        self, rematch: bool, find_legs: bool = False, previewed: Action | None = None
     ) -> tuple[AnimationSet, Report]:
-        sampler, stored, roles, warnings = self._sampler, self._stored, self._roles, self._warnings
+        sampler, stored, roles = self._sampler, self._stored, self._roles
         clip_list.ensure_rows(stored, roles)
-        upper_roles = sorted(move_set.upper_roles_for(stored))
-        profile = with_parts(self._unmeasured_profile(), sampler, warnings)
-        offer = self._digest_of_offer()
-        if rematch or stored.cast_from != offer:
-            self._match_roles(profile)
-            stored.cast_from = offer
-        warnings += stored.cast_doubts.splitlines()
+        with self._warning(Fix.BONE_MAP) as warnings:
+            profile = with_parts(self._unmeasured_profile(), sampler, warnings)
+        choice = RoleChoice(stored, roles, self.samples, self.binder)
+        if rematch or choice.is_stale():
+            choice.choose(profile, self._metre)
+        self._warnings += choice.doubts()
+        self.matched = {role: bound for role in roles if (bound := self._playable(role))}
+        self.motions = sampler.at_home({r: self.samples.of(e) for r, e in self.matched.items()})
+        self._measure(profile)
 
-        rows = {role: stored.clips[role] for role in roles}
-        bound = {role: clip_list.bound_action(rows[role], self._binder, warnings) for role in roles}
-        matched = {role: each for role, each in bound.items() if each and self._sample(each)}
-        motions = sampler.at_home({r: m for r, e in matched.items() if (m := self._sample(e))})
-        standing = sampler.standing(motions)
-        profile = measured(profile, sampler, standing, warnings)
-        heading = find_heading(profile, sampler, standing, first_gait(motions))
-        profile = replace(profile, heading=heading + stored.facing_offset)
-        options = {
-            role: clip_list.options_of(rows[role], roles[role], each, sampler.fps)
-            for role, each in matched.items()
-        }
-        shown = self._binder.of(previewed, by_force=True) if previewed else None
-        if shown and (motion := self._sample(shown)):
+        motions, options = dict(self.motions), {role: self._options(role) for role in self.matched}
+        shown = self.binder.of(previewed, by_force=True) if previewed else None
+        if shown is not None:
             roles = {**roles, PREVIEW: Role("extra")}
-            motions[PREVIEW] = sampler.at_home({**motions, PREVIEW: motion})[PREVIEW]
+            motions[PREVIEW] = self.samples.at_home(shown, self.matched)
             options[PREVIEW] = ClipOptions(False, 1.0, 0.0, "AUTO", ())
         built = build_animation_set(
-            sampler, profile, standing, motions, options, roles, self._aim_node()
+            sampler, self.profile, self.standing, motions, options, roles, self._aim_node()
         )
-        built = replace(built, props=props_of(self._hierarchy, sampler.playing, matched.values()))
+        props = props_of(self._hierarchy, sampler.playing, self.matched.values())
+        built = replace(built, props=props)
         self._add_strikes(built)
-        if upper_roles:
-            mask = find_upper_body(self._hierarchy, built, stored, warnings)
+        if upper_roles := sorted(move_set.upper_roles_for(stored)):
+            with self._warning(Fix.NONE) as warnings:
+                mask = find_upper_body(self._hierarchy, built, stored, warnings)
             built = with_upper_body(built, upper_roles, mask)
-        report = self._store(built, matched)
+        report = self._store(built)
         return with_legs(sampler, built) if find_legs else built, report
+
+    @contextmanager
+    def _warning(self, fix: Fix, role: str = "") -> Iterator[list[str]]:
+        """A list for texts that have this fix."""
+        texts: list[str] = []
+        yield texts
+        self._warnings += (SetUpWarning(text, fix, role) for text in texts)
 
     def _unmeasured_profile(self) -> RigProfile:
         """All there is to say of a character that has no shape, such as an Empty."""
@@ -172,52 +198,62 @@ class _Analysis:
         height = stored.height if is_given else STANDARD_HEIGHT * self._metre
         return RigProfile(height, self._sampler.home[:3, 3].copy())
 
-    def _digest_of_offer(self) -> str:
-        """Changes when matching roles could give another result. Files store it."""
-        names = sorted(action.name for action in bpy.data.actions if not is_generated(action))
-        rows = [(row.name, row.is_manual) for row in self._stored.clips]
-        described = repr((names, rows, *self._pinned.items()))
-        return hashlib.blake2b(described.encode(), digest_size=8).hexdigest()
+    def _playable(self, role: str) -> BoundAction | None:
+        with self._warning(Fix.CHOOSE, role) as warnings:
+            bound = clip_list.bound_action(self._stored.clips[role], self.binder, warnings)
+        if bound is None or not self.samples.is_too_long(bound):
+            return bound
+        self._warnings.append(self.samples.too_long(bound, role))
+        return None
 
-    def _match_roles(self, unmeasured: RigProfile) -> None:
-        sampler, rows = self._sampler, self._stored.clips
-        manual = {r.name: clip_list.bound_action(r, self._binder, []) for r in rows if r.is_manual}
-        matcher = RoleMatcher(self._hierarchy, self._binder.all(), manual)
-        idle = manual.get("idle") or next(iter(matcher.by_name("idle")), None)
+    def _measure(self, unmeasured: RigProfile) -> None:
+        sampler, gait = self._sampler, first_gait(self.motions)
+        standing = sampler.standing(self.motions)
+        if gait is not None and "idle" not in self.motions:
+            standing = self._on_floor(standing, gait, measured(unmeasured, sampler, standing, []))
+        with self._warning(Fix.BONE_MAP) as warnings:
+            profile = measured(unmeasured, sampler, standing, warnings)
+        gaits = [rehearse(profile, standing, self.motions[e]) for e in GAITS if e in self.motions]
+        profile = with_forward(profile, self._hierarchy.skeleton, standing, gaits)
+        offset = self._stored.facing_offset
+        heading = find_heading(profile, sampler, standing, gait) + offset
+        self.profile = replace(profile, heading=heading, facing_offset=offset)
+        self.standing = standing
 
-        @cache
-        def profile() -> RigProfile:
-            motion = self._sample(idle) if idle else None
-            return measured(unmeasured, sampler, motion or sampler.still({}), [])
+    def _on_floor(self, pose: SampledClip, gait: SampledClip, profile: RigProfile) -> SampledClip:
+        """The average of a stride hangs in the air, so it is put where the gait plants its feet."""
+        rehearsal = rehearse(profile, pose, gait)
+        if not rehearsal.stepping_feet:
+            return pose
+        change = np.tile(planar(0.0, 0.0, rehearsal.floor * profile.height, 0.0), (2, 1, 1))
+        moved = with_root_change(self._hierarchy, profile, pose, change)
+        return moved if moved.moves_object else self._sampler.still(moved.curves.rows)
 
-        def traits(bound: BoundAction) -> MotionTraits | None:
-            motion = self._sample(bound)
-            return traits_of(profile(), motion) if motion else None
-
-        open_roles = [role for role in self._roles if role not in manual and role not in EXTRAS]
-        matcher.complete(open_roles, traits)
-        for role in open_roles:
-            clip_list.store_choice(rows[role], matcher.matched.get(role))
-        self._stored.cast_doubts = "\n".join(matcher.warnings)
-
-    def _sample(self, bound: BoundAction) -> SampledClip | None:
-        start, end = bound.frames
-        if (seconds := (end - start) / self._sampler.fps) > MAX_CLIP_SECONDS:
+    def _options(self, role: str) -> ClipOptions:
+        """Also warns of what is wrong with the clip."""
+        row, bound, profile = self._stored.clips[role], self.matched[role], self.profile
+        options = clip_list.options_of(row, self._roles[role], bound, self._sampler.fps)
+        rehearsal = rehearse(profile, self.standing, self.motions[role])
+        flaws = flaws_of(profile, rehearsal, role, self._metre)
+        is_part = clip_list.plays_found_range(row)
+        stands = self._roles[role].kind == "gait" or role == "crouch"
+        if stands and len(profile.feet) > 1 and (is_part or is_off_floor(rehearsal)):
+            options = replace(options, lift=-round(rehearsal.floor, 3))
+        if flaws:
+            can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
+            problems = " and ".join(flaw.text for flaw in flaws[:2])
+            text = f'"{bound.action.name}", used for {role}, {problems}.'
             self._warnings.append(
-                f'The action "{bound.action.name}" lasts {seconds:.0f} s, and a clip may '
-                f"last {MAX_CLIP_SECONDS:.0f} s at most. Trim it in the clip list."
+                SetUpWarning(text, Fix.BORROW if can_borrow else Fix.CHOOSE, role)
             )
-            return None
-        key = (bound.action, bound.frames, tuple(curves[0] for _, curves in bound.bindings))
-        if key not in self._sampled:
-            self._sampled[key] = self._sampler.sample(bound)
-        return self._sampled[key]
+        return options
 
     def _aim_node(self) -> int | None:
         name = self._stored.look_bone
         node = self._hierarchy.skeleton.node_named(name) if name else None
         if name and node is None:
-            self._warnings.append(f'The camera is to look at "{name}", but there is no such bone.')
+            text = f'The camera is to look at "{name}", but there is no such bone.'
+            self._warnings.append(SetUpWarning(text))
         return node
 
     def _add_strikes(self, built: AnimationSet) -> None:
@@ -229,21 +265,31 @@ class _Analysis:
             strike = clip_list.strike_of(self._stored.clips[role], impact, size)
             built.clips[role] = replace(clip, strike=strike)
 
-    def _store(self, built: AnimationSet, matched: Mapping[str, BoundAction]) -> Report:
+    def _store(self, built: AnimationSet) -> Report:
         stored, profile = self._stored, built.profile
         defaults = scaled_defaults(profile.height / STANDARD_HEIGHT)
+        if dodge := own_dodge_distance(built.clips, profile.height):
+            defaults["dodge_distance"] = dodge
         speeds = {f"{gait}_speed": speed for gait, speed in built.speeds.items()}
         stored_settings.store_measured(stored, defaults | speeds)
         own_frame = (inverse(self._sampler.home) @ profile.to_world).ravel()
         if not np.allclose(own_frame, stored.own_frame, rtol=1e-3, atol=1e-3):
             stored.own_frame = own_frame
-
-        missing = [role for role in _ESSENTIAL_ROLES if role not in matched]
-        if not matched and len(built.skeleton.nodes) > 1:
-            self._warnings.append("No clips were found, so it slides about in its present pose.")
-        elif matched and missing:
-            fallback = "Other clips stand in" if set(GAITS) & set(matched) else "The pose stands in"
-            self._warnings.append(f"No clip for {', '.join(missing)}. {fallback}.")
-        warnings = store_warnings(stored, map(SetUpWarning, self._warnings))
+        warnings = store_warnings(stored, [*self._warnings, *self._what_it_lacks()])
         stored.format_version = FORMAT_VERSION
-        return Report({role: bound.action.name for role, bound in matched.items()}, warnings)
+        return Report({role: bound.action.name for role, bound in self.matched.items()}, warnings)
+
+    def _what_it_lacks(self) -> Iterator[SetUpWarning]:
+        rig, matched = self._hierarchy.root, self.matched
+        fix = Fix.BORROW if self.profile.parts else Fix.NONE
+        if not matched and len(self._hierarchy.skeleton.nodes) > 1:
+            found = "No clip has a role" if self._stored.cast_doubts else "No clips were found"
+            yield SetUpWarning(f"{found}, so it slides about in its present pose.", fix)
+        elif matched and (missing := [role for role in _ESSENTIAL_ROLES if role not in matched]):
+            fallback = "Other clips stand in" if set(GAITS) & set(matched) else "The pose stands in"
+            yield SetUpWarning(f"No clip for {', '.join(missing)}. {fallback}.", fix)
+        if rig.type == "ARMATURE" and not moves_a_mesh(self._hierarchy.objects):
+            yield SetUpWarning(
+                f'The bones of "{rig.name}" move no mesh. To bind one, select it and then the rig, '
+                "and use Object > Parent > With Automatic Weights."
+            )

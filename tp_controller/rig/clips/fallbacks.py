@@ -1,7 +1,7 @@
 """What plays for a role that has no clip of its own, and which part of a clip a role plays."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
 from ...anim.clip import Clip
@@ -12,6 +12,8 @@ from ...settings.tuning import STANDARD_HEIGHT, Tuning
 from .prepare import PreparedClip
 
 MIN_RATE, MAX_RATE = 0.5, 1.5
+MIN_GAIT_RATIO = 1.15
+"""A gait is at least this many times as fast as the one below it."""
 _SQUAT = 1.0 - Tuning.crouch_height / Tuning.height
 
 _POSTURES = {
@@ -44,6 +46,7 @@ def with_fallbacks(
     for role, each in prepared.items():
         if role in clips and each.is_gait and each.clip.speed <= 0.0:
             clips[role] = replace(each.clip, speed=_usual_speed(role) * size)
+    _put_in_order(clips, [role for role, each in prepared.items() if each.is_borrowed])
     speeds = _fill_gaits(clips, size)
     _fill_directions(clips)
     speeds["crouch"] = _fill_crouch(clips, speeds["walk"], profile)
@@ -57,6 +60,27 @@ def _sliding(pose: Clip, speed: float) -> Clip:
     return replace(pose, duration=pose.duration or 1.0, loop=True, speed=speed, path=(), events=())
 
 
+def _put_in_order(clips: dict[str, Clip], borrowed: Container[str]) -> None:
+    """A borrowed gait is timed to suit those beside it, or dropped if that would take too much."""
+    gaits = sorted((role for role in GAITS if role in clips), key=lambda role: role in borrowed)
+    for count, role in enumerate(gaits):
+        if role not in borrowed:
+            continue
+        speed = wanted = _speed_of(clips[role])
+        for other in (each for each in gaits[:count] if each in clips):
+            steps = GAITS.index(role) - GAITS.index(other)
+            bound = _speed_of(clips[other]) * MIN_GAIT_RATIO**steps
+            wanted = max(wanted, bound) if steps > 0 else min(wanted, bound)
+        if MIN_RATE <= wanted / speed <= MAX_RATE:
+            clips[role] = _at_rate(clips[role], wanted / speed)
+        else:
+            del clips[role]
+
+
+def _speed_of(clip: Clip) -> float:
+    return clip.speed * clip.rate
+
+
 def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
     own = {role: clips[role] for role in GAITS if role in clips}
     speeds = {}
@@ -66,7 +90,11 @@ def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
         elif role not in own:
             nearest = min(own, key=lambda other: abs(GAITS.index(other) - GAITS.index(role) - 0.1))
             clips[role] = _at_rate(own[nearest], _usual_speed(role) / _usual_speed(nearest))
-        speeds[role] = clips[role].speed * clips[role].rate
+        speeds[role] = _speed_of(clips[role])
+    # Whatever the clips are, Shift must not slow the character down.
+    if speeds["walk"] >= speeds["run"]:
+        speeds["walk"] = speeds["run"] / MIN_GAIT_RATIO
+    speeds["sprint"] = max(speeds["sprint"], speeds["run"])
     return speeds
 
 
@@ -101,7 +129,7 @@ def _fill_crouch(clips: dict[str, Clip], walk_speed: float, profile: RigProfile)
         clips["crouch"] = replace(clips[""], posture=squat)
         slower = _at_rate(clips["walk"], min(usual / walk_speed, 1.0))
         clips["crouch_walk"] = replace(slower, posture=squat)
-    return clips["crouch_walk"].speed * clips["crouch_walk"].rate
+    return _speed_of(clips["crouch_walk"])
 
 
 def _held(gait: Clip, phase: float) -> Clip:

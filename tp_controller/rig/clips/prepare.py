@@ -11,15 +11,16 @@ from ...anim.profile import RigProfile
 from ...anim.roles import Role
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, yaw_of
-from ...maths.vectors import heading_of, wrap_angle
 from ..hierarchy import RigHierarchy
+from .alignment import alignment_of
+from .hips import hips_heading_of
+from .posture import yaws_of
 from .strides import ground_speed_of, step_cycle_of
 from .timing import Flight, flight_of
-from .travel import heading_by_sides, moves_along, pelvis_path, root_path, with_root_change
+from .travel import moves_along, pelvis_path, root_path, straightened, with_root_change
 
-MAX_OFFSET_HEIGHTS = 0.25
-"""A clip that starts further away than this fraction of the height is brought back."""
-MAX_STANCE_TWIST = math.radians(135)
+MAX_GAIT_TURN = math.radians(2)
+"""A gait that turns further in one loop is straightened."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class ClipOptions:
     fade: float
     root_motion: str
     markers: tuple[tuple[float, str], ...]
+    is_borrowed: bool = False
+    lift: float = 0.0
+    """How far to raise it to put it on the floor, as a fraction of the height."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class PreparedClip:
     """On the spot, in the character's own space."""
     is_gait: bool = False
     flight: Flight | None = None
+    is_borrowed: bool = False
 
 
 def prepare(
@@ -54,12 +59,19 @@ def prepare(
     path = _path(hierarchy, profile, role, motion, options.root_motion)
     count, duration = motion.curves.count, motion.curves.duration
     moves = np.tile(np.eye(4), (count, 1, 1)) if path is None else moves_along(path)
+    on_spot = inverse(moves)
     if role.kind == "stand" and path is not None and abs(path[-1, 2] - path[0, 2]) < 0.03:
         goes_far = length(path[-1, :2] - path[0, :2]) > 0.05 * profile.height
         path = path if goes_far or options.root_motion == "ALWAYS" else None
-    on_spot = inverse(moves)
-    alignment = _alignment(profile, role, motion.transformed(on_spot), moves)
+    if role.kind == "gait" and path is not None and options.root_motion != "ALWAYS":
+        yaws = yaws_of(profile, motion)
+        if abs(turn := float(yaws[-1] - yaws[0])) > MAX_GAIT_TURN:
+            arc, line = straightened(path, turn)
+            on_spot, moves = inverse(moves_along(arc)), moves_along(line)
+    alignment = alignment_of(hierarchy.skeleton, profile, role, motion.transformed(on_spot), moves)
     moves, change = alignment @ moves @ inverse(alignment), alignment @ on_spot
+    if options.root_motion != "KEEP":
+        change = planar(0.0, 0.0, options.lift * profile.height, 0.0) @ change
     flight = None
     if role.kind == "air":
         flight = flight_of(profile, motion.transformed(change))
@@ -78,13 +90,16 @@ def prepare(
     footfalls: tuple[float, ...] = ()
     if role.kind == "gait" and duration > 0.0:
         clip = _as_gait(clip, profile, role, motion, travel)
+        clip = replace(
+            clip, hips_heading=hips_heading_of(hierarchy.skeleton, profile, role, motion)
+        )
         cycle = step_cycle_of(profile, motion, clip.direction)
         clip, footfalls = replace(clip, cycles=cycle.cycles, phase=cycle.phase), cycle.footfalls
     events = list(options.markers)
     if not any(event == "footstep" for _, event in events):
         events += [(time, "footstep") for time in footfalls]
     clip = replace(clip, events=tuple(sorted(events)))
-    return PreparedClip(clip, motion, role.kind == "gait", flight)
+    return PreparedClip(clip, motion, role.kind == "gait", flight, options.is_borrowed)
 
 
 def _path(
@@ -97,28 +112,6 @@ def _path(
     if path is None and (eager or role.kind != "react"):
         path = pelvis_path(profile, motion, role.kind in ("gait", "stand", "extra"), eager)
     return path
-
-
-def _alignment(profile: RigProfile, role: Role, on_spot: SampledClip, moves: Floats) -> Floats:
-    """Brings a clip that was captured elsewhere, or facing another way, on to the character."""
-    pelvis = on_spot.position(profile.pelvis)[:, :2]
-    position = pelvis.mean(axis=0) if role.loop else pelvis[0]
-    is_astray = length(position - profile.pelvis_position) > MAX_OFFSET_HEIGHTS * profile.height
-    first = replace(on_spot, poses=on_spot.poses[:1], placement=on_spot.placement[:1])
-    facing = heading_by_sides(profile, on_spot if role.loop else first)
-    # Clips from two sources may face opposite ways. No stance is twisted this far.
-    twist = 0.0 if facing is None else abs(wrap_angle(facing - profile.sides_heading))
-    yaw = math.pi if twist > MAX_STANCE_TWIST else 0.0
-    if role.kind == "gait" and abs(moves[-1, 1, 0]) < 0.03 and moves[-1, 0, 0] > 0.0:
-        x, y = moves[-1, :2, 3]
-        veer = wrap_angle(heading_of((x, y)) - heading_of(role.direction))
-        is_turned_too = facing is not None and abs(wrap_angle(facing - veer)) < math.radians(25)
-        is_unintended = abs(veer) < math.radians(10) or is_turned_too
-        if is_unintended and math.hypot(x, y) > 0.1 * profile.height:
-            yaw = -veer if abs(veer) > 1e-4 else 0.0
-    pivot = position if is_astray or yaw else profile.pelvis_position
-    goal = profile.pelvis_position if is_astray else pivot
-    return planar(goal[0], goal[1], 0.0, yaw) @ planar(-pivot[0], -pivot[1], 0.0, 0.0)
 
 
 def _as_gait(

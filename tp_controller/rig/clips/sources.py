@@ -36,6 +36,15 @@ class BoundAction:
     closeness: int
     """2: the character uses it. 1: nothing does. 0: another object does."""
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for two that play the same."""
+        return (self.action, self.frames, tuple(curves[0] for _, curves in self.bindings))
+
+    @property
+    def is_borrowed(self) -> bool:
+        return is_borrowed(self.action)
+
     def markers(self, fps: float) -> list[tuple[float, str]]:
         """The pose markers within its frames, by seconds from its start."""
         start, end = self.frames
@@ -130,9 +139,11 @@ class ActionBinder:
 
     def _label(self, action: Action, owner: int) -> str:
         name: str = action.name
+        if is_borrowed(action):
+            return name.rpartition("|")[2]
         own = re.escape(COPY_NUMBER.sub("", self._hierarchy.owners[owner].name))
         number = r"(?:\.\d{3,})?"
-        found = re.fullmatch(rf"{own}{number}\|(.+)|(.+)_{own}{number}", name, re.DOTALL)
+        found = re.fullmatch(rf"(?:{own}{number}\|)+(.+)|(.+)_{own}{number}", name, re.DOTALL)
         return (found[1] or found[2]) if found else name
 
     @cached_property
@@ -179,6 +190,10 @@ def uses_of(owner: Any, playing_only: bool = False) -> Iterator[tuple[Any, Any]]
 def is_generated(action: Any) -> bool:
     """The in-place actions of play, and recorded takes, are never clips."""
     return GENERATED_MARK in action
+
+
+def is_borrowed(action: Any) -> bool:
+    return BORROWED_MARK in action
 
 
 def _has_shape_key(keys: Any, path: str) -> bool:

@@ -54,7 +54,7 @@ def ground_speed_of(profile: RigProfile, motion: SampledClip) -> GroundSpeed | N
     feet = stepping_feet(profile, motion)
     if not feet or motion.step <= 0.0:
         return None
-    slide = _slides(profile, motion, [foot.ball for foot in feet])
+    slide = slides_of(profile, motion, [foot.ball for foot in feet])
     speeds = np.linalg.norm(slide, axis=1)
     lowest = np.min([motion.height_of(foot) for foot in feet], axis=0)
     flight = float(np.mean(lowest > lowest.min() + 2 * CONTACT_BAND_HEIGHTS * profile.height))
@@ -66,13 +66,13 @@ def ground_speed_of(profile: RigProfile, motion: SampledClip) -> GroundSpeed | N
         x, y = usual / math.hypot(*usual)
         speed = float(np.median(along[along > 0.0]))
         if len(feet) > 2 and np.median(np.abs(along - speed)) > MAX_SPEED_SPREAD * speed:
-            soles = _slides(profile, motion, [point for foot in feet for point in foot.outline])
+            soles = slides_of(profile, motion, [point for foot in feet for point in foot.outline])
             speed = _least_sliding(soles, np.array([x, y]) * speed) * speed
         ground = GroundSpeed(speed, (float(x), float(y)), flight)
     return ground if ground.speed > 0.05 * profile.height else None
 
 
-def _slides(profile: RigProfile, motion: SampledClip, points: list[NodePoint]) -> Floats:
+def slides_of(profile: RigProfile, motion: SampledClip, points: list[NodePoint]) -> Floats:
     """The velocities of the ground under these points, whenever they are planted."""
     slides = []
     for point in points:

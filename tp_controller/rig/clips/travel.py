@@ -13,10 +13,11 @@ from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
 from ...anim.skeleton import ROOT, Skeleton
 from ...maths.arrays import Floats
-from ...maths.transforms import as_matrix, inverse, planar, rotation_rows, yaw_from
+from ...maths.transforms import as_matrix, inverse, planar, rotation_rows, unit, yaw_from
 from ...maths.vectors import heading_of
 from ..hierarchy import RigHierarchy
 from .curves import collapsed
+from .posture import unturned
 
 MIN_ROOT_TRAVEL_HEIGHTS = 0.02
 MIN_PELVIS_TRAVEL_HEIGHTS = 0.12
@@ -60,6 +61,20 @@ def pelvis_path(
         return None
     along = np.outer((position - position[0]) @ chord / length**2, chord)
     return np.column_stack([position[0] + along, np.zeros(len(position))])
+
+
+def straightened(path: Floats, turn: float) -> tuple[Floats, Floats]:
+    """The arc that a path follows while it turns evenly by `turn`, and that arc as a line."""
+    yaws = np.linspace(0.0, turn, len(path))
+    between = (yaws[1:] + yaws[:-1]) / 2
+    steps = unturned(np.diff(path[:, :2], axis=0), between)
+    course = unit(steps.sum(axis=0))
+    steps = np.outer(steps @ course, course)
+    arc, line = (
+        path[0, :2] + np.concatenate([np.zeros((1, 2)), np.cumsum(each, axis=0)])
+        for each in (unturned(steps, -between), steps)
+    )
+    return np.column_stack([arc, yaws]), np.column_stack([line, np.zeros(len(path))])
 
 
 def moves_along(path: Floats) -> Floats:
@@ -112,7 +127,10 @@ def _carriers(skeleton: Skeleton, profile: RigProfile, motion: SampledClip) -> l
         if varies(node.location) or (index in trunk and varies(node.rotation))
     ]
     if moves[profile.pelvis] and carriers:
-        return carriers
+        # A connected bone cannot be moved, so what it hangs on carries it.
+        nodes, lineages = skeleton.nodes, skeleton.lineages
+        free = {[n for n in lineages[e] if not nodes[n].is_connected][-1] for e in carriers}
+        return [index for index in sorted(free) if free.isdisjoint(lineages[index][:-1])]
     return [index for index in skeleton.bones if skeleton.nodes[index].parent == ROOT]
 
 

@@ -1,5 +1,6 @@
 """Measures a character as it stands: its size, floor, feet, pelvis and sides."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from ...anim.skeleton import ROOT, Skeleton
 from ...blender import data_paths
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
+from ...maths.vectors import heading_of
 from ..bone_names import PELVIS_WORDS, side_of, words_of
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
@@ -24,6 +26,8 @@ SOLE_BAND_HEIGHTS = 0.04
 _MAX_SOLE_POINTS = 400
 _MAX_POINTS_FOR_PINNED_FEET = 8000
 """Whatever misled the guess, such as a long skirt, has points among them too."""
+_OUTER_PARTS = ("head", "forearm", "hand", "shin", "foot")
+_MAX_OTHER_JOINTS = 10
 
 _PointsByNode = dict[int, list[Floats]]
 
@@ -74,10 +78,34 @@ def measured(
         origin=np.array([*(own[:2] if length(own[:2] - middle) < reach else middle), floor]),
         pelvis=pelvis,
         pelvis_height=float(positions[pelvis, 2] - floor),
+        pelvis_axes=(planar(0.0, 0.0, 0.0, -front_of(sampler.home)) @ pose[pelvis])[:3, :3],
+        joints=_joints(profile, skeleton, pelvis, feet),
         feet=feet,
         sides=_sides(profile, skeleton),
         thickness=float((high - low)[:2].min()) * 0.7,
     )
+
+
+def front_of(matrix: Floats) -> float:
+    """The heading of an object's front, by Blender's custom."""
+    side = matrix[:2, 0] * (1.0 if np.linalg.det(matrix[:3, :3]) >= 0.0 else -1.0)
+    is_level = math.hypot(*side) > abs(matrix[2, 0])
+    return math.atan2(side[1], side[0]) if is_level else heading_of(tuple(-matrix[:2, 1]))
+
+
+def _joints(
+    profile: RigProfile, skeleton: Skeleton, pelvis: int, feet: tuple[FootShape, ...]
+) -> tuple[int, ...]:
+    """A root or a control may stay behind when the body travels, so those are left out."""
+    lineages = skeleton.lineages
+    legs = Counter(node for foot in feet for node in lineages[foot.ball.node])
+    own = {node for foot in feet for node in lineages[foot.ball.node][-4:] if legs[node] == 1}
+    others = [node for part, node in profile.parts.items() if part.endswith(_OUTER_PARTS)]
+    if not others:
+        others = [node for node, lineage in enumerate(lineages) if pelvis in lineage[:-1]]
+        others = [node for node in others if skeleton.nodes[node].deforms] or others
+        others = others[:: len(others) // _MAX_OTHER_JOINTS + 1]
+    return tuple(sorted(own.union(others).difference(lineages[pelvis])))
 
 
 def _sides(profile: RigProfile, skeleton: Skeleton) -> Floats:

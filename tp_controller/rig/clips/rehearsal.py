@@ -1,0 +1,152 @@
+"""Measures how a clip would play: where it goes, and how well it keeps to the floor."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...anim.animation_set import SampledClip
+from ...anim.profile import RigProfile
+from ...maths.arrays import Floats
+from ...maths.transforms import length
+from ...maths.vectors import heading_of, wrap_angle
+from ..body_parts import LONG_BONES, SIDES
+from ..cache import cached, digest_of
+from .posture import Posture, unturned
+from .strides import CONTACT_BAND_HEIGHTS, ground_speed_of, slides_of, stepping_feet
+from .travel import MIN_PELVIS_TRAVEL_HEIGHTS
+
+_BONES = [
+    *((f"{side}_{near}", f"{side}_{far}") for side in SIDES for near, far in LONG_BONES.items()),
+    *(("hips", f"{side}_thigh") for side in SIDES),
+    *(("chest", f"{side}_upper_arm") for side in SIDES),
+    ("neck", "head"),
+]
+_PLANTED_PERCENTILE = 10
+"""Even a sprint has a foot on the ground for more of the time than this."""
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """Lengths are fractions of the character's height, so they hold at any size and place."""
+
+    duration: float
+    is_still: bool
+    speed: float
+    """Over the ground: its travel, or else the speed at which its planted feet stand still."""
+    course: float | None
+    """The way that it goes, from `yaws_of`. None if it stays, or its feet cannot tell."""
+    travels: bool
+    turn: float
+    """In radians, from start to end."""
+    stepping_feet: int
+    flight: float
+    """The fraction of the time with no foot on the ground."""
+    slide: float
+    """The usual speed of its planted feet over the ground."""
+    seam: float
+    """The largest jump of a joint from the last pose to the first."""
+    closes: bool
+    """The end meets the start, give or take the one frame that animators often leave out."""
+    hold: float
+    """The fraction of the time for which the pose is frozen at its ends."""
+    lowest: float
+    planted: float
+    """The height of the soles at their lowest and when planted, over where they stand."""
+    rise: float
+    """How far the soles leave the ground."""
+    tilt: float
+    """The furthest that the pelvis leans, in degrees."""
+    stature: float
+    """The usual height of the pelvis over the soles, as a fraction of that when it stands."""
+    tear: float
+    """The most by which a limb comes apart or collapses."""
+
+    @property
+    def floor(self) -> float:
+        """The level that it walks on. A run may only brush that, and a heel may dip into it."""
+        return self.lowest if self.lowest > 0.0 else min(self.planted, 0.0)
+
+
+def rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> Rehearsal:
+    """`standing` is what the profile was measured on."""
+    offset = (motion.placement[0, 2] - standing.placement[0, 2]) / profile.height
+    anatomy = (profile.pelvis, profile.joints, [foot.ball.node for foot in profile.feet])
+    size = profile.height / max(length(standing.placement[0, :3, 0]), 1e-30)
+    shape = np.round([*offset, math.log(size)], 3)
+    key = digest_of("rehearsal", motion.digest, standing.digest, anatomy, shape + 0.0)
+    return cached(key, lambda: _rehearse(profile, standing, motion), lambda _: 1000)
+
+
+def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> Rehearsal:
+    posture, duration = Posture(profile, motion), motion.curves.duration
+    stands = Posture(profile, standing.between(0, 1))
+    feet = stepping_feet(profile, motion)
+    yaws, soles = posture.yaws, posture.soles - stands.soles[0]
+    steps = np.diff(posture.pelvis[:, :2], axis=0)
+    # Only the turn that adds up is taken out, since hips also twist to and fro.
+    x, y = unturned(steps, np.linspace(0.0, yaws[-1] - yaws[0], len(steps))).sum(axis=0)
+    heading = float(yaws.mean() - (yaws[-1] - yaws[0]) / 2)
+    travels = duration > 0.0 and math.hypot(x, y) > MIN_PELVIS_TRAVEL_HEIGHTS
+    speed, direction, velocity = 0.0, None, np.zeros(2)
+    if travels:
+        speed, direction = math.hypot(x, y) / duration, (float(x), float(y))
+    elif ground := ground_speed_of(profile, motion):
+        speed, direction = ground.speed / profile.height, ground.direction
+        velocity = ground.speed * np.array(direction or (0.0, 0.0))
+    slide = 0.0
+    if duration > 0.0 and profile.feet:
+        slides = slides_of(profile, motion, [foot.ball for foot in feet or profile.feet])
+        slide = float(np.median(np.linalg.norm(slides - velocity, axis=1))) / profile.height
+    planted = float(np.percentile(soles, _PLANTED_PERCENTILE))
+    seam = float(np.linalg.norm(posture.shape[-1] - posture.shape[0], axis=1).max())
+    seam = max(seam, abs(float(posture.pelvis[-1, 2] - posture.pelvis[0, 2])))
+    stature = np.median(posture.pelvis[:, 2] - posture.soles)
+    return Rehearsal(
+        duration=duration,
+        is_still=duration <= 0.0 or (motion.curves.is_still and not motion.moves_object),
+        speed=speed,
+        course=wrap_angle(heading_of(direction) - heading) if direction else None,
+        travels=travels,
+        turn=float(yaws[-1] - yaws[0]),
+        stepping_feet=len(feet),
+        flight=float(np.mean(soles > planted + 2 * CONTACT_BAND_HEIGHTS)),
+        slide=slide,
+        seam=seam,
+        closes=seam < 0.04 + 3.0 * float(np.percentile(posture.pace, 90)),
+        hold=_hold(posture),
+        lowest=float(soles.min()),
+        planted=planted,
+        rise=float(soles.max()) - planted,
+        tilt=float(posture.tilts.max()),
+        stature=float(stature / max(stands.pelvis[0, 2] - stands.soles[0], 1e-6)),
+        tear=_tear(profile, standing, motion),
+    )
+
+
+def _hold(posture: Posture) -> float:
+    feet = posture.shape[:, : posture.balls.shape[1]]
+    pace = np.linalg.norm(np.diff(feet, axis=0), axis=2).max(axis=1)
+    moving = np.flatnonzero(pace > 0.02 * pace.max())
+    return 1.0 - (moving[-1] + 1 - moving[0]) / len(pace) if len(moving) else 0.0
+
+
+def _tear(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
+    parts = profile.parts
+    pairs = [(parts[near], parts[far]) for near, far in _BONES if near in parts and far in parts]
+    if not pairs:
+        return _overreach(profile, standing, motion)
+
+    def lengths(clip: SampledClip) -> Floats:
+        near, far = (clip.positions(ends) for ends in zip(*pairs, strict=True))
+        return np.linalg.norm(far - near, axis=2) / profile.height
+
+    return float(np.abs(lengths(motion) - lengths(standing.between(0, 1))[0]).max())
+
+
+def _overreach(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
+    """Where its limbs are not known: how far its joints go beyond half as far again as usual."""
+    usual, reach = (
+        np.linalg.norm(Posture(profile, clip).shape, axis=2).max() for clip in (standing, motion)
+    )
+    return max(float(reach - max(1.5 * usual, usual + 0.5)), 0.0)

@@ -1,0 +1,199 @@
+"""Samples a character's actions as they are asked for, and finds the part that suits a role."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...anim.animation_set import SampledClip
+from ...anim.profile import RigProfile
+from ...anim.roles import GAITS, ROLES
+from ...settings.tuning import STANDARD_HEIGHT
+from ..clips.cycles import Cycle, find_stand, find_strides, in_t_pose
+from ..clips.flaws import MAX_VEER, Flaw, flaws_of, veer_of
+from ..clips.rehearsal import Rehearsal, rehearse
+from ..clips.sources import BoundAction
+from ..sampler import PoseSampler
+from ..set_up_warnings import Fix, SetUpWarning
+
+MAX_CLIP_SECONDS = 120.0
+"""A longer action cannot play whole, and only this much of it is searched for strides."""
+MAX_WALK_SPEED = 2.4
+"""In metres a second, for a character 1.8 m tall."""
+_MIN_GAIT_SPEED = 0.3
+_MIN_RUN_FLIGHT = 0.2
+_EXACT_SEAM_HEIGHTS = 0.015
+_MAX_LOOP_HOLD = 0.1
+_MAX_LOOP_TURN = math.radians(10)
+_MAX_STRIDE_TURN = math.radians(45)
+_CROUCHED_STATURE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    bound: BoundAction
+    """Its frames are those of the part."""
+    rehearsal: Rehearsal
+    is_part: bool = False
+    roughness: float = 0.0
+
+    @property
+    def speed(self) -> float:
+        """In metres a second, for a character 1.8 m tall."""
+        return self.rehearsal.speed * STANDARD_HEIGHT
+
+
+class ClipSamples:
+    """Each is sampled once."""
+
+    def __init__(self, sampler: PoseSampler) -> None:
+        self.sampler = sampler
+        self._sampled: dict[tuple[object, ...], SampledClip] = {}
+
+    def seconds_of(self, bound: BoundAction) -> float:
+        return (bound.frames[1] - bound.frames[0]) / self.sampler.fps
+
+    def is_too_long(self, bound: BoundAction) -> bool:
+        return self.seconds_of(bound) > MAX_CLIP_SECONDS
+
+    def too_long(self, bound: BoundAction, role: str) -> SetUpWarning:
+        text = (
+            f'The action "{bound.action.name}" lasts {self.seconds_of(bound):.0f} s, and a clip '
+            f"may last {MAX_CLIP_SECONDS:.0f} s at most. Trim it in the clip list."
+        )
+        return SetUpWarning(text, Fix.CHOOSE, role)
+
+    def of(self, bound: BoundAction) -> SampledClip:
+        """Of one that is too long, the start."""
+        if self.is_too_long(bound):
+            start = bound.frames[0]
+            bound = replace(bound, frames=(start, start + MAX_CLIP_SECONDS * self.sampler.fps))
+        if bound.key not in self._sampled:
+            self._sampled[bound.key] = self.sampler.sample(bound)
+        return self._sampled[bound.key]
+
+    def at_home(self, bound: BoundAction, beside: Mapping[str, BoundAction]) -> SampledClip:
+        """Brought to where the character is, along with the clips of these roles."""
+        clips = {**beside, "": bound}
+        return self.sampler.at_home({role: self.of(each) for role, each in clips.items()})[""]
+
+
+class ClipSurvey:
+    def __init__(
+        self,
+        samples: ClipSamples,
+        named: Mapping[str, BoundAction],
+        profile: RigProfile,
+        standing: SampledClip,
+        metre: float,
+    ) -> None:
+        """`standing` is what the profile was measured on, with the clips `named` for roles."""
+        self._named = named
+        self.samples, self.profile, self._standing, self._metre = samples, profile, standing, metre
+        self._strides: dict[tuple[object, ...], list[Candidate]] = {}
+
+    def flaws(self, candidate: Candidate, role: str) -> list[Flaw]:
+        return flaws_of(self.profile, candidate.rehearsal, role, self._metre)
+
+    def whole(self, bound: BoundAction) -> Candidate:
+        return Candidate(bound, rehearse(self.profile, self._standing, self._motion(bound)))
+
+    def _motion(self, bound: BoundAction) -> SampledClip:
+        return self.samples.at_home(bound, self._named)
+
+    def _part(self, bound: BoundAction, cycle: Cycle) -> Candidate:
+        motion, fps = self._motion(bound), self.samples.sampler.fps
+        first, last = (bound.frames[0] + sample * motion.step * fps for sample in cycle[:2])
+        rehearsal = rehearse(self.profile, self._standing, motion.between(*cycle[:2]))
+        frames = (round(first, 3), round(last, 3))
+        return Candidate(replace(bound, frames=frames), rehearsal, True, cycle.roughness)
+
+    def strides(self, bound: BoundAction) -> list[Candidate]:
+        """The gaits in it: all of it if it is one clean loop, or else each stride that is found."""
+        if bound.key not in self._strides:
+            self._strides[bound.key] = self._find_strides(bound)
+        return self._strides[bound.key]
+
+    def _find_strides(self, bound: BoundAction) -> list[Candidate]:
+        whole = self.whole(bound)
+        own = whole.rehearsal
+        is_loop = own.closes and own.hold < _MAX_LOOP_HOLD and abs(own.turn) < _MAX_LOOP_TURN
+        is_loop = is_loop and not self.samples.is_too_long(bound)
+        is_exact = own.seam < _EXACT_SEAM_HEIGHTS
+        if is_loop and is_exact and own.duration < 1.5:
+            return [whole] if _steps(whole) else []
+        cycles = find_strides(self.profile, self._motion(bound))
+        parts = [part for cycle in cycles if _steps(part := self._part(bound, cycle))]
+        parts = [part for part in parts if abs(part.rehearsal.turn) < _MAX_STRIDE_TURN]
+        if is_loop and _steps(whole):
+            covered = sum(part.rehearsal.duration for part in parts) / own.duration
+            is_even = all(math.isclose(e.speed, whole.speed, rel_tol=0.2) for e in parts)
+            is_one = not parts or parts[0].rehearsal.duration > 0.75 * own.duration
+            if is_one or (is_exact and is_even and covered > 0.45):
+                return [whole]
+        return parts
+
+    def gaits(self, bounds: Sequence[BoundAction], role: str) -> list[Candidate]:
+        """The strides that go the role's way, upright or crouched as it is."""
+        strides = [each for bound in bounds for each in self.strides(bound)]
+        return [
+            each
+            for each in strides
+            if veer_of(self.profile, each.rehearsal, ROLES[role]) < 0.6 * MAX_VEER
+            if (each.rehearsal.stature < _CROUCHED_STATURE) == (role == "crouch_walk")
+        ]
+
+    def walks_and_runs(self, gaits: Sequence[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+        """What is low and long walks fast for its height, so it is judged by its own gaits."""
+        grounded = [each for each in gaits if each.rehearsal.flight < _MIN_RUN_FLIGHT]
+        limit = MAX_WALK_SPEED
+        if len(self.profile.feet) > 2 and grounded:
+            limit = 1.3 * float(np.percentile([each.speed for each in grounded], 25))
+        walks = [each for each in grounded if each.speed < limit]
+        return walks, [each for each in gaits if each not in walks]
+
+    def stand(self, bound: BoundAction) -> Candidate | None:
+        """All of it if it is one clean loop on the spot, or else its best spell of standing."""
+        whole, motion = self.whole(bound), self._motion(bound)
+        own, t_poses = whole.rehearsal, in_t_pose(self.profile, motion)
+        is_calibrated = t_poses[[0, -1]].any() and t_poses.mean() < 0.5
+        is_loop = own.closes and not is_calibrated and not self.samples.is_too_long(bound)
+        if is_loop and not (own.stepping_feet and self.strides(bound)):
+            return whole
+        cycle = find_stand(self.profile, motion)
+        return cycle and self._part(bound, cycle)
+
+    def for_role(self, bound: BoundAction, role: str) -> Candidate | None:
+        """The part of an action that is meant for a role. None if it is too long to play."""
+        found = None
+        if role in ROLES and ROLES[role].kind == "gait":
+            strides = self.gaits([bound], role)
+            walks, runs = self.walks_and_runs(strides)
+            fitting = (runs if role.startswith(("run", "sprint")) else walks) or strides
+            found = best_of(fastest(fitting) if role == GAITS[-1] else fitting)
+        elif role == "idle" and not self.samples.is_too_long(bound):
+            found = self.stand(bound)
+        return found or (None if self.samples.is_too_long(bound) else self.whole(bound))
+
+
+def _steps(candidate: Candidate) -> bool:
+    own = candidate.rehearsal
+    return bool(own.stepping_feet) and candidate.speed > _MIN_GAIT_SPEED and own.rise < 0.25
+
+
+def fastest(strides: Sequence[Candidate]) -> list[Candidate]:
+    return [each for each in strides if each.speed > 0.9 * max(e.speed for e in strides)]
+
+
+def best_of(strides: Sequence[Candidate]) -> Candidate | None:
+    """The smoothest at about their usual speed, since a take also starts and stops."""
+    if not strides:
+        return None
+    usual = float(np.percentile([each.speed for each in strides], 60))
+
+    def cost(each: Candidate) -> float:
+        slip = min(each.rehearsal.slide / each.rehearsal.speed, 1.0)
+        return each.roughness + abs(math.log(each.speed / usual)) + slip
+
+    return min(strides, key=cost)
