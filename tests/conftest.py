@@ -1,6 +1,8 @@
 import atexit
 import os
+import shutil
 import sys
+import tempfile
 
 import bpy  # before anything imports mathutils
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import tp_controller
 from tp_controller.blender import compat
+from tp_controller.rig.disk_cache import FOLDER_VARIABLE
 
 settings.register_profile(
     "seeded",
@@ -17,6 +20,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Processes that tests start inherit it, so none reads or fills the user's own folder.
+MEASUREMENTS = os.environ[FOLDER_VARIABLE] = tempfile.mkdtemp(prefix="tp_controller_tests_")
 
 
 @bpy.app.handlers.persistent
@@ -50,6 +56,7 @@ def pytest_cmdline_main():
     That a user's script exits cleanly is tested in a process of its own.
     """
     status = yield
+    shutil.rmtree(MEASUREMENTS, ignore_errors=True)
     if not bpy.app.binary_path:
         atexit.register(os._exit, int(status))
         atexit.register(sys.stdout.flush)

@@ -1,5 +1,6 @@
 """All that a character can play, as plain numbers: for the game, the viewport and the baker."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 from ..maths.arrays import Floats
 from ..maths.transforms import transform_point
 from .clip import Clip
+from .local_poses import LocalPoses
 from .profile import FootShape, NodePoint, RigProfile
 from .skeleton import Channel, Skeleton
 
@@ -34,13 +36,13 @@ class SampledCurves:
         return all(len(row) == 1 for row in self.rows.values())
 
     @cached_property
-    def _with_gaps(self) -> list[Channel]:
-        return [channel for channel, row in self.rows.items() if np.isnan(row[0]).any()]
+    def with_gaps(self) -> list[Channel]:
+        return [channel for channel, row in self.rows.items() if math.isnan(sum(row[0].tolist()))]
 
     def over(self, base: ChannelRows) -> "SampledCurves":
         """With everything that is not keyed taken from `base`."""
         rows = base | self.rows
-        for channel in self._with_gaps:
+        for channel in self.with_gaps:
             rows[channel] = np.where(np.isnan(rows[channel]), base[channel], rows[channel])
         return replace(self, rows=rows)
 
@@ -51,31 +53,35 @@ class SampledClip:
 
     curves: SampledCurves
     keyed: frozenset[Channel]
-    poses: Floats
-    """(samples, nodes, 4, 4), relative to the character's object."""
+    local: LocalPoses
     placement: Floats
-    """(samples, 4, 4) for that object."""
+    """(samples, 4, 4) for the character's object."""
     moves_object: bool
     digest: bytes
-    """The same for two clips with the same `poses`."""
+    """The same for two clips with the same `local` poses."""
 
     @property
     def step(self) -> float:
         return self.curves.duration / (self.curves.count - 1)
 
     @property
+    def poses(self) -> Floats:
+        """(samples, nodes, 4, 4), relative to the character's object. It is slow on a big rig."""
+        return self.local.expanded()
+
+    @property
     def first_pose(self) -> Floats:
-        return self.placement[0] @ self.poses[0]
+        return self.placement[0] @ self.local.at(0)
 
     def node(self, index: int) -> Floats:
-        return self.placement @ self.poses[:, index]
+        return self.placement @ self.local.node(index)
 
     def position(self, index: int) -> Floats:
         return self.node(index)[:, :3, 3]
 
     def positions(self, nodes: Sequence[int]) -> Floats:
         """(samples, nodes, 3)."""
-        return (self.placement[:, None] @ self.poses[:, list(nodes), :, 3:])[..., :3, 0]
+        return (self.placement[:, None] @ self.local.heads(nodes))[..., :3, 0]
 
     def path(self, point: NodePoint) -> Floats:
         return transform_point(self.node(point.node), point.offset)
@@ -92,8 +98,8 @@ class SampledClip:
         mark = f"{first}:{last}".encode()
         rows = {c: row[part] if len(row) > 1 else row for c, row in whole.rows.items()}
         curves = SampledCurves(whole.digest + mark, (count - 1) * self.step, count, rows)
-        poses, placement, digest = self.poses[part], self.placement[part], self.digest + mark
-        return replace(self, curves=curves, poses=poses, placement=placement, digest=digest)
+        local, placement, digest = self.local.part(part), self.placement[part], self.digest + mark
+        return replace(self, curves=curves, local=local, placement=placement, digest=digest)
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,10 @@ class Node:
     def scale(self) -> Channel:
         return self.channel("scale")
 
+    @property
+    def transforms(self) -> tuple[Channel, Channel, Channel]:
+        return self.location, self.rotation, self.scale
+
 
 class IKChain(NamedTuple):
     """A live IK constraint. Its nodes are listed from the top down."""

@@ -63,7 +63,7 @@ def fill_curves(
     indices `holds` are constant. Handles are left unset, which only the Graph Editor would show.
     """
     count, width = values.shape
-    modes = np.full(count, _LINEAR, dtype=np.int32)
+    modes = np.full(count, _LINEAR, dtype=np.uint8)  # As Blender has it, which is quicker.
     for index in holds:
         modes[index] = _CONSTANT
     keys = np.empty((width, count, 2), dtype=np.float32)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,12 +17,13 @@ from ..maths.transforms import inverse, make_compatible, smoothstep
 from .cache import cached, digest_of, digest_within
 from .clips.fallbacks import with_fallbacks
 from .clips.prepare import ClipOptions, PreparedClip, prepare
-from .clips.travel import heading_by_sides
-from .sampler import PoseSampler, first_gait
+from .sampler import PoseSampler
 
 STANDING = "standing"
 _SAME_MEASURE_HEIGHTS = 1e-4
 """Blender's single precision makes copies of a character differ by less, within 200 m or so."""
+_CLOSE_QUATERNIONS = 0.75
+"""Two quaternions whose dot products with a third are above this need no change of sign."""
 LOOP_EASE_SECONDS = 0.2
 """A loop whose ends differ is eased together over this much of its end."""
 
@@ -35,37 +37,47 @@ def build_animation_set(
     roles: Mapping[str, Role],
     aim_node: int | None,
 ) -> AnimationSet:
-    """Comes from the cache while only the character's position and heading have changed."""
+    """Only clips that have changed are prepared again. Moving the character changes none."""
     skeleton, to_own = sampler.hierarchy.skeleton, inverse(profile.to_world)
     standing, placement = standing.transformed(to_own), to_own @ sampler.home
     motions = {role: motion.transformed(to_own) for role, motion in motions.items()}
-    profile = replace(
-        profile,
-        pelvis_position=standing.position(profile.pelvis)[0, :2],
-        sides_heading=heading_by_sides(profile, first_gait(motions) or standing) or 0.0,
-    )
-    sampled = [standing, *motions.values()]
+    profile = replace(profile, pelvis_position=standing.position(profile.pelvis)[0, :2])
+    forward = (profile.forward + profile.facing_offset) * profile.height
     measures = [
         np.array(
             [(p.node, *p.offset) for foot in profile.feet for p in (foot.ball, *foot.outline)]
         ),
-        np.array([profile.height, profile.pelvis_height]),
+        np.array([profile.height, profile.pelvis_height, forward]),
         placement,
-        *(each.placement if each.moves_object else each.placement[0] for each in sampled),
+        standing.placement[0],
     ]
-    exact = (roles, options, aim_node, profile.pelvis, [each.digest for each in sampled])
     tolerance = _SAME_MEASURE_HEIGHTS * min(profile.height, 1.0)
-    key = digest_within(digest_of(exact, profile.sides), measures, tolerance)
+    body = digest_within(
+        digest_of(standing.digest, profile.pelvis, profile.parts.get("head")), measures, tolerance
+    )
+
+    def key_of(motion: SampledClip, *exact: object) -> bytes:
+        path = motion.placement if motion.moves_object else motion.placement[0]
+        return digest_within(digest_of(body, motion.digest, *exact), [path], tolerance)
+
+    keys = {name: key_of(each, name, roles[name], options[name]) for name, each in motions.items()}
+    keyed = frozenset().union(*(each.keyed for each in (standing, *motions.values())))
+    base = sampler.base(keyed)
+    for channel in skeleton.nodes[ROOT].transforms:
+        del base[channel]
+    # Each clip's digest covers the transforms, but not a shape key that only another clip keys.
+    under = digest_of([(c, base[c].tolist()) for c in sorted(keyed - skeleton.transforms.keys())])
 
     def build() -> AnimationSet:
-        prepared = {
-            name: prepare(sampler.hierarchy, profile, name, roles[name], motion, options[name])
-            for name, motion in motions.items()
-        }
+        prepared = {}
+        for name, motion in motions.items():
+            about = (sampler.hierarchy, profile, name, roles[name], motion, options[name])
+            prepared[name] = cached(keys[name], partial(prepare, *about), _size_of_prepared)
         if "idle" not in prepared:
             prepared[STANDING] = PreparedClip(Clip(STANDING, loop=True), standing)
+            keys[STANDING] = key_of(standing)
         unclosed = {name for name, each in options.items() if each.root_motion == "KEEP"}
-        in_place, constant = _in_place_clips(sampler, prepared, unclosed)
+        in_place, constant = _in_place_clips(sampler, prepared, keys, base, unclosed)
         for name, each in prepared.items():
             seams = {(sample - 1) * each.motion.step for sample, _ in in_place[name].wraps.values()}
             aim = [] if aim_node is None else each.motion.position(aim_node).tolist()
@@ -78,14 +90,23 @@ def build_animation_set(
             skeleton, profile, clips, speeds, in_place, constant, placement, on_spot
         )
 
-    built = cached(key, build, _size)
+    built = cached(digest_of(roles, keys, aim_node, under), build, _size)
     clips = dict(built.clips)
     return replace(built, skeleton=skeleton, profile=profile, clips=clips, placement=placement)
 
 
 def _size(built: AnimationSet) -> int:
-    rows = [row for clip in built.in_place.values() for row in clip.rows.values()]
-    return sum(each.nbytes for each in (*rows, *(clip.poses for clip in built.sampled.values())))
+    """It keeps its clips alive, also once the cache has let go of those."""
+    clips = built.in_place.values()
+    return sum(map(_size_of_in_place, clips)) + sum(e.local.nbytes for e in built.sampled.values())
+
+
+def _size_of_prepared(prepared: PreparedClip) -> int:
+    return prepared.motion.local.nbytes + 40 * len(prepared.motion.curves.rows)
+
+
+def _size_of_in_place(clip: InPlaceClip) -> int:
+    return sum(row.nbytes + 150 for row in clip.rows.values())
 
 
 def with_upper_body(
@@ -105,33 +126,39 @@ def with_upper_body(
 
 
 def _in_place_clips(
-    sampler: PoseSampler, prepared: Mapping[str, PreparedClip], unclosed: set[str]
+    sampler: PoseSampler,
+    prepared: Mapping[str, PreparedClip],
+    keys: Mapping[str, bytes],
+    base: ChannelRows,
+    unclosed: set[str],
 ) -> tuple[dict[str, InPlaceClip], ChannelRows]:
     """Also returns the transforms that no clip changes, which spare Blender most of the curves."""
-    skeleton, idle = sampler.hierarchy.skeleton, (prepared.get("idle") or prepared[STANDING]).motion
-    own = skeleton.nodes[ROOT]
-    keyed = {channel for each in prepared.values() for channel in each.motion.keyed}
-    placing = {own.location, own.rotation, own.scale}
-    base = {channel: row for channel, row in sampler.base(keyed).items() if channel not in placing}
-    reference = {channel: row[:1] for channel, row in _keyed_over(idle, base).items()}
+    skeleton, idle = sampler.hierarchy.skeleton, "idle" if "idle" in prepared else STANDING
+    # Taking out root motion may have keyed more.
+    keyed = frozenset().union(*(each.motion.keyed for each in prepared.values()))
+    whole = sampler.base(keyed)
+    constant = {channel: row for channel, row in base.items() if channel not in keyed}
+    base = {channel: whole[channel] for channel in base if channel in keyed}
+    standing = prepared[idle].motion
+    reference = {channel: row[:1] for channel, row in _keyed_over(standing, base).items()}
+    shared = digest_of(list(base), *base.values(), *reference.values())
     clips = {}
     for name, each in prepared.items():
         # A clip that keys few bones keeps the others as they stand in the idle, and not at rest.
-        is_partial = len(each.motion.keyed) < 0.5 * len(idle.keyed)
-        rows = _keyed_over(each.motion, reference if is_partial else base)
+        is_partial = len(each.motion.keyed) < 0.5 * len(standing.keyed)
         closes = each.clip.loop and name not in unclosed
-        clips[name] = _blendable(skeleton, each.motion, rows, reference, closes)
+        under = reference if is_partial else base
+        make = partial(_blendable, skeleton, each.motion, under, reference, closes)
+        clips[name] = cached(digest_of(keys[name], shared, is_partial), make, _size_of_in_place)
 
-    constant = {}
     for channel in base:
         lines = [clip.rows[channel] for clip in clips.values()]
-        is_property = channel in keyed and channel not in skeleton.transforms
-        if is_property or any(len(each) > 1 for each in lines):
+        if channel not in skeleton.transforms or any(len(each) > 1 for each in lines):
             continue
         if np.abs(np.concatenate(lines) - lines[0]).max() < 1e-5 * (1.0 + np.abs(lines[0]).max()):
             constant[channel] = lines[0]
-            for clip in clips.values():
-                del clip.rows[channel]
+    for name, clip in clips.items():
+        clips[name] = replace(clip, rows={c: r for c, r in clip.rows.items() if c not in constant})
     return clips, constant
 
 
@@ -141,10 +168,10 @@ def _keyed_over(motion: SampledClip, base: ChannelRows) -> ChannelRows:
 
 
 def _blendable(
-    skeleton: Skeleton, motion: SampledClip, rows: ChannelRows, reference: ChannelRows, closes: bool
+    skeleton: Skeleton, motion: SampledClip, base: ChannelRows, reference: ChannelRows, closes: bool
 ) -> InPlaceClip:
     """Blender mixes rotations number by number, so all clips keep theirs close to one pose."""
-    duration = motion.curves.duration
+    rows, duration = _keyed_over(motion, base), motion.curves.duration
     wraps: dict[Channel, tuple[int, Floats]] = {}
     for channel, row in rows.items():
         node, name = skeleton.transforms.get(channel, (ROOT, ""))
@@ -161,6 +188,8 @@ def _blendable(
 
 def _wrapped(row: Floats, mode: str, near: Floats) -> tuple[Floats, tuple[int, Floats] | None]:
     """A rotation that goes right round jumps back, so that it ends close to `near` as well."""
+    if mode == "QUATERNION" and (row @ near).min() > _CLOSE_QUATERNIONS * math.hypot(*near):
+        return row / np.sqrt(np.einsum("ij,ij->i", row, row))[:, None], None
     row = make_compatible(row, mode, near)
     if mode == "QUATERNION":
         other, is_other_closer = -row, row @ near < 0.0

@@ -3,15 +3,17 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..maths.arrays import Floats
+from . import disk_cache
 
 Value = TypeVar("Value")
 
-MAX_BYTES = 96 * 2**20
+MAX_BYTES = 256 * 2**20
 
 _entries: OrderedDict[bytes, tuple[Any, int]] = OrderedDict()
 
@@ -45,5 +47,26 @@ def cached(key: bytes, make: Callable[[], Value], size: Callable[[Value], int]) 
     return _entries[key][0]
 
 
+def stored(
+    key: bytes,
+    make: Callable[[], Value],
+    pack: Callable[[Value], disk_cache.Arrays],
+    unpack: Callable[[Any], Value],
+    size: Callable[[Value], int],
+) -> Value:
+    """Like `cached`, and kept on disk as well. `unpack` raises if the arrays make no sense."""
+
+    def load_or_make() -> Value:
+        if (arrays := disk_cache.load(key)) is not None:
+            with suppress(KeyError, ValueError, TypeError, IndexError):
+                return unpack(arrays)
+        made = make()
+        disk_cache.save(key, pack(made))
+        return made
+
+    return cached(key, load_or_make, size)
+
+
 def forget() -> None:
+    """As a restart of Blender does: what is on disk stays."""
     _entries.clear()

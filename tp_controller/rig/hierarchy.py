@@ -86,7 +86,7 @@ class RigHierarchy:
                     constrained.add(index)
                     targets.setdefault(index, []).extend(found)
                     if constraint.type == "IK" and found:
-                        ik_chains.append(IKChain(_ik_chain(skeleton, index, constraint), found[0]))
+                        ik_chains.append(IKChain(ik_chain(skeleton, index, constraint), found[0]))
                         constrained.update(ik_chains[-1].nodes)
         return Skeleton(
             skeleton.nodes, skeleton.rest, frozenset(constrained), targets, tuple(ik_chains)
@@ -137,6 +137,6 @@ def _targets(constraint: Any) -> list[tuple[Object, str]]:
     ]
 
 
-def _ik_chain(skeleton: Skeleton, index: int, constraint: Any) -> list[int]:
+def ik_chain(skeleton: Skeleton, index: int, constraint: Any) -> list[int]:
     bones = [each for each in skeleton.lineages[index] if skeleton.nodes[each].bone is not None]
     return (bones if constraint.use_tail else bones[:-1])[-constraint.chain_count :]

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from bpy.types import Depsgraph, Scene
 from mathutils import Matrix
 
 from ..anim.animation_set import ChannelRows, SampledClip, SampledCurves
+from ..anim.local_poses import LocalPoses
 from ..anim.roles import GAITS
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..blender import compat, data_paths
@@ -19,10 +22,13 @@ from ..blender.temp_scene import TempScene
 from ..maths.arrays import Floats
 from ..maths.transforms import affine, inverse, make_compatible, planar, quaternion_of, yaw_from
 from ..maths.vectors import wrap_angle
-from .cache import cached, digest_of
+from . import progress
+from .cache import digest_of, stored
 from .clips.curves import CurveDigests, read_curves
 from .clips.sources import BoundAction, uses_of
 from .hierarchy import RigHierarchy
+from .kinematics import compacted, solved, with_probe
+from .rigging import Rigging
 from .takeover import Takeover
 
 _REST = {name: np.array([rest], dtype=np.float32) for name, rest in TRANSFORMS.items()}
@@ -47,6 +53,9 @@ class PoseSampler:
         self.home: Floats = np.array(root.matrix_basis if is_free else root.matrix_world)
         """The character's object in the world, as found."""
         self._mount = self.home @ inverse(np.array(root.matrix_basis))
+        self._found_poses = {
+            i: data_paths.read_pose(part) for i, part in enumerate(hierarchy.objects) if part.pose
+        }
         self.found = self._read_transforms()
         self.playing: set[Channel] = {
             (index, curve.data_path)
@@ -57,12 +66,13 @@ class PoseSampler:
             for curve in curves
         }
         """The channels that the user's own animation drives."""
-        self.digest = self._digest_of_rig()
+        self._rigging = Rigging(hierarchy, scene.frame_float)
+        self.digest = self._rigging.digest()
+        """Covers everything besides the clip that decides where the nodes end up."""
         takeover.take(hierarchy, self.playing)
 
     def _read_transforms(self) -> ChannelRows:
-        objects = self.hierarchy.objects
-        poses = {i: data_paths.read_pose(part) for i, part in enumerate(objects) if part.pose}
+        objects, poses = self.hierarchy.objects, self._found_poses
         found = {}
         for node in self._skeleton.nodes:
             for name in ("location", node.rotation_property, "scale"):
@@ -73,15 +83,18 @@ class PoseSampler:
                 found[node.channel(name)] = row[None]
         return found
 
-    def _digest_of_rig(self) -> bytes:
-        """Covers everything besides the clip that decides where the nodes end up."""
-        targets = list(map(self.hierarchy.target, range(len(self._skeleton.nodes))))
-        return digest_of(
-            self.hierarchy.digest,
-            np.round(self._skeleton.rest[1:], 5) + 0.0,
-            [[(c.type, c.enabled, c.influence) for c in each.constraints] for each in targets[1:]],
-            [[item for item in e.items() if isinstance(item[1], int | float)] for e in targets],
-        )
+    @cached_property
+    def _off_rest(self) -> dict[Channel, list[float]]:
+        """The transforms as found, where they are not at rest. What a driver wrote is left out."""
+        posed = {}
+        for channel, row in self.found.items():
+            node, name = self._skeleton.transforms.get(channel, (ROOT, ""))
+            if node != ROOT and tuple(numbers := row[0].tolist()) != TRANSFORMS[name]:
+                for at, rest in enumerate(TRANSFORMS[name]):
+                    numbers[at] = rest if (*channel, at) in self._rigging.driven else numbers[at]
+                if tuple(numbers) != TRANSFORMS[name]:
+                    posed[channel] = numbers
+        return posed
 
     def base(self, keyed: Iterable[Channel]) -> ChannelRows:
         """The pose under a clip: bones that anything animates rest, and others stay as found."""
@@ -99,23 +112,42 @@ class PoseSampler:
 
     def sample(self, bound: BoundAction) -> SampledClip:
         known = {} if self._digests is None else self._digests
-        return self._sample(read_curves(self.hierarchy, bound, self.fps, known))
+        label = f'Measuring "{bound.action.name}"'
+
+        def work() -> SampledClip:
+            return self._sample(read_curves(self.hierarchy, bound, self.fps, known), label)
+
+        return progress.step((self.digest, bound.action.name, bound.frames), label, work)
 
     def still(self, rows: ChannelRows) -> SampledClip:
-        return self._sample(SampledCurves(digest_of(list(rows)), 0.0, 2, dict(rows)))
+        rows = {channel: row[:1] for channel, row in rows.items()}
+        own = {channel: row for channel, row in rows.items() if not self._is_placing(channel)}
+        digest = digest_of(list(own), *own.values())
+        return self._sample(SampledCurves(digest, 0.0, 2, rows), "")
 
-    def _sample(self, curves: SampledCurves) -> SampledClip:
-        keyed, own = frozenset(curves.rows), self._skeleton.nodes[ROOT]
-        curves = curves.over(self.base(keyed))
+    def _is_placing(self, channel: Channel) -> bool:
+        return channel[0] == ROOT and channel[1] in TRANSFORMS
+
+    def _sample(self, given: SampledCurves, label: str) -> SampledClip:
+        keyed, own = frozenset(given.rows), self._skeleton.nodes[ROOT]
+        curves = given.over(self.base(keyed))
         moves_object = curves.varies(own.location) or curves.varies(own.rotation)
         placement = self._object_path(curves) if moves_object else self.home
-        placing = {own.location, own.rotation, own.scale}
-        curves = replace(curves, rows={c: r for c, r in curves.rows.items() if c not in placing})
-        constants = (row for row in curves.rows.values() if len(row) == 1)
-        key = digest_of(self.digest, curves.digest, *constants)
-        poses = cached(key, lambda: self._poses(curves), lambda made: made.nbytes)
+        for channel in own.transforms:
+            del curves.rows[channel]
+        key = self._key_of(given, curves)
+        make = partial(self._poses, curves, key, label)
+        unpack = partial(_unpacked, curves.count, len(self._skeleton.nodes))
+        local = stored(key, make, vars, unpack, lambda made: made.nbytes)
         placement = np.broadcast_to(placement, (curves.count, 4, 4))
-        return SampledClip(curves, keyed, poses, placement, moves_object, key)
+        return SampledClip(curves, keyed, local, placement, moves_object, key)
+
+    def _key_of(self, given: SampledCurves, whole: SampledCurves) -> bytes:
+        """What the clip keys has no part in it, so posing the rig costs no measurement."""
+        rows, found = whole.rows, self.found
+        posed = [item for item in self._off_rest.items() if rows[item[0]] is found[item[0]]]
+        filled = (rows[channel][0] for channel in given.with_gaps if channel in rows)
+        return digest_of(self._rigging.digest(given.rows), given.digest, posed, *filled)
 
     def _object_path(self, curves: SampledCurves) -> Floats:
         """The keyed path of the character's object, at the size that it has in the scene."""
@@ -188,27 +220,64 @@ class PoseSampler:
             for channel, row in rows.items()
             if channel[0] in owners
             or channel not in self._skeleton.transforms
-            or not np.array_equal(row, self.found[channel])
+            or not (row is self.found[channel] or np.array_equal(row, self.found[channel]))
         ]
 
-    def _poses(self, curves: SampledCurves) -> Floats:
-        hierarchy, nodes = self.hierarchy, self._skeleton.nodes
-        self._takeover.claim(hierarchy, self._changed(curves.rows))
-        if len(nodes) == 1:
-            return np.tile(np.eye(4, dtype=np.float32), (curves.count, 1, 1, 1))
-        writer = PoseWriter(hierarchy, curves.rows)
-        poses = np.empty((1 if curves.is_still else curves.count, len(nodes), 4, 4), np.float32)
-        starts = [index for index, node in enumerate(nodes) if node.bone is None]
-        for sample, pose in enumerate(poses):
-            writer.write(sample)
-            self.evaluate()
-            to_root = hierarchy.root.matrix_world.inverted_safe()
-            for part, start in zip(hierarchy.objects, starts, strict=True):
-                pose[start] = Matrix() if start == ROOT else to_root @ part.matrix_world
-                if part.pose:
-                    bones = data_paths.read_matrices(part.pose.bones, "matrix")
-                    pose[start + 1 : start + 1 + len(bones)] = pose[start] @ bones
-        return np.broadcast_to(poses, (curves.count, *poses.shape[1:]))
+    def _poses(self, curves: SampledCurves, key: bytes, label: str) -> LocalPoses:
+        skeleton, rows = self._skeleton, curves.rows
+        varying = {channel: row for channel, row in rows.items() if len(row) > 1}
+        moving = {
+            channel: row for channel, row in varying.items() if channel in skeleton.transforms
+        }
+        if len(skeleton.nodes) == 1:
+            return LocalPoses.still(np.eye(4, dtype=np.float32)[None], curves.count)
+        is_foreseeable = not any(map(self._may_pose, varying.keys() - moving.keys()))
+        rows = rows | with_probe(moving)
+        self._takeover.claim(self.hierarchy, self._changed(rows))
+        differing = {
+            channel: row
+            for channel, row in rows.items()
+            if row is not self.found[channel]
+            or not channel[1].startswith("pose.")
+            or channel not in skeleton.transforms
+        }
+        writer = PoseWriter(self.hierarchy, differing, self._found_poses)
+        first = self._evaluated(writer, 0)
+        if is_foreseeable and not moving:
+            return LocalPoses.still(first, curves.count)
+        if is_foreseeable and not self._rigging.is_opaque:
+            links = [link for link in self._rigging.links if link.is_live]
+            probe = self._evaluated(writer, curves.count)
+            if (local := solved(skeleton, links, rows, first, probe)) is not None:
+                return local
+        poses = progress.kept(key, lambda: [first])
+
+        def add_one() -> None:
+            poses.append(self._evaluated(writer, len(poses)))
+
+        while len(poses) < curves.count:
+            progress.step((key, len(poses)), f"{label}, {len(poses) / curves.count:.0%}", add_one)
+        local = compacted(skeleton, np.array(poses))
+        del poses[1:]
+        return local
+
+    def _may_pose(self, channel: Channel) -> bool:
+        """Whether a channel other than a transform can move a node."""
+        owner, path = channel
+        is_inert = path.endswith('"]') or self.hierarchy.owners[owner].id_type == "KEY"
+        return not is_inert or self._rigging.is_opaque or channel in self._rigging.read_by_drivers
+
+    def _evaluated(self, writer: "PoseWriter", sample: int) -> Floats:
+        """(nodes, 4, 4), relative to the character's object."""
+        writer.write(sample)
+        self.evaluate()
+        to_root, blocks = self.hierarchy.root.matrix_world.inverted_safe(), []
+        for index, part in enumerate(self.hierarchy.objects):
+            own = np.array(Matrix() if index == ROOT else to_root @ part.matrix_world, np.float32)
+            blocks.append(own[None])
+            if part.pose:
+                blocks.append(own @ data_paths.read_matrices(part.pose.bones, "matrix"))
+        return np.concatenate(blocks)
 
     def evaluate(self) -> None:
         """Evaluates the character alone, which costs the same in a scene of any size."""
@@ -232,6 +301,13 @@ class PoseSampler:
             self._temp_scene = None
 
 
+def _unpacked(count: int, nodes: int, arrays: Mapping[str, Any]) -> LocalPoses:
+    local = LocalPoses(**arrays)
+    if local.at(count - 1).shape != (nodes, 4, 4) or len(local.tracks) != count:
+        raise ValueError("These poses are of another clip")
+    return local
+
+
 def first_gait(motions: Mapping[str, SampledClip]) -> SampledClip | None:
     return next((motions[role] for role in GAITS if role in motions), None)
 
@@ -239,9 +315,15 @@ def first_gait(motions: Mapping[str, SampledClip]) -> SampledClip | None:
 class PoseWriter:
     """Writes samples straight on to a character, bones in bulk. It leaves the root object alone."""
 
-    def __init__(self, hierarchy: RigHierarchy, rows: ChannelRows) -> None:
+    def __init__(
+        self,
+        hierarchy: RigHierarchy,
+        rows: ChannelRows,
+        under: Mapping[int, dict[str, Floats]] | None = None,
+    ) -> None:
+        """Bones that are not in `rows` stay as they are, or get their owner's pose in `under`."""
         self._poses = {
-            index: (part, data_paths.read_pose(part))
+            index: (part, deepcopy(under[index]) if under else data_paths.read_pose(part))
             for index, part in enumerate(hierarchy.objects)
             if part.pose
         }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 
+from ..blender.user_folder import user_folder
 from ..errors import Error
 
 if TYPE_CHECKING:
@@ -18,14 +19,10 @@ FORMAT_VERSION = 1
 LAST_SESSION = "quit.blend"
 """This file is written again after quitting in play, and then no longer names the original."""
 _SUFFIX = ".recording"
-_PACKAGE = str(__package__).removesuffix(".takes")
 
 
 def folder() -> Path:
-    try:
-        return Path(bpy.utils.extension_path_user(_PACKAGE, path="recordings"))
-    except ValueError:  # The add-on was registered by a script, and not as an extension.
-        return Path(bpy.utils.user_resource("DATAFILES"), "tp_controller", "recordings")
+    return user_folder("recordings")
 
 
 class RecoveryLog:

@@ -1,7 +1,9 @@
 """A clip's curves, sampled evenly into arrays. The user's action is only ever read."""
 
 import hashlib
+import json
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,8 @@ from ...anim.animation_set import ChannelRows, SampledCurves
 from ...anim.skeleton import TRANSFORMS, Channel
 from ...blender import compat, data_paths
 from ...maths.arrays import Floats
-from ..cache import cached, digest_of
+from ..cache import digest_of, stored
+from ..disk_cache import Arrays
 from ..hierarchy import RigHierarchy
 from .sources import BoundAction
 
@@ -28,22 +31,38 @@ def read_curves(
     transforms = hierarchy.skeleton.transforms
     for owner, curves in bound.bindings:
         if (address := curves[0].as_pointer()) not in known:
-            known[address] = _digest_of_curves(curves)
+            known[address] = digest_of_curves(curves)
         digest, paths = known[address]
         widths = [_width(hierarchy, (owner, e)) for e in paths if (owner, e) not in transforms]
         contents += (digest, owner, widths)
     key = digest_of(contents, [group.mute for group in compat.groups_of(bound.action)])
-    return cached(key, lambda: _sampled(key, hierarchy, bound, fps), _size)
+    make = partial(_sampled, key, hierarchy, bound, fps)
+    return stored(key, make, _packed, partial(_unpacked, key), _size)
 
 
-def _digest_of_curves(curves: Any) -> tuple[bytes, list[str]]:
+def _packed(curves: SampledCurves) -> Arrays:
+    shapes = [(*channel, *row.shape) for channel, row in curves.rows.items()]
+    header = json.dumps([curves.duration, curves.count, shapes]).encode()
+    numbers = np.concatenate([np.zeros(0, np.float32), *(e.ravel() for e in curves.rows.values())])
+    return {"header": np.frombuffer(header, np.uint8), "numbers": numbers}
+
+
+def _unpacked(digest: bytes, arrays: Arrays) -> SampledCurves:
+    duration, count, shapes = json.loads(arrays["header"].tobytes())
+    numbers, rows, at = arrays["numbers"].astype(np.float32), {}, 0
+    for owner, path, length, width in shapes:
+        rows[owner, path] = numbers[at : (at := at + length * width)].reshape(length, width)
+    return SampledCurves(digest, duration, count, rows)
+
+
+def digest_of_curves(curves: Any) -> tuple[bytes, list[str]]:
     """This runs over thousands of curves at every Play, so it asks Blender as little as it can."""
     digest, listed = hashlib.blake2b(digest_size=16), list(curves)
     paths = [curve.data_path for curve in listed]
     points = [curve.keyframe_points for curve in listed]
     counts = list(map(len, points))
     keys = np.empty(2 * sum(counts), dtype=np.float32)
-    modes = np.empty(sum(counts), dtype=np.int32)
+    modes = np.empty(sum(counts), dtype=np.uint8)
     at = 0
     for each, count in zip(points, counts, strict=True):
         each.foreach_get("co", keys[2 * at : 2 * (at + count)])
@@ -96,7 +115,7 @@ def _width(hierarchy: RigHierarchy, channel: Channel) -> int:
 
 def _samples(curve: Any, keys: Floats, frames: Floats) -> Floats:
     if len(keys) and not curve.modifiers and curve.extrapolation == "CONSTANT":
-        modes = np.empty(len(keys), dtype=np.int32)
+        modes = np.empty(len(keys), dtype=np.uint8)
         curve.keyframe_points.foreach_get("interpolation", modes)
         if len(keys) == 1 or (modes == _LINEAR).all():
             return np.interp(frames, keys[:, 0], keys[:, 1])

@@ -54,7 +54,7 @@ def moment_of_impact(profile: RigProfile, motion: SampledClip) -> float | None:
     """The fraction of a swing at which something moves fastest in front of the body."""
     if motion.curves.count < 8 or motion.curves.is_still:
         return None
-    positions = (motion.placement[:, None] @ motion.poses[:, :, :, 3:])[..., :3, 0]
+    positions = motion.positions(range(len(motion.local.offsets)))
     speeds = np.linalg.norm(np.diff(positions, axis=0), axis=2)
     ahead = np.maximum(profile.pelvis_position[1] - positions[1:, :, 1], 0.0)
     is_outward = np.diff(positions[:, :, 1], axis=0) < 0.25 * speeds

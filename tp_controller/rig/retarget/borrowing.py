@@ -17,6 +17,7 @@ from ..hierarchy import RigHierarchy
 from ..profile.humanoid import Humanoid, find_humanoid
 from ..profile.rest_pose import read_rest_pose, straightening
 from ..set_up import Report, check_playable, set_up
+from ..set_up_warnings import roles_to_replace
 from .actions import stash
 from .import_scene import ImportScene, import_scene
 from .retargeter import Retargeter, require_armature, retargeting
@@ -62,7 +63,7 @@ def borrow_clips(
             f'"{source.name}" has no clip in any role. Choose them in its Clips panel, or borrow '
             "from the mannequin."
         )
-    had = _own_clips(rig, scene, view_layer)
+    had = _own_clips(rig, scene, view_layer).keys() - roles_to_replace(stored_on(rig))
     rows = stored_on(rig).clips
     # A role that the user has emptied is not missing.
     missing = [r.name for r in rows if everything or not (r.name in had or r.is_manual)]
