@@ -226,8 +226,10 @@ class Analysis:
         if not rehearsal.stepping_feet:
             return pose
         change = np.tile(planar(0.0, 0.0, rehearsal.floor * profile.height, 0.0), (2, 1, 1))
-        moved = with_root_change(self._hierarchy, profile, pose, change)
-        return moved if moved.moves_object else self._sampler.still(moved.curves.rows)
+        moved = with_root_change(self._hierarchy, profile, replace(pose, keyed=gait.keyed), change)
+        if moved.moves_object:
+            return moved
+        return replace(self._sampler.still(moved.curves.rows), keyed=moved.keyed)
 
     def _options(self, role: str) -> ClipOptions:
         """Also warns of what is wrong with the clip."""

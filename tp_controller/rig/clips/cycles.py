@@ -87,7 +87,7 @@ def _returns(posture: Posture, step: float) -> tuple[np.typing.NDArray[np.int64]
 def _unsteadiness(
     posture: Posture, firsts: np.typing.NDArray[np.int64], lasts: np.typing.NDArray[np.int64]
 ) -> Floats:
-    """How much each stride turns, climbs, and speeds up or slows down."""
+    """How much each stride turns, climbs, freezes, and speeds up or slows down."""
     pelvis, span = posture.pelvis, np.maximum((lasts - firsts) // 8, 1)
     before, after, whole = (
         np.linalg.norm((pelvis[end] - pelvis[start])[:, :2], axis=1) / (end - start)
@@ -95,7 +95,9 @@ def _unsteadiness(
     )
     surge = np.abs(after - before) / (whole + 0.2 / (lasts - firsts))
     turn = np.abs(posture.yaws[lasts] - posture.yaws[firsts]) / math.radians(60)
-    return turn + 0.3 * surge + 4.0 * np.abs(pelvis[lasts, 2] - pelvis[firsts, 2])
+    climb = np.abs(pelvis[lasts, 2] - pelvis[firsts, 2])
+    frozen = np.concatenate([[0], np.cumsum(posture.is_frozen)])
+    return turn + 0.3 * surge + 4.0 * (climb + (frozen[lasts] - frozen[firsts]) / (lasts - firsts))
 
 
 def find_stand(profile: RigProfile, motion: SampledClip) -> Cycle | None:

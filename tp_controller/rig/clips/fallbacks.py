@@ -92,6 +92,8 @@ def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
             clips[role] = _at_rate(own[nearest], _usual_speed(role) / _usual_speed(nearest))
         speeds[role] = _speed_of(clips[role])
     # Whatever the clips are, Shift must not slow the character down.
+    if "run" not in own and not speeds["walk"] < speeds["run"] <= speeds["sprint"]:
+        speeds["run"] = math.sqrt(speeds["walk"] * speeds["sprint"])
     if speeds["walk"] >= speeds["run"]:
         speeds["walk"] = speeds["run"] / MIN_GAIT_RATIO
     speeds["sprint"] = max(speeds["sprint"], speeds["run"])

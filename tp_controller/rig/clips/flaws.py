@@ -11,8 +11,8 @@ from .rehearsal import Rehearsal
 
 MAX_VEER = math.radians(50)
 MAX_GAIT_TILT_DEGREES = 80.0
-MAX_SLIDE_FRACTION = 0.5
-"""Of a gait's speed."""
+MAX_SLIDE_FRACTION, MAX_IN_PLACE_SLIDE_FRACTION = 0.25, 0.45
+"""Of a gait's speed. Clips in place are animated with less regard for an even speed of the feet."""
 MAX_FLOOR_GAP_HEIGHTS = 0.04
 MAX_TEAR_HEIGHTS = 0.11
 """Cartoon limbs stretch by less."""
@@ -50,10 +50,11 @@ def flaws_of(profile: RigProfile, rehearsal: Rehearsal, name: str, metre: float)
         return flaws
     has_legs = len(profile.feet) > 1
     if role.kind == "gait" and has_legs:
+        limit = MAX_SLIDE_FRACTION if rehearsal.travels else MAX_IN_PLACE_SLIDE_FRACTION
         if not rehearsal.stepping_feet and profile.parts:
             flaws.append(Flaw("takes no steps"))
         elif (
-            rehearsal.course is not None and rehearsal.slide > MAX_SLIDE_FRACTION * rehearsal.speed
+            rehearsal.course is not None and rehearsal.slide > limit * rehearsal.speed
         ):
             flaws.append(Flaw(f"slides its feet by {shown(rehearsal.slide)} a second"))
         if rehearsal.stepping_feet and rehearsal.hold > _MAX_HOLD:

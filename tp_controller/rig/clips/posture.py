@@ -65,3 +65,10 @@ class Posture:
     def pace(self) -> Floats:
         """How far the pose changes from each sample to the next, by its fastest point."""
         return np.linalg.norm(np.diff(self.shape, axis=0), axis=2).max(axis=1)
+
+    @cached_property
+    def is_frozen(self) -> np.typing.NDArray[np.bool_]:
+        """Whether the legs keep their pose, from each sample to the next."""
+        feet = self.shape[:, : self.balls.shape[1]]
+        pace = np.linalg.norm(np.diff(feet, axis=0), axis=2).max(axis=1)
+        return pace <= 0.02 * np.percentile(pace, 95)

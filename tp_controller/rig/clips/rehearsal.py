@@ -125,10 +125,8 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
 
 
 def _hold(posture: Posture) -> float:
-    feet = posture.shape[:, : posture.balls.shape[1]]
-    pace = np.linalg.norm(np.diff(feet, axis=0), axis=2).max(axis=1)
-    moving = np.flatnonzero(pace > 0.02 * pace.max())
-    return 1.0 - (moving[-1] + 1 - moving[0]) / len(pace) if len(moving) else 0.0
+    moving = np.flatnonzero(~posture.is_frozen)
+    return 1.0 - (moving[-1] + 1 - moving[0]) / len(posture.is_frozen) if len(moving) else 0.0
 
 
 def _tear(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:

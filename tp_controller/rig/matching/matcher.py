@@ -134,20 +134,20 @@ class RehearsingMatcher(RoleMatcher):
         unnamed = [e for e in unnamed if is_take[e.key] or names[e.action].says_nothing]
         gaits = [each for each in survey.gaits(unnamed, "walk") if _is_convincing(survey, each)]
         walks, runs = survey.walks_and_runs(gaits)
-        self._guess("walk", best_of(walks))
+        self._guess("walk", best_of(walks), survey)
         runs = [each for each in runs if self._outruns(each, "walk")]
         if runs and "run" in self._open:
             slowest = min(each.speed for each in runs)
             # A take passes through slow strides on its way up to speed.
             usual = [e for e in runs if e.is_part or e.speed < MIN_GAIT_RATIO * slowest]
-            self._guess("run", best_of(usual))
+            self._guess("run", best_of(usual), survey)
         if "run" in self._picks:
             faster = [each for each in runs if self._outruns(each, "run")]
-            self._guess("sprint", best_of(fastest(faster)))
-        self._guess("idle", self._best_stand(survey, unnamed))
+            self._guess("sprint", best_of(fastest(faster)), survey)
+        self._guess("idle", self._best_stand(survey, unnamed), survey)
         loose = [e for e in unnamed if not is_take[e.key] and not survey.samples.is_too_long(e)]
         leaps = (survey.whole(each) for each in loose if each.action not in self._taken())
-        self._guess("jump", next(filter(_is_leap, leaps), None))
+        self._guess("jump", next(filter(_is_leap, leaps), None), survey)
 
     def _outruns(self, candidate: Candidate, role: str) -> bool:
         slower = self._picks.get(role)
@@ -176,13 +176,15 @@ class RehearsingMatcher(RoleMatcher):
             default=None,
         )
 
-    def _guess(self, role: str, candidate: Candidate | None) -> None:
+    def _guess(self, role: str, candidate: Candidate | None, survey: ClipSurvey) -> None:
         if role not in self._open or candidate is None:
             return
         if (passed := self._picks.get(role)) is not None:
             if candidate.bound.closeness < passed.bound.closeness:
                 return
             self.warnings = [e for e in self.warnings if e.role != role or "not used" in e.text]
+            if flaws := survey.flaws(passed, role):
+                self._turn_down(passed, role, flaws[0].text)
         self._pick(role, candidate)
         start, end = candidate.bound.frames
         part = f", frames {start:.0f} to {end:.0f}," if candidate.is_part else ""

@@ -1,0 +1,198 @@
+"""Set Up measures what it chooses, and says what is wrong. Check Clips gives the figures."""
+
+import math
+
+import bpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mathutils import Quaternion, Vector
+
+from support.fingerprint import curves_of, fingerprint
+from support.raw_takes import played
+from support.rigs import IDLE, WALK, add_clip, foot_at, gait, idle, mannequin, stick
+from tp_controller import api
+from tp_controller.anim.clip import Clip
+from tp_controller.anim.profile import RigProfile
+from tp_controller.anim.roles import GAITS, ROLES
+from tp_controller.rig.clips.fallbacks import with_fallbacks
+from tp_controller.rig.clips.prepare import PreparedClip
+
+
+def walk_with(rig, name, extra):
+    def pose_at(share):
+        feet = {("foot.L", "location"): foot_at(share, 1.4)}
+        return {**feet, ("foot.R", "location"): foot_at(share + 0.5, 1.4), **extra(share)}
+
+    return add_clip(rig, name, 24, pose_at)
+
+
+FAULTS = {
+    "tips over by 180 degrees": lambda s: {
+        ("hips", "rotation_quaternion"): Quaternion((1, 0, 0), math.tau * s)
+    },
+    "floats 30 cm above the floor": lambda _: {("hips", "location"): (0, 0, 0.3)},
+    "sinks 20 cm into the floor": lambda _: {("hips", "location"): (0, 0, -0.2)},
+    "slides its feet by 2.6 m a second": lambda s: {("root", "location"): (0, -4 * s, 0)},
+    "pulls the body out of shape": lambda _: {("head", "location"): (0, 3, 0)},
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_clip_that_fails_gives_way_whatever_its_name(scene, fault):
+    rig = stick()
+    idle(rig)
+    walk_with(rig, "Walk", FAULTS[fault])
+    assert any('"Walk"' in each and fault in each for each in api.set_up(rig).warnings)
+    gait(rig, "clip_7", 1.4)
+    report = api.set_up(rig)
+    assert report.clips["walk"] == "clip_7"
+    assert any('"Walk" is not used' in each and fault in each for each in report.warnings)
+    first, *others = api.check_clips(rig)
+    assert (first.action, first.role) == ("Walk", None)
+    assert fault in " ".join(first.warnings)
+    assert not any(each.warnings for each in others)
+
+
+def test_a_gait_off_the_floor_is_put_on_it(scene):
+    rig = stick()
+    idle(rig)
+    walk_with(rig, "Walk", FAULTS["floats 30 cm above the floor"])
+    assert played(rig, WALK)["floor"] == pytest.approx(0, abs=0.005)
+
+
+def test_the_users_own_choice_is_kept_with_a_warning(scene):
+    rig = stick()
+    gait(rig, "Walk", 1.4)
+    api.configure_clip(rig, "walk", action=gait(rig, "Moonwalk", -1.4))
+    report = api.set_up(rig)
+    assert report.clips["walk"] == "Moonwalk"
+    assert any('"Moonwalk"' in each for each in report.warnings)
+
+
+@pytest.mark.parametrize("name", ["Eating", "Action.004"])
+def test_feet_that_only_paw_the_ground_are_no_gait(scene, name):
+    rig = stick()
+    idle(rig)
+    add_clip(rig, name, 24, lambda share: {("foot.L", "location"): foot_at(share, 1.0)})
+    report = api.set_up(rig)
+    assert report.clips == {"idle": "Idle"}
+    assert f'Found but not used: "{name}".' in report.warnings
+
+
+def test_check_clips_gives_the_figures_of_the_formulas(scene):
+    rig = stick()
+    idle(rig)
+    gait(rig, "Walk", 1.4, path=lambda share: (0, -1.6 * share, 0))
+    add_clip(rig, "Sit", 12, lambda s: {("hips", "location"): (0, 0, -0.1 - 0.25 * s)})
+    rig.scale = (2, 2, 2)
+    api.set_up(rig)
+    before = fingerprint()
+    checks = {check.action: check for check in api.check_clips(rig)}
+    assert fingerprint() == before
+    assert {name: e.role for name, e in checks.items()} == {
+        "Idle": "idle",
+        "Walk": "walk",
+        "Sit": None,
+    }
+    walk, sit = checks["Walk"], checks["Sit"]
+    figures = (walk.duration, walk.speed, walk.foot_slide, walk.loop_seam, walk.floor_contact)
+    assert figures == pytest.approx((1.0, 3.2, 0.4, 0, 0), abs=2e-3)
+    figures = (sit.duration, sit.speed, sit.loop_seam, sit.floor_contact)
+    assert figures == pytest.approx((0.5, 0, 0.5, -0.7), abs=2e-3)
+
+
+def test_the_mannequin_has_nothing_doubtful(scene):
+    rig = mannequin()
+    assert api.set_up(rig).warnings == []
+    checks = api.check_clips(rig)
+    assert {check.action for check in checks} == set(bpy.data.actions.keys())
+    assert not any(check.warnings for check in checks)
+
+
+@pytest.mark.parametrize("harm", ["no mesh", "no modifier", "other groups"])
+def test_a_rig_that_moves_no_mesh_says_so(scene, harm):
+    rig = mannequin()
+    bpy.data.batch_remove(bpy.data.actions)
+    for body in rig.children:
+        if harm == "other groups":
+            for group in body.vertex_groups:
+                group.name += "_old"
+        else:
+            body.modifiers.clear() if harm == "no modifier" else bpy.data.objects.remove(body)
+    assert "move no mesh" in api.set_up(rig).warnings[-1]
+
+
+@pytest.mark.parametrize("name", ["Dead Man Running Left, the final version of it (copy)", "Walk"])
+def test_a_rigs_name_may_hold_any_words(scene, name):
+    rig = stick(name)
+    idle(rig, f"{name}|Idle")
+    gait(rig, f"{name}_Walk" if len(name) > 4 else name, 1.4)
+    assert set(api.set_up(rig).clips) == {"idle", "walk"}
+    assert not any("because" in each for each in api.set_up(rig).warnings)
+
+
+@pytest.mark.parametrize("names", ["swapped", "meaningless"])
+@pytest.mark.parametrize("clips", [{"Idle"}, {"Idle", "Walk", "Run"}])
+def test_the_body_says_where_the_front_is(scene, names, clips):
+    rig = mannequin()
+    bpy.data.batch_remove([each for each in bpy.data.actions if each.name not in clips])
+    renamed = {
+        bone.name: f"b{index}" if names == "meaningless" else bone.name[:-1] + "rl"[is_right]
+        for index, bone in enumerate(rig.data.bones)
+        for is_right in [bone.name.endswith(".R")]
+        if bone.name[-2] == "."
+    }
+    paths = [(e, e.data_path) for action in bpy.data.actions for e in curves_of(action)]
+    for old, new in renamed.items():
+        rig.data.bones[old].name = new
+    for curve, path in paths:
+        name = path.split('"')[1]
+        curve.data_path = path.replace(f'"{name}"', f'"{renamed.get(name, name)}"')
+    rig.rotation_euler.z = 1.0
+    assert set(api.set_up(rig).clips.values()) == clips
+    with api.Play(rig) as play:
+        assert play.step(IDLE).heading == pytest.approx(1.0, abs=1e-4)
+
+
+def test_connected_hips_are_carried_by_their_parent(scene):
+    rig = stick()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    bones["root"].tail, bones["hips"].use_connect = bones["hips"].head, True
+    bpy.ops.object.mode_set(mode="OBJECT")
+    idle(rig)
+    turned = {("hips", "rotation_quaternion"): Quaternion((0, 0, 1), 0.8)}
+    walk_with(
+        rig, "Walk", lambda s: {**turned, ("hips", "location"): Vector((0, 0, 0.01 * s * (1 - s)))}
+    )
+    seen = played(rig, WALK)
+    assert (seen["speed"], seen["askew"]) == pytest.approx((1.4, 0), abs=0.1)
+
+
+def test_a_guess_gives_way_to_a_borrowed_clip_and_a_true_gait_does_not(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Walk")])
+    bpy.data.actions["Idle"].name, bpy.data.actions["Walk"].name = "animation_0", "animation_1"
+    assert api.set_up(rig).clips == {"idle": "animation_0", "walk": "animation_1"}
+    rig.name = "The Running Dead, who sit and swim and fall about"
+    clips = api.borrow_clips(rig).clips
+    assert clips["walk"] == "animation_1"
+    assert [clips[e].rpartition("|")[2] for e in ("idle", "run", "death")] == [
+        "Idle",
+        "Run",
+        "Death",
+    ]
+
+
+@given(st.dictionaries(st.sampled_from(GAITS), st.tuples(st.floats(0.05, 20), st.booleans())))
+def test_gaits_are_always_in_order_and_own_ones_keep_their_speed(gaits):
+    prepared = {
+        role: PreparedClip(Clip(role, 0, 1, True, speed=speed), None, True, None, is_borrowed)
+        for role, (speed, is_borrowed) in gaits.items()
+    }
+    speeds = with_fallbacks(prepared, ROLES, Clip(), RigProfile(1.8, None))[1]
+    assert speeds["walk"] < speeds["run"] <= speeds["sprint"]
+    own = {role: gaits[role][0] for role in GAITS if role in gaits and not gaits[role][1]}
+    if list(own.values()) == sorted(set(own.values())):
+        assert {role: speeds[role] for role in own} == pytest.approx(own)
