@@ -122,7 +122,7 @@ def test_a_rest_pose_that_does_not_stand(scene):
     # The same motion, on bones that rest upside down about the hips.
     bpy.ops.object.mode_set(mode="EDIT")
     for bone in rig.data.edit_bones:
-        head, tail = list((-x, y, 2 - z) for x, y, z in (bone.head, bone.tail))
+        head, tail = [(-x, y, 2 - z) for x, y, z in (bone.head, bone.tail)]
         bone.head, bone.tail, bone.roll = head, tail, math.pi
     bpy.ops.object.mode_set(mode="OBJECT")
     rotation = Quaternion((0, 1, 0), math.pi) @ Quaternion((0, 0, 1), 0.7)

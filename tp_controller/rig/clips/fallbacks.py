@@ -66,12 +66,13 @@ def _put_in_order(clips: dict[str, Clip], borrowed: Container[str]) -> None:
     for count, role in enumerate(gaits):
         if role not in borrowed:
             continue
-        speed = wanted = _speed_of(clips[role])
+        speed, low, high = _speed_of(clips[role]), 0.0, math.inf
         for other in (each for each in gaits[:count] if each in clips):
             steps = GAITS.index(role) - GAITS.index(other)
             bound = _speed_of(clips[other]) * MIN_GAIT_RATIO**steps
-            wanted = max(wanted, bound) if steps > 0 else min(wanted, bound)
-        if MIN_RATE <= wanted / speed <= MAX_RATE:
+            low, high = (max(low, bound), high) if steps > 0 else (low, min(high, bound))
+        wanted = clamp(speed, low, high)
+        if low <= high and MIN_RATE <= wanted / speed <= MAX_RATE:
             clips[role] = _at_rate(clips[role], wanted / speed)
         else:
             del clips[role]

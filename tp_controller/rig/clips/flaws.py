@@ -53,9 +53,7 @@ def flaws_of(profile: RigProfile, rehearsal: Rehearsal, name: str, metre: float)
         limit = MAX_SLIDE_FRACTION if rehearsal.travels else MAX_IN_PLACE_SLIDE_FRACTION
         if not rehearsal.stepping_feet and profile.parts:
             flaws.append(Flaw("takes no steps"))
-        elif (
-            rehearsal.course is not None and rehearsal.slide > limit * rehearsal.speed
-        ):
+        elif rehearsal.course is not None and rehearsal.slide > limit * rehearsal.speed:
             flaws.append(Flaw(f"slides its feet by {shown(rehearsal.slide)} a second"))
         if rehearsal.stepping_feet and rehearsal.hold > _MAX_HOLD:
             flaws.append(Flaw(f"is frozen for {rehearsal.hold:.0%} of its length"))
