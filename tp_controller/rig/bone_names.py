@@ -17,7 +17,7 @@ LIMB_ENDINGS = {
     "upper_arm": "upperarm armupper uparm humerus arm shldr shoulder",
     "shoulder": "clavicle collar shoulder",
     "hand": "wrist hand",
-    "thigh": "thigh upperleg legupper upleg femur hip",
+    "thigh": "thigh upperleg legupper upleg femur leg hip",
     "shin": "shin calf lowerleg leglower lowleg tibia knee leg",
     "foot": "ankle foot",
     "toe": "toebase toes toe ball",
@@ -27,14 +27,52 @@ FINGER_WORDS = {"thumb": 0, "index": 1, "middle": 2, "mid": 2, "ring": 3, "littl
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 _SIDES = {"l": 1, "left": 1, "lf": 1, "lt": 1, "r": -1, "right": -1, "rt": -1}
-_FILLERS = frozenset({*_SIDES, "bend", "bone", "jnt", "joint"})
+_FILLERS = frozenset({*_SIDES, "bend", "bone", "jnt", "joint", "bind", "bn", "def", "d"})
 _HELPERS = frozenset(
     {
         *("twist", "roll", "ik", "fk", "pole", "target", "ctrl", "control", "tweak", "mch", "vis"),
         *("end", "nub", "top", "tip", "site"),
-        *("socket", "slot", "handslot", "weapon", "prop", "attach", "holder"),
+        *("socket", "slot", "handslot", "weapon", "prop", "attach", "holder", "dummy", "shadow"),
     }
 )
+_APPENDAGES = frozenset(
+    {"hair", "ponytail", "braid", "tail", "skirt", "cape", "cloak", "sleeve", "ribbon", "wing"}
+)
+_TRANSLATIONS = {
+    word: english
+    for english, words in {
+        "left": "左",
+        "right": "右",
+        "hips": "下半身 骨盆",
+        "neck": "首 脖子",
+        "head": "頭 头",
+        "shoulder": "肩",
+        "arm": "腕 上臂",
+        "elbow": "ひじ 肘 前腕 前臂",
+        "wrist": "手首 手腕",
+        "leg": "足 大腿",
+        "knee": "ひざ 膝 小腿",
+        "ankle": "足首 脚踝",
+        "toe": "つま先 爪先 足先EX 脚尖",
+        "thumb": "親指 拇指",
+        "index": "人指 人差指 人差し指 食指",
+        "middle": "中指",
+        "ring": "薬指 无名指",
+        "little": "小指",
+        "twist": "捩",
+        "tip": "先",
+        "dummy": "ダミー",
+        "hair": "髪 毛 头发",
+        "tail": "尻尾 しっぽ",
+        "skirt": "スカート 裙",
+        "cape": "マント",
+        "sleeve": "袖",
+        "wing": "羽 翼",
+    }.items()
+    for word in words.split()
+}
+"""MikuMikuDance's standard names, and their usual Chinese forms."""
+_FOREIGN_WORD = re.compile("|".join(sorted(_TRANSLATIONS, key=len, reverse=True)))
 
 
 @lru_cache(maxsize=4096)
@@ -43,9 +81,11 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(unicodedata.normalize("NFKC", name)))
 
 
+@lru_cache(maxsize=4096)
 def plain_words(name: str) -> tuple[str, ...]:
-    """Without the namespace, such as `mixamorig:`."""
-    return words_of(name.rpartition(":")[2].rpartition("|")[2])
+    """In English, and without the namespace, such as `mixamorig:`."""
+    name = unicodedata.normalize("NFKC", name.rpartition(":")[2].rpartition("|")[2])
+    return words_of(_FOREIGN_WORD.sub(lambda found: f" {_TRANSLATIONS[found[0]]} ", name))
 
 
 def side_of(words: Sequence[str]) -> int:
@@ -63,6 +103,11 @@ def side_of(words: Sequence[str]) -> int:
 def is_helper(name: str) -> bool:
     """Controls, twist bones, sockets and end markers are never parts of the body."""
     return not _HELPERS.isdisjoint(plain_words(name))
+
+
+def is_appendage(name: str) -> bool:
+    """Hair, clothes and the like, which may be as long as a limb."""
+    return not _APPENDAGES.isdisjoint(plain_words(name))
 
 
 def stem_of(name: str) -> str:

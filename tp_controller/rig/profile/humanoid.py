@@ -1,37 +1,62 @@
 """Which bone is which part of a humanoid: by name, else by shape, unless the user has said."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from bpy.types import Object
 
 from ...errors import Error
 from ...maths.arrays import Floats
-from ...maths.transforms import UP, degrees_between, length, nearest_axis
-from ..body_parts import ARM, ESSENTIAL, LONG_BONES, SIDES
+from ...maths.transforms import UP, cross, degrees_between, length, nearest_axis, unit
+from ..body_parts import ARM, ESSENTIAL, LEG, LONG_BONES, SIDES
 from ..bone_map import check_version, pinned_bones
-from ..bone_names import LIMB_ENDINGS, is_helper, plain_words, side_of, stem_of
-from .by_shape import crown_of, fingers_of, head_among, limbs_by_shape
-from .rest_pose import RestPose
+from ..bone_names import LIMB_ENDINGS, is_appendage, is_helper, plain_words, side_of, stem_of
+from ..hierarchy import RigHierarchy
+from .by_shape import body_bones, crown_of, fingers_of, head_among, limbs_by_shape, skin_end
+from .rest_pose import RestPose, read_rest_pose
+from .skin import Skin, read_skin
 
 _LIMBS = frozenset(ESSENTIAL[2:])
-_ARMS = frozenset(part for part in _LIMBS if "arm" in part)
+_UPS = (UP, *np.array([(0.0, 1.0, 0.0), (0.0, -1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)]))
+"""A file whose importer guessed its axes wrong lies on its back, its face or its side."""
 _MAX_STOOP_DEGREES = 55.0
-"""With a greater angle between its legs and its trunk, it goes on all fours."""
+"""With a greater angle between its legs and its trunk, it does not stand upright."""
 
 
 @dataclass(frozen=True, eq=False)
 class Humanoid:
     rest: RestPose
     parts: dict[str, int]
+    skin: Skin = field(default_factory=Skin)
+    pins: Mapping[str, int | None] = field(default_factory=dict)
+    """The user's own choices. None is for a part that has no bone."""
+    connected: frozenset[int] = frozenset()
+    """The bones that cannot leave their parents' tails."""
+    doubt: str = ""
+    """Why limbs that it may well have are missing."""
 
     @property
     def missing(self) -> list[str]:
-        return [part for part in ESSENTIAL if part not in self.parts]
+        lacking = (part for part in ESSENTIAL if part not in self.parts)
+        return [part for part in lacking if not self._is_in_one_piece(part)]
+
+    def _is_in_one_piece(self, part: str) -> bool:
+        """Whether this is the forearm or shin of a blocky limb, which is all on one bone."""
+        side, _, name = part.partition("_")
+        upper = {"forearm": "upper_arm", "shin": "thigh"}.get(name)
+        if (bone := self.parts.get(f"{side}_{upper}")) is None:
+            return False
+        own = len(self.skin.on(bone))
+        return own > 0 and not any(
+            bone in self.rest.lineages[each][:-1] for each in body_bones(self.rest, self.skin)
+        )
 
     def complaint(self) -> str:
+        if self.doubt:
+            return f'The limbs of "{self.rest.name}" are in doubt: {self.doubt}.'
         # The trunk is found from the limbs, so without them nothing is known about it.
         limbs = [part for part in self.missing if part in _LIMBS]
         missing = [part.replace("_", " ") for part in limbs or self.missing]
@@ -43,22 +68,76 @@ class Humanoid:
     def middle(self, part: str) -> Floats:
         return self.rest.joints[self.both(part)].mean(axis=0)
 
+    def long_bones(self, side: str, limb: Sequence[str] = tuple(LONG_BONES)) -> list[str]:
+        return [part for part in limb if part in LONG_BONES and f"{side}_{part}" in self.parts]
+
     def far_end(self, side: str, part: str) -> Floats:
-        """The joint after a long bone, or its tail where there is no hand or foot."""
+        """The joint after a long bone. Where there is none, the end of its skin."""
+        rest, bone = self.rest, self.parts[f"{side}_{part}"]
         if (following := self.parts.get(f"{side}_{LONG_BONES[part]}")) is not None:
-            return self.rest.joints[following]
-        return self.rest.tails[self.parts[f"{side}_{part}"]]
+            return rest.joints[following]
+        joint, above = rest.joints[bone], rest.parents[bone] or 0
+        markers = [node for node in rest.bones if rest.parents[node] == bone]
+        points = self.skin.moved_by(bone)
+        if len(points) and part in LEG:
+            # Its skin includes a foot, which says nothing of the way that the leg points.
+            along = -self.up if part == "thigh" else unit(self.direction(side, "thigh"))
+            end: Floats = joint + along * float(((points - joint) @ along).max())
+        elif len(points):
+            end = skin_end(points, joint)
+        elif markers:
+            return rest.joints[max(markers, key=lambda node: length(rest.joints[node] - joint))]
+        else:
+            end = 2 * joint - rest.joints[above]
+        # Importers make up tails, so one counts only where it bears out the other evidence.
+        is_chained = length(rest.tails[above] - joint) < 0.05 * length(end - joint)
+        is_near = length(rest.tails[bone] - end) < 0.45 * length(end - joint)
+        return rest.tails[bone] if is_chained and is_near else end
 
     def direction(self, side: str, part: str) -> Floats:
         return self.far_end(side, part) - self.rest.joints[self.parts[f"{side}_{part}"]]
 
+    def reach(self, side: str, limb: Sequence[str]) -> Floats:
+        """From the hip to the ankle, or from the shoulder to the wrist."""
+        return np.sum([self.direction(side, part) for part in self.long_bones(side, limb)], axis=0)
+
+    def across(self, part: str) -> Floats:
+        """From the right one to the left."""
+        left, right = self.rest.joints[self.both(part)]
+        gap: Floats = left - right
+        return gap
+
+    @property
+    def trunk(self) -> Floats:
+        return self.middle("upper_arm") - self.middle("thigh")
+
     @cached_property
     def up(self) -> Floats:
-        return nearest_axis(self.middle("upper_arm") - self.middle("shin"))
+        return nearest_axis(
+            self.middle("upper_arm") - self.middle("shin" if self.both("shin") else "thigh")
+        )
 
     @cached_property
     def leg_length(self) -> float:
-        return sum(length(self.direction(s, part)) for s in SIDES for part in ("thigh", "shin")) / 2
+        return sum(length(self.direction(s, p)) for s in SIDES for p in self.long_bones(s, LEG)) / 2
+
+    @property
+    def stoop(self) -> float:
+        """The angle in degrees by which the legs are out of line with the trunk."""
+        left, right = (unit(self.reach(side, LEG)) for side in SIDES)
+        return float(degrees_between(self.trunk, -left - right)) if left @ right > -0.2 else 180.0
+
+    @property
+    def is_upright(self) -> bool:
+        is_twisted = self.across("thigh") @ self.across("upper_arm") < -1e-3 * self.leg_length**2
+        return self.stoop < _MAX_STOOP_DEGREES and not is_twisted
+
+    @property
+    def carriers(self) -> list[int]:
+        """The bones that must be moved for Connected hips to move, from the top down."""
+        lineage = self.rest.lineages[self.parts["hips"]] if "hips" in self.parts else []
+        free = [index for index, node in enumerate(lineage) if node not in self.connected]
+        return lineage[free[-1] : -1] if free else []
 
     @property
     def spine(self) -> list[int]:
@@ -83,8 +162,13 @@ class Humanoid:
         return chain
 
 
-def find_humanoid(rest: RestPose, armature: Object) -> Humanoid:
+def humanoid_of(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Humanoid:
     """With the pins of the armature's bone map. See `missing` for whether it succeeded."""
+    rest = read_rest_pose(hierarchy, armature, view)
+    return find_humanoid(rest, armature, read_skin(hierarchy, armature, view))
+
+
+def find_humanoid(rest: RestPose, armature: Any, skin: Skin | None = None) -> Humanoid:
     check_version(armature)
     pinned, numbers = pinned_bones(armature), {rest.names[node]: node for node in rest.bones}
     for part, name in pinned.items():
@@ -95,134 +179,238 @@ def find_humanoid(rest: RestPose, armature: Object) -> Humanoid:
                 f"{part.replace('_', ' ')}, but it has no such {kind}. "
                 "Choose another under Clips > Bone Map."
             )
+    pins = {part: numbers.get(name) for part, name in pinned.items()}
+    connected = frozenset(numbers.get(e.name, -1) for e in armature.data.bones if e.use_connect)
+    return with_parts_found(Humanoid(rest, {}, skin or Skin(), pins, connected))
 
-    def with_pins(found: dict[str, int]) -> dict[str, int]:
-        kept = {part: node for part, node in found.items() if part not in pinned}
-        return kept | {part: numbers[name] for part, name in pinned.items() if name}
 
-    parts = _limbs(rest, [with_pins(_limbs_by_name(rest))])
-    # A file whose importer guessed its axes wrong lies on its back or its face.
-    for up in (UP, np.array([0.0, 1.0, 0.0]), np.array([0.0, -1.0, 0.0])):
-        if not set(parts) >= _LIMBS:
-            arms = {part: node for part, node in parts.items() if part.partition("_")[2] in ARM}
-            by_shape = limbs_by_shape(rest, up, arms if set(arms) >= _ARMS else {})
-            parts = _limbs(rest, [parts, with_pins(by_shape)])
-    if set(parts) >= _LIMBS and not _is_upright(Humanoid(rest, parts)):
-        parts = with_pins({part: node for part, node in parts.items() if part not in _ARMS})
-    body = Humanoid(rest, parts)
+def with_parts_found(body: Humanoid) -> Humanoid:
+    body = _with_limbs(replace(body, parts={}, doubt=""))
     if len(body.both("thigh")) == 2:
-        parts = with_pins(parts | _hips(body))
-    if set(parts) >= _LIMBS | {"hips"}:
-        parts = with_pins(parts | _upper_trunk(Humanoid(rest, parts)))
+        body = _adding(body, _hips(body))
+    if _has_limbs(body) and "hips" in body.parts:
+        body = _adding(body, _upper_trunk(body))
     for side in SIDES:
-        if (hand := parts.get(f"{side}_hand")) is not None:
-            fingers = fingers_of(rest, hand)
-            parts = with_pins(parts | {f"{side}_{name}": node for name, node in fingers.items()})
-        foot = parts.get(f"{side}_foot")
-        if foot is not None and f"{side}_toe" not in parts:
-            parts = with_pins(parts | _toe(rest, side, foot))
-    return Humanoid(rest, parts)
+        if (hand := body.parts.get(f"{side}_hand")) is not None:
+            body = _adding(body, {f"{side}_{p}": n for p, n in fingers_of(body.rest, hand).items()})
+        if f"{side}_foot" in body.parts and f"{side}_toe" not in body.parts:
+            body = _adding(body, _toe(body, side))
+    return body
 
 
-def _named(rest: RestPose, among: Sequence[int], endings: str) -> int | None:
-    """The bone with the best of these endings; of several, one that deforms, and the topmost."""
-    stems = {node: stem_of(rest.names[node]) for node in among if not is_helper(rest.names[node])}
-    for ending in endings.split():
-        if found := [node for node, stem in stems.items() if stem.endswith(ending)]:
-            return min(found, key=lambda n: (n not in rest.deforming, len(rest.lineages[n])))
-    return None
+def _having(body: Humanoid, parts: Mapping[str, int]) -> Humanoid:
+    pinned = {**parts, **body.pins}
+    return replace(body, parts={part: node for part, node in pinned.items() if node is not None})
 
 
-def _limbs_by_name(rest: RestPose) -> dict[str, int]:
-    found = {}
+def _adding(body: Humanoid, parts: Mapping[str, int]) -> Humanoid:
+    return _having(body, {**body.parts, **parts})
+
+
+def _has_limbs(body: Humanoid, limb: Sequence[str] = (*ARM, *LEG)) -> bool:
+    return not any(part.partition("_")[2] in limb for part in body.missing)
+
+
+def _only(parts: Mapping[str, int], limb: Sequence[str]) -> dict[str, int]:
+    return {part: node for part, node in parts.items() if part.partition("_")[2] in limb}
+
+
+def other_side(parts: Mapping[str, int]) -> dict[str, int]:
+    """With left and right exchanged."""
+    opposite = dict(zip(SIDES, SIDES[::-1], strict=True))
+    split = ((part.partition("_"), node) for part, node in parts.items())
+    return {opposite.get(side, side) + bar + name: node for (side, bar, name), node in split}
+
+
+def _with_limbs(blank: Humanoid) -> Humanoid:
+    body = _sided(blank, _limbs_by_name(blank))
+    if not _has_limbs(body):
+        guesses = (_guessed(blank, body, up) for up in _UPS)
+        first = next(guesses)
+        whole = (e for e in itertools.chain([first], guesses) if _has_limbs(e) and e.is_upright)
+        if first.doubt:
+            return replace(body if body.parts else first, doubt=first.doubt)
+        if (found := next(whole, None)) is not None:
+            return found
+        body = first if _has_limbs(first) or not body.parts else body
+        is_animal = _has_limbs(body)
+    else:
+        is_animal = _is_animal(body)
+    arms = _only(body.parts, ARM[1:3]) if is_animal else {}
+    return _having(blank, {part: node for part, node in body.parts.items() if part not in arms})
+
+
+def _guessed(blank: Humanoid, named: Humanoid, up: Floats) -> Humanoid:
+    """By shape, but for a pair of limbs that is named in full."""
+    found, doubt = limbs_by_shape(blank.rest, blank.skin, up, named.parts)
+    for limb in (ARM, LEG):
+        if _has_limbs(named, limb):
+            found = {part: node for part, node in found.items() if part not in _only(found, limb)}
+            found |= _only(named.parts, limb)
+    body = _sided(blank, found)
+    return body if _has_limbs(body) else replace(body, doubt=doubt)
+
+
+def _is_animal(body: Humanoid) -> bool:
+    """A skeleton without a skin may rest in any pose, as those of motion capture do."""
+    if body.stoop < _MAX_STOOP_DEGREES:
+        return False
+    arm, leg = body.reach("left", ARM), body.reach("left", LEG)
+    return bool(body.skin) or (body.stoop < 135 and bool(degrees_between(arm, leg) < 50))
+
+
+def _named(body: Humanoid, among: Sequence[int], endings: Sequence[str]) -> int | None:
+    """The bone with the best of these endings. Of several, the topmost that moves skin."""
+    rest, movers = body.rest, body.skin.movers
+    plain = (n for n in among if not is_helper(rest.names[n]) and not is_appendage(rest.names[n]))
+    stems = {node: stem_of(rest.names[node]) for node in plain}
+    ranks = [
+        (node not in movers, rank, node not in rest.deforming, len(rest.lineages[node]), node)
+        for rank, ending in enumerate(endings)
+        for node, stem in stems.items()
+        if stem.endswith(ending)
+    ]
+    return min(ranks)[-1] if ranks else None
+
+
+def _limbs_by_name(body: Humanoid) -> dict[str, int]:
+    rest, found = body.rest, {}
     for side, sign in zip(SIDES, (1, -1), strict=True):
         free = [node for node in rest.bones if side_of(plain_words(rest.names[node])) == sign]
-        for part, endings in LIMB_ENDINGS.items():
-            if (node := _named(rest, free, endings)) is None:
-                continue
-            stem = stem_of(rest.names[node])
-            # A shoulder stands for the upper arm only above an elbow.
-            if part != "upper_arm" or not stem.endswith("shoulder") or f"{side}_forearm" in found:
+        for part, listed in LIMB_ENDINGS.items():
+            endings = listed.split()
+            # A shoulder is the upper arm only above an elbow, and a leg the thigh above a knee.
+            if part == "upper_arm" and f"{side}_forearm" not in found:
+                endings.remove("shoulder")
+            shins = LIMB_ENDINGS["shin"].split()[:-1]
+            if part == "thigh" and _named(body, free, shins) is None and len(free) > 3:
+                endings.remove("leg")
+            if (node := _named(body, free, endings)) is not None:
                 found[f"{side}_{part}"] = node
-                free = [each for each in free if stem_of(rest.names[each]) != stem]
+                free = [n for n in free if stem_of(rest.names[n]) != stem_of(rest.names[node])]
+        for part, following in LONG_BONES.items():
+            near, far = found.get(f"{side}_{part}"), found.get(f"{side}_{following}")
+            if near and far and length(rest.joints[near] - rest.joints[far]) < 1e-3 * rest.span:
+                del found[f"{side}_{following}"]
     return found
 
 
-def _limbs(rest: RestPose, candidates: list[dict[str, int]]) -> dict[str, int]:
-    """The first that is complete, or the first of all, without bones that have no length."""
-    best = dict(next((each for each in candidates if set(each) >= _LIMBS), candidates[0]))
-    if not set(best) & _LIMBS:
-        best = dict(candidates[-1])
+def _sided(blank: Humanoid, parts: dict[str, int]) -> Humanoid:
+    """Sides may be named as the viewer sees them, or not at all, so toes and knees have a say."""
+    body = replace(blank, parts=parts)
+    if not _has_limbs(body) or body.stoop >= _MAX_STOOP_DEGREES:
+        return _having(blank, parts)
+    body = replace(blank, parts=parts | _loose_ends(body))
+    legs, arms = _only(body.parts, LEG), _only(body.parts, ARM)
+    is_leg_named, is_arm_named = (
+        side_of(plain_words(body.rest.names[parts[part]])) == 1
+        for part in ("left_thigh", "left_upper_arm")
+    )
+    # Arms are on the sides that the legs are on, but in the rest poses of some motion capture.
+    if not body.is_upright and (body.skin or not (is_leg_named and is_arm_named)):
+        crossed = other_side(legs) | arms if is_arm_named else legs | other_side(arms)
+        body = replace(blank, parts=crossed)
+    if body.is_upright and forwardness(body) < -0.45:
+        body = replace(blank, parts=other_side(body.parts))
+    return _having(blank, body.parts)
+
+
+def forwardness(body: Humanoid) -> float:
+    """About 1 if its feet point the way that its sides say it faces, and -1 if the other way."""
+    rest, forward = body.rest, unit(cross(body.across("thigh"), body.up))
+    votes = []
     for side in SIDES:
-        for part, following in LONG_BONES.items():
-            near, far = best.get(f"{side}_{part}"), best.get(f"{side}_{following}")
-            if near is not None and far is not None:
-                gap = length(rest.joints[near] - rest.joints[far])
-                if gap < 1e-3 * rest.span:
-                    del best[f"{side}_{following}"]
-    return best
+        bones = body.long_bones(side, LEG)
+        ankle = body.far_end(side, bones[-1])
+        foot, toe = body.parts.get(f"{side}_foot"), body.parts.get(f"{side}_toe")
+        points = body.skin.moved_by(body.parts[f"{side}_thigh"] if foot is None else foot)
+        low = points[(points - ankle) @ body.up < 0.1 * body.leg_length]
+        depths = (
+            low - rest.joints[body.parts[f"{side}_{bones[-1]}"] if foot is None else foot]
+        ) @ forward
+        bend = unit(body.direction(side, bones[0])) - unit(body.direction(side, bones[-1]))
+        by_knee = np.clip(bend @ forward / 0.3, -1.0, 1.0) * (foot is not None)
+        by_toes = 0.0
+        if len(depths):
+            extent = max(float(np.ptp(depths)), 0.3 * body.leg_length)
+            by_toes = (depths.min() + depths.max()) / extent / 0.45
+        elif toe is not None:
+            by_toes = (rest.joints[toe] - ankle) @ forward / (0.1 * body.leg_length)
+        # The knees of a bird seem to bend backwards, so toes count for more.
+        votes.append(np.clip(by_toes, -1.0, 1.0) + 0.5 * by_knee)
+    return float(np.mean(votes))
 
 
-def _is_upright(body: Humanoid) -> bool:
-    trunk = body.middle("upper_arm") - body.middle("thigh")
-    legs = body.middle("thigh") - body.middle("shin")
-    return bool(degrees_between(trunk, legs) < _MAX_STOOP_DEGREES)
+def _loose_ends(body: Humanoid) -> dict[str, int]:
+    """A hand or a foot that was its own IK target hangs on the root, and not on its limb."""
+    rest, found = body.rest, {}
+    for side in SIDES:
+        for part in body.long_bones(side, ("forearm", "shin")):
+            if (name := f"{side}_{LONG_BONES[part]}") not in body.parts:
+                bone = body.parts[f"{side}_{part}"]
+                gaps = np.linalg.norm(rest.joints - body.far_end(side, part), axis=1)
+                taken = {n for each in body.parts.values() for n in rest.lineages[each]}
+                near = [n for n in body.skin.influences if gaps[n] < 0.5 * gaps[bone]]
+                if near := [n for n in near if n in rest.bones and n not in taken]:
+                    found[name] = min(near, key=lambda node: len(rest.lineages[node]))
+    return found
 
 
 def _hips(body: Humanoid) -> dict[str, int]:
-    rest = body.rest
-    up = nearest_axis(body.middle("thigh") - body.middle("shin")) if body.both("shin") else UP
-    heights = rest.joints @ up
-    floor, level = heights[rest.deforming].min(), body.middle("thigh") @ up
-    raised = [node for node in rest.bones if heights[node] - floor > 0.5 * (level - floor)]
+    rest, middle = body.rest, body.middle("thigh")
+    gaps = np.linalg.norm(rest.joints - middle, axis=1)
+    width = length(body.across("thigh"))
+    legs = (
+        body.leg_length
+        if _has_limbs(body, LEG) and body.both("shin") + body.both("upper_arm")
+        else 4 * width
+    )
+    up = unit(middle - body.middle("shin")) if body.both("shin") else UP
+    # A root is on the floor, a leg's length away.
+    is_low = ((middle - rest.joints) @ up > 0.5 * legs) | (gaps > max(0.75 * legs, 1.5 * width))
     lineage = rest.lineages[rest.fork(*body.both("thigh"))]
-    above = [node for node in lineage if node in raised]
-    if above:
+    if above := [node for node in lineage if node in rest.bones and not is_low[node]]:
         # A Biped hangs its legs on the first bone of its spine.
-        hips = _named(rest, above[-2:], "pelvis hips hip")
+        hips = _named(body, above[-2:], ("pelvis", "hips", "hip"))
         hips = above[-1] if hips is None else hips
     else:
         # Exported control rigs hang every limb on the root.
-        width = length(rest.joints[body.both("thigh")[0]] - body.middle("thigh"))
-        gaps = np.linalg.norm(rest.joints - body.middle("thigh"), axis=1)
-        near = [n for n in raised if gaps[n] < 3 * width and n in rest.deforming]
+        near = [n for n in body_bones(rest, body.skin) if gaps[n] < 1.5 * width and not is_low[n]]
         near = [n for n in near if n not in body.parts.values()]
         if not near:
             return {}
         hips = max(near, key=lambda n: sum(n in each for each in rest.lineages))
-    low = [n for n in rest.lineages[hips] if abs(heights[n] - floor) < 0.25 * (level - floor)]
+    low = [node for node in rest.lineages[hips][:-1] if is_low[node] and gaps[node] > 0.75 * legs]
     return {"hips": hips} | ({"root": low[-1]} if low else {})
 
 
 def _upper_trunk(body: Humanoid) -> dict[str, int]:
-    rest, hips = body.rest, body.parts["hips"]
-    left, right = body.both("upper_arm")
-    shoulders = body.middle("upper_arm")
+    rest, hips, shoulders = body.rest, body.parts["hips"], body.middle("upper_arm")
+    up = body.up if body.is_upright else unit(body.trunk)
     candidates = [node for node in rest.deforming if "forehead" not in rest.names[node].lower()]
-    top = head = _named(rest, candidates, "head")
+    top = head = _named(body, candidates, ["head"])
     if top is None:
-        across = rest.joints[left] - rest.joints[right]
-        top = crown_of(rest, shoulders, across, body.up)
+        top = crown_of(rest, body.skin, shoulders, body.across("upper_arm"), up)
     chain = [] if top is None else rest.between(hips, top)
     chain = [node for node in chain if node in rest.bones]
-    heights = (rest.joints - shoulders) @ body.up
-    fork = rest.fork(left, right)
-    if fork in chain and _named(rest, [fork], "neck") is None and heights[fork] <= 0.0:
+    heights = (rest.joints - shoulders) @ up
+    fork = rest.fork(*body.both("upper_arm"))
+    if fork in chain and _named(body, [fork], ["neck"]) is None and heights[fork] <= 0.0:
         chest = fork
     else:
         # A Biped hangs its arms on its neck, and other rigs on a control.
         below = [node for node in chain if heights[node] <= 0.0 and node != head]
-        below = [node for node in below if _named(rest, [node], "neck") is None]
+        below = [node for node in below if _named(body, [node], ["neck"]) is None]
         chest = below[-1] if below else fork if fork in rest.deforming else hips
     above = chain[chain.index(chest) + 1 :] if chest in chain else chain
     if not above:
         return {"chest": chest}
-    head = head_among(rest, above) if head is None else head
+    head = head_among(rest, body.skin, above) if head is None else head
     return {"chest": chest, "head": head} | ({} if above[0] == head else {"neck": above[0]})
 
 
-def _toe(rest: RestPose, side: str, foot: int) -> dict[str, int]:
+def _toe(body: Humanoid, side: str) -> dict[str, int]:
     """A toe that its name does not give away is the foot's only child."""
-    children = [node for node in rest.deforming if rest.parents[node] == foot]
-    is_toe = len(children) == 1 and not is_helper(rest.names[children[0]])
-    return {f"{side}_toe": children[0]} if is_toe else {}
+    rest, foot = body.rest, body.parts[f"{side}_foot"]
+    children = [node for node in body_bones(rest, body.skin) if rest.parents[node] == foot]
+    return {f"{side}_toe": children[0]} if len(children) == 1 else {}

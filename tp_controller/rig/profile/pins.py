@@ -1,6 +1,7 @@
 """Brings the Bone Map into a profile, unless the bones that the user has pinned make no sense."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from ..body_parts import LEG, SIDES
 from ..bone_map import check_version, pinned_bones
 from ..cache import cached, digest_of
 from ..sampler import PoseSampler
-from .humanoid import find_humanoid
-from .rest_pose import read_rest_pose, straightening
+from .humanoid import humanoid_of
+from .rest_pose import straightening
 
 MIN_PELVIS_HEIGHTS = 0.12
 """A node that is lower than this fraction of the height is a root, and not a pelvis."""
@@ -30,13 +31,15 @@ def with_parts(profile: RigProfile, sampler: PoseSampler, warnings: list[str]) -
         return profile
     pinned, view = pinned_bones(rig), straightening(rig)
     axes = (view @ np.array(rig.matrix_world))[:3, :3] / rig.matrix_world.median_scale
-    key = digest_of("parts", sampler.digest, pinned, np.sign(np.round(axes, 3)) + 0.0)
+    meshes: list[Any] = [part for part in hierarchy.objects if part.type == "MESH"]
+    skins = [(len(each.data.vertices), each.vertex_groups.keys()) for each in meshes]
+    key = digest_of("parts", sampler.digest, pinned, skins, np.sign(np.round(axes, 3)) + 0.0)
     try:
         check_version(rig)
         humanoid = cached(
             key,
-            lambda: find_humanoid(read_rest_pose(hierarchy, rig, view), rig),
-            lambda e: 4 * e.rest.matrices.nbytes,
+            lambda: humanoid_of(hierarchy, rig, view),
+            lambda e: 4 * e.rest.matrices.nbytes + e.skin.points.nbytes,
         )
     except Error as error:
         warnings.append(str(error))

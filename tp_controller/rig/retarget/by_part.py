@@ -6,17 +6,15 @@ as theirs do, from their own rest: a build has its own curve of the back and its
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from ...maths.arrays import Floats
-from ...maths.transforms import best_rotation, degrees_between, degrees_of, snap_to_axes, swing
-from ..body_parts import FINGERS, LONG_BONES, SIDES
+from ...maths.transforms import best_rotation, degrees_of, snap_to_axes, swing
+from ..body_parts import ARM, FINGERS, LEG, LONG_BONES, SIDES
 from ..profile.humanoid import Humanoid
 from .links import BoneLink, BoneLinks
-
-_MAX_SPLAY_DEGREES = 12.0
-"""A resting leg that is further from upright has taken its foot along."""
 
 
 def trunk_corners(body: Humanoid) -> list[int]:
@@ -50,7 +48,29 @@ class _Linker:
             above, node = rest.parents[bone], namesakes[bone]
             if above in links and links[above].source == self._source.rest.parents[node]:
                 self._link(bone, node, self._alignments[above], above)
+        self._strays()
         return self._links
+
+    def _strays(self) -> None:
+        """Skin that hangs on a control or beside its limb, as exports leave it, must go along."""
+        target, links = self._target, self._links.by_bone
+        rest, parts = target.rest, {node: part for part, node in target.parts.items()}
+        body = [bone for bone in links if parts.get(bone) != "root"]
+        carriers = {node for bone in links for node in rest.lineages[bone]}
+        weighted = set(target.skin.influences).intersection(rest.bones) - carriers
+        for bone in sorted(weighted, key=lambda node: (len(rest.lineages[node]), node)):
+            gaps = np.linalg.norm(rest.joints[body] - rest.joints[bone], axis=1)
+            nearest, movers = body[int(gaps.argmin())], target.skin.influences[bone]
+            is_twin = gaps.min() < 0.01 * target.leg_length and "_" in parts.get(nearest, "")
+            followed = links.keys() & movers - {target.parts.get("root")}
+            # A constraint may see to it already.
+            if not followed.issubset(rest.lineages[bone]) or nearest in movers:
+                continue
+            if is_twin or (not followed and gaps.min() < 0.5 * target.leg_length):
+                self._link(bone, links[nearest].source, self._alignments[nearest], nearest)
+                if (aim := links[nearest].aim) is not None:
+                    axes = rest.matrices[nearest, :3, :3].T @ rest.matrices[bone, :3, :3]
+                    links[bone] = replace(links[bone], aim=(aim[0] @ axes, aim[1]))
 
     def _link(
         self,
@@ -95,21 +115,25 @@ class _Linker:
             parent = self._link(bone, node, self._facing, parent)
         return parent
 
-    def _long_bone(self, side: str, part: str, alignment: Floats, parent: int) -> int:
-        source, target = self._source, self._target
-        bone, own = target.parts[f"{side}_{part}"], target.direction(side, part)
-        alignment = swing(alignment @ own, source.direction(side, part)) @ alignment
-        far = source.parts.get(f"{side}_{LONG_BONES[part]}")
-        aim = None if far is None else (own @ target.rest.matrices[bone, :3, :3], far)
-        return self._link(bone, source.parts[f"{side}_{part}"], alignment, parent, aim)
+    def _limb(self, side: str, limb: tuple[str, ...], parent: int) -> int:
+        """Links its long bones, and returns the last."""
+        source, target, alignment = self._source, self._target, self._facing
+        given, own = (body.long_bones(side, limb) for body in (source, target))
+        for index, part in enumerate(own):
+            followed = given[min(index, len(given) - 1)]
+            # A limb in one piece points from the source's first joint to its last.
+            last = given[-1] if len(own) == 1 else followed
+            wanted = source.reach(side, limb) if len(own) == 1 else source.direction(side, followed)
+            bone, axis = target.parts[f"{side}_{part}"], target.direction(side, part)
+            alignment = swing(alignment @ axis, wanted) @ alignment
+            far = source.parts.get(f"{side}_{LONG_BONES[last]}")
+            aim = None if far is None else (axis @ target.rest.matrices[bone, :3, :3], far)
+            parent = self._link(bone, source.parts[f"{side}_{followed}"], alignment, parent, aim)
+        return parent
 
     def _leg(self, side: str) -> None:
-        source, target = self._source, self._target
-        thigh = self._long_bone(side, "thigh", self._facing, target.parts["hips"])
-        shin = self._long_bone(side, "shin", self._alignments[thigh], thigh)
-        is_splayed = max(_splay(source, side), _splay(target, side)) > _MAX_SPLAY_DEGREES
-        alignment = self._alignments[shin] if is_splayed else self._facing
-        self._part(f"{side}_toe", alignment, self._part(f"{side}_foot", alignment, shin))
+        shin = self._limb(side, LEG, self._target.parts["hips"])
+        self._part(f"{side}_toe", self._facing, self._part(f"{side}_foot", self._facing, shin))
 
     def _arm(self, side: str, chest: int) -> None:
         source, target = self._source, self._target
@@ -117,8 +141,7 @@ class _Linker:
         if shoulder == chest and f"{side}_shoulder" in target.parts:
             bone = target.parts[f"{side}_shoulder"]
             shoulder = self._link(bone, source.parts["chest"], self._facing, chest)
-        upper = self._long_bone(side, "upper_arm", self._facing, shoulder)
-        forearm = self._long_bone(side, "forearm", self._alignments[upper], upper)
+        forearm = self._limb(side, ARM, shoulder)
         alignment = self._alignments[forearm]
         if f"{side}_hand" not in source.parts or f"{side}_hand" not in target.parts:
             return
@@ -142,11 +165,6 @@ class _Linker:
                 resting = own[bones[index + 1]] - own[bone]
                 alignment = swing(alignment @ resting, along) @ alignment
             parent = self._link(bone, nodes[min(index, len(nodes) - 1)], alignment, parent)
-
-
-def _splay(body: Humanoid, side: str) -> float:
-    leg = body.direction(side, "thigh") + body.direction(side, "shin")
-    return float(degrees_between(leg, -body.up))
 
 
 def _knuckles(body: Humanoid, side: str) -> Floats | None:

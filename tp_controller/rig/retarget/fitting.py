@@ -1,36 +1,43 @@
 """Poses the target like the source, but at its own size, facing its own way, on its own floor."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...anim.skeleton import lineages_of
+from ...anim.skeleton import ROOT, lineages_of
 from ...errors import Error
 from ...maths.arrays import Floats
 from ...maths.transforms import (
     UP,
     affine,
     best_rotation,
+    degrees_between,
     length,
     nearest_axis,
     planar,
     rotation_of,
     smoothstep,
+    snap_to_axes,
     swing,
     transform_points,
     yaw_of,
 )
-from ..body_parts import ESSENTIAL, SIDES
+from ..body_parts import ESSENTIAL
 from ..profile.humanoid import Humanoid
 from ..profile.rest_pose import RestPose
 from .by_name import SharedBones
 from .by_part import link_humanoids, trunk_corners
-from .links import BoneLinks
+from .links import BoneLink
 from .sampled_rig import SourceClip
+from .soles import Soles
+from .stance import as_it_moves, is_in_mid_step, standing
 
 MIN_SHARED_FRACTION = 0.5
 """Unless both are humanoids, this much of the smaller skeleton must be in the other."""
+_GUESSED_SOLE_ERROR = 0.015
+"""In lengths of the leg."""
 
 
 class PoseFitter:
@@ -41,21 +48,64 @@ class PoseFitter:
         source: Humanoid,
         target: Humanoid,
         clips: Sequence[SourceClip],
-        target_lows: Sequence[float],
+        target_lows: Sequence[float] = (),
+        own_clips: Sequence[SourceClip] = (),
     ) -> None:
+        """`own_clips` show where the target stands, which need not be where its rest pose does."""
+        source = source if target.missing else as_it_moves(source, clips)
         self._source, self._target = source, target
         self._are_humanoid = not source.missing and not target.missing
         self._shared = SharedBones(source.rest, target.rest)
         self.is_same_skeleton = self._matches_by_name()
-        self.links = self._link()
-        self._is_exact = self.is_same_skeleton and self._shared.is_same_build
-        self._floor = target.rest.floor(target_lows)
-        self._rotation = self._facing(clips)
-        self._change = self._placement(clips)
+        self._soles: tuple[Soles, Soles] | None = None
+        self._size = 1.0
+        if self.is_same_skeleton and (self._shared.is_same_build or not self._are_humanoid):
+            self.links = self._shared.links(self._shared.scale)
+            self._rotation = self._facing(clips, ())
+            up = self._rotation[2]
+            lows = [lowest_joint(source.rest, each, up) for each in clips]
+            floor = source.rest.floor([float(np.median(lows))], up)
+            self._floor = target.rest.floor(
+                [*target_lows, *(lowest_joint(target.rest, each) for each in own_clips)]
+            )
+        else:
+            floor = self._fit_anatomy(clips, own_clips)
+        self._change = self._placement(floor)
+        self._carriers = target.carriers if target.parts.get("hips") in self.links.by_bone else []
+        for bone in self._carriers:
+            self.links.by_bone.setdefault(bone, BoneLink(ROOT, np.eye(3), turns=False))
         lineages = lineages_of(self.links.parents)
         self._order = sorted(target.rest.bones, key=lambda node: len(lineages[node]))
         hips = target.parts.get("hips")
         self._body = [node for node in self._order if hips in lineages[node]]
+
+    def _fit_anatomy(self, clips: Sequence[SourceClip], own_clips: Sequence[SourceClip]) -> float:
+        """For humanoids of different builds. Returns the source's floor."""
+        source, target = self._source, self._target
+        hips = source.parts["hips"]
+        # Some files pose the whole skeleton in another unit than it rests in.
+        sizes = np.linalg.norm(np.concatenate([e.poses[:, hips, :3, :3] for e in clips]), axis=1)
+        size = float(np.median(sizes) / source.rest.scales[hips])
+        self._size = size if size > 0.0 and abs(math.log(size)) > 0.4 else 1.0
+        if self._size != 1.0:
+            clips = [each._replace(poses=self._resized(each.poses)) for each in clips]
+        up = _up_of(source, clips)
+        given, own = standing(source, clips, up), standing(target, own_clips, UP)
+        if self.is_same_skeleton:
+            self.links = self._shared.links(target.leg_length / source.leg_length)
+        else:
+            self.links = link_humanoids(given, own, self._shared.pairs)
+        self._source, self._target = (
+            e if e.is_upright else s for e, s in ((source, given), (target, own))
+        )
+        self._rotation = self._facing(clips, own_clips)
+        self._soles = Soles(given), Soles(own)
+        self._floor = self._soles[1].floor(own_clips, UP)
+        return self._soles[0].floor(clips, self._rotation[2])
+
+    def _resized(self, poses: Floats) -> Floats:
+        origin = self._source.rest.origin
+        return affine(np.eye(3) / self._size, origin - origin / self._size) @ poses
 
     def _matches_by_name(self) -> bool:
         source, target, shared = self._source, self._target, self._shared
@@ -70,26 +120,27 @@ class PoseFitter:
                     "humanoid. Use a clip that was made for this character."
                 )
             return True
-        given, own = ([b.parts[p] for p in ESSENTIAL] + b.spine + b.neck for b in (source, target))
+        given, own = (
+            [body.parts[part] for part in ESSENTIAL if part in body.parts] + body.spine + body.neck
+            for body in (source, target)
+        )
         if target.rest.is_rigify or [shared.pairs.get(bone) for bone in own] != given:
             return False
         # Anatomy is the better guide to another build, but it needs a rest pose that stands still.
-        return shared.is_same_build or (shared.has_same_axes and _is_in_mid_step(source))
+        return shared.is_same_build or (shared.has_same_axes and is_in_mid_step(source))
 
-    def _link(self) -> BoneLinks:
-        source, target, shared = self._source, self._target, self._shared
-        if not self.is_same_skeleton:
-            return link_humanoids(source, target, shared.pairs)
-        if self._are_humanoid and not shared.is_same_build:
-            return shared.links(target.leg_length / source.leg_length)
-        return shared.links(shared.scale)
-
-    def _facing(self, clips: Sequence[SourceClip]) -> Floats:
+    def _facing(self, clips: Sequence[SourceClip], own_clips: Sequence[SourceClip]) -> Floats:
         """The rotation that stands the source up and faces it as the target faces."""
         source, target = self._source, self._target
         if self._are_humanoid:
             nodes = trunk_corners(source)
             own = target.rest.joints[trunk_corners(target)] @ swing(target.up, UP).T
+            for clip in own_clips:
+                # Its own clips may face another way than its rest pose.
+                posed = clip.poses[0, trunk_corners(target), :3, 3]
+                turn = best_rotation(own - own.mean(axis=0), posed - posed.mean(axis=0))
+                if turn[2, 2] > math.sqrt(0.5) and abs(yaw_of(turn)) > math.radians(75):
+                    own = own @ snap_to_axes(turn).T
         else:
             nodes = list(self._shared.pairs.values())
             own = target.rest.joints[list(self._shared.pairs)]
@@ -106,46 +157,93 @@ class PoseFitter:
         yaw = float(yaw_of(rotation @ tilt.T))
         square = round(yaw / (math.pi / 2)) * math.pi / 2
         # A rest pose that was taken from a clip has the twist of that moment.
-        is_posed = self._are_humanoid and _is_in_mid_step(source)
+        is_posed = self._are_humanoid and is_in_mid_step(source)
         is_square = is_posed or abs(yaw - square) < math.radians(20)
         return planar(0.0, 0.0, 0.0, square if is_square else yaw)[:3, :3] @ tilt
 
-    def _placement(self, clips: Sequence[SourceClip]) -> Floats:
-        source, target, up = self._source.rest, self._target.rest, self._rotation[2]
-        lows = [lowest_joint(source, each, up) for each in clips]
-        given = _stand_position(source, source.floor([float(np.median(lows))], up), up)
-        own = _stand_position(target, self._floor, UP)
+    def _placement(self, floor: float) -> Floats:
+        given = _stand_position(self._source.rest, floor, self._rotation[2])
+        own = _stand_position(self._target.rest, self._floor, UP)
         linear = self._rotation * self.links.scale
         return affine(linear, own - linear @ given)
 
     def pose(self, nodes: Floats) -> Floats:
         """(samples, nodes, 4, 4) for the target, from the same for the source."""
-        links, source = self.links, self._source.rest
+        links, source = self.links, self.links.source
+        nodes = nodes if self._size == 1.0 else self._resized(nodes)
         linear = nodes[..., :3, :3] / source.scales[:, None, None]
-        linear = self._rotation @ (linear if links.keeps_scale else rotation_of(linear))
+        scales = np.linalg.norm(linear, axis=-2)
+        linear = self._rotation @ (linear if links.keeps_shear else rotation_of(linear))
         given = affine(linear, transform_points(self._change, nodes[..., :3, 3]))
         rest = links.target.matrices
         posed = np.tile(rest, (len(given), 1, 1, 1))
         for bone in self._order:
             if (parent := links.parents[bone]) is not None:
                 posed[:, bone] = posed[:, parent] @ (links.target.inverses[parent] @ rest[bone])
-            if (link := links.by_bone.get(bone)) is None:
+            if (link := links.by_bone.get(bone)) is None or not link.turns:
                 continue
             rotated = given[:, link.source, :3, :3] @ link.rotation
             position = given[:, link.source, :3, 3]
             if link.aim is not None:
                 axis, far = link.aim
                 rotated = swing(rotated @ axis, given[:, far, :3, 3] - position) @ rotated
+            if not links.keeps_shear:
+                # Each of its axes is stretched as much as the source is in that direction.
+                rotated = rotated * np.sqrt(scales[:, link.source] ** 2 @ link.rotation**2)[:, None]
             posed[:, bone, :3, :3] = rotated
             if link.is_placed:
                 posed[:, bone, :3, 3] = position
             elif (base := link.slides_on) is not None:
                 carried = source.carried(base, source.joints[link.source], given, links.scale)
                 posed[:, bone, :3, 3] += position - carried
-        if self._are_humanoid and not self._is_exact:
-            shift = _grounding(self._source, self._target, given, posed, links.scale, self._floor)
-            posed[..., :3, 3][:, self._body] += shift[:, None]
+        if self._soles is not None:
+            if not links.keeps_shear:
+                given[..., :3, :3] *= scales[..., None, :]
+            posed[..., :3, 3][:, self._body] += self._grounding(*self._soles, given, posed)[:, None]
+        self._carry_hips(posed)
         return posed
+
+    def _grounding(self, source: Soles, target: Soles, given: Floats, posed: Floats) -> Floats:
+        """How far to move a body of other proportions to keep it on the floor, at each sample.
+
+        `given` is the source at the target's size.
+        """
+        bodies = ((given, self._source), (posed, self._target))
+        wanted, hips = (m[..., :3, 3][:, body.both("thigh")].mean(axis=1) for m, body in bodies)
+        shift: Floats = wanted - hips
+        size, floor = self._target.leg_length, self._floor
+        given_sole = source.heights(given, self.links.scale, UP)
+        own_sole = target.heights(posed, 1.0, UP)
+        # On its feet, its soles are as high as the source's. Lying or rolling, its hips are.
+        upright = smoothstep(((wanted[:, 2] - given_sole) / size - 0.15) / 0.25)
+        if target.is_measured and not source.is_measured:
+            # Soles that were guessed show only roughly when they touch.
+            given_sole = floor + np.maximum(given_sole - floor - _GUESSED_SOLE_ERROR * size, 0.0)
+        clear = np.maximum(shift[:, 2], np.minimum(given_sole, floor) - own_sole)
+        shift[:, 2] = upright * (given_sole - own_sole) + (1.0 - upright) * clear
+        return shift
+
+    def _carry_hips(self, posed: Floats) -> None:
+        """Connected hips cannot be moved, so what they hang on is brought to them."""
+        rest = self.links.target
+        chain = [*self._carriers, self._target.parts["hips"]] if self._carriers else []
+        for above, bone in reversed(list(itertools.pairwise(chain))):
+            joint = rest.carried(above, rest.joints[bone], posed, 1.0)
+            posed[:, above, :3, 3] += posed[:, bone, :3, 3] - joint
+
+
+def _up_of(body: Humanoid, clips: Sequence[SourceClip]) -> Floats:
+    """A clip may lie down. Only if its rest pose and all of it do are the file's axes wrong."""
+    joints = np.concatenate([clip.poses[..., :3, 3][:, trunk_corners(body)] for clip in clips])
+    trunks = (joints[:, 2:] - joints[:, :2]).sum(axis=1)
+    if degrees_between(trunks, UP).min() < 45.0:
+        return UP
+    if body.is_upright:
+        return body.up
+    # Hips that stand are about a leg's length over the origin.
+    axis = nearest_axis(trunks.mean(axis=0))
+    heights = (joints[:, :2].mean(axis=(0, 1)) - body.rest.origin) / body.leg_length
+    return UP if 0.0 < heights[2] < 0.4 and not 0.9 < heights @ axis < 1.25 else axis
 
 
 def lowest_joint(rest: RestPose, clip: SourceClip, up: Floats = UP) -> float:
@@ -158,53 +256,3 @@ def _stand_position(rest: RestPose, floor: float, up: Floats) -> Floats:
     is_raised = abs(floor - rest.origin @ up) > 0.1 * rest.span
     is_on_origin = is_raised and floor == 0.0 and length(point) < 0.2 * rest.span
     return np.zeros(3) if is_on_origin else point
-
-
-def _is_in_mid_step(body: Humanoid) -> bool:
-    """Whether the rest pose is lopsided, as when a file without skin takes it from a frame."""
-    joints = body.rest.joints
-    left, right = joints[body.both("thigh")]
-    for part in ("shin", "foot", "forearm", "hand"):
-        if len(pair := body.both(part)) == 2:
-            askew = np.cross(joints[pair[0]] - joints[pair[1]], left - right) / length(left - right)
-            if length(askew) > 0.02 * body.leg_length:
-                return True
-    return False
-
-
-def _grounding(
-    source: Humanoid, target: Humanoid, given: Floats, posed: Floats, scale: float, floor: float
-) -> Floats:
-    """How far to move a body of other proportions to keep it on the floor, at each sample.
-
-    `given` is the source at the target's size.
-    """
-    wanted, hips = (
-        m[..., :3, 3][:, b.both("thigh")].mean(1) for m, b in ((given, source), (posed, target))
-    )
-    shift: Floats = wanted - hips
-    given_sole, own_sole = _lowest_sole(source, given, scale), _lowest_sole(target, posed, 1.0)
-    # On its feet, its soles are as high as the source's. Lying or rolling, its hips are.
-    standing = smoothstep(((wanted[:, 2] - given_sole) / target.leg_length - 0.15) / 0.25)
-    clear = np.maximum(shift[:, 2], np.minimum(given_sole, floor) - own_sole)
-    shift[:, 2] = standing * (given_sole - own_sole) + (1.0 - standing) * clear
-    return shift
-
-
-def _lowest_sole(body: Humanoid, poses: Floats, scale: float) -> Floats:
-    """The height of the lowest of the points that rest on the floor under ankles and toes."""
-    rest, up = body.rest, body.up
-    floor = rest.floor(up=up)
-    heights = []
-    for side in SIDES:
-        foot = body.parts.get(f"{side}_foot", body.parts[f"{side}_shin"])
-        ankle = body.far_end(side, "shin")
-        heel = ankle - up * (ankle @ up - floor)
-        heights.append(rest.carried(foot, heel, poses, scale)[:, 2])
-        if f"{side}_foot" in body.parts:
-            toe = body.parts.get(f"{side}_toe")
-            ball = rest.tails[foot] if toe is None else rest.joints[toe]
-            # The toes stay flat as the heel rises, so the ball keeps its height over the sole.
-            position = rest.carried(foot, ball, poses, scale)
-            heights.append(position[:, 2] - (ball @ up - floor) * scale)
-    return np.min(heights, axis=0)

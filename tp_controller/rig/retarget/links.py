@@ -14,6 +14,8 @@ from ..profile.rest_pose import RestPose
 class BoneLink:
     source: int
     rotation: Floats
+    turns: bool = field(default=True, kw_only=True)
+    """False for a bone that is keyed only because it must carry Connected hips."""
     is_placed: bool = False
     """It goes where its source is. Otherwise its parent carries it."""
     slides_on: int | None = None
@@ -29,7 +31,8 @@ class BoneLinks:
     scale: float
     parents: list[int | None]
     """What carries each bone. It follows anatomy, where the rig's own hierarchy does not."""
-    keeps_scale: bool = False
+    keeps_shear: bool = False
+    """Between like skeletons, a bone takes on all of its source's distortion and not just scale."""
     by_bone: dict[int, BoneLink] = field(default_factory=dict)
 
     def rotation(self, bone: int, source: int, alignment: Floats) -> Floats:

@@ -15,6 +15,7 @@ from ..clips.sources import BoundAction
 from ..hierarchy import RigHierarchy
 from ..profile.humanoid import Humanoid, find_humanoid
 from ..profile.rest_pose import read_rest_pose, straightening
+from ..profile.skin import read_skin
 from ..sampler import PoseSampler
 from ..takeover import Takeover
 
@@ -36,10 +37,11 @@ class SampledRig:
         is_keyed = self.hierarchy.skeleton.nodes[ROOT].rotation in sampler.playing
         self._view = np.eye(4) if is_keyed and _is_hips(armature) else straightening(armature)
         self._rest = read_rest_pose(self.hierarchy, armature, self._view)
+        self._skin = read_skin(self.hierarchy, armature, self._view)
 
     @cached_property
     def humanoid(self) -> Humanoid:
-        return find_humanoid(self._rest, self.armature)
+        return find_humanoid(self._rest, self.armature, self._skin)
 
     def clip(self, bound: BoundAction, motion: SampledClip | None = None) -> SourceClip:
         motion = motion or self.sampler.sample(bound)
