@@ -213,7 +213,7 @@ class _Finder:
         for picked, points in _joint_choices(joints, end, range(len(chain))):
             steps, drop = np.diff(points, axis=0), heights[picked[0]] - bottom
             slopes = degrees_between(steps, -self.up)
-            if slopes.max() > 65 or drop < 0.08 * self._height:
+            if slopes.max() > 70 or drop < 0.08 * self._height:
                 continue
             if top - heights[picked[0]] < 0.2 * self._height:
                 continue
@@ -335,7 +335,8 @@ def _unevenness(joints: Floats, picked: tuple[int, ...], points: Floats, ratio: 
         return cost + 0.6
     for (start, end), chord in zip(itertools.pairwise(picked), (upper, lower), strict=True):
         if end > start + 1:
-            cost += 6 * float(path_length(joints[start : end + 1]) / chord - 1)
+            # A leg that stands on its toes has a third long bone, at an angle.
+            cost += min(6 * float(path_length(joints[start : end + 1]) / chord - 1), 0.9)
     return cost
 
 

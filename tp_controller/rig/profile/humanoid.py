@@ -16,7 +16,7 @@ from ..bone_map import check_version, pinned_bones
 from ..bone_names import LIMB_ENDINGS, is_appendage, is_helper, plain_words, side_of, stem_of
 from ..hierarchy import RigHierarchy
 from .by_shape import body_bones, crown_of, fingers_of, head_among, limbs_by_shape, skin_end
-from .rest_pose import RestPose, read_rest_pose
+from .rest_pose import RestPose, read_rest_pose, straightening
 from .skin import Skin, read_skin
 
 _LIMBS = frozenset(ESSENTIAL[2:])
@@ -37,6 +37,8 @@ class Humanoid:
     """The bones that cannot leave their parents' tails."""
     doubt: str = ""
     """Why limbs that it may well have are missing."""
+    posed_size: float = 1.0
+    """How much the pose that it was found in scales its hips."""
 
     @property
     def missing(self) -> list[str]:
@@ -179,9 +181,11 @@ def find_humanoid(rest: RestPose, armature: Any, skin: Skin | None = None) -> Hu
                 f"{part.replace('_', ' ')}, but it has no such {kind}. "
                 "Choose another under Clips > Bone Map."
             )
+    if skin is None:
+        skin = read_skin(RigHierarchy(armature), armature, straightening(armature))
     pins = {part: numbers.get(name) for part, name in pinned.items()}
     connected = frozenset(numbers.get(e.name, -1) for e in armature.data.bones if e.use_connect)
-    return with_parts_found(Humanoid(rest, {}, skin or Skin(), pins, connected))
+    return with_parts_found(Humanoid(rest, {}, skin, pins, connected))
 
 
 def with_parts_found(body: Humanoid) -> Humanoid:
@@ -292,6 +296,11 @@ def _limbs_by_name(body: Humanoid) -> dict[str, int]:
             near, far = found.get(f"{side}_{part}"), found.get(f"{side}_{following}")
             if near and far and length(rest.joints[near] - rest.joints[far]) < 1e-3 * rest.span:
                 del found[f"{side}_{following}"]
+        for limb in (ARM[1:], LEG[:3]):
+            top, middle, end = (found.get(f"{side}_{part}") for part in limb)
+            # Where a limb's bones hang on one another, one that stands apart is only named alike.
+            if top and end and middle in rest.lineages[end] and top not in rest.lineages[end]:
+                del found[f"{side}_{limb[0]}"], found[f"{side}_{limb[1]}"]
     return found
 
 

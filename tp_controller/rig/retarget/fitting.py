@@ -18,7 +18,6 @@ from ...maths.transforms import (
     nearest_axis,
     planar,
     rotation_of,
-    smoothstep,
     snap_to_axes,
     swing,
     transform_points,
@@ -29,6 +28,7 @@ from ..profile.humanoid import Humanoid
 from ..profile.rest_pose import RestPose
 from .by_name import SharedBones
 from .by_part import link_humanoids, trunk_corners
+from .grounding import Grounding
 from .links import BoneLink
 from .sampled_rig import SourceClip
 from .soles import Soles
@@ -36,8 +36,6 @@ from .stance import as_it_moves, is_in_mid_step, standing
 
 MIN_SHARED_FRACTION = 0.5
 """Unless both are humanoids, this much of the smaller skeleton must be in the other."""
-_GUESSED_SOLE_ERROR = 0.015
-"""In lengths of the leg."""
 
 
 class PoseFitter:
@@ -57,8 +55,8 @@ class PoseFitter:
         self._are_humanoid = not source.missing and not target.missing
         self._shared = SharedBones(source.rest, target.rest)
         self.is_same_skeleton = self._matches_by_name()
-        self._soles: tuple[Soles, Soles] | None = None
-        self._size = 1.0
+        self._grounding: Grounding | None = None
+        self._given_size = self._own_size = 1.0
         if self.is_same_skeleton and (self._shared.is_same_build or not self._are_humanoid):
             self.links = self._shared.links(self._shared.scale)
             self._rotation = self._facing(clips, ())
@@ -76,19 +74,16 @@ class PoseFitter:
             self.links.by_bone.setdefault(bone, BoneLink(ROOT, np.eye(3), turns=False))
         lineages = lineages_of(self.links.parents)
         self._order = sorted(target.rest.bones, key=lambda node: len(lineages[node]))
-        hips = target.parts.get("hips")
-        self._body = [node for node in self._order if hips in lineages[node]]
 
     def _fit_anatomy(self, clips: Sequence[SourceClip], own_clips: Sequence[SourceClip]) -> float:
         """For humanoids of different builds. Returns the source's floor."""
         source, target = self._source, self._target
-        hips = source.parts["hips"]
-        # Some files pose the whole skeleton in another unit than it rests in.
-        sizes = np.linalg.norm(np.concatenate([e.poses[:, hips, :3, :3] for e in clips]), axis=1)
-        size = float(np.median(sizes) / source.rest.scales[hips])
-        self._size = size if size > 0.0 and abs(math.log(size)) > 0.4 else 1.0
-        if self._size != 1.0:
-            clips = [each._replace(poses=self._resized(each.poses)) for each in clips]
+        self._given_size = _posed_size(source, clips)
+        self._own_size = _posed_size(target, own_clips)
+        clips = [e._replace(poses=_resized(source, e.poses, 1 / self._given_size)) for e in clips]
+        own_clips = [
+            e._replace(poses=_resized(target, e.poses, 1 / self._own_size)) for e in own_clips
+        ]
         up = _up_of(source, clips)
         given, own = standing(source, clips, up), standing(target, own_clips, UP)
         if self.is_same_skeleton:
@@ -99,13 +94,10 @@ class PoseFitter:
             e if e.is_upright else s for e, s in ((source, given), (target, own))
         )
         self._rotation = self._facing(clips, own_clips)
-        self._soles = Soles(given), Soles(own)
-        self._floor = self._soles[1].floor(own_clips, UP)
-        return self._soles[0].floor(clips, self._rotation[2])
-
-    def _resized(self, poses: Floats) -> Floats:
-        origin = self._source.rest.origin
-        return affine(np.eye(3) / self._size, origin - origin / self._size) @ poses
+        given_soles, own_soles = Soles(given), Soles(own)
+        self._floor = own_soles.floor(own_clips, UP)
+        self._grounding = Grounding(given_soles, own_soles, self.links, self._floor)
+        return given_soles.floor(clips, self._rotation[2])
 
     def _matches_by_name(self) -> bool:
         source, target, shared = self._source, self._target, self._shared
@@ -170,7 +162,7 @@ class PoseFitter:
     def pose(self, nodes: Floats) -> Floats:
         """(samples, nodes, 4, 4) for the target, from the same for the source."""
         links, source = self.links, self.links.source
-        nodes = nodes if self._size == 1.0 else self._resized(nodes)
+        nodes = _resized(self._source, nodes, 1 / self._given_size)
         linear = nodes[..., :3, :3] / source.scales[:, None, None]
         scales = np.linalg.norm(linear, axis=-2)
         linear = self._rotation @ (linear if links.keeps_shear else rotation_of(linear))
@@ -196,32 +188,12 @@ class PoseFitter:
             elif (base := link.slides_on) is not None:
                 carried = source.carried(base, source.joints[link.source], given, links.scale)
                 posed[:, bone, :3, 3] += position - carried
-        if self._soles is not None:
+        if self._grounding is not None:
             if not links.keeps_shear:
                 given[..., :3, :3] *= scales[..., None, :]
-            posed[..., :3, 3][:, self._body] += self._grounding(*self._soles, given, posed)[:, None]
+            self._grounding.apply(given, posed)
         self._carry_hips(posed)
-        return posed
-
-    def _grounding(self, source: Soles, target: Soles, given: Floats, posed: Floats) -> Floats:
-        """How far to move a body of other proportions to keep it on the floor, at each sample.
-
-        `given` is the source at the target's size.
-        """
-        bodies = ((given, self._source), (posed, self._target))
-        wanted, hips = (m[..., :3, 3][:, body.both("thigh")].mean(axis=1) for m, body in bodies)
-        shift: Floats = wanted - hips
-        size, floor = self._target.leg_length, self._floor
-        given_sole = source.heights(given, self.links.scale, UP)
-        own_sole = target.heights(posed, 1.0, UP)
-        # On its feet, its soles are as high as the source's. Lying or rolling, its hips are.
-        upright = smoothstep(((wanted[:, 2] - given_sole) / size - 0.15) / 0.25)
-        if target.is_measured and not source.is_measured:
-            # Soles that were guessed show only roughly when they touch.
-            given_sole = floor + np.maximum(given_sole - floor - _GUESSED_SOLE_ERROR * size, 0.0)
-        clear = np.maximum(shift[:, 2], np.minimum(given_sole, floor) - own_sole)
-        shift[:, 2] = upright * (given_sole - own_sole) + (1.0 - upright) * clear
-        return shift
+        return _resized(self._target, posed, self._own_size)
 
     def _carry_hips(self, posed: Floats) -> None:
         """Connected hips cannot be moved, so what they hang on is brought to them."""
@@ -230,6 +202,19 @@ class PoseFitter:
         for above, bone in reversed(list(itertools.pairwise(chain))):
             joint = rest.carried(above, rest.joints[bone], posed, 1.0)
             posed[:, above, :3, 3] += posed[:, bone, :3, 3] - joint
+
+
+def _posed_size(body: Humanoid, clips: Sequence[SourceClip]) -> float:
+    """Some files pose the whole skeleton in another unit than it rests in."""
+    hips, size = body.parts["hips"], body.posed_size
+    if clips:
+        axes = np.concatenate([each.poses[:, hips, :3, :3] for each in clips])
+        size = float(np.median(np.linalg.norm(axes, axis=1)) / body.rest.scales[hips])
+    return size if size > 0.0 and abs(math.log(size)) > 0.4 else 1.0
+
+
+def _resized(body: Humanoid, poses: Floats, size: float) -> Floats:
+    return poses if size == 1.0 else affine(np.eye(3) * size, body.rest.origin * (1 - size)) @ poses
 
 
 def _up_of(body: Humanoid, clips: Sequence[SourceClip]) -> Floats:

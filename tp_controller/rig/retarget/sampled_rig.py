@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -41,7 +42,13 @@ class SampledRig:
 
     @cached_property
     def humanoid(self) -> Humanoid:
-        return find_humanoid(self._rest, self.armature, self._skin)
+        body, skeleton = (
+            find_humanoid(self._rest, self.armature, self._skin),
+            self.hierarchy.skeleton,
+        )
+        lineage = [skeleton.nodes[each] for each in skeleton.lineages[body.parts.get("hips", ROOT)]]
+        scales = [self.sampler.found[node.scale] for node in lineage if node.bone is not None]
+        return replace(body, posed_size=float(np.prod([np.median(each) for each in scales])))
 
     def clip(self, bound: BoundAction, motion: SampledClip | None = None) -> SourceClip:
         motion = motion or self.sampler.sample(bound)

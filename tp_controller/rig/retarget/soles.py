@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Floats
-from ...maths.transforms import cross, rotation_of, transform_points, unit
+from ...maths.transforms import cross, transform_points, unit
 from ..body_parts import LEG, SIDES
 from ..profile.humanoid import Humanoid
 from .sampled_rig import SourceClip
@@ -32,24 +32,29 @@ class _Pad(NamedTuple):
 class Soles:
     def __init__(self, body: Humanoid) -> None:
         """`body` must be standing."""
-        self._body = body
-        skins = [_skin_pads(body, side) for side in SIDES]
-        self.is_measured = all(skins)
-        feet = skins if self.is_measured else [_guessed_pads(body, side) for side in SIDES]
-        self._pads = [*feet[0], *feet[1]]
+        self.body = body
+        self._pads = {side: _skin_pads(body, side) for side in SIDES}
+        self.is_measured = all(self._pads.values())
+        if not self.is_measured:
+            self._pads = {side: _guessed_pads(body, side) for side in SIDES}
+
+    def height(self, side: str, poses: Floats, scale: float, up: Floats) -> Floats:
+        """Of a sole's lowest point, in poses that are `scale` times the size of the rest pose."""
+        lows = []
+        for pad in self._pads[side]:
+            level = up @ poses[:, pad.node, :3]
+            lows.append(
+                ((level[:, :3] @ pad.points.T).min(axis=1) - pad.depth) * scale + level[:, 3]
+            )
+        return np.min(lows, axis=0)
 
     def heights(self, poses: Floats, scale: float, up: Floats) -> Floats:
-        """Of the lower sole, in poses that are `scale` times the size of the rest pose."""
-        levels = up @ poses[:, [pad.node for pad in self._pads], :3]
-        lows = [
-            ((level[:, :3] @ pad.points.T).min(axis=1) - pad.depth) * scale + level[:, 3]
-            for pad, level in zip(self._pads, levels.swapaxes(0, 1), strict=True)
-        ]
-        return np.min(lows, axis=0)
+        """Of the lower sole."""
+        return np.minimum(*(self.height(side, poses, scale, up) for side in SIDES))
 
     def floor(self, clips: Sequence[SourceClip], up: Floats) -> float:
         """Where its feet are planted. If they never are, where its rest pose stands."""
-        body, size = self._body, self._body.leg_length
+        body, size = self.body, self.body.leg_length
         origin = float(body.rest.origin @ up)
         resting = origin + resting_floor(body) - float(body.rest.origin @ body.up)
         planted = [self._planted(clip, up) for clip in clips if len(clip.times) > 1]
@@ -71,10 +76,9 @@ class Soles:
 
     def _planted(self, clip: SourceClip, up: Floats) -> Floats:
         """The heights of the lower sole while it stays level and the body is over it."""
-        body, size = self._body, self._body.leg_length
+        body, size = self.body, self.body.leg_length
         poses = clip.poses.copy()
-        nodes = [pad.node for pad in self._pads]
-        poses[:, nodes, :3, :3] = rotation_of(poses[:, nodes])
+        poses[..., :3, :3] /= body.rest.scales[:, None, None]
         heights = self.heights(poses, 1.0, up)
         hips = poses[..., :3, 3][:, body.both("thigh")].mean(axis=1) @ up
         speeds = np.abs(np.gradient(heights)) / max(float(np.diff(clip.times).mean()), 1e-6)
