@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..maths.vectors import ZERO
+from ..maths.vectors import ZERO, rotate
 from .clip import Clip, Travel
 
 PASSING_PHASE = 0.25
@@ -93,11 +93,14 @@ class GaitBlend:
 
 
 def _blended_stride(gaits: Iterable[WeightedGait]) -> float:
-    """Strides in different directions partly cancel, but legs are not to blur for it."""
+    """Strides in different directions partly cancel, but legs are not to blur for it.
+
+    Legs swing from the hips, so clips that only turn those differently lose nothing.
+    """
     x = y = length = 0.0
     for clip, weight, _ in gaits:
-        part = weight * clip.stride
-        x, y, length = x + clip.direction[0] * part, y + clip.direction[1] * part, length + part
+        part, (dx, dy) = weight * clip.stride, rotate(clip.direction, -clip.hips_heading)
+        x, y, length = x + dx * part, y + dy * part, length + part
     return max(math.hypot(x, y), 0.7 * length)
 
 

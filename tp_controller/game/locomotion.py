@@ -75,8 +75,12 @@ def play_gaits(pawn: Pawn) -> None:
     speeds = speeds_of(pawn.tuning)
     local = rotate(direction, -pawn.heading) if direction and is_strafing else None
     weighted: dict[str, WeightedGait] = {}
+    twist = 0.0
     for gait, weight in weights_at(pawn.pace.level).items():
-        weighted |= gaits.towards(pawn.clips, gait, weight, speeds[gait], local)
+        choice = gaits.towards(pawn.clips, gait, weight, speeds[gait], local)
+        weighted |= choice.gaits
+        twist += weight * choice.twist
+    pawn.request.twist = twist
     _play_blend(pawn, "idle", "strafe" if is_strafing else "idle", weighted)
     if direction is not None and local is not None:
         speed = sum(each.weight * each.speed for each in weighted.values())
@@ -85,7 +89,7 @@ def play_gaits(pawn: Pawn) -> None:
 
 def play_crouching(pawn: Pawn) -> None:
     weight, speed = min(pawn.pace.level, 1.0), pawn.tuning.crouch_speed
-    weighted = gaits.towards(pawn.clips, "crouch_walk", weight, speed, None) if weight else {}
+    weighted = gaits.towards(pawn.clips, "crouch_walk", weight, speed, None).gaits if weight else {}
     _play_blend(pawn, "crouch", "crouch", weighted)
 
 

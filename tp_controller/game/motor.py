@@ -16,6 +16,7 @@ from .state_machine import RELAXED, State, StateMachine
 
 STEP_SMOOTHING_SECONDS = 0.06
 """How softly the model and the camera take a stair. Longer would sink the feet into it."""
+TWIST_SECONDS = 0.08
 
 
 class Motor:
@@ -76,6 +77,7 @@ class Motor:
         markers = markers + pawn.upper.mixer.advance(TICK)[1]
         _move(pawn, x / TICK, y / TICK)
         _turn(pawn, yaw + pawn.mover.platform_yaw)
+        _twist(pawn)
         _smooth_steps(pawn)
         for name in markers:
             if pawn.mover.grounded or name != "footstep":
@@ -102,7 +104,7 @@ def _move(pawn: Pawn, root_x: float, root_y: float) -> None:
     if request.uses_root_motion:
         along = pawn.heading if request.root_heading is None else request.root_heading
         root_x, root_y = rotate((root_x, root_y), along)
-        x, y = x + root_x, y + root_y
+        x, y = x + root_x * request.root_scale, y + root_y * request.root_scale
     pawn.momentum, pawn.is_low = (x, y), pawn.stays_low
     velocity = crowd.steered_clear(pawn, (x, y)) if pawn.neighbours else (x, y)
     pawn.mover.move(
@@ -120,6 +122,12 @@ def _turn(pawn: Pawn, yaw: float) -> None:
         gap, pawn.turn_speed = smooth_damp(gap, pawn.turn_speed, pawn.tuning.turn_time, TICK)
         heading = facing + gap
     pawn.heading = wrap_angle(heading)
+
+
+def _twist(pawn: Pawn) -> None:
+    goal = pawn.request.twist
+    gap, speed = smooth_damp(pawn.twist - goal, pawn.twist_speed, TWIST_SECONDS, TICK)
+    pawn.twist, pawn.twist_speed = (goal + gap, speed) if abs(gap) > 1e-5 else (goal, 0.0)
 
 
 def _smooth_steps(pawn: Pawn) -> None:

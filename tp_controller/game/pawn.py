@@ -46,6 +46,8 @@ class MoveRequest:
     root_heading: float | None = None
     """The way that root motion goes, if that is not the way that the character faces."""
     facing: float | None = None
+    twist: float = 0.0
+    root_scale: float = 1.0
     jump_speed: float | None = None
     crouches: bool = False
     invulnerable: bool = False
@@ -66,6 +68,8 @@ class Pawn:
         """Forget all motion, as on a respawn."""
         self.heading = wrap_angle(heading)
         self.turn_speed = 0.0
+        self.twist = self.twist_speed = 0.0
+        """How far the model is turned from `heading`, so that its clips step the way it goes."""
         self.intent = Intent(aim_heading=self.heading)
         self.request = MoveRequest(self.tuning)
         self.pace = Pace()

@@ -75,7 +75,7 @@ class Simulation:
         pawn = self.game.player
         is_moving = wanted_level(pawn) > 0.0 and not pawn.is_strafing
         lock_on = heading_of(pawn.aim) if pawn.target else None
-        body = pawn.tuning, frame.feet, frame.heading, pawn.height, is_moving, pawn.is_low
+        body = pawn.tuning, frame.feet, pawn.heading, pawn.height, is_moving, pawn.is_low
         return CameraSubject(*body, frame.look_at, lock_on)
 
     def _snapshot(self) -> Snapshot:
@@ -113,4 +113,4 @@ class Simulation:
 
 def _frame_of(pawn: Pawn) -> AnimationFrame:
     base, upper = pawn.base.mixer.playheads(), pawn.upper.mixer.playheads()
-    return AnimationFrame(pawn.feet, pawn.heading, base, upper, pawn.was_teleported)
+    return AnimationFrame(pawn.feet, pawn.heading + pawn.twist, base, upper, pawn.was_teleported)

@@ -25,7 +25,7 @@ class FightTuning:
     dodge_distance: float = setting(
         2.5,
         "Dodge Distance",
-        "How far a dodge goes, if its clip has no root motion",
+        "How far a dodge goes. Until you change it, each clip with root motion keeps its own",
         "LENGTH",
         (0.0, 8.0),
     )

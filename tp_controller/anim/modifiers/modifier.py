@@ -24,6 +24,8 @@ class CharacterState(Protocol):
     momentum: Vec2
     """The velocity that it tried to go at, whether or not a wall stopped it."""
     air_time: float
+    twist: float
+    """How far strafing has turned the frame's heading from the way that the character faces."""
 
     @property
     def is_alive(self) -> bool: ...

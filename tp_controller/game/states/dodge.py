@@ -46,6 +46,7 @@ class Dodge(State):
         clip = pawn_of(character).clips.get(role)
         self._length = character.clip_length(role) or character.tuning.dodge_time
         self._has_root_motion = clip is not None and bool(clip.path)
+        self._root_scale = _root_scale(character, clip) if clip else 1.0
         # The heading at which the clip's own travel points along the dodge.
         self._heading = heading_of(self._direction) - (heading_of(clip.direction) if clip else 0.0)
         character.play(role, self._length)
@@ -64,10 +65,20 @@ class Dodge(State):
         character.steer()
         character.face(forward_of(self._heading))
         if self._has_root_motion:
-            pawn_of(character).request.root_heading = self._heading
+            request = pawn_of(character).request
+            request.root_heading, request.root_scale = self._heading, self._root_scale
         else:
             speed = tuning.dodge_distance / max(self._length, 0.05)
             character.move((self._direction[0] * speed, self._direction[1] * speed))
+
+
+def _root_scale(character: Character, clip: Clip) -> float:
+    """Each dodge keeps its own travel until the Dodge Distance differs from the measured one."""
+    wanted, height = character.tuning.dodge_distance, character.tuning.height
+    own = own_dodge_distance(pawn_of(character).clips, height)
+    if own is None or math.isclose(wanted, own, rel_tol=2e-4):
+        return 1.0
+    return wanted / clip.distance if clip.distance > _MIN_TRAVEL_HEIGHTS * height else 1.0
 
 
 def _nearest_role(character: Character, direction: Vec2) -> str:
