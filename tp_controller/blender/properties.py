@@ -22,6 +22,7 @@ from .protocols import ClipRow, StoredCharacter
 from .rna import overridable, overridable_list, registration_of, stored
 
 FORMAT_VERSION = 1
+_TRIM_FRAMES = ("frame_start", "frame_end")
 
 _UNITS: dict[str, dict[str, Any]] = {
     "NONE": {},
@@ -63,7 +64,24 @@ def _clip_edited(_row: object, _context: object) -> None:
 
 def _action_picked(row: ClipRow, _context: object) -> None:
     row.is_manual = True
+    # These were frames of the action before.
+    for name in ("found_start", "found_end", *(() if row.use_range else _TRIM_FRAMES)):
+        row.property_unset(name)
     note_clip_edit()
+
+
+def _trim_switched(row: ClipRow, _context: object) -> None:
+    """Trimming starts from what plays now, unless this action has been trimmed before."""
+    is_new = not any(map(row.is_property_set, _TRIM_FRAMES))
+    if row.use_range and is_new and row.action:
+        is_found = row.found_end > row.found_start
+        frames = (row.found_start, row.found_end) if is_found else row.action.frame_range
+        row.frame_start, row.frame_end = frames[0], frames[1]
+    note_clip_edit()
+
+
+def plays_found_range(row: ClipRow) -> bool:
+    return row.found_end > row.found_start and not row.use_range and row.root_motion != "KEEP"
 
 
 def _clip_option(kind: Any, name: str, description: str, **options: Any) -> Any:
@@ -126,7 +144,12 @@ class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
             "Slot",
             "Which slot of the action to play. Leave empty to use the one that fits",
         ),
-        "use_range": _clip_option(BoolProperty, "Trim", "Play only a part of the action"),
+        "use_range": overridable(
+            BoolProperty,
+            name="Trim",
+            description="Play only a part of the action",
+            update=_trim_switched,
+        ),
         "frame_start": _clip_option(FloatProperty, "Start", "First frame to play", default=1.0),
         "frame_end": _clip_option(FloatProperty, "End", "Last frame to play", default=25.0),
         # The frames that Set Up chose to play, out of a longer action. Equal if it plays all.

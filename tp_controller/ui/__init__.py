@@ -11,7 +11,18 @@ import bpy
 from ..blender.rna import registration_of
 from ..input import gamepads
 from . import cursor, display, preferences, state
-from .operators import bindings, character, clip_sources, clips, play, presets, takes
+from .operators import (
+    bindings,
+    character,
+    check_clips,
+    clip_sources,
+    clips,
+    play,
+    presets,
+    takes,
+    warnings,
+)
+from .panels import check_clips as check_panels
 from .panels import clips as clip_panels
 from .panels import general, main, settings
 from .panels import takes as take_panels
@@ -32,11 +43,12 @@ _register_classes, _unregister_classes = registration_of(
     [
         *_classes_in(preferences, display),
         *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
+        *_classes_in(check_clips, warnings),
         *settings.PRESET_MENUS,
         # Panels appear in this order.
         *_classes_in(main, take_panels),
         *settings.BEFORE_CLIPS,
-        *_classes_in(clip_panels),
+        *_classes_in(clip_panels, check_panels),
         *settings.AFTER_CLIPS,
         *_classes_in(general),
     ],

@@ -20,6 +20,14 @@ SWITCHES = {
     "rings": ("Camera Rings", "Show the rings that the camera rides, and its arm"),
     "arc": ("Jump Arc", "Show how high and how far a jump goes, running and sprinting"),
 }
+CHECK_COLUMNS = {
+    "ROLE": ("Role", "What the action is used for"),
+    "DURATION": ("Duration", "How long it lasts"),
+    "SPEED": ("Speed", "How fast it goes over the ground"),
+    "SLIDE": ("Foot Slide", "How fast its planted feet move over the ground"),
+    "SEAM": ("Loop Seam", "The largest jump of a joint from the last pose to the first"),
+    "FLOOR": ("Floor Contact", "The lowest that the soles get. Negative is under the floor"),
+}
 _OUTSIDE_PLAY = ("capsule", "rings", "arc")
 
 
@@ -46,11 +54,22 @@ def _update_draw_handlers() -> None:
         state.draw_handlers.append(add(scene.label_idle, (), "WINDOW", "POST_PIXEL"))
 
 
+class TP_CONTROLLER_PG_check(bpy.types.PropertyGroup):
+    """Stands for a row of `ClipChecks`."""
+
+
 class TP_CONTROLLER_PG_display(bpy.types.PropertyGroup):
     __annotations__ = {
         **{f"show_{name}": _switch(name) for name in SWITCHES},
         "all_clips": props.BoolProperty(
             name="Show All Roles", description="Also list the optional roles that have no clip"
+        ),
+        "checks": props.CollectionProperty(type=TP_CONTROLLER_PG_check),
+        "active_check": props.IntProperty(name="Action", min=0),
+        "check_column": props.EnumProperty(
+            name="Column",
+            description="What the list shows beside each action. A wide sidebar shows it all",
+            items=[(key, *texts) for key, texts in CHECK_COLUMNS.items()],
         ),
         "preset_name": props.StringProperty(
             name="Name", description="What to call the new preset", default="New Preset"

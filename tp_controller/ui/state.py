@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..input.labels import PadFamily
     from ..takes.protocols import StoredTake
     from ..takes.take import Recording
+    from .clip_checks import ClipChecks
     from .cursor import Grab
     from .events import InputListener
     from .view import WindowView
@@ -52,6 +53,7 @@ class UIState:
     """Who is being played, or was played last."""
     last_recording: Recording | None = None
     """What Keep Last Play bakes."""
+    clip_checks: ClipChecks | None = None
 
     switches: set[str] = field(default_factory=lambda: {"help", "status"})
     """The names of the overlays that are on."""
@@ -117,6 +119,15 @@ def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
     active = find_character(context.active_object) if context.active_object else None
     is_opponent = active and is_set_up(active) and stored_on(active).opponent != "none"
     return state.player.get() if state.live and state.player and not is_opponent else active
+
+
+def checks_of(rig: bpy.types.Object | None) -> ClipChecks | None:
+    """The last results of Check Clips, if they are this character's."""
+    checks = ui_state().clip_checks
+    if checks is None or rig is None or rig.session_uid != checks.rig_uid:
+        return None
+    listed = current_context().window_manager.tp_controller.checks
+    return checks if len(listed) == len(checks.rows) else None
 
 
 def last_player(context: Any) -> bpy.types.Object | None:

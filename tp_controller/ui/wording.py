@@ -14,6 +14,24 @@ def length(value: float) -> str:
     return f"{metres / 0.3048:.1f} ft" if units.system == "IMPERIAL" else f"{metres:.2f} m"
 
 
+def short_length(value: float) -> str:
+    """For one that is usually a few centimetres."""
+    units = current_context().scene.unit_settings
+    if units.system == "NONE":
+        return f"{value:z.3f}"
+    metres = value * units.scale_length
+    return f"{metres / 0.0254:z.1f} in" if units.system == "IMPERIAL" else f"{metres * 100:z.1f} cm"
+
+
+def frames(start: float, end: float) -> str:
+    return f"{start:z.0f}\N{EN DASH}{end:z.0f}"
+
+
+def without_rig(action: str, rig: str) -> str:
+    """Lists are narrow, and Borrow and the importers add the rig's name to that of every clip."""
+    return action.removeprefix(f"{rig}|").removesuffix(f"_{rig}")
+
+
 def title(name: str) -> str:
     return name.replace("_", " ").title()
 
@@ -23,6 +41,12 @@ def wrapped(words: str, room: float, width_of: Callable[[str], float]) -> list[s
     for word in words.split():
         if rows and width_of(f"{rows[-1]} {word}") <= room:
             rows[-1] += f" {word}"
-        else:
+        elif width_of(word) <= room:
             rows.append(word)
+        else:
+            rows.append("")
+            for letter in word:  # A name may be wider than a whole row.
+                if rows[-1] and width_of(rows[-1] + letter) > room:
+                    rows.append("")
+                rows[-1] += letter
     return rows

@@ -29,12 +29,17 @@ def _row_index(rig: bpy.types.Object, role: str) -> int:
     return index
 
 
-class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
-    """Loop the chosen row's clip on the spot. Pick other rows, or edit them, while it runs"""
+class PreviewOperator(CharacterOperator):
+    """Starts a preview, or ends the one that is running."""
 
-    bl_idname = "tp_controller.preview_clip"
-    bl_label = "Preview"
-    __annotations__ = {"role": _ROLE}
+    @staticmethod
+    def shown(rig: bpy.types.Object) -> tuple[str, bpy.types.Action | None]:
+        from ..preview import active_row
+
+        return active_row(rig)
+
+    def select(self, rig: bpy.types.Object) -> None:
+        """Called before it starts."""
 
     def execute(self, context: Any) -> set[Any]:
         from ..preview import ClipPreview
@@ -46,8 +51,8 @@ class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
             if bpy.app.background:
                 raise Error("A preview needs Blender's window.")
             rig = self.rig(context)
-            stored_on(rig).active_clip = _row_index(rig, self.role)
-            self._preview = ClipPreview(rig, context.scene, context.view_layer)
+            self.select(rig)
+            self._preview = ClipPreview(rig, context.scene, context.view_layer, type(self).shown)
         except Exception as error:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
@@ -74,6 +79,17 @@ class TP_CONTROLLER_OT_preview_clip(CharacterOperator):
 
     def cancel(self, context: Any) -> None:
         ui_state().release(self._preview)
+
+
+class TP_CONTROLLER_OT_preview_clip(PreviewOperator):
+    """Loop the chosen row's clip on the spot. Pick other rows, or edit them, while it runs"""
+
+    bl_idname = "tp_controller.preview_clip"
+    bl_label = "Preview"
+    __annotations__ = {"role": _ROLE}
+
+    def select(self, rig: bpy.types.Object) -> None:
+        stored_on(rig).active_clip = _row_index(rig, self.role)
 
 
 def _is_other_work(context: Any, event: Any) -> bool:

@@ -38,14 +38,24 @@ class CharacterPanel(SubPanel):
         return rig is not None and is_set_up(rig) and not is_from_newer(rig)
 
 
-def paragraph(layout: Any, context: Any, words: str, icon: str = "NONE") -> None:
+def region_width(context: Any) -> float:
+    """In pixels at a resolution scale of 1, as `text_width` is."""
+    return float(context.region.width / (context.preferences.system.ui_scale or 1.0))
+
+
+def text_width(context: Any, text: str) -> float:
+    scale = context.preferences.system.ui_scale or 1.0
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    return float(blf.dimensions(0, text)[0] / scale)
+
+
+def paragraph(
+    layout: Any, context: Any, words: str, icon: str = "NONE", in_box: bool = False
+) -> None:
     """Blender cuts long labels short, so this breaks the text to fit the region."""
-    preferences, region = context.preferences, context.region
-    scale = preferences.system.ui_scale or 1.0
-    blf.size(0, preferences.ui_styles[0].widget.points * scale)
-    room = region.width - (70 if icon == "NONE" else 92) * scale
+    room = region_width(context) - (70 if icon == "NONE" else 92) - 10 * in_box
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for row in wording.wrapped(words, room, lambda text: blf.dimensions(0, text)[0]):
+    for row in wording.wrapped(words, room, lambda text: text_width(context, text)):
         column.label(text=row, icon=icon, translate=False)
         icon = "NONE" if icon == "NONE" else "BLANK1"

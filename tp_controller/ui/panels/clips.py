@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...anim.roles import EXTRAS, is_attack
-from ...blender.properties import stored_on
+from ...blender.properties import plays_found_range, stored_on
 from ...blender.protocols import ClipRow
 from ...rig.body_parts import ESSENTIAL
 from ...rig.bone_map import bone_map_of
@@ -14,7 +14,7 @@ from .. import display, preferences, wording
 from ..bindings_table import draw_slot
 from ..sound import audio_module
 from ..state import active_character, ui_state
-from .base import CharacterPanel, paragraph
+from .base import CharacterPanel, paragraph, region_width, text_width
 
 _ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)
 _STRIKE = (
@@ -32,9 +32,12 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         row.label(text=wording.title(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
-            # The row is narrow, and borrowed and FBX clips all begin with the rig's name.
-            short = clip.action.name.removeprefix(f"{data.id_data.name}|")
-            row.label(text=short, icon=icon, translate=False)
+            text = wording.without_rig(clip.action.name, data.id_data.name)
+            if frames := _played_frames(clip):
+                # Where both do not fit, the fields under the list have the name.
+                both, room = f"{text}  {frames}", 0.58 * region_width(context) - 85
+                text = both if text_width(context, both) <= room else frames
+            row.label(text=text, icon=icon, translate=False)
         else:
             missing = row.row()
             missing.active = False
@@ -73,7 +76,7 @@ class TP_CONTROLLER_PT_clips(CharacterPanel):
             row.enabled = bool(clip.action or ui_state().preview)
             row.operator("tp_controller.preview_clip", depress=ui_state().preview is not None)
             row.operator("tp_controller.mark_footsteps")
-            _draw_clip(self.form(), clip)
+            draw_clip(self.form(), clip)
 
 
 class TP_CONTROLLER_PT_footsteps(CharacterPanel):
@@ -118,19 +121,32 @@ class TP_CONTROLLER_PT_bone_map(CharacterPanel):
         return rig is not None and rig.type == "ARMATURE"
 
     def draw(self, context: Any) -> None:
-        stored = bone_map_of(active_character(context))
-        row = self.layout.row(align=True)
-        row.operator("tp_controller.find_bones")
-        if stored is None or not stored.parts:
+        rig: Any = active_character(context)
+        if not draw_bone_map(self.layout, rig):
             paragraph(self.layout, context, "Says which bone is which, for play and borrowing.")
-            return
-        row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
-        self.layout.template_list(
-            "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=9
-        )
 
 
-def _draw_clip(layout: Any, clip: ClipRow) -> None:
+def draw_bone_map(layout: Any, rig: bpy.types.Object) -> bool:
+    """False if no bones have been looked for yet."""
+    stored, row = bone_map_of(rig), layout.row(align=True)
+    row.operator("tp_controller.find_bones")
+    if stored is None or not stored.parts:
+        return False
+    row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
+    layout.template_list(
+        "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=9
+    )
+    return True
+
+
+def _played_frames(clip: ClipRow) -> str:
+    """Empty if the whole action plays."""
+    if clip.use_range:
+        return wording.frames(clip.frame_start, clip.frame_end)
+    return wording.frames(clip.found_start, clip.found_end) if plays_found_range(clip) else ""
+
+
+def draw_clip(layout: Any, clip: ClipRow) -> None:
     layout.prop(clip, "action")
     if clip.name in EXTRAS:
         _draw_extra(layout, clip)
@@ -155,6 +171,10 @@ def _draw_clip(layout: Any, clip: ClipRow) -> None:
         frames = options.column(align=True)
         frames.prop(clip, "frame_start")
         frames.prop(clip, "frame_end")
+    elif clip.action and plays_found_range(clip):
+        note = options.row()
+        note.alignment = "RIGHT"
+        note.label(text=f"Found frames {_played_frames(clip)}")
 
 
 def _draw_extra(layout: Any, clip: ClipRow) -> None:

@@ -4,13 +4,20 @@ from typing import Any
 
 import bpy
 
-from ...blender.properties import is_set_up, stored_on
+from ...blender.properties import is_from_newer, is_set_up, stored_on
+from ...rig.set_up_warnings import Fix, accepted_warnings, open_warnings
 from ..state import active_character, last_player, ui_state
 from .base import SidebarPanel, paragraph
 
 _BASIC_ROLES = ("idle", "walk", "run", "jump")
 _MIN_STASHED_CLIPS = 10
 """Before Set Up, a rig with fewer clips than this is taken to want more."""
+_FIX_BUTTONS = {
+    Fix.BORROW: "tp_controller.borrow_role",
+    Fix.CHOOSE: "tp_controller.choose_clip",
+    Fix.CHECK_CLIPS: "tp_controller.check_clips",
+    Fix.BONE_MAP: "tp_controller.edit_bone_map",
+}
 
 
 class TP_CONTROLLER_PT_main(SidebarPanel):
@@ -46,8 +53,8 @@ class TP_CONTROLLER_PT_main(SidebarPanel):
             row = layout.row()
             row.label(text=rig.name, icon_value=layout.icon(rig), translate=False)
             row.operator("tp_controller.set_up")
-            for warning in stored_on(rig).warnings.splitlines() if is_set_up(rig) else ():
-                paragraph(layout, context, warning, "ERROR")
+            if is_set_up(rig) and not is_from_newer(rig):
+                _draw_warnings(layout, context, rig)
             if _is_level_geometry(rig) and not last:
                 hint = "This has no rig, and would slide about. To walk a level, add a mannequin."
                 paragraph(layout, context, hint, "INFO")
@@ -55,6 +62,22 @@ class TP_CONTROLLER_PT_main(SidebarPanel):
         column = layout.column(align=True)
         column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
         column.operator("tp_controller.add_playground", icon="SCENE_DATA")
+
+
+def _draw_warnings(layout: Any, context: Any, rig: bpy.types.Object) -> None:
+    stored = stored_on(rig)
+    for text, fix, role in open_warnings(stored):
+        box = layout.box()
+        paragraph(box, context, text, "ERROR", in_box=True)
+        row = box.row(align=True)
+        if fix in (Fix.BORROW, Fix.CHOOSE):
+            row.operator(_FIX_BUTTONS[fix]).role = role
+        elif fix is Fix.CHECK_CLIPS or (fix is Fix.BONE_MAP and rig.type == "ARMATURE"):
+            row.operator(_FIX_BUTTONS[fix])
+        row.operator("tp_controller.accept_warning").warning = text
+    if count := len(accepted_warnings(stored)):
+        text = f"Restore {count} Warning{'s' * (count > 1)}"
+        layout.operator("tp_controller.restore_warnings", text=text, icon="LOOP_BACK")
 
 
 def _is_level_geometry(rig: bpy.types.Object) -> bool:
