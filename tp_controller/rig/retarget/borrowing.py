@@ -14,8 +14,8 @@ from ..bone_map import store_found
 from ..clips.role_matching import RoleMatcher
 from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction
 from ..hierarchy import RigHierarchy
-from ..profile.humanoid import Humanoid, find_humanoid
-from ..profile.rest_pose import read_rest_pose, straightening
+from ..profile.humanoid import Humanoid, humanoid_of
+from ..profile.rest_pose import straightening
 from ..set_up import Report, check_playable, set_up
 from ..set_up_warnings import roles_to_replace
 from .actions import stash
@@ -37,7 +37,7 @@ def _humanoid(rig: Object, view_layer: ViewLayer) -> Humanoid:
     check_playable(rig, view_layer)
     view_layer.update()
     require_armature(rig)
-    return find_humanoid(read_rest_pose(RigHierarchy(rig), rig, straightening(rig)), rig)
+    return humanoid_of(RigHierarchy(rig), rig, straightening(rig))
 
 
 def borrow_clips(
