@@ -165,3 +165,12 @@ def test_one_bvh_dropped_on_a_character_makes_it_walk(scene):
     seen = played(rig, WALK)
     assert 1.3 < seen["speed"] < 2.0
     assert seen["turn"] < 1e-4
+
+
+@pytest.mark.parametrize("hertz", [60, 120])
+def test_a_take_imported_frame_for_frame_plays_in_real_time(scene, hertz):
+    rig = stick()
+    take(rig, "02_01", striding(1.4, 1.4, hertz), 0.5)
+    assert any("slow motion" in warning for warning in api.set_up(rig).warnings)
+    assert rig.tp_controller.clips["walk"].rate == pytest.approx(hertz / 24)
+    assert_goes_straight(rig, WALK, 1.4)

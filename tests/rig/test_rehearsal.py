@@ -196,3 +196,11 @@ def test_gaits_are_always_in_order_and_own_ones_keep_their_speed(gaits):
     own = {role: gaits[role][0] for role in GAITS if role in gaits and not gaits[role][1]}
     if list(own.values()) == sorted(set(own.values())):
         assert {role: speeds[role] for role in own} == pytest.approx(own)
+
+
+def test_clips_that_shrink_the_character_are_reported(scene):
+    rig = stick()
+    add_clip(
+        rig, "Idle", 24, lambda s: {("root", "scale"): (0.01, 0.01, 0.01 + 1e-4 * s * (1 - s))}
+    )
+    assert "Its clips make it 0.01 times the size" in " ".join(api.set_up(rig).warnings)

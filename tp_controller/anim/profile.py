@@ -88,8 +88,6 @@ class RigProfile:
     feet: tuple[FootShape, ...] = ()
     sides: Floats = field(default_factory=lambda: np.zeros(0))
     """For each node: positive on the left and negative on the right."""
-    sides_heading: float = 0.0
-    """Which way its left and right say that it faces as it walks, in its own space."""
     parts: Mapping[str, int] = field(default_factory=dict)
     """The node for each part of the Bone Map that is known, such as `head` or `left_hand`."""
     spine: tuple[int, ...] = ()

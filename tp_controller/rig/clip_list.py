@@ -11,7 +11,7 @@ from ..anim.clip import Strike
 from ..anim.roles import EXTRAS, ROLES, Role
 from ..blender.properties import TP_CONTROLLER_PG_clip
 from ..blender.protocols import ClipRow, StoredCharacter
-from ..blender.stored_settings import claim, store_measured
+from ..blender.stored_settings import claim, notes_of, store_measured
 from ..errors import Error
 from .bone_map import pinned_bones
 from .clips.prepare import ClipOptions
@@ -159,7 +159,9 @@ def store_choice(row: ClipRow, bound: BoundAction | None) -> None:
         row.is_manual = False
 
 
-def store_found_range(row: ClipRow, frames: tuple[float, float] | None) -> None:
+def store_found_part(row: ClipRow, frames: tuple[float, float] | None, rate: float) -> None:
+    if rate != 1.0 or "rate" in notes_of(row):
+        store_measured(row, {"rate": rate})
     if frames is not None:
         row.found_start, row.found_end = frames
     elif row.found_end > row.found_start:

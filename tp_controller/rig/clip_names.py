@@ -51,7 +51,8 @@ _SYNONYMS = {
     "": (
         "mixamo com layer armature take anim animation action clip base baselayer unreal mm mf "
         "rig root motion in place inplace ip normal basic standard neutral third person "
-        "thirdperson scene fbx bvh glb a m melee h chop slice stab diagonal horizontal vertical"
+        "thirdperson humanoid scene fbx bvh glb a m melee h chop slice stab diagonal "
+        "horizontal vertical"
     ),
 }
 _MEANINGS = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split()}
@@ -111,7 +112,8 @@ def _without_prefix(words: list[str], prefix: list[str]) -> list[str]:
 
 def _split(label: str) -> list[str]:
     words = []
-    for word in words_of(label):
+    # Unity's custom is Model@Clip.
+    for word in words_of(label.partition("@")[2] or label):
         if word in _DIAGONALS:
             words += _DIAGONALS[word]
         elif word.isascii():
@@ -150,7 +152,7 @@ _PATTERNS: dict[str, str] = {
     "walk": "walk",
     "run": "run; jog; run slow",
     "sprint": "sprint; run fast; sprint run",
-    "jump": "jump start; jump up; jump; jump idle; jump run",
+    "jump": "jump start; jump up; jump; jump idle; jump idle up; jump run",
     "fall": "fall; fall idle; jump fall; jump loop; jump idle; jump down",
     "land": "land; jump land; jump end; fall land; fall to land; land idle; drop idle; drop",
     "brake": "run stop; run to stop; sprint stop; jog stop; stop; run end; sprint end",

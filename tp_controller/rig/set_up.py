@@ -21,8 +21,10 @@ from ..maths.vectors import Vec3, rotate
 from ..settings.tuning import STANDARD_HEIGHT, scaled_defaults
 from . import clip_list, move_set
 from .animation_set import build_animation_set, with_upper_body
+from .cache import digest_of
 from .clips.curves import CurveDigests
 from .clips.flaws import flaws_of, is_off_floor
+from .clips.posture import Posture
 from .clips.prepare import ClipOptions
 from .clips.rehearsal import rehearse
 from .clips.sources import ActionBinder, BoundAction, props_of
@@ -144,6 +146,12 @@ class Analysis:
         self._stored = stored_on(hierarchy.root)
         self._roles = move_set.roles_for(self._stored)
         self._warnings: list[SetUpWarning] = []
+        self._profiles: dict[bytes, tuple[RigProfile, list[str]]] = {}
+
+    def restart(self) -> None:
+        """Lets it run again, after an edit to a clip's options during play."""
+        self.binder, self.samples = ActionBinder(self._hierarchy), ClipSamples(self._sampler)
+        self._warnings = []
 
     def close(self) -> None:
         self._sampler.close()
@@ -210,15 +218,22 @@ class Analysis:
         sampler, gait = self._sampler, first_gait(self.motions)
         standing = sampler.standing(self.motions)
         if gait is not None and "idle" not in self.motions:
-            standing = self._on_floor(standing, gait, measured(unmeasured, sampler, standing, []))
-        with self._warning(Fix.BONE_MAP) as warnings:
-            profile = measured(unmeasured, sampler, standing, warnings)
+            standing = self._on_floor(standing, gait, self._measured(unmeasured, standing)[0])
+        profile, texts = self._measured(unmeasured, standing)
+        self._warnings += (SetUpWarning(text, Fix.BONE_MAP) for text in texts)
         gaits = [rehearse(profile, standing, self.motions[e]) for e in GAITS if e in self.motions]
         profile = with_forward(profile, self._hierarchy.skeleton, standing, gaits)
         offset = self._stored.facing_offset
         heading = find_heading(profile, sampler, standing, gait) + offset
         self.profile = replace(profile, heading=heading, facing_offset=offset)
         self.standing = standing
+
+    def _measured(self, profile: RigProfile, pose: SampledClip) -> tuple[RigProfile, list[str]]:
+        """With its warnings. It reads the skin, which an edit during play seldom calls for."""
+        if (key := digest_of(pose.first_pose)) not in self._profiles:
+            texts: list[str] = []
+            self._profiles[key] = measured(profile, self._sampler, pose, texts), texts
+        return self._profiles[key]
 
     def _on_floor(self, pose: SampledClip, gait: SampledClip, profile: RigProfile) -> SampledClip:
         """The average of a stride hangs in the air, so it is put where the gait plants its feet."""
@@ -236,12 +251,13 @@ class Analysis:
         row, bound, profile = self._stored.clips[role], self.matched[role], self.profile
         options = clip_list.options_of(row, self._roles[role], bound, self._sampler.fps)
         rehearsal = rehearse(profile, self.standing, self.motions[role])
-        flaws = flaws_of(profile, rehearsal, role, self._metre)
         is_part = clip_list.plays_found_range(row)
         stands = self._roles[role].kind == "gait" or role == "crouch"
         if stands and len(profile.feet) > 1 and (is_part or is_off_floor(rehearsal)):
             options = replace(options, lift=-round(rehearsal.floor, 3))
-        if flaws:
+            if is_part or bound.is_borrowed:  # Its floor is ours to find, and no fault of theirs.
+                rehearsal = replace(rehearsal, lowest=0.0, planted=0.0)
+        if flaws := flaws_of(profile, rehearsal, role, self._metre):
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = f'"{bound.action.name}", used for {role}, {problems}.'
@@ -277,11 +293,18 @@ class Analysis:
         own_frame = (inverse(self._sampler.home) @ profile.to_world).ravel()
         if not np.allclose(own_frame, stored.own_frame, rtol=1e-3, atol=1e-3):
             stored.own_frame = own_frame
-        warnings = store_warnings(stored, [*self._warnings, *self._what_it_lacks()])
+        warnings = store_warnings(stored, [*self._warnings, *self._overall_warnings()])
         stored.format_version = FORMAT_VERSION
         return Report({role: bound.action.name for role, bound in self.matched.items()}, warnings)
 
-    def _what_it_lacks(self) -> Iterator[SetUpWarning]:
+    def _growth(self) -> float:
+        poses = (self.standing.between(0, 1), self._sampler.still(self._sampler.found))
+        played, found = (
+            np.linalg.norm(Posture(self.profile, e).shape, axis=2).max() for e in poses
+        )
+        return float(played / found) if min(played, found) > 0.0 else 1.0
+
+    def _overall_warnings(self) -> Iterator[SetUpWarning]:
         rig, matched = self._hierarchy.root, self.matched
         fix = Fix.BORROW if self.profile.parts else Fix.NONE
         if not matched and len(self._hierarchy.skeleton.nodes) > 1:
@@ -290,6 +313,9 @@ class Analysis:
         elif matched and (missing := [role for role in _ESSENTIAL_ROLES if role not in matched]):
             fallback = "Other clips stand in" if set(GAITS) & set(matched) else "The pose stands in"
             yield SetUpWarning(f"No clip for {', '.join(missing)}. {fallback}.", fix)
+        if matched and not 0.5 < (growth := self._growth()) < 2.0:
+            text = f"Its clips make it {growth:.2g} times the size that it has in the scene."
+            yield SetUpWarning(text, Fix.CHECK_CLIPS)
         if rig.type == "ARMATURE" and not moves_a_mesh(self._hierarchy.objects):
             yield SetUpWarning(
                 f'The bones of "{rig.name}" move no mesh. To bind one, select it and then the rig, '

@@ -15,6 +15,7 @@ from .posture import Posture
 
 MIN_STRIDE_SECONDS, MAX_STRIDE_SECONDS = 0.25, 3.0
 MIN_STAND_SECONDS, MAX_STAND_SECONDS = 0.4, 5.0
+_FINEST_STEP_SECONDS = 1 / 120
 _LOOKAHEAD_SECONDS = 0.06
 """Poses are compared together with where they are going, to tell a swing from the swing back."""
 _MIN_SWING_HEIGHTS = 0.03
@@ -40,10 +41,11 @@ def find_strides(profile: RigProfile, motion: SampledClip) -> list[Cycle]:
     if not profile.feet or step <= 0.0:
         return []
     posture = Posture(profile, motion)
-    lags, mismatches = _returns(posture, step)
-    firsts = np.flatnonzero(lags)
-    lasts = firsts + lags[firsts]
-    roughness = mismatches[firsts] + _unsteadiness(posture, firsts, lasts)
+    every = max(int(_FINEST_STEP_SECONDS / step + 0.5), 1)
+    lags, mismatches = _returns(posture.shape[::every], len(profile.feet), step * every)
+    starts = np.flatnonzero(lags)
+    firsts, lasts = starts * every, (starts + lags[starts]) * every
+    roughness = mismatches[starts] + _unsteadiness(posture, firsts, lasts)
     cycles: list[Cycle] = []
     is_taken = np.zeros(count, dtype=bool)
     for index in np.argsort(roughness, kind="stable").tolist():
@@ -55,14 +57,10 @@ def find_strides(profile: RigProfile, motion: SampledClip) -> list[Cycle]:
     return cycles
 
 
-def _returns(posture: Posture, step: float) -> tuple[np.typing.NDArray[np.int64], Floats]:
+def _returns(shapes: Floats, feet: int, step: float) -> tuple[np.typing.NDArray[np.int64], Floats]:
     """For each sample: after how many the pose first comes back, or 0; and how nearly it does."""
-    weights = np.full(posture.shape.shape[1], 0.5)
-    weights[: posture.balls.shape[1]] = 1.0
-    poses = (posture.shape * weights[:, None] / np.linalg.norm(weights)).reshape(
-        len(posture.yaws), -1
-    )
-    poses = poses.astype(np.float32)
+    weights = np.where(np.arange(shapes.shape[1]) < feet, 1.0, 0.5)[:, None]
+    poses = (shapes * weights / np.linalg.norm(weights)).reshape(len(shapes), -1).astype(np.float32)
     # A start looks only ahead and an end only behind, since another clip may lie beyond.
     moves = np.diff(poses, axis=0) * (_LOOKAHEAD_SECONDS / step)
     starts, ends = np.hstack([poses[:-1], moves]), np.hstack([poses[1:], moves])

@@ -14,7 +14,6 @@ from ...anim.profile import RigProfile
 from ...anim.skeleton import ROOT, Skeleton
 from ...maths.arrays import Floats
 from ...maths.transforms import as_matrix, inverse, planar, rotation_rows, unit, yaw_from
-from ...maths.vectors import heading_of
 from ..hierarchy import RigHierarchy
 from .curves import collapsed
 from .posture import unturned
@@ -100,7 +99,7 @@ def with_root_change(
     inside = inverse(motion.placement[0]) @ change @ motion.placement[0]
     for index in carriers:
         node = hierarchy.skeleton.nodes[index]
-        bases = _bases(hierarchy, motion, index, inside @ motion.poses[:, index])
+        bases = _bases(hierarchy, motion, index, inside @ motion.local.node(index))
         parts = [basis.decompose() for basis in bases]
         rows[node.location] = collapsed(np.array([part[0] for part in parts], dtype=np.float32))
         if np.abs(change[:, 0, 1]).max() > 1e-7 or change[:, 0, 0].min() < 0.0:
@@ -115,10 +114,7 @@ def with_root_change(
 def _carriers(skeleton: Skeleton, profile: RigProfile, motion: SampledClip) -> list[int]:
     """The topmost keyed nodes that move: a root, or hips and IK targets side by side."""
     trunk = skeleton.lineages[profile.pelvis]
-    spread = np.ptp(motion.poses, axis=0)
-    size = float(np.abs(motion.poses[0, :, :3, 3]).max()) + 1e-9
-    rotates = spread[:, :3, :3].max(axis=(1, 2)) > 1e-4
-    moves = rotates | (spread[:, :3, 3].max(axis=1) > 1e-4 * size)
+    moves = motion.local.moves
     varies = motion.curves.varies
     carriers = [
         index
@@ -138,35 +134,18 @@ def _bases(
     hierarchy: RigHierarchy, motion: SampledClip, index: int, wanted: Floats
 ) -> list[Matrix]:
     """The node's local matrices that put it at `wanted`, which is relative to the character."""
-    node = hierarchy.skeleton.nodes[index]
+    node, pose = hierarchy.skeleton.nodes[index], motion.local.at(0)
     assert node.parent is not None
     if node.bone is None:
-        mount = inverse(motion.poses[0, node.parent] @ hierarchy.skeleton.rest[index])
+        mount = inverse(pose[node.parent] @ hierarchy.skeleton.rest[index])
         return [as_matrix(mount @ matrix) for matrix in wanted]
     bone = hierarchy.target(index).bone
-    to_armature = inverse(motion.poses[0, index - node.bone - 1])
+    to_armature = inverse(pose[index - node.bone - 1])
     options: dict[str, object] = {"invert": True}
     if bone.parent is not None:
-        options["parent_matrix"] = as_matrix(to_armature @ motion.poses[0, node.parent])
+        options["parent_matrix"] = as_matrix(to_armature @ pose[node.parent])
         options["parent_matrix_local"] = bone.parent.matrix_local
     return [
         bone.convert_local_to_pose(as_matrix(to_armature @ matrix), bone.matrix_local, **options)
         for matrix in wanted
     ]
-
-
-def heading_by_sides(profile: RigProfile, motion: SampledClip) -> float | None:
-    """Which way the clip faces on average, if its left is known from its right."""
-    sides = profile.sides
-    if 1 not in sides or -1 not in sides:
-        return None
-    every = max(len(motion.placement) // 24, 1)
-    positions = (motion.placement[::every, None] @ motion.poses[::every])[..., :2, 3].mean(axis=0)
-    left, trunk = (
-        np.median(positions[sides > limit], 0) - np.median(positions[sides < -limit], 0)
-        for limit in (0.0, 0.5)
-    )
-    # Fingers outnumber the other bones, and folded arms swap their sides.
-    if left @ trunk < 0.5 * math.hypot(*left) * math.hypot(*trunk):
-        left = trunk
-    return heading_of((left[1], -left[0])) if math.hypot(*left) > 0.02 * profile.height else None

@@ -39,9 +39,10 @@ class RehearsingMatcher(RoleMatcher):
         if part is not None:
             self._pick(role, part)
 
-    def found_range(self, role: str) -> tuple[float, float] | None:
+    def part_for(self, role: str) -> Candidate | None:
+        """None where the whole action plays."""
         pick = self._picks.get(role)
-        return pick.bound.frames if pick and pick.is_part else None
+        return pick if pick and pick.is_part else None
 
     def unnamed(self, fps: float) -> list[BoundAction]:
         """Those whose names leave it open whether they stand, walk or run, the likeliest first."""
@@ -119,6 +120,9 @@ class RehearsingMatcher(RoleMatcher):
 
     def _pick(self, role: str, candidate: Candidate) -> None:
         self._picks[role], self.matched[role] = candidate, candidate.bound
+        if candidate.rate != 1.0:
+            text = f'"{candidate.bound.action.name}" seems to be in slow motion'
+            self._warn(f"{text}, so its Rate is {candidate.rate:.3g}.", Fix.CHOOSE, role)
 
     def _is_open(self, role: str, survey: ClipSurvey) -> bool:
         """A gait of its own that proves itself is better than a borrowed or a flawed one."""

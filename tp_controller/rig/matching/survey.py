@@ -10,7 +10,8 @@ from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
 from ...anim.roles import GAITS, ROLES
 from ...settings.tuning import STANDARD_HEIGHT
-from ..clips.cycles import Cycle, find_stand, find_strides, in_t_pose
+from ..cache import digest_of
+from ..clips.cycles import MAX_STRIDE_SECONDS, Cycle, find_stand, find_strides, in_t_pose
 from ..clips.flaws import MAX_VEER, Flaw, flaws_of, veer_of
 from ..clips.rehearsal import Rehearsal, rehearse
 from ..clips.sources import BoundAction
@@ -28,6 +29,11 @@ _MAX_LOOP_HOLD = 0.1
 _MAX_LOOP_TURN = math.radians(10)
 _MAX_STRIDE_TURN = math.radians(45)
 _CROUCHED_STATURE = 0.8
+_CAPTURE_RATES = (60.0, 120.0)
+"""Blender's BVH importer by default takes a frame of these for a frame of the scene."""
+_STRIDE_SECONDS = {"walk": 1.1, "run": 0.7}
+_SLOW_MOTION = 1.9
+"""A captured stride that lasts this many times the usual is taken to be in slow motion."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +43,8 @@ class Candidate:
     rehearsal: Rehearsal
     is_part: bool = False
     roughness: float = 0.0
+    rate: float = 1.0
+    """What makes a take in slow motion play in real time. The rehearsal is at this rate."""
 
     @property
     def speed(self) -> float:
@@ -102,12 +110,19 @@ class ClipSurvey:
     def _motion(self, bound: BoundAction) -> SampledClip:
         return self.samples.at_home(bound, self._named)
 
-    def _part(self, bound: BoundAction, cycle: Cycle) -> Candidate:
-        motion, fps = self._motion(bound), self.samples.sampler.fps
-        first, last = (bound.frames[0] + sample * motion.step * fps for sample in cycle[:2])
+    def _retimed(self, bound: BoundAction, rate: float) -> SampledClip:
+        motion = self._motion(bound)
+        curves = replace(motion.curves, duration=motion.curves.duration / rate)
+        return replace(motion, curves=curves, digest=digest_of(motion.digest, rate))
+
+    def _part(
+        self, bound: BoundAction, motion: SampledClip, cycle: Cycle, rate: float
+    ) -> Candidate:
+        step = motion.step * rate * self.samples.sampler.fps
+        first, last = (round(bound.frames[0] + sample * step, 3) for sample in cycle[:2])
         rehearsal = rehearse(self.profile, self._standing, motion.between(*cycle[:2]))
-        frames = (round(first, 3), round(last, 3))
-        return Candidate(replace(bound, frames=frames), rehearsal, True, cycle.roughness)
+        part = replace(bound, frames=(first, last))
+        return Candidate(part, rehearsal, True, cycle.roughness, rate)
 
     def strides(self, bound: BoundAction) -> list[Candidate]:
         """The gaits in it: all of it if it is one clean loop, or else each stride that is found."""
@@ -123,9 +138,12 @@ class ClipSurvey:
         is_exact = own.seam < _EXACT_SEAM_HEIGHTS
         if is_loop and is_exact and own.duration < 1.5:
             return [whole] if _steps(whole) else []
-        cycles = find_strides(self.profile, self._motion(bound))
-        parts = [part for cycle in cycles if _steps(part := self._part(bound, cycle))]
-        parts = [part for part in parts if abs(part.rehearsal.turn) < _MAX_STRIDE_TURN]
+        parts = self._cut(bound, 1.0)
+        # A loop is as slow as it was meant to be. A capture closes only by chance.
+        is_meant = is_loop and (is_exact or own.duration < MAX_STRIDE_SECONDS)
+        is_captured = len(self.profile.feet) == 2 and own.stepping_feet and not is_meant
+        if is_captured and (not parts or _slowness(parts) > _SLOW_MOTION):
+            parts = self._in_real_time(bound, parts) or parts
         if is_loop and _steps(whole):
             covered = sum(part.rehearsal.duration for part in parts) / own.duration
             is_even = all(math.isclose(e.speed, whole.speed, rel_tol=0.2) for e in parts)
@@ -133,6 +151,23 @@ class ClipSurvey:
             if is_one or (is_exact and is_even and covered > 0.45):
                 return [whole]
         return parts
+
+    def _cut(self, bound: BoundAction, rate: float) -> list[Candidate]:
+        motion = self._retimed(bound, rate)
+        parts = (self._part(bound, motion, e, rate) for e in find_strides(self.profile, motion))
+        return [e for e in parts if _steps(e) and abs(e.rehearsal.turn) < _MAX_STRIDE_TURN]
+
+    def _in_real_time(self, bound: BoundAction, slow: list[Candidate]) -> list[Candidate]:
+        """Its strides at the usual rate of capture that suits them best, if they travel."""
+        rates = [each / self.samples.sampler.fps for each in _CAPTURE_RATES]
+        if rates[-1] < _SLOW_MOTION:
+            return []
+        seen = slow or self._cut(bound, rates[-1])
+        if not any(each.rehearsal.travels for each in seen):
+            return []
+        wanted = _slowness(seen) * seen[0].rate
+        rate = min([1.0, *rates], key=lambda each: abs(math.log(each / wanted)))
+        return seen if rate == seen[0].rate else self._cut(bound, rate)
 
     def gaits(self, bounds: Sequence[BoundAction], role: str) -> list[Candidate]:
         """The strides that go the role's way, upright or crouched as it is."""
@@ -145,10 +180,10 @@ class ClipSurvey:
         ]
 
     def walks_and_runs(self, gaits: Sequence[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
-        """What is low and long walks fast for its height, so it is judged by its own gaits."""
-        grounded = [each for each in gaits if each.rehearsal.flight < _MIN_RUN_FLIGHT]
+        """What is low and long, or swings stiff legs, is judged against its own slowest gait."""
+        grounded = [e for e in gaits if e.rehearsal.flight < _MIN_RUN_FLIGHT or _is_stiff(e)]
         limit = MAX_WALK_SPEED
-        if len(self.profile.feet) > 2 and grounded:
+        if grounded and (len(self.profile.feet) > 2 or all(map(_is_stiff, gaits))):
             limit = 1.3 * float(np.percentile([each.speed for each in grounded], 25))
         walks = [each for each in grounded if each.speed < limit]
         return walks, [each for each in gaits if each not in walks]
@@ -161,8 +196,9 @@ class ClipSurvey:
         is_loop = own.closes and not is_calibrated and not self.samples.is_too_long(bound)
         if is_loop and not (own.stepping_feet and self.strides(bound)):
             return whole
-        cycle = find_stand(self.profile, motion)
-        return cycle and self._part(bound, cycle)
+        rate = next((each.rate for each in self.strides(bound)), 1.0)
+        cycle = find_stand(self.profile, motion := self._retimed(bound, rate))
+        return cycle and self._part(bound, motion, cycle, rate)
 
     def for_role(self, bound: BoundAction, role: str) -> Candidate | None:
         """The part of an action that is meant for a role. None if it is too long to play."""
@@ -180,6 +216,17 @@ class ClipSurvey:
 def _steps(candidate: Candidate) -> bool:
     own = candidate.rehearsal
     return bool(own.stepping_feet) and candidate.speed > _MIN_GAIT_SPEED and own.rise < 0.25
+
+
+def _is_stiff(stride: Candidate) -> bool:
+    return stride.rehearsal.course is None
+
+
+def _slowness(strides: Sequence[Candidate]) -> float:
+    """How many times longer they last than a person's."""
+    gaits = ("run" if each.rehearsal.flight >= _MIN_RUN_FLIGHT else "walk" for each in strides)
+    usual = [_STRIDE_SECONDS[gait] for gait in gaits]
+    return float(np.median(np.divide([each.rehearsal.duration for each in strides], usual)))
 
 
 def fastest(strides: Sequence[Candidate]) -> list[Candidate]:

@@ -15,11 +15,12 @@ from ...blender import data_paths
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
 from ...maths.vectors import heading_of
-from ..bone_names import PELVIS_WORDS, side_of, words_of
+from ..bone_names import PELVIS_WORDS, plain_words, side_of, words_of
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
 from ..sampler import PoseSampler
 from .pins import MIN_PELVIS_HEIGHTS, pinned_feet, pinned_node, with_checked_pins
+from .skin import heaviest
 
 SOLE_BAND_HEIGHTS = 0.04
 """What is within this fraction of the height from the lowest point belongs to a foot."""
@@ -110,8 +111,8 @@ def _joints(
 
 def _sides(profile: RigProfile, skeleton: Skeleton) -> Floats:
     """1 or -1 for the first two joints of a limb, and half that beyond them."""
-    sides = np.array([side_of(words_of(node.name)) for node in skeleton.nodes], dtype=np.float64)
-    for part in sorted(profile.pinned.intersection(profile.parts)):
+    sides = np.array([side_of(plain_words(node.name)) for node in skeleton.nodes], dtype=np.float64)
+    for part in sorted(profile.parts, key=lambda each: each in profile.pinned):
         if side := side_of(words_of(part)):
             sides[[profile.parts[part] in lineage for lineage in skeleton.lineages]] = side
     depths = np.array([np.count_nonzero(sides[lineage]) for lineage in skeleton.lineages])
@@ -184,12 +185,10 @@ def _points_under(
     bones = {skeleton.nodes[index].name: index for index in skeleton.bones}
     for points, own_node, skin in surfaces:
         low = np.flatnonzero(points[:, 2] < level)
-        groups = [bones.get(group.name) for group in skin.vertex_groups] if skin else []
+        groups = [bones.get(group.name, ROOT) for group in skin.vertex_groups] if skin else []
         for vertex in low[:: len(low) // limit + 1].tolist():
-            members = skin.data.vertices[vertex].groups if skin else ()
-            weights = [(m.weight, groups[m.group]) for m in members if m.group < len(groups)]
-            _, node = max(((w, n) for w, n in weights if n is not None), default=(0.0, own_node))
-            found.setdefault(node, []).append(points[vertex])
+            node = heaviest(skin.data.vertices[vertex], groups) if skin else ROOT
+            found.setdefault(node or own_node, []).append(points[vertex])
     return found
 
 
@@ -256,6 +255,6 @@ def _pelvis(skeleton: Skeleton, feet: tuple[FootShape, ...], heights: Floats) ->
         if (meeting := max(shared, key=lambda index: len(lineages[index]))) in raised:
             return meeting
     carried = Counter(index for lineage in lineages for index in lineage)
-    named = [i for i in raised if PELVIS_WORDS.intersection(words_of(skeleton.nodes[i].name))]
+    named = [i for i in raised if PELVIS_WORDS.intersection(plain_words(skeleton.nodes[i].name))]
     highest = max(skeleton.bones, key=lambda index: (heights[index], -index), default=ROOT)
     return max(named or raised, key=carried.__getitem__, default=highest)
