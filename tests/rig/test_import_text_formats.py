@@ -51,17 +51,21 @@ def files(registered, tmp_path_factory):
         rig.pose.bones["hand.L"].keyframe_insert("scale", frame=frame)
     played = {name: poses(rig, bpy.data.actions[name], SHARES) for name in ("Run", "Walk")}
     bpy.ops.export_scene.gltf(filepath=str(folder / "pack.gltf"), export_format="GLTF_SEPARATE")
-    text = without_skin(json.loads((folder / "pack.gltf").read_bytes()))
+    document = json.loads((folder / "pack.gltf").read_bytes())
+    head = next(at for at, node in enumerate(document["nodes"]) if node["name"] == "head")
+    (folder / "head.gltf").write_text(json.dumps(document | {"skins": [{"joints": [head]}]}))
+    text = without_skin(document)
     (folder / "pack.gltf").write_bytes(codecs.BOM_UTF8 + text)
     return folder, played
 
 
-def test_each_animation_of_a_gltf_without_a_skin_is_a_clip(files, scene):
+@pytest.mark.parametrize("file", ["pack.gltf", "head.gltf"])
+def test_each_animation_of_a_gltf_without_a_whole_skin_is_a_clip(files, scene, file):
     folder, played = files
     rig = add_mannequin(clips=False)
     before = inventory()
 
-    report = api.import_clips(rig, folder / "pack.gltf")
+    report = api.import_clips(rig, folder / file)
 
     assert (sorted(report.actions), report.warnings) == (["Run", "Walk"], [])
     assert inventory() == before | {"actions": ["Run", "Walk"]}
@@ -98,3 +102,22 @@ def test_a_bvh_is_read_however_it_is_laid_out(files, scene, tmp_path):
     (tmp_path / "commas.bvh").write_text(text.replace(".", ","))
     with pytest.raises(api.Error, match="Frame Time is 0,04"):
         api.import_clips(rig, tmp_path / "commas.bvh")
+
+
+def test_a_bvh_joint_that_turns_right_round_does_not_spin_between_frames(scene, tmp_path):
+    joint = "{{\nOFFSET 0 {} 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
+    text = (
+        f"HIERARCHY\nROOT a\n{joint.format(0)}JOINT b\n{joint.format(1)}JOINT c\n{joint.format(1)}"
+    )
+    text += "End Site\n{\nOFFSET 0 1 0\n}\n}\n}\n}\nMOTION\nFrames: 19\nFrame Time: 0.1\n"
+    text += "".join(f"0 0 0 {20 * frame} 0 0 0 0 0\n" for frame in range(19))
+    (tmp_path / "turn.bvh").write_text(text)
+    bpy.ops.import_anim.bvh(filepath=str(tmp_path / "turn.bvh"))
+    rig = lookalikes.strip(bpy.context.object)
+
+    action = bpy.data.actions[api.import_clips(rig, tmp_path / "turn.bvh").actions[0]]
+
+    shares = np.linspace(0.0, 1.0, 73)
+    expected = np.stack([-np.sin(2 * np.pi * shares), np.cos(2 * np.pi * shares)], axis=1)
+    played = joints(rig, action, shares, ["b", "c"])
+    assert (played[:, 1] - played[:, 0])[:, ::2] == pytest.approx(expected, abs=0.01)

@@ -6,8 +6,13 @@ That importer goes by lines, and takes a file that stops early for a shorter cli
 import math
 import re
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from ...blender import compat, data_paths
 from ...errors import Error
+from ...maths.transforms import make_compatible
 
 _MOTION = re.compile(r"\sMOTION\s+Frames\s*:?\s*(\d+)\s+Frame\s*Time\s*:?\s*(\S+)", re.IGNORECASE)
 _CHANNELS = re.compile(r"\sCHANNELS\s+(\d+)", re.IGNORECASE)
@@ -40,3 +45,18 @@ def readable_bvh(path: Path) -> bytes:
     lines = _LINE.findall(skeleton)
     lines += ["MOTION", f"Frames: {count}", f"Frame Time: {step}", frames]
     return "\n".join(lines).encode()
+
+
+def keep_signs_continuous(action: Any) -> None:
+    """The importer may flip a quaternion's sign, which spins the bone between two keys."""
+    rotations: dict[str, list[Any]] = {}
+    for _, curves in compat.curve_sets(action):
+        for curve in curves:
+            if curve.data_path.endswith("rotation_quaternion"):
+                rotations.setdefault(curve.data_path, []).append(curve.keyframe_points)
+    for components in rotations.values():
+        keys = np.array([data_paths.read_rows(points, "co", 2) for points in components])
+        if keys.size:
+            keys[..., 1] = make_compatible(keys[..., 1].T, "QUATERNION", keys[:, 0, 1]).T
+            for points, numbers in zip(components, keys, strict=True):
+                points.foreach_set("co", numbers.ravel())

@@ -10,6 +10,7 @@ from bpy.types import Action, Object, Scene, ViewLayer
 from ...blender import compat
 from ...blender.parents import ancestors
 from ...errors import Error
+from .. import progress
 from ..bone_names import namesakes
 from ..clip_names import names_for_imported
 from ..clips.sources import ActionBinder, BoundAction, is_generated
@@ -32,9 +33,9 @@ class ImportReport:
 def import_clips(
     rig: Object, paths: list[Path], scene: Scene, view_layer: ViewLayer
 ) -> ImportReport:
-    report = ImportReport()
+    report = progress.kept("imported", ImportReport)
     with retargeting(rig, scene, view_layer) as retargeter:
-        for path in dict.fromkeys(paths):
+        for path in progress.each_once(dict.fromkeys(paths), lambda e: f'Importing "{e.name}"'):
             try:
                 with import_scene(scene) as imported:
                     read_file(path, imported)
@@ -53,7 +54,7 @@ def import_clips(
                     )
             if retargeter.retargeted:
                 report.warnings.append(f'"{path.name}" has another skeleton, so it was retargeted.')
-        report.warnings += dict.fromkeys(retargeter.warnings)
+            report.warnings = list(dict.fromkeys(report.warnings + retargeter.warnings))
     return report
 
 

@@ -15,7 +15,7 @@ import bpy
 from ... import checks
 from ...errors import Error
 from ..retarget.import_scene import ImportScene
-from .bvh import readable_bvh
+from .bvh import keep_signs_continuous, readable_bvh
 from .gltf import readable_gltf
 
 _FPS = 60
@@ -141,6 +141,8 @@ def _read_bvh(path: Path, _start: bytes, imported: ImportScene) -> None:
     add_on = "BioVision Motion Capture (BVH) format"
     with _rewritten(path, readable_bvh(path)) as source:
         _run_add_on(imported, operators.import_anim.bvh, add_on, source, **options)
+    for action in imported.new(bpy.data.actions):
+        keep_signs_continuous(action)
 
 
 def _read_blend(path: Path, _start: bytes, imported: ImportScene) -> None:

@@ -24,6 +24,9 @@ def readable_gltf(path: Path) -> bytes | None:
     # Blender makes bones only of the joints of a skin, and an empty of every other node.
     if joints := _unskinned_joints(document):
         document["skins"] = [{"joints": joints}]
+        for node in document["nodes"]:
+            if node.pop("skin", None) is not None:
+                node.pop("mesh", None)
     elif not text.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return None
     for each in (*document.get("buffers", ()), *document.get("images", ())):
@@ -39,11 +42,13 @@ def readable_gltf(path: Path) -> bytes | None:
 
 def _unskinned_joints(document: Any) -> list[int]:
     """The nodes of each animated tree, but for those at its top that only hold the skeleton."""
-    if document.get("skins"):
-        return []
     nodes = document.get("nodes", [])
     targets = (e["target"] for each in document.get("animations", ()) for e in each["channels"])
     animated = {each.get("node") for each in targets if each["path"] != "weights"}
+    skinned = {joint for skin in document.get("skins", ()) for joint in skin["joints"]}
+    # A clip may come with a part of its skin, such as the head, and then most joints are in none.
+    if len(animated - skinned) <= len(animated & skinned) / 2:
+        return []
 
     def tree(index: int) -> list[int]:
         return [index, *(e for child in nodes[index].get("children", ()) for e in tree(child))]

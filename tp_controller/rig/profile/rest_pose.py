@@ -19,7 +19,9 @@ from ...maths.transforms import (
     transform_point,
     unit,
 )
+from ..bone_map import pinned_bones
 from ..hierarchy import RigHierarchy
+from .body_hierarchy import body_hierarchy
 
 RIGIFY_ORIGINAL = "ORG-"
 
@@ -36,7 +38,7 @@ class RestPose:
     scales: Floats
     tails: Floats
     bones: list[int]
-    """The armature's bones. Of a Rigify rig, only those of the skeleton that it controls."""
+    """The armature's bones. Of a control rig, only those of the skeleton that it controls."""
     deforming: list[int]
     """The bones that move skin, as far as can be told."""
     origin: Floats
@@ -53,8 +55,11 @@ class RestPose:
 
     @cached_property
     def span(self) -> float:
-        ends = [*self.joints[self.deforming], *self.tails[self.deforming]]
-        return float(np.ptp(ends, axis=0).max())
+        joints, tails = self.joints[self.deforming], self.tails[self.deforming]
+        # Importers make up tails, some of them many times as long as the whole skeleton.
+        limit = 0.5 * np.ptp(joints, axis=0).max() or np.inf
+        tails = tails[np.linalg.norm(tails - joints, axis=1) < limit]
+        return float(np.ptp([*joints, *tails], axis=0).max())
 
     @cached_property
     def lineages(self) -> list[list[int]]:
@@ -119,6 +124,9 @@ def read_rest_pose(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Rest
         top = roots[0] if roots else bones[0] - 1
         parents = _rigify_parents(skeleton, originals, top, heads, tails)
         bones, deforming = roots + originals, originals
+    elif body := _body_of(hierarchy, armature, bones, heads, tails):
+        parents = [body.get(node, parent) for node, parent in enumerate(parents)]
+        bones, deforming = sorted(body), sorted(list(body)[1:])
     else:
         deforming = [index for index in bones if nodes[index].deforms] or bones
         # A root on the floor would pass for a foot, whatever the pose.
@@ -130,6 +138,15 @@ def read_rest_pose(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Rest
     return RestPose(
         armature.name, names, parents, rest, scales, tails, bones, deforming, origin, is_rigify
     )
+
+
+def _body_of(
+    hierarchy: RigHierarchy, armature: Object, bones: list[int], heads: Floats, tails: Floats
+) -> dict[int, int]:
+    """Empty for a plain skeleton, and where the user has put controls in the bone map."""
+    body = body_hierarchy(hierarchy, bones, heads, tails) or {}
+    controls = {hierarchy.skeleton.nodes[bone].name for bone in bones if bone not in body}
+    return body if controls.isdisjoint(pinned_bones(armature).values()) else {}
 
 
 def _rigify_parents(

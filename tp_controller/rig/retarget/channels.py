@@ -56,7 +56,7 @@ def bases_of(
             continue
         carrier = posed[:, followed]
         if index in controls.hinges:
-            carrier = _hinged(rest, posed, followed, *controls.hinges[index])
+            carrier = hinged(rest, posed, followed, *controls.hinges[index])
         wanted = carrier @ (rest.inverses[followed] @ matrices[index])
         local = inverse(mount[:, :3, :3]) @ wanted[:, :3, :3]
         rotation, scale = rotation_of(local), np.linalg.norm(local, axis=1)
@@ -68,7 +68,7 @@ def bases_of(
     return bases
 
 
-def _hinged(rest: RestPose, posed: Floats, top: int, middle: int, end: int) -> Floats:
+def hinged(rest: RestPose, posed: Floats, top: int, middle: int, end: int) -> Floats:
     """The upper bone, twisted so that the limb's hinge lies across the way that it is bent."""
 
     def normal(joints: Floats) -> Floats:

@@ -1,8 +1,7 @@
-"""Which bones to key so that a rig takes a pose, whatever constraints stand in between."""
+"""Which bones to key so that a rig takes a pose, where that is known without `probing`."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from ...anim.skeleton import ROOT
 from ..body_parts import LONG_BONES, SIDES
@@ -11,7 +10,6 @@ from ..profile.humanoid import Humanoid
 from ..profile.rest_pose import RIGIFY_ORIGINAL
 from .links import BoneLinks
 
-_COPYING = {"COPY_TRANSFORMS", "COPY_LOCATION", "COPY_ROTATION", "CHILD_OF"}
 _RIGIFY_NAME = re.compile(r"(.*?)((?:[._-][LR])?(?:\.\d{3})?)", re.DOTALL)
 _RIGIFY_MACHINERY = ("ORG-", "MCH-", "DEF-", "VIS_")
 _RIGIFY_SWITCHES = {
@@ -44,6 +42,7 @@ class ControlMap:
 
 
 def controls_of(hierarchy: RigHierarchy, body: Humanoid, links: BoneLinks) -> ControlMap:
+    """Of a Rigify rig, or of one whose bones are their own controls."""
     skeleton = hierarchy.skeleton
     numbers = {skeleton.nodes[i].name: i for i in skeleton.bones if skeleton.nodes[i].owner == ROOT}
     controls = ControlMap([node.parent for node in skeleton.nodes])
@@ -51,45 +50,11 @@ def controls_of(hierarchy: RigHierarchy, body: Humanoid, links: BoneLinks) -> Co
         _add_rigify(controls, hierarchy, body, links, numbers)
     else:
         controls.followers = {bone: bone for bone in links.by_bone}
-        _add_constraint_targets(controls, hierarchy, numbers)
     machinery = _RIGIFY_MACHINERY if body.rest.is_rigify else ()
     posable = {node for name, node in numbers.items() if not name.startswith(machinery)}
     above = (skeleton.lineages[bone] for bone in (*controls.followers, *links.by_bone))
     controls.resting = (controls.resting.union(*above) & posable) - set(controls.followers)
     return controls
-
-
-def _add_constraint_targets(
-    controls: ControlMap, hierarchy: RigHierarchy, numbers: dict[str, int]
-) -> None:
-    """An IK target goes with the end of its limb, and a bone that is copied with its copier."""
-    waiting = list(controls.followers.items())
-    while waiting:
-        bone, followed = waiting.pop()
-        for constraint in hierarchy.target(bone).constraints:
-            for name, carrier in _constraint_targets(hierarchy, constraint, followed):
-                if name in numbers and numbers[name] not in controls.followers:
-                    controls.followers[numbers[name]] = carrier
-                    waiting.append((numbers[name], carrier))
-
-
-def _constraint_targets(
-    hierarchy: RigHierarchy, constraint: Any, bone: int
-) -> list[tuple[str, int]]:
-    is_live = constraint.enabled and constraint.influence > 0.5
-    if not is_live or getattr(constraint, "target", None) != hierarchy.root:
-        return []
-    if constraint.type in _COPYING:
-        return [(constraint.subtarget, bone)]
-    if constraint.type != "IK":
-        return []
-    # A target that the foot or hand copies must go with that, and is claimed by it first.
-    targets = [(constraint.subtarget, bone)]
-    if constraint.pole_target == hierarchy.root:
-        lineage = hierarchy.skeleton.lineages[bone]
-        top = lineage[-min(constraint.chain_count or 2, len(lineage) - 1)]
-        targets.append((constraint.pole_subtarget, top))
-    return targets
 
 
 def _add_rigify(

@@ -7,25 +7,23 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object, Scene, ViewLayer
 
-from ...anim.skeleton import ROOT, TRANSFORMS
+from ...anim.skeleton import ROOT
 from ...blender import compat
 from ...blender.properties import is_set_up, stored_on
 from ...errors import Error
-from ...maths.transforms import degrees_between
-from ..body_parts import LONG_BONES, SIDES
 from ..bone_names import namesakes
 from ..clips.sources import ActionBinder, BoundAction, is_generated, uses_of
 from ..hierarchy import RigHierarchy
 from ..identify import require_size
 from .actions import copied_action, keyed_action
-from .channels import bases_of, rows_of
-from .controls import controls_of
-from .fitting import PoseFitter, lowest_joint
+from .deviation import Deviation
+from .driver import RigDriver
+from .fitting import PoseFitter
 from .sampled_rig import SampledRig, SourceClip, sampling
 
-MAX_LIMB_ERROR_DEGREES = 5.0
-"""The user is told of a limb that constraints keep further than this from its source."""
+_TRIAL_SAMPLES = 24
 _BATCH_SAMPLES = 400
+_MAX_CHECKED_SAMPLES = 2000
 
 
 def require_armature(rig: Object) -> None:
@@ -39,48 +37,82 @@ def require_armature(rig: Object) -> None:
 class Retargeter:
     def __init__(self, target: SampledRig, own_clip: BoundAction | None) -> None:
         self._target, self._humanoid, self.rig = target, target.humanoid, target.armature
-        transforms = target.hierarchy.skeleton.transforms
-        self._not_at_rest = {
-            channel
-            for channel, row in target.sampler.found.items()
-            if np.abs(row - TRANSFORMS[transforms[channel][1]]).max() > 1e-4
-        }
         self.warnings: list[str] = []
         self.retargeted = False
         """Whether the last clips came from another kind of skeleton."""
         # New clips must stand where its own do, which need not be where its rest pose does.
         clip = self._sample(own_clip) if own_clip else None
         is_telling = clip is not None and not clip.moves_object
-        self._lows = [lowest_joint(self._humanoid.rest, clip)] if clip and is_telling else []
+        self._own = [clip] if clip and is_telling else []
 
     def actions_for(self, source: SampledRig, clips: Sequence[SourceClip]) -> list[Action]:
         """An action for each clip, as yet unnamed and unused."""
         if not all(np.isfinite(clip.poses).all() for clip in clips):
             raise Error("its animation holds numbers that are not finite. Export it again.")
-        hierarchy, fps = self._target.hierarchy, self._target.sampler.fps
+        fps = self._target.sampler.fps
         bones = self._identical_bones(source.armature)
         self.retargeted = False
         if bones and source.armature == source.hierarchy.root and all(map(_is_copyable, clips)):
             return [copied_action(self.rig, e, ROOT, bones, source.sampler.fps, fps) for e in clips]
-        fitter = PoseFitter(source.humanoid, self._humanoid, clips, self._lows)
+        fitter = PoseFitter(source.humanoid, self._humanoid, clips, own_clips=self._own)
         self.retargeted = not fitter.is_same_skeleton
-        controls = controls_of(hierarchy, self._humanoid, fitter.links)
-        rest, actions = self._humanoid.rest, []
-        span = rest.span / float(rest.scales[ROOT])
-        for batch in _batches(clips):
-            posed = fitter.pose(np.concatenate([clip.poses for clip in batch]))
-            bases, start = bases_of(hierarchy, rest, controls, posed), 0
-            for clip in batch:
-                samples = slice(start, start := start + len(clip.times))
-                rows = rows_of(
-                    hierarchy.skeleton, controls, bases, samples, self._not_at_rest, span
-                )
-                actions.append(keyed_action(self.rig, rows, clip, fps))
-        self._check(actions[0], fitter, clips[0])
+        # The sampler's scene must not be there when an import clears away all that is new.
+        with closing(self._target.sampler):
+            return self._keyed(fitter, clips)
+
+    def _keyed(self, fitter: PoseFitter, clips: Sequence[SourceClip]) -> list[Action]:
+        sampler, actions = self._target.sampler, []
+        given = np.concatenate([clip.poses[:: len(clip.times) // 8 + 1] for clip in clips])
+        trial = fitter.pose(given[:: len(given) // _TRIAL_SAMPLES + 1])
+        with closing(RigDriver(sampler, self._humanoid, fitter.links, trial)) as driver:
+            for batch in _batches(clips):
+                posed = fitter.pose(np.concatenate([clip.poses for clip in batch]))
+                bases, start = driver.bases(posed), 0
+                for clip in batch:
+                    samples = slice(start, start := start + len(clip.times))
+                    rows = driver.rows(bases, samples)
+                    actions.append(keyed_action(self.rig, rows, clip, sampler.fps))
+        self.warnings += driver.warnings()
+        if driver.is_rigged:
+            self._check(fitter, driver, actions, clips)
         return actions
 
+    def _check(
+        self,
+        fitter: PoseFitter,
+        driver: RigDriver,
+        actions: list[Action],
+        clips: Sequence[SourceClip],
+    ) -> None:
+        """Constraints and drivers have the last word, so see what they make of each whole clip.
+
+        Set Up samples the same curves next, and finds them in the cache.
+        """
+        faults: list[tuple[list[Deviation], str]] = []
+        for action, clip in zip(actions, clips, strict=True):
+            curves = next(compat.curve_sets(action))[1]
+            frames = (action.frame_range[0], action.frame_range[1])
+            played = self._target.clip(BoundAction(action, "", ((ROOT, curves),), frames, 2))
+            # Between two samples, a fast limb would seem to be off.
+            _, own, given = np.intersect1d(
+                played.times.round(3), clip.times.round(3), return_indices=True
+            )
+            step = len(own) // _MAX_CHECKED_SAMPLES + 1
+            actual = played.poses[own[::step]]
+            actual[..., :3, :3] /= self._humanoid.rest.scales[ROOT]
+            found = driver.deviations(actual, fitter.pose(clip.poses[given[::step]]))
+            if found := sorted((each for each in found if each.severity > 1.0), reverse=True):
+                faults.append((found, clip.bound.label))
+        if faults:
+            worst, label = max(faults)
+            figures = ", ".join(each.text for each in worst[:3])
+            self.warnings.append(
+                f'Constraints or drivers keep "{self.rig.name}" from following {len(faults)} of '
+                f'the new clips closely. In "{label}", {figures}. Turn off what limits those '
+                "bones, or choose others under Clips > Bone Map."
+            )
+
     def _sample(self, bound: BoundAction) -> SourceClip:
-        # The sampler's scene must not be there when an import clears away all that is new.
         with closing(self._target.sampler):
             return self._target.clip(bound)
 
@@ -98,29 +130,6 @@ class Retargeter:
             if rests_apart or _settings_of(one) != _settings_of(two):
                 return {}
         return {given[other].path_from_id(): own[index].name for index, other in pairs.items()}
-
-    def _check(self, action: Action, fitter: PoseFitter, clip: SourceClip) -> None:
-        """Constraints and drivers have the last word, so see what they make of a clip."""
-        humanoid, rig = self._humanoid, self.rig
-        is_rigged = rig.animation_data.drivers or any(bone.constraints for bone in rig.pose.bones)
-        if humanoid.missing or not is_rigged:
-            return
-        curves, start = next(compat.curve_sets(action))[1], action.frame_range[0]
-        first = BoundAction(action, action.name, ((ROOT, curves),), (start, start), 2)
-        actual, wanted = self._sample(first).poses[0], fitter.pose(clip.poses[:1])[0]
-        astray = []
-        for side in SIDES:
-            for part in LONG_BONES:
-                bone = humanoid.parts[f"{side}_{part}"]
-                axis = humanoid.direction(side, part) @ humanoid.rest.matrices[bone, :3, :3]
-                error = degrees_between(actual[bone, :3, :3] @ axis, wanted[bone, :3, :3] @ axis)
-                if error > MAX_LIMB_ERROR_DEGREES:
-                    astray.append(humanoid.rest.names[bone])
-        if astray:
-            self.warnings.append(
-                f"Constraints or drivers keep {', '.join(astray)} from following the new clips "
-                "closely. Turn them off, or choose the controls under Clips > Bone Map."
-            )
 
 
 def _batches(clips: Sequence[SourceClip]) -> Iterator[list[SourceClip]]:
