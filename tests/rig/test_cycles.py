@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 import pytest
-from mathutils import Quaternion
+from mathutils import Quaternion, Vector
 
 from support.corpus import corpus_file
 from support.fingerprint import curves_of
@@ -170,7 +170,16 @@ def test_one_bvh_dropped_on_a_character_makes_it_walk(scene):
 @pytest.mark.parametrize("hertz", [60, 120])
 def test_a_take_imported_frame_for_frame_plays_in_real_time(scene, hertz):
     rig = stick()
-    take(rig, "02_01", striding(1.4, 1.4, hertz), 0.5)
+    take(rig, "02_01", striding(1.4, 1.4, hertz), 0.5, start=(0, 0, 0.9))
     assert any("slow motion" in warning for warning in api.set_up(rig).warnings)
     assert rig.tp_controller.clips["walk"].rate == pytest.approx(hertz / 24)
     assert_goes_straight(rig, WALK, 1.4)
+
+
+def test_a_slow_gait_whose_feet_skim_the_floor_is_a_walk(scene):
+    rig = stick()
+    moments = striding(1, 1.0, 24)
+    hop = [Vector((0, 0, 0.06 * (frame % 12 > 7))) for frame in range(24)]
+    moments = [((a + up, b + up), *rest) for ((a, b), *rest), up in zip(moments, hop, strict=True)]
+    take(rig, "Anim_0", [*moments, moments[0]])
+    assert api.set_up(rig).clips == {"walk": "Anim_0"}

@@ -9,7 +9,7 @@ import bpy
 from .. import checks
 from ..anim.clip import Strike
 from ..anim.roles import EXTRAS, ROLES, Role
-from ..blender.properties import TP_CONTROLLER_PG_clip
+from ..blender.properties import TP_CONTROLLER_PG_clip, plays_found_range
 from ..blender.protocols import ClipRow, StoredCharacter
 from ..blender.stored_settings import claim, notes_of, store_measured
 from ..errors import Error
@@ -124,10 +124,6 @@ def bound_action(
     return bound
 
 
-def plays_found_range(row: ClipRow) -> bool:
-    return row.found_end > row.found_start and not row.use_range and row.root_motion != "KEEP"
-
-
 def first_frame(row: ClipRow, action: bpy.types.Action) -> float:
     if plays_found_range(row):
         return row.found_start
@@ -159,7 +155,9 @@ def store_choice(row: ClipRow, bound: BoundAction | None) -> None:
         row.is_manual = False
 
 
-def store_found_part(row: ClipRow, frames: tuple[float, float] | None, rate: float) -> None:
+def store_found_part(
+    row: ClipRow, frames: tuple[float, float] | None = None, rate: float = 1.0
+) -> None:
     if rate != 1.0 or "rate" in notes_of(row):
         store_measured(row, {"rate": rate})
     if frames is not None:

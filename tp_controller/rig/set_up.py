@@ -12,7 +12,7 @@ from ..anim.animation_set import AnimationSet, SampledClip
 from ..anim.profile import RigProfile
 from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack
 from ..blender import stored_settings
-from ..blender.properties import FORMAT_VERSION, stored_on
+from ..blender.properties import FORMAT_VERSION, plays_found_range, stored_on
 from ..blender.unkeyed import unkeyed_edits_kept
 from ..errors import Error
 from ..game.states.dodge import own_dodge_distance
@@ -251,13 +251,15 @@ class Analysis:
         row, bound, profile = self._stored.clips[role], self.matched[role], self.profile
         options = clip_list.options_of(row, self._roles[role], bound, self._sampler.fps)
         rehearsal = rehearse(profile, self.standing, self.motions[role])
-        is_part = clip_list.plays_found_range(row)
+        is_part = plays_found_range(row)
         stands = self._roles[role].kind == "gait" or role == "crouch"
         if stands and len(profile.feet) > 1 and (is_part or is_off_floor(rehearsal)):
             options = replace(options, lift=-round(rehearsal.floor, 3))
             if is_part or bound.is_borrowed:  # Its floor is ours to find, and no fault of theirs.
-                rehearsal = replace(rehearsal, lowest=0.0, planted=0.0)
-        if flaws := flaws_of(profile, rehearsal, role, self._metre):
+                rehearsal = rehearsal.on_floor
+        # What ails one borrowed gait ails them all, and Check Clips has the rest.
+        is_told = role in _ESSENTIAL_ROLES or not bound.is_borrowed
+        if is_told and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = f'"{bound.action.name}", used for {role}, {problems}.'

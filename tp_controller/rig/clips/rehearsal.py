@@ -1,7 +1,7 @@
 """Measures how a clip would play: where it goes, and how well it keeps to the floor."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,6 +66,10 @@ class Rehearsal:
     def floor(self) -> float:
         """The level that it walks on. A run may only brush that, and a heel may dip into it."""
         return self.lowest if self.lowest > 0.0 else min(self.planted, 0.0)
+
+    @property
+    def on_floor(self) -> "Rehearsal":
+        return replace(self, lowest=self.lowest - self.floor, planted=self.planted - self.floor)
 
 
 def rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> Rehearsal:

@@ -72,11 +72,10 @@ class RoleChoice:
         for role, row in rows.items():
             if role not in kept:
                 clip_list.store_choice(row, matcher.matched.get(role))
-            if not row.use_range:
-                part = matcher.part_for(role)
-                clip_list.store_found_part(
-                    row, part and part.bound.frames, part.rate if part else 1.0
-                )
+            if part := matcher.part_for(role):
+                clip_list.store_found_part(row, part.bound.frames, part.rate)
+            elif not row.use_range:
+                clip_list.store_found_part(row)
         doubts = [*matcher.warnings, *_unused(offers, matcher)]
         self._stored.cast_doubts = "\n".join(map(_as_line, doubts))
         self._stored.cast_from = " ".join([self._digest_of_offer(), *self._digests_of_rows()])

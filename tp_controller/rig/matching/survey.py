@@ -22,7 +22,7 @@ MAX_CLIP_SECONDS = 120.0
 """A longer action cannot play whole, and only this much of it is searched for strides."""
 MAX_WALK_SPEED = 2.4
 """In metres a second, for a character 1.8 m tall."""
-_MIN_GAIT_SPEED = 0.3
+_MIN_GAIT_SPEED, _MIN_RUN_SPEED = 0.3, 1.7
 _MIN_RUN_FLIGHT = 0.2
 _EXACT_SEAM_HEIGHTS = 0.015
 _MAX_LOOP_HOLD = 0.1
@@ -102,7 +102,10 @@ class ClipSurvey:
         self._strides: dict[tuple[object, ...], list[Candidate]] = {}
 
     def flaws(self, candidate: Candidate, role: str) -> list[Flaw]:
-        return flaws_of(self.profile, candidate.rehearsal, role, self._metre)
+        # A take has a floor of its own, and a rest pose need not stand on any.
+        has_floor = "idle" in self._named and not candidate.is_part
+        rehearsal = candidate.rehearsal if has_floor else candidate.rehearsal.on_floor
+        return flaws_of(self.profile, rehearsal, role, self._metre)
 
     def whole(self, bound: BoundAction) -> Candidate:
         return Candidate(bound, rehearse(self.profile, self._standing, self._motion(bound)))
@@ -142,8 +145,8 @@ class ClipSurvey:
         # A loop is as slow as it was meant to be. A capture closes only by chance.
         is_meant = is_loop and (is_exact or own.duration < MAX_STRIDE_SECONDS)
         is_captured = len(self.profile.feet) == 2 and own.stepping_feet and not is_meant
-        if is_captured and (not parts or _slowness(parts) > _SLOW_MOTION):
-            parts = self._in_real_time(bound, parts) or parts
+        if is_captured and (not parts or _slowness(parts[0]) > _SLOW_MOTION):
+            parts = self._in_real_time(bound) or parts
         if is_loop and _steps(whole):
             covered = sum(part.rehearsal.duration for part in parts) / own.duration
             is_even = all(math.isclose(e.speed, whole.speed, rel_tol=0.2) for e in parts)
@@ -157,15 +160,15 @@ class ClipSurvey:
         parts = (self._part(bound, motion, e, rate) for e in find_strides(self.profile, motion))
         return [e for e in parts if _steps(e) and abs(e.rehearsal.turn) < _MAX_STRIDE_TURN]
 
-    def _in_real_time(self, bound: BoundAction, slow: list[Candidate]) -> list[Candidate]:
+    def _in_real_time(self, bound: BoundAction) -> list[Candidate]:
         """Its strides at the usual rate of capture that suits them best, if they travel."""
         rates = [each / self.samples.sampler.fps for each in _CAPTURE_RATES]
         if rates[-1] < _SLOW_MOTION:
             return []
-        seen = slow or self._cut(bound, rates[-1])
+        seen = self._cut(bound, rates[-1])
         if not any(each.rehearsal.travels for each in seen):
             return []
-        wanted = _slowness(seen) * seen[0].rate
+        wanted = _slowness(seen[0]) * seen[0].rate
         rate = min([1.0, *rates], key=lambda each: abs(math.log(each / wanted)))
         return seen if rate == seen[0].rate else self._cut(bound, rate)
 
@@ -181,7 +184,7 @@ class ClipSurvey:
 
     def walks_and_runs(self, gaits: Sequence[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
         """What is low and long, or swings stiff legs, is judged against its own slowest gait."""
-        grounded = [e for e in gaits if e.rehearsal.flight < _MIN_RUN_FLIGHT or _is_stiff(e)]
+        grounded = [e for e in gaits if not _is_airborne(e) or _is_stiff(e)]
         limit = MAX_WALK_SPEED
         if grounded and (len(self.profile.feet) > 2 or all(map(_is_stiff, gaits))):
             limit = 1.3 * float(np.percentile([each.speed for each in grounded], 25))
@@ -222,11 +225,15 @@ def _is_stiff(stride: Candidate) -> bool:
     return stride.rehearsal.course is None
 
 
-def _slowness(strides: Sequence[Candidate]) -> float:
-    """How many times longer they last than a person's."""
-    gaits = ("run" if each.rehearsal.flight >= _MIN_RUN_FLIGHT else "walk" for each in strides)
-    usual = [_STRIDE_SECONDS[gait] for gait in gaits]
-    return float(np.median(np.divide([each.rehearsal.duration for each in strides], usual)))
+def _is_airborne(stride: Candidate) -> bool:
+    """Feet that only skim the floor in a slow gait are no flight."""
+    return stride.rehearsal.flight >= _MIN_RUN_FLIGHT and stride.speed > _MIN_RUN_SPEED
+
+
+def _slowness(stride: Candidate) -> float:
+    """How many times longer it lasts than a person's."""
+    is_run = stride.rehearsal.flight >= _MIN_RUN_FLIGHT
+    return stride.rehearsal.duration / _STRIDE_SECONDS["run" if is_run else "walk"]
 
 
 def fastest(strides: Sequence[Candidate]) -> list[Candidate]:
@@ -241,6 +248,6 @@ def best_of(strides: Sequence[Candidate]) -> Candidate | None:
 
     def cost(each: Candidate) -> float:
         slip = min(each.rehearsal.slide / each.rehearsal.speed, 1.0)
-        return each.roughness + abs(math.log(each.speed / usual)) + slip
+        return each.roughness + abs(math.log(each.speed / usual)) + slip + 4 * each.rehearsal.seam
 
     return min(strides, key=cost)
