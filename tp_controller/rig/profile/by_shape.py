@@ -7,7 +7,7 @@ Hair, skirts and wings may be longer than limbs, but they start, bend and end in
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -23,6 +23,8 @@ from .skin import Skin
 
 _MAX_CANDIDATES = 24
 _MAX_COST = 2.0
+_MAX_ARM_COSTS = {1: 2.0, 2: 1.5, 3: 1.25}
+"""By the number of its bones. To have fewer costs something in itself."""
 _MIN_LEAD = 0.12
 """A pair that is not this much cheaper than another, with no bone in common, is in doubt."""
 
@@ -45,11 +47,15 @@ class Limbs(NamedTuple):
     parts: dict[str, int]
     """Which side is which is a guess."""
     doubt: str = ""
+    cost: float = math.inf
+    """Of the legs and the arms together, if it has both."""
 
 
-def limbs_by_shape(rest: RestPose, skin: Skin, up: Floats, known: Mapping[str, int]) -> Limbs:
-    """`known` are the parts that names or the user give. They may be few, or wrong."""
-    return _Finder(rest, skin, up, known).run()
+def limbs_by_shape(
+    rest: RestPose, skin: Skin, up: Floats, known: Mapping[str, int], pinned: Container[str]
+) -> Limbs:
+    """`known` are the parts that names or the user give. Names may be few, or wrong."""
+    return _Finder(rest, skin, up, known, pinned).run()
 
 
 def body_bones(rest: RestPose, skin: Skin) -> list[int]:
@@ -78,6 +84,7 @@ class _Finder:
     skin: Skin
     up: Floats
     known: Mapping[str, int]
+    pinned: Container[str]
 
     @cached_property
     def _bones(self) -> list[int]:
@@ -123,7 +130,7 @@ class _Finder:
         for side, arm in zip(SIDES, arms[0].limbs, strict=True):
             if above := self._chain(self.rest.between(self._fork(arms[0]), arm.bones[0]))[:-1]:
                 parts[f"{side}_shoulder"] = above[-1]
-        return Limbs(parts | self._parts(ARM[1:], arms[0]))
+        return Limbs(parts | self._parts(ARM[1:], arms[0]), "", pairs[index].cost + arms[0].cost)
 
     def _parts(self, names: tuple[str, ...], pair: _Pair) -> dict[str, int]:
         return {
@@ -156,8 +163,9 @@ class _Finder:
         return [node for node in (*apart, nodes[-1]) if node in self.rest.bones]
 
     def _hint(self, bones: list[int], names: tuple[str, ...]) -> float:
-        hints = [(self.known.get(f"{side}_{name}") for side in SIDES) for name in names]
-        return 0.5 * sum(bone in each for bone, each in zip(bones, hints, strict=False))
+        parts = ((f"{s}_{n}", bone) for n, bone in zip(names, bones, strict=False) for s in SIDES)
+        known = [part for part, bone in parts if self.known.get(part) == bone]
+        return sum(3.0 if part in self.pinned else 0.5 for part in known)
 
     def _end(self, chain: list[int]) -> Floats | None:
         points = self.skin.moved_by(chain[-1])
@@ -257,7 +265,7 @@ class _Finder:
             cost += (2 * abs(depths[0] - spine) + 0.5 * abs(depths[-1] - depths[0])) / size
             cost += 3 * abs((one.points[0] - other.points[0]) @ self.up) / size
             cost += 1.5 * self._is_on_head(pair, middle, crown)
-            if cost < _MAX_COST:
+            if cost < _MAX_ARM_COSTS[len(one.bones)]:
                 pairs.append(pair._replace(cost=float(cost)))
         return sorted(pairs, key=lambda pair: pair.cost)
 
@@ -279,8 +287,7 @@ class _Finder:
             # Shoulder joints are at least about as far out as the hip joints, after a short bone.
             cost += max(0.95 - out[bones[0]], 0.0)
             cost += 3 * max(length(points[0] - joints[0]) / size - 0.3, 0.0)
-            if first and degrees_between(points[0] - joints[0], points[1] - points[0]) < 8:
-                cost += 0.3  # It is a twist bone, part of the way along.
+            cost += 0.3 * bool(first and out[chain[0]] > 0.95)
             if len(picked) == 3 and last + 1 < len(chain):
                 fingers = carried[last] - carried[last + 1]
                 cost -= 0.15 * min(fingers, 3)

@@ -1,6 +1,6 @@
 """Which bone is which part of a humanoid: by name, else by shape, unless the user has said."""
 
-import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,12 +16,14 @@ from ..bone_map import check_version, pinned_bones
 from ..bone_names import LIMB_ENDINGS, is_appendage, is_helper, plain_words, side_of, stem_of
 from ..hierarchy import RigHierarchy
 from .by_shape import body_bones, crown_of, fingers_of, head_among, limbs_by_shape, skin_end
-from .rest_pose import RestPose, read_rest_pose, straightening
+from .rest_pose import RestPose, read_rest_pose
 from .skin import Skin, read_skin
 
 _LIMBS = frozenset(ESSENTIAL[2:])
-_UPS = (UP, *np.array([(0.0, 1.0, 0.0), (0.0, -1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)]))
+_WRONG_UPS = np.array([(0.0, 1.0, 0.0), (0.0, -1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)])
 """A file whose importer guessed its axes wrong lies on its back, its face or its side."""
+_PLAUSIBLE_COST = 1.0
+"""Limbs that cost less by their shape are taken without a look along the other axes."""
 _MAX_STOOP_DEGREES = 55.0
 """With a greater angle between its legs and its trunk, it does not stand upright."""
 
@@ -170,7 +172,7 @@ def humanoid_of(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Humanoi
     return find_humanoid(rest, armature, read_skin(hierarchy, armature, view))
 
 
-def find_humanoid(rest: RestPose, armature: Any, skin: Skin | None = None) -> Humanoid:
+def find_humanoid(rest: RestPose, armature: Any, skin: Skin) -> Humanoid:
     check_version(armature)
     pinned, numbers = pinned_bones(armature), {rest.names[node]: node for node in rest.bones}
     for part, name in pinned.items():
@@ -181,8 +183,6 @@ def find_humanoid(rest: RestPose, armature: Any, skin: Skin | None = None) -> Hu
                 f"{part.replace('_', ' ')}, but it has no such {kind}. "
                 "Choose another under Clips > Bone Map."
             )
-    if skin is None:
-        skin = read_skin(RigHierarchy(armature), armature, straightening(armature))
     pins = {part: numbers.get(name) for part, name in pinned.items()}
     connected = frozenset(numbers.get(e.name, -1) for e in armature.data.bones if e.use_connect)
     return with_parts_found(Humanoid(rest, {}, skin, pins, connected))
@@ -228,31 +228,30 @@ def other_side(parts: Mapping[str, int]) -> dict[str, int]:
 
 def _with_limbs(blank: Humanoid) -> Humanoid:
     body = _sided(blank, _limbs_by_name(blank))
+    is_animal = _has_limbs(body) and _is_animal(body)
     if not _has_limbs(body):
-        guesses = (_guessed(blank, body, up) for up in _UPS)
-        first = next(guesses)
-        whole = (e for e in itertools.chain([first], guesses) if _has_limbs(e) and e.is_upright)
-        if first.doubt:
-            return replace(body if body.parts else first, doubt=first.doubt)
-        if (found := next(whole, None)) is not None:
-            return found
-        body = first if _has_limbs(first) or not body.parts else body
-        is_animal = _has_limbs(body)
-    else:
-        is_animal = _is_animal(body)
+        first, cost = _guessed(blank, body, UP)
+        guesses = [(first, cost)]
+        if not first.doubt and (cost > _PLAUSIBLE_COST or not first.is_upright):
+            others = (_guessed(blank, body, up) for up in _WRONG_UPS)
+            guesses += [(each, cost + _PLAUSIBLE_COST / 2) for each, cost in others]
+        if whole := [each for each in guesses if _has_limbs(each[0]) and each[0].is_upright]:
+            return min(whole, key=lambda each: each[1])[0]
+        is_animal = _has_limbs(first)
+        body = first if is_animal else _having(first, first.parts | body.parts)
     arms = _only(body.parts, ARM[1:3]) if is_animal else {}
-    return _having(blank, {part: node for part, node in body.parts.items() if part not in arms})
+    return _having(body, {part: node for part, node in body.parts.items() if part not in arms})
 
 
-def _guessed(blank: Humanoid, named: Humanoid, up: Floats) -> Humanoid:
-    """By shape, but for a pair of limbs that is named in full."""
-    found, doubt = limbs_by_shape(blank.rest, blank.skin, up, named.parts)
+def _guessed(blank: Humanoid, named: Humanoid, up: Floats) -> tuple[Humanoid, float]:
+    """By shape, but for a pair of limbs that is named in full. It comes with its cost."""
+    found, doubt, cost = limbs_by_shape(blank.rest, blank.skin, up, named.parts, blank.pins)
     for limb in (ARM, LEG):
         if _has_limbs(named, limb):
             found = {part: node for part, node in found.items() if part not in _only(found, limb)}
             found |= _only(named.parts, limb)
     body = _sided(blank, found)
-    return body if _has_limbs(body) else replace(body, doubt=doubt)
+    return (body, cost) if _has_limbs(body) else (replace(body, doubt=doubt), math.inf)
 
 
 def _is_animal(body: Humanoid) -> bool:
@@ -361,7 +360,7 @@ def _loose_ends(body: Humanoid) -> dict[str, int]:
                 taken = {n for each in body.parts.values() for n in rest.lineages[each]}
                 near = [n for n in body.skin.influences if gaps[n] < 0.5 * gaps[bone]]
                 if near := [n for n in near if n in rest.bones and n not in taken]:
-                    found[name] = min(near, key=lambda node: len(rest.lineages[node]))
+                    found[name] = min(near, key=gaps.__getitem__)
     return found
 
 

@@ -29,6 +29,8 @@ class Skin:
     """The bone with the greatest weight at each point."""
     influences: dict[int, set[int]] = field(default_factory=dict)
     """For each of those bones, all that can move it."""
+    weighted: frozenset[int] = frozenset()
+    """Also the bones that have only a share in their points."""
 
     def __bool__(self) -> bool:
         return bool(self.influences)
@@ -58,6 +60,7 @@ def read_skin(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Skin:
     bones = {skeleton.nodes[i].name: i for i in skeleton.bones if skeleton.nodes[i].owner == owner}
     shapes = {bone.custom_shape for bone in armature.pose.bones}
     clouds, nodes = [np.zeros((0, 3))], []
+    weighted: set[int] = set()
     part: Any
     for part in hierarchy.objects:
         if part.type != "MESH" or part in shapes or part.hide_viewport or part.hide_render:
@@ -73,11 +76,16 @@ def read_skin(hierarchy: RigHierarchy, armature: Any, view: Floats) -> Skin:
             found = [heaviest(vertices[i], groups) if is_weighted else ROOT for i in chosen]
             nodes += [node or bones.get(holder, ROOT) for node in found]
             clouds.append(points[chosen])
+            members = (e for i in chosen[::4] if is_weighted for e in vertices[i].groups)
+            weighted |= {
+                groups[e.group] for e in members if e.weight > 0.05 and e.group < len(groups)
+            }
     if len(moved := set(nodes) - {ROOT}) < _MIN_BONES:
         return Skin()
-    numbers = np.array(nodes)
+    points, numbers = np.concatenate(clouds), np.array(nodes)
     influences = {node: skeleton.influences(node) for node in moved}
-    return Skin(np.concatenate(clouds)[numbers != ROOT], numbers[numbers != ROOT], influences)
+    kept = numbers != ROOT
+    return Skin(points[kept], numbers[kept], influences, frozenset(weighted - {ROOT} | moved))
 
 
 def heaviest(vertex: Any, groups: list[int]) -> int:

@@ -55,14 +55,17 @@ class _Linker:
         """Skin that hangs on a control or beside its limb, as exports leave it, must go along."""
         target, links = self._target, self._links.by_bone
         rest, parts = target.rest, {node: part for part, node in target.parts.items()}
-        body = [bone for bone in links if parts.get(bone) != "root"]
-        carriers = {node for bone in links for node in rest.lineages[bone]}
-        weighted = set(target.skin.influences).intersection(rest.bones) - carriers
+        roots = {bone for bone in links if links[bone].is_placed} - {target.parts["hips"]}
+        body = [bone for bone in links if bone not in roots]
+        weighted = target.skin.weighted.intersection(rest.bones) - links.keys()
         for bone in sorted(weighted, key=lambda node: (len(rest.lineages[node]), node)):
             gaps = np.linalg.norm(rest.joints[body] - rest.joints[bone], axis=1)
-            nearest, movers = body[int(gaps.argmin())], target.skin.influences[bone]
+            nearest, movers = (
+                body[int(gaps.argmin())],
+                target.skin.influences.get(bone, set(rest.lineages[bone])),
+            )
             is_twin = gaps.min() < 0.01 * target.leg_length and "_" in parts.get(nearest, "")
-            followed = links.keys() & movers - {target.parts.get("root")}
+            followed = links.keys() & movers - roots
             # A constraint may see to it already.
             if not followed.issubset(rest.lineages[bone]) or nearest in movers:
                 continue
@@ -96,6 +99,8 @@ class _Linker:
         source, target = self._source, self._target
         hips = self._link(target.parts["hips"], source.parts["hips"], self._facing, None)
         root = target.parts.get("root")
+        # A root that has skin of its own would tear that from the body.
+        root = None if root in target.skin.weighted and "root" not in target.pins else root
         if root in target.rest.bones and root is not None and "root" in source.parts:
             self._link(root, source.parts["root"], self._facing, None)
         lineage = target.rest.lineages[hips][:-1]

@@ -46,7 +46,6 @@ class PoseFitter:
         source: Humanoid,
         target: Humanoid,
         clips: Sequence[SourceClip],
-        target_lows: Sequence[float] = (),
         own_clips: Sequence[SourceClip] = (),
     ) -> None:
         """`own_clips` show where the target stands, which need not be where its rest pose does."""
@@ -61,10 +60,10 @@ class PoseFitter:
             self.links = self._shared.links(self._shared.scale)
             self._rotation = self._facing(clips, ())
             up = self._rotation[2]
-            lows = [lowest_joint(source.rest, each, up) for each in clips]
+            lows = [_lowest_joint(source.rest, each, up) for each in clips]
             floor = source.rest.floor([float(np.median(lows))], up)
             self._floor = target.rest.floor(
-                [*target_lows, *(lowest_joint(target.rest, each) for each in own_clips)]
+                [_lowest_joint(target.rest, each) for each in own_clips]
             )
         else:
             floor = self._fit_anatomy(clips, own_clips)
@@ -231,7 +230,7 @@ def _up_of(body: Humanoid, clips: Sequence[SourceClip]) -> Floats:
     return UP if 0.0 < heights[2] < 0.4 and not 0.9 < heights @ axis < 1.25 else axis
 
 
-def lowest_joint(rest: RestPose, clip: SourceClip, up: Floats = UP) -> float:
+def _lowest_joint(rest: RestPose, clip: SourceClip, up: Floats = UP) -> float:
     return float((clip.poses[..., :3, 3][:, rest.deforming] @ up).min())
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _DIRECTIONS = unit(
 _ANKLE_HEIGHT = 0.09
 _BALL_HEIGHT = 0.02
 _BALL_DISTANCE = 0.15
+_FOOT_SIZE = 0.26
 
 
 class _Pad(NamedTuple):
@@ -37,6 +39,16 @@ class Soles:
         self.is_measured = all(self._pads.values())
         if not self.is_measured:
             self._pads = {side: _guessed_pads(body, side) for side in SIDES}
+
+    @cached_property
+    def foot_size(self) -> float:
+        """From the ankle to the farthest point of a foot, in lengths of the leg."""
+        rest, foot = self.body.rest, self.body.parts.get("left_foot")
+        if not self.is_measured or foot is None:
+            return _FOOT_SIZE
+        points = [transform_points(rest.matrices[e.node], e.points) for e in self._pads["left"]]
+        reach = np.linalg.norm(np.concatenate(points) - rest.joints[foot], axis=1).max()
+        return max(float(reach) / self.body.leg_length, 0.1)
 
     def height(self, side: str, poses: Floats, scale: float, up: Floats) -> Floats:
         """Of a sole's lowest point, in poses that are `scale` times the size of the rest pose."""
@@ -82,7 +94,10 @@ class Soles:
         heights = self.heights(poses, 1.0, up)
         hips = poses[..., :3, 3][:, body.both("thigh")].mean(axis=1) @ up
         speeds = np.abs(np.gradient(heights)) / max(float(np.diff(clip.times).mean()), 1e-6)
-        return heights[(speeds < 0.25 * size) & (hips - heights > 0.45 * size)]
+        heights = heights[(speeds < 0.25 * size) & (hips - heights > 0.45 * size)]
+        # It may go on to climb a box, and the floor of a long capture may drift.
+        first = np.median(heights[:15]) if len(heights) else 0.0
+        return heights[np.abs(heights - first) < 0.06 * size]
 
 
 def _hover(heights: Floats, size: float) -> bool:

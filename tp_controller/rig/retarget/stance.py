@@ -214,7 +214,7 @@ def _foot_direction(body: Humanoid, side: str, normal: Floats) -> Floats | None:
 
 
 def _rebuilt(body: Humanoid, motion: _Motion) -> Humanoid:
-    """In a T pose, on the floor where it was, or else on the level of its object."""
+    """In a T pose, on the floor that its skin was on, or else on the level of its object."""
     parts, held, up = body.parts, {}, motion.up
     # What has a skin may stoop by design.
     trunk = up if body.skin else motion.trunk
@@ -243,7 +243,7 @@ def _rebuilt(body: Humanoid, motion: _Motion) -> Humanoid:
     up = body.up if body.is_upright else up
     frame = _frame(nearest_axis(left - up * (left @ up)), up)
     matrices = _posed(body, {bone: frame @ rotation for bone, rotation in held.items()})
-    floor = lowest_point(body) if body.is_upright else body.rest.origin @ up
+    floor = lowest_point(body) if body.skin else body.rest.origin @ up
     if not body.is_upright and (root := parts.get("root")) is not None:
         matrices[root, :3, :3] = rotation_of(motion.matrices(root)[first])
     moved = [line[-1] for line in lineages_of(_parents(body)) if not held.keys().isdisjoint(line)]
