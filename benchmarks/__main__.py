@@ -2,12 +2,16 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import platform
+import tempfile
 from pathlib import Path
 
 import bpy
 import numpy as np
+
+from tp_controller.rig.disk_cache import FOLDER_VARIABLE
 
 
 def main() -> None:
@@ -25,7 +29,9 @@ def main() -> None:
     print(f"numpy {np.__version__}, {platform.system()} {platform.machine()}")
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
-        modules[name].main()
+        # Each starts with nothing measured, and leaves the user's own measurements alone.
+        with tempfile.TemporaryDirectory() as os.environ[FOLDER_VARIABLE]:
+            modules[name].main()
 
 
 if __name__ == "__main__":

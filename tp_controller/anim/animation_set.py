@@ -81,7 +81,7 @@ class SampledClip:
 
     def positions(self, nodes: Sequence[int]) -> Floats:
         """(samples, nodes, 3)."""
-        return (self.placement[:, None] @ self.local.heads(nodes))[..., :3, 0]
+        return (self.placement[:, :3] @ self.local.heads(nodes)).transpose(0, 2, 1)
 
     def path(self, point: NodePoint) -> Floats:
         return transform_point(self.node(point.node), point.offset)

@@ -47,9 +47,14 @@ class LocalPoses:
         return self.tracks[sample, self.track_of] @ self.offsets
 
     def heads(self, nodes: Sequence[int]) -> Floats:
-        """(samples, nodes, 4, 1): their positions, as columns."""
+        """(samples, 4, nodes): their positions, as columns."""
         listed = list(nodes)
-        return self.tracks[:, self.track_of[listed]] @ self.offsets[listed, :, 3:]
+        used, places = np.unique(self.track_of[listed], return_inverse=True)
+        # One big product is far quicker than one for each node and sample.
+        columns = np.zeros((len(used), 4, len(listed)), dtype=self.offsets.dtype)
+        columns[places, :, np.arange(len(listed))] = self.offsets[listed, :, 3]
+        rows = self.tracks[:, used].transpose(0, 2, 1, 3).reshape(len(self.tracks), 4, -1)
+        return rows @ columns.reshape(4 * len(used), len(listed))
 
     def expanded(self) -> Floats:
         """(samples, nodes, 4, 4)."""

@@ -136,8 +136,11 @@ class Skeleton:
 
 def lineages_of(parents: Sequence[int | None]) -> list[list[int]]:
     """For each node, its ancestors from the top down and then itself."""
-    lineages = []
-    for node in range(len(parents)):
+    lineages: list[list[int]] = []
+    for node, above in enumerate(parents):
+        if above is not None and above < node and node not in lineages[above]:
+            lineages.append([*lineages[above], node])
+            continue
         chain = [node]
         while (parent := parents[chain[-1]]) is not None and parent not in chain:
             chain.append(parent)

@@ -3,13 +3,14 @@
 Clips crossfade on NLA strips, and the channels that modifiers own are written directly.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Action, FCurve, Object
 
 from ..anim.animation_set import InPlaceClip
 from ..anim.blending import sample_at
@@ -81,6 +82,41 @@ class NlaOutput:
             bpy.data.batch_remove(self.detach())
             raise
 
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Its strips do nothing meanwhile, so that the character can be posed."""
+        owners = (handle.get() for handle in self._owners.values())
+        playing = [e.animation_data for e in owners if e and e.animation_data]
+        playing = [data for data in playing if data.use_nla]
+        for data in playing:
+            data.use_nla = False
+        try:
+            yield
+        finally:
+            for data in playing:
+                data.use_nla = True
+
+    def change_clips(self, evaluator: PoseEvaluator) -> bool:
+        """Takes new keys for the same strips. False, with nothing done, if they need others."""
+        old, new = self._clips, evaluator.clips
+        owners = {owner for clip in new.values() for owner, _ in clip.rows}
+        is_alike = list(old) == list(new) and self._modified == evaluator.modified
+        if not is_alike or not owners <= self._owners.keys():
+            return False
+        self._clips, self._direct = new, None
+        for source, clip in new.items():
+            rows = old[source].rows
+            if list(rows) != list(clip.rows) or any(rows[c] is not clip.rows[c] for c in rows):
+                self._keyless.add(source)
+                self._muted_channels.pop(source, None)
+        for track in self._tracks:
+            if old[track.source].count != new[track.source].count:
+                for strip in _strips_of([each.get() for each in self._owners.values()], track):
+                    strip.action_frame_end = max(new[track.source].count - 1, 1)
+        for source in self._keyless.intersection(each.source for each in self._unmuted):
+            self._write_keys(source)
+        return True
+
     def _is_bone_transform(self, channel: Channel) -> bool:
         return channel in self._skeleton.transforms and channel[1].startswith("pose.")
 
@@ -99,9 +135,24 @@ class NlaOutput:
             action, curves = compat.new_action(name, owner)
             self._actions[source][index] = Handle(action)
             alike[channels], action[GENERATED_MARK] = action, TEMPORARY
-            for channel in channels:
-                for component in range(clip.rows[channel].shape[1]):
-                    curves.new(channel[1], index=component)
+            for path, component in self._components(clip, index):
+                curves.new(path, index=component)
+
+    def _components(self, clip: InPlaceClip, owner: int) -> list[tuple[str, int]]:
+        channels = self._channels(clip, owner)
+        return [(each[1], at) for each in channels for at in range(clip.rows[each].shape[1])]
+
+    def _emptied_curves(self, action: Action, wanted: list[tuple[str, int]]) -> Iterator[FCurve]:
+        """In the order wanted. Adding or removing one makes Blender work out all relations."""
+        for _, channelbag in compat.channelbags(action):
+            curves = channelbag.fcurves
+            if [(each.data_path, each.array_index) for each in curves] != wanted:
+                curves.clear()
+                for path, component in wanted:
+                    curves.new(path, index=component)
+            for curve in curves:
+                curve.keyframe_points.clear()
+                yield curve
 
     def _write_keys(self, source: str) -> None:
         """One frame of the action is one sample."""
@@ -111,7 +162,7 @@ class NlaOutput:
         for index, handle in self._actions[source].items():
             if (action := handle.get()) is None:
                 continue
-            curves = compat.curves_of(action)
+            curves = iter(list(self._emptied_curves(action, self._components(clip, index))))
             for channel in self._channels(clip, index):
                 row, holds = clip.rows[channel], []
                 frames = samples[: len(row)]
@@ -248,6 +299,12 @@ def remove_tracks(owner: Any) -> None:
     tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
     for track in [each for each in tracks if each.name.startswith(TRACK_PREFIX)]:
         owner.animation_data.nla_tracks.remove(track)
+
+
+def _strips_of(owners: Iterable[Any], own: _Track) -> Iterator[Any]:
+    for owner in owners:
+        if (data := owner and owner.animation_data) and (track := data.nla_tracks.get(own.name)):
+            yield from track.strips
 
 
 def _set_strips(owners: Iterable[Any], own: _Track, sample: float, influence: float) -> None:

@@ -1,13 +1,15 @@
 """One character of the file while it is being played: its clips, its pose and its position."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import bpy
 import numpy as np
 from bpy.types import Action, Object, Scene, ViewLayer
 from mathutils import Matrix
 
+from ..anim.animation_set import AnimationSet
 from ..anim.frame import AnimationFrame
 from ..anim.pipeline import PosePipeline
 from ..anim.placement import capsule_offset, character_matrix
@@ -18,11 +20,13 @@ from ..blender.stored_settings import tuning_of
 from ..errors import Error
 from ..maths.transforms import as_matrix
 from ..maths.vectors import Vec3
+from ..rig.bone_map import pinned_bones
 from ..rig.clip_list import contents_of
 from ..rig.clips.curves import CurveDigests
 from ..rig.hierarchy import RigHierarchy
+from ..rig.profile.legs import with_legs
 from ..rig.sampler import PoseWriter
-from ..rig.set_up import analyse_taken_over
+from ..rig.set_up import Analysis
 from ..rig.takeover import Takeover
 from ..settings.tuning import Tuning
 from .nla_output import NlaOutput
@@ -48,9 +52,10 @@ class RigInstance:
         self._output: NlaOutput | None = None
         try:
             hierarchy = RigHierarchy(rig)
-            self.animation_set, self.report = analyse_taken_over(
-                hierarchy, scene, self._takeover, False, digests, stored_on(rig).foot_ik, previewed
-            )
+            with closing(Analysis(hierarchy, scene, self._takeover, digests)) as self._analysis:
+                self.animation_set, self.report = self._analysis.run(
+                    False, stored_on(rig).foot_ik, previewed
+                )
             self._take(hierarchy, holder)
         except BaseException:
             self.close()
@@ -61,6 +66,8 @@ class RigInstance:
         self.tuning: Tuning = tuning_of(rig)
         self.clip_list = contents_of(stored_on(rig))
         """The clip list as it was when the clips were prepared."""
+        self._choices = _choices_of(rig)
+        self._owners = [Handle(each) for each in hierarchy.owners]
         self.has_model = not hierarchy.is_bare
         self.parent_moves = any(e.animation_data or e.constraints for e in ancestors(rig))
         self._visible = [Handle(each) for each in hierarchy.objects if each.type == "MESH"]
@@ -70,10 +77,38 @@ class RigInstance:
             self._holder_placement = as_matrix(to_own @ np.array(holder.matrix_world))
             to_rig = np.linalg.inv(self.animation_set.placement)
             self._to_basis = as_matrix(np.array(rig.matrix_basis) @ to_rig)
+        self._show_clips(hierarchy)
+
+    def _show_clips(self, hierarchy: RigHierarchy) -> None:
         self.pipeline = PosePipeline(self.animation_set)
         PoseWriter(hierarchy, self.animation_set.constant_rows).write(0)
         self._takeover.unclaim(self.animation_set.props)
-        self._output = NlaOutput(hierarchy, self.pipeline.evaluator, self._takeover)
+        if self._output is not None and not self._output.change_clips(self.pipeline.evaluator):
+            bpy.data.batch_remove(self._output.detach())
+            self._output = None
+        self._output = self._output or NlaOutput(hierarchy, self.pipeline.evaluator, self._takeover)
+
+    def follow_clip_options(self) -> bool:
+        """Prepares again only the clips that were edited. False if it needs a new instance."""
+        rig, analysis, earlier = self.rig, self._analysis, self.animation_set
+        sampler, is_whole = analysis.samples.sampler, all(each.get() for each in self._owners)
+        is_carried = self._holder is not None or self.parent_moves
+        if sampler.is_placed or is_carried or not is_whole or self._choices != _choices_of(rig):
+            return False
+        assert self._output is not None
+        before, self.clip_list = self.clip_list, contents_of(stored_on(rig))
+        rows = zip(stored_on(rig).clips, before, self.clip_list, strict=False)
+        self.set_hidden(False)
+        with closing(analysis), self._output.suspended():
+            sampler.resume([row.action for row, old, new in rows if old != new and row.action])
+            analysis.restart()
+            built, self.report = analysis.run(False)
+            if stored_on(rig).foot_ik:
+                built = _with_same_legs(built, earlier) or with_legs(sampler, built)
+        self.animation_set, self.tuning = built, tuning_of(rig)
+        self.clip_list = contents_of(stored_on(rig))
+        self._show_clips(sampler.hierarchy)
+        return True
 
     @property
     def rig(self) -> Object:
@@ -157,3 +192,21 @@ class RigInstance:
                 steps.callback(instance.set_hidden, False)
                 if instance._output is not None:
                     steps.callback(lambda output: actions.extend(output.detach()), instance._output)
+
+
+def _choices_of(rig: Object) -> list[object]:
+    """What decides which parts of the character its clips move."""
+    rows = stored_on(rig).clips
+    actions = [(e.name, e.action and e.action.session_uid, e.slot, e.upper_body) for e in rows]
+    return [*actions, pinned_bones(rig)]
+
+
+def _with_same_legs(built: AnimationSet, earlier: AnimationSet) -> AnimationSet | None:
+    """Finding legs takes many evaluations, and gives the same for a character that stands alike."""
+    if not np.array_equal(built.standing.first_pose, earlier.standing.first_pose):
+        return None
+    old = earlier.profile
+    profile = replace(
+        built.profile, legs=old.legs, pelvis_control=old.pelvis_control, pitches=old.pitches
+    )
+    return replace(built, skeleton=earlier.skeleton, profile=profile)

@@ -30,6 +30,7 @@ from ..maths.vectors import Start
 from ..rig import move_set
 from ..rig.clip_list import contents_of
 from ..rig.clips.curves import CurveDigests
+from ..rig.enclosed import enclosed_meshes, enclosed_warning
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import find_character, is_visible, why_not_playable
 from ..rig.set_up import check_playable
@@ -119,6 +120,9 @@ class Session:
         view_layer.update()
         self._cleanup.enter_context(unkeyed_edits_kept(view_layer))
         rigs = [rig, *_opponents_of(rig, part, view_layer, self.warnings)]
+        enclosed = enclosed_meshes(rig, view_layer)
+        self.warnings += [enclosed_warning(rig, enclosed)] if enclosed else []
+        self._enclosed = [Handle(each) for each in enclosed]
         shown = [shown_at(each) for each in rigs]
         self._handles = [Handle(each) for each in rigs]
         self._cleanup.enter_context(takes_suspended(view_layer, rigs))
@@ -146,7 +150,7 @@ class Session:
             left_out,
             player.tuning.size,
             lambda done: progress(done / 2),
-            self._zones.passable,
+            {*self._zones.passable, *(each.get() for each in self._enclosed)},
         )
         self._cleanup.callback(self._colliders.close)
         self._clock, self._ticks = FrameClock(scene) if runs_timeline(scene) else None, 0
@@ -243,21 +247,25 @@ class Session:
             self.layer.view_layer.update()
 
     def _follow_edits(self) -> None:
-        stale, has_clip_edits = [], self._edits.clips != edit_count().clips
+        stale: list[int] = []
+        edited: list[int] = []
+        has_clip_edits = self._edits.clips != edit_count().clips
         for index, instance in enumerate(self.instances):
             old, instance.tuning = instance.tuning, tuning_of(instance.rig)
-            if any(getattr(old, e) != getattr(instance.tuning, e) for e in _PREPARED_WITH) or (
-                has_clip_edits and instance.clip_list != contents_of(stored_on(instance.rig))
-            ):
+            if any(getattr(old, e) != getattr(instance.tuning, e) for e in _PREPARED_WITH):
                 stale.append(index)
+            elif has_clip_edits and instance.clip_list != contents_of(stored_on(instance.rig)):
+                (edited if instance.follow_clip_options() else stale).append(index)
         RigInstance.close_all([self.instances[index] for index in stale])
         scene, view_layer = self.layer.scene, self.layer.view_layer
         digests: CurveDigests = {}
         for index in stale:
             rig, holder = self.instances[index].rig, self.instances[index].holder
-            fresh = self.instances[index] = RigInstance(rig, scene, view_layer, holder, digests)
-            states = move_set.states_for(stored_on(rig))
-            self.game.motors[index].change_clips(fresh.animation_set.clips, states)
+            self.instances[index] = RigInstance(rig, scene, view_layer, holder, digests)
+        for index in (*edited, *stale):
+            instance = self.instances[index]
+            states = move_set.states_for(stored_on(instance.rig))
+            self.game.motors[index].change_clips(instance.animation_set.clips, states)
         self.simulation.pipelines = PipelineBatch([each.pipeline for each in self.instances])
         for pawn, instance in zip(self.game.pawns, self.instances, strict=True):
             pawn.tuning = instance.tuning

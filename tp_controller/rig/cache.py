@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..maths.arrays import Floats
-from . import disk_cache
+from . import disk_cache, progress
 
 Value = TypeVar("Value")
 
@@ -49,22 +49,28 @@ def cached(key: bytes, make: Callable[[], Value], size: Callable[[Value], int]) 
 
 def stored(
     key: bytes,
+    label: str,
     make: Callable[[], Value],
     pack: Callable[[Value], disk_cache.Arrays],
     unpack: Callable[[Any], Value],
     size: Callable[[Value], int],
 ) -> Value:
-    """Like `cached`, and kept on disk as well. `unpack` raises if the arrays make no sense."""
+    """Like `cached`, and kept on disk as well. `unpack` raises if the arrays make no sense.
 
-    def load_or_make() -> Value:
-        if (arrays := disk_cache.load(key)) is not None:
-            with suppress(KeyError, ValueError, TypeError, IndexError):
-                return unpack(arrays)
+    Making the value is a step of progress, called `label`.
+    """
+    if key in _entries:
+        return cached(key, make, size)
+    if (arrays := disk_cache.load(key)) is not None:
+        with suppress(KeyError, ValueError, TypeError, IndexError):
+            return cached(key, lambda: unpack(arrays), size)
+
+    def make_and_save() -> Value:
         made = make()
         disk_cache.save(key, pack(made))
         return made
 
-    return cached(key, load_or_make, size)
+    return progress.step(key, label, lambda: cached(key, make_and_save, size))
 
 
 def forget() -> None:

@@ -46,13 +46,9 @@ class Link(NamedTuple):
     inputs: list[int]
     abrupt_among: list[int]
     """If these move against each other, it may do in one pose what it does in no other."""
-    constraint: Any = None
-
-    @property
-    def is_live(self) -> bool:
-        return self.constraint is None or (
-            self.constraint.enabled and self.constraint.influence > 0
-        )
+    holder: int = ROOT
+    constraint: str = ""
+    """The constraint's node and name. A reference would dangle if it were deleted during play."""
 
 
 class _Layout(NamedTuple):
@@ -73,7 +69,7 @@ class Rigging:
         self._layouts: dict[type, _Layout] = {}
         self._contents: list[object] = [hierarchy.digest]
         self._settings: dict[Channel, object] = {}
-        self.links: list[Link] = []
+        self._links: list[Link] = []
         self.read_by_drivers: set[Channel] = set()
         self.is_opaque = False
         """Something in it reads meshes, curves or Python, so only Blender can pose it."""
@@ -101,6 +97,18 @@ class Rigging:
             shown = [item for item in self._settings.items() if item[0] not in keyed]
             self._digests[hidden] = digest_of(self._structure, shown)
         return self._digests[hidden]
+
+    def live_links(self) -> list[Link]:
+        """Without the constraints that are off in the pose that was last evaluated."""
+        # Blender finds a bone by its number by walking the list.
+        parts = self._hierarchy.objects
+        holders = [e for part in parts for e in (part, *(part.pose.bones if part.pose else ()))]
+
+        def is_live(link: Link) -> bool:
+            found = holders[link.holder].constraints.get(link.constraint)
+            return found is None or (found.enabled and found.influence > 0.0)
+
+        return list(filter(is_live, self._links))
 
     def _drivers(self) -> Iterator[tuple[int, Any]]:
         for index, owner in enumerate(self._hierarchy.owners):
@@ -168,9 +176,9 @@ class Rigging:
         nodes = ik_chain(self._skeleton, index, constraint) if kind == "IK" else [index]
         among = [*nodes, *(self._skeleton.nodes[e].parent or ROOT for e in nodes), *inputs]
         # The constraints before it may have moved the node.
-        among += (e for link in self.links[-8:] if link.node == index for e in link.inputs)
+        among += (e for link in self._links[-8:] if link.node == index for e in link.inputs)
         among = [] if kind in _SMOOTH else [*among, ROOT] if uses_world else among
-        self.links += (Link(each, inputs, among, constraint) for each in nodes)
+        self._links += (Link(each, inputs, among, index, constraint.name) for each in nodes)
 
     def _add_driver(self, owner: int, curve: Any) -> None:
         driver, path = curve.driver, curve.data_path
@@ -189,7 +197,7 @@ class Rigging:
                 self.is_opaque = True
         is_posing = (owner, path) in self._skeleton.transforms or "constraints[" in path
         if among and is_posing and (node := self._node_of(owner, path)):
-            self.links.append(Link(node, among, among))
+            self._links.append(Link(node, among, among))
 
     def _add_driver_target(self, kind: str, target: Any) -> list[int]:
         """Returns nodes that must move against each other for its value to change."""

@@ -1,15 +1,17 @@
 """Poses the real rig to see what a clip does to it, with its constraints and drivers live."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Depsgraph, Scene
+from bpy.types import Action, Depsgraph, Scene, ViewLayer
 from mathutils import Matrix
 
 from ..anim.animation_set import ChannelRows, SampledClip, SampledCurves
@@ -20,10 +22,18 @@ from ..blender import compat, data_paths
 from ..blender.frames import rate_of
 from ..blender.temp_scene import TempScene
 from ..maths.arrays import Floats
-from ..maths.transforms import affine, inverse, make_compatible, planar, quaternion_of, yaw_from
+from ..maths.transforms import (
+    affine,
+    as_matrix,
+    inverse,
+    make_compatible,
+    planar,
+    quaternion_of,
+    yaw_from,
+)
 from ..maths.vectors import wrap_angle
 from . import progress
-from .cache import digest_of, stored
+from .cache import cached, digest_of, stored
 from .clips.curves import CurveDigests, read_curves
 from .clips.sources import BoundAction, uses_of
 from .hierarchy import RigHierarchy
@@ -32,6 +42,14 @@ from .rigging import Rigging
 from .takeover import Takeover
 
 _REST = {name: np.array([rest], dtype=np.float32) for name, rest in TRANSFORMS.items()}
+
+
+class _InPlay(NamedTuple):
+    """The user may edit the rig during play, so what is measured then is kept apart."""
+
+    keys: frozenset[bytes]
+    """Those of the clips that were measured before."""
+    salt: bytes
 
 
 class PoseSampler:
@@ -69,7 +87,25 @@ class PoseSampler:
         self._rigging = Rigging(hierarchy, scene.frame_float)
         self.digest = self._rigging.digest()
         """Covers everything besides the clip that decides where the nodes end up."""
+        self._clips: dict[tuple[object, ...], SampledClip] = {}
+        self._keys: set[bytes] = set()
+        self._in_play: _InPlay | None = None
         takeover.take(hierarchy, self.playing)
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether its pose depends on where it stands, or on other things in the scene."""
+        return self._rigging.is_placed
+
+    def resume(self, edited: Iterable[Action]) -> None:
+        """Goes on during play, where nothing else may be posing the character.
+
+        It reads the `edited` actions again, and takes the rest to be as they were.
+        """
+        self._in_play = self._in_play or _InPlay(frozenset(self._keys), os.urandom(16))
+        uids, self._digests = {action.session_uid for action in edited}, {}
+        self._clips = {key: clip for key, clip in self._clips.items() if key[0] not in uids}
+        self.hierarchy.root.matrix_world = as_matrix(self.home)
 
     def _read_transforms(self) -> ChannelRows:
         objects, poses = self.hierarchy.objects, self._found_poses
@@ -112,18 +148,18 @@ class PoseSampler:
 
     def sample(self, bound: BoundAction) -> SampledClip:
         known = {} if self._digests is None else self._digests
-        label = f'Measuring "{bound.action.name}"'
-
-        def work() -> SampledClip:
-            return self._sample(read_curves(self.hierarchy, bound, self.fps, known), label)
-
-        return progress.step((self.digest, bound.action.name, bound.frames), label, work)
+        curves = [(owner, each[0].as_pointer()) for owner, each in bound.bindings]
+        key = (bound.action.session_uid, bound.frames, *curves)
+        if key not in self._clips:
+            given = read_curves(self.hierarchy, bound, self.fps, known)
+            self._clips[key] = self._sample(given, f'Measuring "{bound.action.name}"')
+        return self._clips[key]
 
     def still(self, rows: ChannelRows) -> SampledClip:
-        rows = {channel: row[:1] for channel, row in rows.items()}
+        rows = {channel: row[:1] if len(row) > 1 else row for channel, row in rows.items()}
         own = {channel: row for channel, row in rows.items() if not self._is_placing(channel)}
         digest = digest_of(list(own), *own.values())
-        return self._sample(SampledCurves(digest, 0.0, 2, rows), "")
+        return self._sample(SampledCurves(digest, 0.0, 2, rows), "Measuring the pose")
 
     def _is_placing(self, channel: Channel) -> bool:
         return channel[0] == ROOT and channel[1] in TRANSFORMS
@@ -136,9 +172,14 @@ class PoseSampler:
         for channel in own.transforms:
             del curves.rows[channel]
         key = self._key_of(given, curves)
-        make = partial(self._poses, curves, key, label)
-        unpack = partial(_unpacked, curves.count, len(self._skeleton.nodes))
-        local = stored(key, make, vars, unpack, lambda made: made.nbytes)
+        if self._in_play and key not in self._in_play.keys:
+            key = digest_of(key, self._in_play.salt)
+            local = cached(key, partial(self._poses, curves, key, label), attrgetter("nbytes"))
+        else:
+            self._keys.add(key)
+            make = partial(self._poses, curves, key, label)
+            unpack = partial(_unpacked, curves.count, len(self._skeleton.nodes))
+            local = stored(key, label, make, vars, unpack, attrgetter("nbytes"))
         placement = np.broadcast_to(placement, (curves.count, 4, 4))
         return SampledClip(curves, keyed, local, placement, moves_object, key)
 
@@ -200,8 +241,12 @@ class PoseSampler:
 
         The user's own would do, but in a large scene each rebuilding of it takes long.
         """
-        rows = {channel: row[:1] for channel, row in standing.curves.rows.items()}
+        rows = standing.curves.rows
         self.pose(rows, self._changed(rows))
+        if (layer := self._layer_in_play()) is not None:
+            layer.update()
+            yield layer.depsgraph
+            return
         temp = self._bones_only()
         linked = temp.scene.collection.objects.values()
         skins = [part for part in self.hierarchy.objects if part not in linked]
@@ -246,7 +291,7 @@ class PoseSampler:
         if is_foreseeable and not moving:
             return LocalPoses.still(first, curves.count)
         if is_foreseeable and not self._rigging.is_opaque:
-            links = [link for link in self._rigging.links if link.is_live]
+            links = self._rigging.live_links()
             probe = self._evaluated(writer, curves.count)
             if (local := solved(skeleton, links, rows, first, probe)) is not None:
                 return local
@@ -281,7 +326,18 @@ class PoseSampler:
 
     def evaluate(self) -> None:
         """Evaluates the character alone, which costs the same in a scene of any size."""
-        self._bones_only().evaluate()
+        if (layer := self._layer_in_play()) is not None:
+            layer.update()
+        else:
+            self._bones_only().evaluate()
+
+    def _layer_in_play(self) -> ViewLayer | None:
+        """In play the user's view layer costs one frame, and a new scene would cost many."""
+        if self._in_play is None or (layer := self._takeover.view_layer) is None:
+            return None
+        graph: Any = layer.depsgraph
+        is_whole = all(each.evaluated_get(graph).is_evaluated for each in self.hierarchy.objects)
+        return layer if is_whole else None
 
     def _bones_only(self) -> TempScene:
         """A scene of the character without its skins, which would cost far more than the bones."""

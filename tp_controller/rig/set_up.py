@@ -89,23 +89,6 @@ def analysing(rig: Object, scene: Scene, view_layer: ViewLayer) -> Iterator["Ana
         yield analysis
 
 
-def analyse_taken_over(
-    hierarchy: RigHierarchy,
-    scene: Scene,
-    takeover: Takeover,
-    rematch: bool = False,
-    digests: CurveDigests | None = None,
-    find_legs: bool = False,
-    previewed: Action | None = None,
-) -> tuple[AnimationSet, Report]:
-    """The character must have been evaluated. It is left taken over, in no particular pose.
-
-    `previewed` is any action that fits, to be had as the clip `PREVIEW`.
-    """
-    with closing(Analysis(hierarchy, scene, takeover, digests)) as analysis:
-        return analysis.run(rematch, find_legs, previewed)
-
-
 def forget_overrides(rig: Object) -> None:
     stored_settings.forget_settings(rig)
     stored_on(rig).clips.clear()

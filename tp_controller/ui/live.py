@@ -20,6 +20,7 @@ from ..input.gamepads import Gamepads
 from ..input.rumble import rumble_for
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
+from ..rig import progress
 from ..settings.tuning import Tuning
 from . import display, preferences
 from .editing import ModeAndSelection, is_editing, no_undo_steps, progress_cursor
@@ -39,7 +40,7 @@ class LivePlay:
         self.rig, self.recording = Handle(rig), recording
         self.has_ended = self.is_paused = self.was_clicked_outside = False
         self.is_captured = True
-        self.needs_undo_step = not is_set_up(rig)
+        self.needs_undo_step = progress.kept("is new", lambda: not is_set_up(rig))
         self.controls = InputMapper(preferences.bindings(), preferences.input_settings())
         self._state = ui_state()
         # Each warning has the time at which it came. The sidebar has long shown those of Set Up.
@@ -98,11 +99,11 @@ class LivePlay:
         on_end(self.viewport.restore)
         self.pads = Gamepads(preferences.current().use_gamepads)
         on_end(self.pads.close)
-        with progress_cursor() as progress:
+        with progress_cursor() as show:
             if self.recording:
-                self.play = self.recording.new_play(rig, progress)
+                self.play = self.recording.new_play(rig, show)
             else:
-                self.play = HostedPlay(rig, 0, PlayOptions(), progress)
+                self.play = HostedPlay(rig, 0, PlayOptions(), show)
             on_end(self.play.stop)
             self.play.start()
         self._edits = edit_count()

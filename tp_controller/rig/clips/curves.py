@@ -37,7 +37,9 @@ def read_curves(
         contents += (digest, owner, widths)
     key = digest_of(contents, [group.mute for group in compat.groups_of(bound.action)])
     make = partial(_sampled, key, hierarchy, bound, fps)
-    return stored(key, make, _packed, partial(_unpacked, key), _size)
+    return stored(
+        key, f'Reading "{bound.action.name}"', make, _packed, partial(_unpacked, key), _size
+    )
 
 
 def _packed(curves: SampledCurves) -> Arrays:

@@ -7,6 +7,7 @@ import numpy as np
 from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
 from ...maths.arrays import Floats
+from ..cache import cached, digest_of
 
 AIRBORNE_HEIGHTS = 0.03
 """Soles that are higher than this fraction of the height have left the ground."""
@@ -54,6 +55,11 @@ def moment_of_impact(profile: RigProfile, motion: SampledClip) -> float | None:
     """The fraction of a swing at which something moves fastest in front of the body."""
     if motion.curves.count < 8 or motion.curves.is_still:
         return None
+    key = digest_of("impact", motion.digest, motion.placement, profile.pelvis_position)
+    return cached(key, lambda: _impact(profile, motion), lambda _: 100)
+
+
+def _impact(profile: RigProfile, motion: SampledClip) -> float | None:
     positions = motion.positions(range(len(motion.local.offsets)))
     speeds = np.linalg.norm(np.diff(positions, axis=0), axis=2)
     ahead = np.maximum(profile.pelvis_position[1] - positions[1:, :, 1], 0.0)

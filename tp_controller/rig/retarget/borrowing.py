@@ -1,6 +1,7 @@
 """Borrow Clips: which roles to fill, from which of the source's clips."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any
 
 from bpy.types import Action, Object, Scene, ViewLayer
@@ -9,7 +10,7 @@ from ...anim.roles import EXTRAS, ROLES
 from ...blender.assets import PLAYGROUND_BLEND
 from ...blender.properties import stored_on
 from ...errors import Error
-from .. import clip_list
+from .. import clip_list, progress
 from ..bone_map import store_found
 from ..clips.role_matching import RoleMatcher
 from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction
@@ -53,8 +54,22 @@ def borrow_clips(
 
     With `roles`, only those are filled, whatever they have. The report has only the new actions.
     """
-    rigs = [rig] if source is None else [rig, source]
-    for each in rigs:
+    work = partial(_borrow, rig, source, scene, view_layer, everything, roles)
+    report = progress.kept("borrowed", work)
+    for each in filter(None, (rig, source)):
+        find_bones(each, view_layer)
+    return report
+
+
+def _borrow(
+    rig: Object,
+    source: Object | None,
+    scene: Scene,
+    view_layer: ViewLayer,
+    everything: bool,
+    roles: Collection[str],
+) -> Report:
+    for each in filter(None, (rig, source)):
         if (humanoid := _humanoid(each, view_layer)).missing:
             raise Error(f"{humanoid.complaint()} If it has, choose them under Clips > Bone Map.")
     offered = {} if source is None else _own_clips(source, scene, view_layer)
@@ -63,7 +78,8 @@ def borrow_clips(
             f'"{source.name}" has no clip in any role. Choose them in its Clips panel, or borrow '
             "from the mannequin."
         )
-    had = _own_clips(rig, scene, view_layer).keys() - roles_to_replace(stored_on(rig))
+    had = progress.kept("own roles", lambda: set(_own_clips(rig, scene, view_layer)))
+    had -= roles_to_replace(stored_on(rig))
     rows = stored_on(rig).clips
     # A role that the user has emptied is not missing.
     missing = [r.name for r in rows if everything or not (r.name in had or r.is_manual)]
@@ -83,8 +99,6 @@ def borrow_clips(
             action[BORROWED_MARK] = 1
             # Set Up reads the role after the bar, as it does in importers' names.
             stash(rig, action, f"{rig.name[:32]}|{role.title()}")
-    for each in rigs:
-        find_bones(each, view_layer)
     if not made:
         reason = f'"{rig.name}" already has every clip that is on offer'
         return Report({}, [f"Nothing was borrowed: {reason}."])
@@ -142,6 +156,7 @@ def _retarget(
         motions = sampler.at_home({role: sampler.sample(bound) for role, bound in clips.items()})
         sampled = [source.clip(bound, motions[role]) for role, bound in clips.items()]
         try:
-            return dict(zip(clips, retargeter.actions_for(source, sampled), strict=True))
+            with progress.unpaused():
+                return dict(zip(clips, retargeter.actions_for(source, sampled), strict=True))
         except Error as error:
             raise Error(f'Nothing can be borrowed from "{rig.name}": {error}') from error

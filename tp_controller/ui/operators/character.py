@@ -7,7 +7,9 @@ import bpy
 from mathutils import Euler, Vector
 
 from ...blender.properties import is_set_up
+from ...rig import progress
 from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator
+from .long_work import LongOperator
 
 
 class TP_CONTROLLER_OT_add_mannequin(BaseOperator):
@@ -50,7 +52,7 @@ def _frame(space: Any, mannequin: Any) -> None:
     view.view_distance = 3.4 * height * space.lens / 50.0
 
 
-class TP_CONTROLLER_OT_set_up(CharacterOperator):
+class TP_CONTROLLER_OT_set_up(LongOperator, CharacterOperator):
     """Measure the character and find its clips. Settings that you changed are kept"""
 
     bl_idname = "tp_controller.set_up"
@@ -63,7 +65,7 @@ class TP_CONTROLLER_OT_set_up(CharacterOperator):
         self.report({"INFO"}, f"Set up with {len(report.clips)} clips")
 
 
-class TP_CONTROLLER_OT_reset_settings(CharacterOperator):
+class TP_CONTROLLER_OT_reset_settings(LongOperator, CharacterOperator):
     """Forget your changes to this character's settings, and set it up afresh"""
 
     bl_idname = "tp_controller.reset_settings"
@@ -75,5 +77,5 @@ class TP_CONTROLLER_OT_reset_settings(CharacterOperator):
         from ...rig.set_up import forget_overrides
 
         if is_set_up(rig := self.rig(context)):
-            forget_overrides(rig)
+            progress.kept("forgotten", lambda: forget_overrides(rig))
         api.set_up(rig)

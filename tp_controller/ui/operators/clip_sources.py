@@ -7,17 +7,19 @@ import bpy
 
 from ...blender.properties import is_set_up, stored_on
 from ...errors import Error
+from ...rig import progress
 from ...rig.bone_map import bone_map_of
 from ..panels.base import CATEGORY
 from ..state import active_character, ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, CharacterOperator
+from .long_work import LongOperator
 
 _TRANSIENT = {"HIDDEN", "SKIP_SAVE"}
 
 
-class TP_CONTROLLER_OT_import_clips(CharacterOperator):
+class TP_CONTROLLER_OT_import_clips(LongOperator, CharacterOperator):
     """Fit the animation in FBX, glTF, BVH or .blend files to this character"""
 
     bl_idname = "tp_controller.import_clips"
@@ -80,7 +82,7 @@ def _source_names(_self: object, context: Any, _text: str) -> list[str]:
     return [e.name for e in context.view_layer.objects if e.type == "ARMATURE" and e != own]
 
 
-class TP_CONTROLLER_OT_borrow_clips(CharacterOperator):
+class TP_CONTROLLER_OT_borrow_clips(LongOperator, CharacterOperator):
     """Give this humanoid the clips that it lacks, from the mannequin or from another rig"""
 
     bl_idname = "tp_controller.borrow_clips"
@@ -114,7 +116,7 @@ class TP_CONTROLLER_OT_borrow_clips(CharacterOperator):
         source = context.view_layer.objects.get(self.source) if self.source else None
         if self.source and source is None:
             raise Error(f'There is no rig "{self.source}" in this view layer. Choose another.')
-        rig, before = self.rig(context), len(bpy.data.actions)
+        rig, before = self.rig(context), progress.kept("actions", lambda: len(bpy.data.actions))
         report = api.borrow_clips(rig, source, everything=self.everything)
         self.report({"INFO"}, f"Borrowed {len(bpy.data.actions) - before} clips")
         # Set Up's own warnings are in the panel.

@@ -12,6 +12,7 @@ from ..state import last_player, ui_state
 from ..untyped import props
 from ..viewport import choose_area
 from .base import INTERNAL, UNDO, BaseOperator, describe
+from .long_work import SlicedWork
 
 if TYPE_CHECKING:
     from ..live import LivePlay
@@ -48,19 +49,33 @@ class PlayOperator(BaseOperator):
     def execute(self, context: Any) -> set[Any]:
         self._failure, self._last_session, self._popups = "", LastSession(), PopupWatch()
         self._timer_rate = 0
+        ui_state().end_preview()
+        self._work = SlicedWork(self)
+        if "CANCELLED" in self._work.advance(lambda: self._start(context)):
+            return {"CANCELLED"}
+        context.window_manager.modal_handler_add(self)
+        self._follow_start(context)
+        return {"RUNNING_MODAL"}
+
+    def _start(self, context: Any) -> set[Any]:
         try:
-            area = choose_area(context)
-            ui_state().end_preview()
-            self._live = self.new_live(context, area)
+            self._live = self.new_live(context, choose_area(context))
         except Exception as error:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
-        self._follow_frame_cap(context)
-        context.window_manager.modal_handler_add(self)
-        self._follow_capture(context)
         return {"RUNNING_MODAL"}
 
+    def _follow_start(self, context: Any) -> None:
+        if not self._work.is_paused:
+            self._follow_frame_cap(context)
+            self._follow_capture(context)
+
     def modal(self, context: Any, event: Any) -> set[Any]:
+        if self._work.is_paused:
+            result = self._work.handle(event, lambda: self._start(context))
+            if "CANCELLED" not in result:
+                self._follow_start(context)
+            return result
         live, is_ours = self._live, False
         try:
             if not live.has_ended:
@@ -79,6 +94,8 @@ class PlayOperator(BaseOperator):
         return self.finish(live)
 
     def cancel(self, context: Any) -> None:
+        if self._work.is_paused:
+            return ui_state().release(self._work)
         live, ui_state().grab.is_wanted = self._live, False
         # Loading has ended the run by now, and a window that is being closed is no longer listed.
         is_quitting = not live.has_ended and live.viewport.window is not None
