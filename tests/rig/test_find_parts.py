@@ -129,6 +129,20 @@ def test_hair_is_not_animated_for_want_of_arms(scene):
         api.borrow_clips(rig)
 
 
+def test_a_spider_is_not_stood_on_end(scene):
+    rig = add_mannequin(clips=False)
+    bpy.data.batch_remove(list(rig.children))
+    edit_bones(rig, lambda bones: [bones.remove(e) for e in list(bones) if e.name != "root"])
+    body = add_chains(rig, [("root", [(0, 0.2, 0.1), (0, 0, 0.1), (0, -0.2, 0.1)])], skinned=False)
+    reaches = ((0.12, 0.12), (0.7, 0.65), (1.3, 0.5), (1.55, 0.0))
+    for sign in SIGNS.values():
+        angles = np.radians((28, 55, 88, 125))
+        legs = [[(sign * r * np.sin(a), -r * np.cos(a), z) for r, z in reaches] for a in angles]
+        add_chains(rig, [(body[1], leg) for leg in legs], skinned=True)
+    with pytest.raises(api.Error, match=r"not a humanoid|in doubt"):
+        api.borrow_clips(rig)
+
+
 @pytest.mark.parametrize("evidence", ["skin", "toes"])
 def test_sides_that_are_named_as_the_viewer_sees_them_are_put_right(scene, evidence):
     rig = add_mannequin(clips=False)
@@ -136,7 +150,7 @@ def test_sides_that_are_named_as_the_viewer_sees_them_are_put_right(scene, evide
         bpy.data.batch_remove(list(rig.children))
     for side in SIGNS if evidence == "skin" else ():
         merge(rig, [f"toe.{side}"], f"foot.{side}")
-    names = {name: bpy.utils.flip_name(name) for name in rig.pose.bones.keys()}
+    names = {bone.name: bpy.utils.flip_name(bone.name) for bone in rig.pose.bones}
     rename(rig, names)
     assert found(rig, names) == EXPECTED
 

@@ -110,7 +110,7 @@ def skin_on_the_root(rig):
 
 
 def swapped_sides(rig):
-    rename(rig, {name: bpy.utils.flip_name(name) for name in rig.pose.bones.keys()})
+    rename(rig, {bone.name: bpy.utils.flip_name(bone.name) for bone in rig.pose.bones})
 
 
 def posed_at_its_size(rig):
@@ -225,7 +225,7 @@ def write_capture(path, random, names, raised):
             bone.rotation_quaternion.make_compatible(before)
             for channel in ("location", "rotation_quaternion"):
                 bone.keyframe_insert(channel, frame=number)
-    rename(rig, names or {name: bpy.utils.flip_name(name) for name in rig.pose.bones.keys()})
+    rename(rig, names or {bone.name: bpy.utils.flip_name(bone.name) for bone in rig.pose.bones})
     bpy.data.libraries.write(str(path), {bpy.context.scene})
     bpy.data.batch_remove([rig, *bpy.data.actions])
 

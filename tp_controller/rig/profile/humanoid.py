@@ -23,7 +23,7 @@ _LIMBS = frozenset(ESSENTIAL[2:])
 _WRONG_UPS = np.array([(0.0, 1.0, 0.0), (0.0, -1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)])
 """A file whose importer guessed its axes wrong lies on its back, its face or its side."""
 _PLAUSIBLE_COST = 1.0
-"""Limbs that cost less by their shape are taken without a look along the other axes."""
+"""Limbs that cost less by their shape are plainly a humanoid's, whichever way it lies."""
 _MAX_STOOP_DEGREES = 55.0
 """With a greater angle between its legs and its trunk, it does not stand upright."""
 
@@ -234,7 +234,8 @@ def _with_limbs(blank: Humanoid) -> Humanoid:
         guesses = [(first, cost)]
         if not first.doubt and (cost > _PLAUSIBLE_COST or not first.is_upright):
             others = (_guessed(blank, body, up) for up in _WRONG_UPS)
-            guesses += [(each, cost + _PLAUSIBLE_COST / 2) for each, cost in others]
+            # A spider or a bird, stood on end, is a little like a person.
+            guesses += [(each, cost + 0.5) for each, cost in others if cost < _PLAUSIBLE_COST]
         if whole := [each for each in guesses if _has_limbs(each[0]) and each[0].is_upright]:
             return min(whole, key=lambda each: each[1])[0]
         is_animal = _has_limbs(first)

@@ -57,7 +57,9 @@ class _Linker:
         rest, parts = target.rest, {node: part for part, node in target.parts.items()}
         roots = {bone for bone in links if links[bone].is_placed} - {target.parts["hips"]}
         body = [bone for bone in links if bone not in roots]
-        weighted = target.skin.weighted.intersection(rest.bones) - links.keys()
+        weighted = {node for bone in target.skin.weighted for node in rest.lineages[bone]}
+        weighted = weighted.intersection(rest.bones) - links.keys()
+        toes = target.both("toe")
         for bone in sorted(weighted, key=lambda node: (len(rest.lineages[node]), node)):
             gaps = np.linalg.norm(rest.joints[body] - rest.joints[bone], axis=1)
             nearest, movers = (
@@ -65,11 +67,14 @@ class _Linker:
                 target.skin.influences.get(bone, set(rest.lineages[bone])),
             )
             is_twin = gaps.min() < 0.01 * target.leg_length and "_" in parts.get(nearest, "")
+            # A foot may have a bone for each toe.
+            is_twin |= nearest in toes and rest.parents[nearest] == rest.parents[bone]
             followed = links.keys() & movers - roots
             # A constraint may see to it already.
             if not followed.issubset(rest.lineages[bone]) or nearest in movers:
                 continue
-            if is_twin or (not followed and gaps.min() < 0.5 * target.leg_length):
+            is_loose = not followed and bone in target.skin.weighted
+            if is_twin or (is_loose and gaps.min() < 0.5 * target.leg_length):
                 self._link(bone, links[nearest].source, self._alignments[nearest], nearest)
                 if (aim := links[nearest].aim) is not None:
                     axes = rest.matrices[nearest, :3, :3].T @ rest.matrices[bone, :3, :3]
