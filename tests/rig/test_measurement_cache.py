@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from support.sampling import FRAMES, add_clip, add_rig, constrain, drive, played, sampled
+from tp_controller.blender import compat
 from tp_controller.rig import cache, disk_cache
 
 
@@ -75,6 +76,20 @@ def test_an_edit_is_never_missed(case, edit):
     after, _ = case.sampled()
     assert np.abs(after - before).max() > 0.01
     assert np.abs(after - played(case.rig, case.action)).max() < 1e-3
+
+
+def test_edits_to_a_curve_that_move_no_key_are_not_missed(case):
+    curve = next(compat.curves_of(case.action))
+    curve.keyframe_points[4].interpolation = "BACK"
+    for _ in range(2):
+        curve.keyframe_points.remove(curve.keyframe_points[5])
+    bump = curve.modifiers.new("GENERATOR")
+    bump.use_additive = bump.use_restricted_range = True
+    bump.frame_end, bump.frame_start, bump.coefficients = 9.1, 8.9, (0.1, 0)
+    for holder, name, value in ((curve.keyframe_points[4], "back", 9), (bump, "mute", True)):
+        before = case.sampled()[0]
+        setattr(holder, name, value)
+        assert np.abs(case.sampled()[0] - before).max() > 0.005
 
 
 def test_an_edit_to_a_mesh_that_a_bone_clings_to_is_not_missed(case):

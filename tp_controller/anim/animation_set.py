@@ -31,9 +31,13 @@ class SampledCurves:
     def varies(self, channel: Channel) -> bool:
         return channel in self.rows and len(self.rows[channel]) > 1
 
+    @cached_property
+    def varying(self) -> list[Channel]:
+        return [channel for channel, row in self.rows.items() if len(row) > 1]
+
     @property
     def is_still(self) -> bool:
-        return all(len(row) == 1 for row in self.rows.values())
+        return not self.varying
 
     @cached_property
     def with_gaps(self) -> list[Channel]:
@@ -96,7 +100,7 @@ class SampledClip:
         """The part from one sample to a later one, with both."""
         part, count, whole = slice(first, last + 1), last + 1 - first, self.curves
         mark = f"{first}:{last}".encode()
-        rows = {c: row[part] if len(row) > 1 else row for c, row in whole.rows.items()}
+        rows = whole.rows | {channel: whole.rows[channel][part] for channel in whole.varying}
         curves = SampledCurves(whole.digest + mark, (count - 1) * self.step, count, rows)
         local, placement, digest = self.local.part(part), self.placement[part], self.digest + mark
         return replace(self, curves=curves, local=local, placement=placement, digest=digest)

@@ -3,8 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
-from operator import attrgetter
+from collections.abc import Collection, Container, Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -12,15 +11,11 @@ import numpy as np
 
 from ..anim.skeleton import ROOT, Channel
 from ..blender import compat, data_paths
+from ..blender.described import described
 from .cache import digest_of
 from .clips.curves import digest_of_curves
 from .hierarchy import RigHierarchy, ik_chain
 
-_WITHOUT_EFFECT = {
-    *("rna_type", "active", "show_expanded", "is_valid", "is_override_data", "group", "lock"),
-    *("select", "select_control_point", "select_left_handle", "select_right_handle", "hide"),
-    *("error_location", "error_rotation", "color", "color_mode", "execution_time", "is_active"),
-}
 _SWITCHES = {"influence": 1.0, "enabled": True, "mute": False}
 """The properties of constraints that clips often key."""
 _BONE_OPTIONS = re.compile(r"bbone_|envelope_|.*(ik_|inherit|_radius|relative_par|endroll|_easing)")
@@ -51,14 +46,6 @@ class Link(NamedTuple):
     """The constraint's node and name. A reference would dangle if it were deleted during play."""
 
 
-class _Layout(NamedTuple):
-    """The properties of one of Blender's types."""
-
-    plain: list[str]
-    read_plain: Callable[[Any], tuple[object, ...]]
-    others: list[str]
-
-
 class Rigging:
     """Constraints, drivers, bones' options, and whatever those look at outside the character."""
 
@@ -66,7 +53,6 @@ class Rigging:
         self._hierarchy, self._skeleton, self._frame = hierarchy, hierarchy.skeleton, frame
         self._owners = {owner: index for index, owner in enumerate(hierarchy.owners)}
         self._by_prefix = {(e.owner, e.prefix): i for i, e in enumerate(self._skeleton.nodes)}
-        self._layouts: dict[type, _Layout] = {}
         self._contents: list[object] = [hierarchy.digest]
         self._settings: dict[Channel, object] = {}
         self._links: list[Link] = []
@@ -78,10 +64,10 @@ class Rigging:
         drivers = list(self._drivers())
         self.driven = {(owner, e.data_path, e.array_index) for owner, e in drivers}
         self._driven_paths = {(owner, path) for owner, path, _ in self.driven}
-        self._driven_names: dict[Channel, list[str]] = {}
+        self._driven_names: dict[Channel, set[str]] = {}
         for owner, curve in drivers:
             if found := _CONSTRAINT_PROPERTY.match(curve.data_path):
-                self._driven_names.setdefault((owner, found[1]), []).append(found[2])
+                self._driven_names.setdefault((owner, found[1]), set()).add(found[2])
             self._add_driver(owner, curve)
         for owner, part in enumerate(hierarchy.objects):
             self._add_object(owner, part)
@@ -123,7 +109,9 @@ class Rigging:
     def _add_object(self, owner: int, part: Any) -> None:
         first = self._by_prefix[owner, ""]
         if owner != ROOT:
-            self._contents.append([self._value(getattr(part, name)) for name in _OBJECT_OPTIONS])
+            self._contents.append(
+                [self._described(getattr(part, name)) for name in _OBJECT_OPTIONS]
+            )
             if part.parent_type not in ("OBJECT", "BONE", "ARMATURE") and part.parent:
                 self._add_shape(part.parent)
         for index, holder in enumerate((part, *(part.pose.bones if part.pose else ())), first):
@@ -134,7 +122,7 @@ class Rigging:
             for constraint in holder.constraints if index != ROOT else ():
                 self._add_constraint(index, constraint)
         if part.pose and part.pose.bones:
-            self._contents.append((part.pose.ik_solver, self._value(part.pose.ik_param)))
+            self._contents.append((part.pose.ik_solver, self._described(part.pose.ik_param)))
             self._add_bone_options(owner, part.pose.bones)
             self._add_bone_options(self._owners[part.data], part.data.bones)
             ends = (
@@ -161,8 +149,10 @@ class Rigging:
     def _add_constraint(self, index: int, constraint: Any) -> None:
         node, kind = self._skeleton.nodes[index], constraint.type
         path = f'{node.prefix}constraints["{_escaped(constraint.name)}"].'
-        driven = self._driven_names.get((node.owner, path), ())
-        self._contents.append((index, self._described(constraint, driven)))
+        driven = self._driven_names.get((node.owner, path), set())
+        self._contents.append((index, self._described(constraint, (*_SWITCHES, *sorted(driven)))))
+        if "targets" in driven:  # Of those, only the weights can be driven.
+            self._contents.append([self._described(e, ("weight",)) for e in constraint.targets])
         for name, usual in _SWITCHES.items():
             if (value := getattr(constraint, name)) != usual:
                 self._set((node.owner, path + name), value)
@@ -238,7 +228,9 @@ class Rigging:
         self.is_placed = True
         posed = target.pose.bones.get(bone) if target.pose else None
         self._contents += (np.array(target.matrix_world), np.array(target.matrix_basis))
-        self._contents.append(posed and self._value((posed.matrix, posed.matrix_basis, posed.tail)))
+        self._contents.append(
+            posed and self._described((posed.matrix, posed.matrix_basis, posed.tail))
+        )
         return ROOT
 
     def _add_shape(self, target: Any) -> None:
@@ -252,48 +244,18 @@ class Rigging:
         elif target.type == "LATTICE":
             self._contents.append(data_paths.read_rows(data.points, "co_deform", 3))
         elif target.type in ("CURVE", "SURFACE"):
-            self._contents.append(self._value((data.splines, data.eval_time, data.path_duration)))
-        self._contents.append(self._value(target.original.modifiers))
+            self._contents.append(
+                self._described((data.splines, data.eval_time, data.path_duration))
+            )
+        self._contents.append(self._described(target.original.modifiers))
 
-    def _described(self, struct: Any, driven: Iterable[str] = ()) -> list[object]:
-        """The values of all its properties but the `driven` ones."""
-        if (layout := self._layouts.get(type(struct))) is None:
-            layout = self._layouts[type(struct)] = _layout_of(struct)
-        values = [*layout.read_plain(struct)]
-        values += [self._value(getattr(struct, name)) for name in layout.others]
-        for name in driven:
-            if name in (names := [*layout.plain, *layout.others]):
-                values[names.index(name)] = self._undriven(struct, name)
-        return values
+    def _described(self, value: Any, left_out: Collection[str] = ()) -> object:
+        return described(value, self._described_block, left_out)
 
-    def _undriven(self, struct: Any, name: str) -> object:
-        """Of an Armature constraint's targets, only the weights can be driven."""
-        targets = struct.targets if name == "targets" else ()
-        return [(self._value(each.target), each.subtarget) for each in targets]
-
-    def _value(self, value: Any) -> object:
-        if value is None or isinstance(value, int | float | str):
-            return value
-        if isinstance(value, bpy.types.Action):
-            return [digest_of_curves(each)[0] for _, each in compat.curve_sets(value) if len(each)]
-        if isinstance(value, bpy.types.ID):
-            return self._owners.get(value, value.name)
-        if isinstance(value, bpy.types.bpy_struct):
-            return self._described(value)
-        return sorted(value) if isinstance(value, set) else [self._value(each) for each in value]
-
-
-def _layout_of(struct: Any) -> _Layout:
-    plain: list[str] = []
-    others: list[str] = []
-    skipped = _WITHOUT_EFFECT.union(_SWITCHES if isinstance(struct, bpy.types.Constraint) else ())
-    for about in struct.bl_rna.properties:
-        is_one = not getattr(about, "array_length", 0) and not about.is_enum_flag
-        if about.identifier not in skipped:
-            is_plain = is_one and about.type not in ("POINTER", "COLLECTION")
-            (plain if is_plain else others).append(about.identifier)
-    read = attrgetter(*plain) if len(plain) > 1 else lambda e: tuple(getattr(e, n) for n in plain)
-    return _Layout(plain, read, others)
+    def _described_block(self, block: Any) -> object:
+        if isinstance(block, bpy.types.Action):
+            return [digest_of_curves(each)[0] for _, each in compat.curve_sets(block) if len(each)]
+        return self._owners.get(block, block.name)
 
 
 def _targets_of(constraint: Any) -> Iterator[tuple[Any, str]]:

@@ -1,16 +1,19 @@
 """A clip's curves, sampled evenly into arrays. The user's action is only ever read."""
 
-import hashlib
 import json
 import math
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...anim.animation_set import ChannelRows, SampledCurves
+from ...anim.animation_set import SampledCurves
+from ...anim.blending import columns_for
 from ...anim.skeleton import TRANSFORMS, Channel
 from ...blender import compat, data_paths
+from ...blender.described import described
 from ...maths.arrays import Floats
 from ..cache import digest_of, stored
 from ..disk_cache import Arrays
@@ -18,7 +21,7 @@ from ..hierarchy import RigHierarchy
 from .sources import BoundAction
 
 MIN_SAMPLES_PER_SECOND = 60.0
-_LINEAR = 1
+_LINEAR, _BEZIER = 1, 2
 
 CurveDigests = dict[int, tuple[bytes, list[str]]]
 """Digests and data paths by the address of the first curve. Valid while no action is edited."""
@@ -57,39 +60,44 @@ def _unpacked(digest: bytes, arrays: Arrays) -> SampledCurves:
     return SampledCurves(digest, duration, count, rows)
 
 
+class _Keys:
+    """The keys of a slot's curves. There are thousands, so it asks Blender as little as it can."""
+
+    def __init__(self, curves: Any) -> None:
+        self.curves = list(curves)
+        self.points = [curve.keyframe_points for curve in self.curves]
+        self.counts = list(map(len, self.points))
+        self.ends = list(accumulate(self.counts))
+        numbers = np.empty(2 * sum(self.counts), dtype=np.float32)
+        self.co, self.modes = numbers.reshape(-1, 2), np.full(sum(self.counts), _LINEAR, np.uint8)
+        for points, count, end in zip(self.points, self.counts, self.ends, strict=True):
+            points.foreach_get("co", numbers[2 * (end - count) : 2 * end])
+            if count > 1:
+                points.foreach_get("interpolation", self.modes[end - count : end])
+
+    def curves_with(self, is_wanted: NDArray[np.bool_]) -> list[int]:
+        """The numbers of the curves that have any of these keys."""
+        return np.unique(np.searchsorted(self.ends, np.flatnonzero(is_wanted), "right")).tolist()
+
+
 def digest_of_curves(curves: Any) -> tuple[bytes, list[str]]:
-    """This runs over thousands of curves at every Play, so it asks Blender as little as it can."""
-    digest, listed = hashlib.blake2b(digest_size=16), list(curves)
-    paths = [curve.data_path for curve in listed]
-    points = [curve.keyframe_points for curve in listed]
-    counts = list(map(len, points))
-    keys = np.empty(2 * sum(counts), dtype=np.float32)
-    modes = np.empty(sum(counts), dtype=np.uint8)
-    at = 0
-    for each, count in zip(points, counts, strict=True):
-        each.foreach_get("co", keys[2 * at : 2 * (at + count)])
-        if count > 1:
-            each.foreach_get("interpolation", modes[at : at + count])
-        else:
-            modes[at : at + count] = _LINEAR
-        at += count
-    digest.update(repr((paths, counts)).encode() + keys.tobytes() + modes.tobytes())
+    keys = _Keys(curves)
+    paths = [curve.data_path for curve in keys.curves]
+    contents: list[object] = [paths, keys.counts, keys.co, keys.modes]
     for name in ("array_index", "mute", "extrapolation"):
-        flags = [0] * len(listed)
+        contents.append(flags := [0] * len(paths))
         curves.foreach_get(name, flags)
-        digest.update(repr(flags).encode())
-    curved = np.unique(np.repeat(np.arange(len(listed)), counts)[modes > _LINEAR])
-    for index in curved.tolist():
+    for index in keys.curves_with(keys.modes > _LINEAR):
         for name in ("handle_left", "handle_right"):
-            points[index].foreach_get(name, keys[: 2 * counts[index]])
-            digest.update(keys[: 2 * counts[index]].tobytes())
-    for curve, count in zip(listed, counts, strict=True):
-        if curve.modifiers or not count:
-            first, last = curve.range()
-            # Modifiers have too many options to list, so a few values stand for them.
-            probes = [curve.evaluate(first + (last - first + 1) * (n / 4.3 - 1)) for n in range(13)]
-            digest.update(repr(probes).encode())
-    return digest.digest(), paths
+            contents.append(data_paths.read_rows(keys.points[index], name, 2))
+    for index in keys.curves_with(keys.modes > _BEZIER):
+        contents.append([(e.easing, e.back, e.amplitude, e.period) for e in keys.points[index]])
+    for curve, count in zip(keys.curves, keys.counts, strict=True):
+        if not count:
+            contents.append(data_paths.read_rows(curve.sampled_points, "co", 2))
+        if curve.modifiers:
+            contents.append([described(each) for each in curve.modifiers])
+    return digest_of(*contents), paths
 
 
 def _is_off(curve: Any) -> bool:
@@ -115,11 +123,9 @@ def _width(hierarchy: RigHierarchy, channel: Channel) -> int:
     return 0 if numbers is None else len(numbers)
 
 
-def _samples(curve: Any, keys: Floats, frames: Floats) -> Floats:
+def _samples(curve: Any, keys: Floats, is_straight: bool, frames: Floats) -> Floats:
     if len(keys) and not curve.modifiers and curve.extrapolation == "CONSTANT":
-        modes = np.empty(len(keys), dtype=np.uint8)
-        curve.keyframe_points.foreach_get("interpolation", modes)
-        if len(keys) == 1 or (modes == _LINEAR).all():
+        if is_straight:
             return np.interp(frames, keys[:, 0], keys[:, 1])
         handles = data_paths.read_rows(curve.keyframe_points, "handle_right", 2)
         if (keys[:, 1] == keys[0, 1]).all() and (handles[:, 1] == keys[0, 1]).all():
@@ -131,28 +137,45 @@ def _sampled(
     digest: bytes, hierarchy: RigHierarchy, bound: BoundAction, fps: float
 ) -> SampledCurves:
     start, end = bound.frames
-    curves = [
-        ((owner, curve.data_path), curve, data_paths.read_rows(curve.keyframe_points, "co", 2))
-        for owner, owner_curves in bound.bindings
-        for curve in owner_curves
-        if not _is_off(curve)
-    ]
-    densest = max((keys for _, _, keys in curves), key=len, default=np.zeros((0, 2)))
+    curves = []
+    for owner, own in bound.bindings:
+        keys = _Keys(own)
+        curved = set(keys.curves_with(keys.modes != _LINEAR))
+        for index, (curve, last) in enumerate(zip(keys.curves, keys.ends, strict=True)):
+            if not _is_off(curve):
+                co = keys.co[last - keys.counts[index] : last]
+                curves.append(((owner, curve.data_path), curve, co, index not in curved))
+    densest = max((each[2] for each in curves), key=len, default=np.zeros((0, 2)))
     frames = _sample_frames(densest[:, 0], start, end, fps)
-    rows: ChannelRows = {}
-    for channel, curve, keys in curves:
-        if curve.array_index < (width := _width(hierarchy, channel)):
-            if channel not in rows:
-                rows[channel] = np.full((len(frames), width), np.nan, dtype=np.float32)
-            if np.isfinite(samples := _samples(curve, keys, frames)).all():
-                rows[channel][:, curve.array_index] = samples
-    rows = {channel: collapsed(row) for channel, row in rows.items()}
+    widths = {
+        channel: _width(hierarchy, channel) for channel in dict.fromkeys(e[0] for e in curves)
+    }
+    columns = columns_for(widths)
+    table = np.full((sum(widths.values()), len(frames)), np.nan, dtype=np.float32)
+    keyed = set()
+    for channel, curve, co, is_straight in curves:
+        if (component := curve.array_index) < widths[channel]:
+            table[columns[channel].start + component] = _samples(curve, co, is_straight, frames)
+            keyed.add(channel)
+    table[~np.isfinite(table).all(axis=1)] = np.nan
+    varies = _varies(table.T).tolist()
+    rows = {
+        channel: table[at, : None if any(varies[at]) else 1].T.copy()
+        for channel, at in columns.items()
+        if channel in keyed
+    }
     return SampledCurves(digest, (end - start) / fps, len(frames), rows)
 
 
+def _varies(row: Floats) -> NDArray[np.bool_]:
+    """For each column, whether it changes by more than exporters' rounding."""
+    varies: NDArray[np.bool_] = (np.abs(row - row[0]) > 2e-6 * (1.0 + np.abs(row[0]))).any(axis=0)
+    return varies
+
+
 def collapsed(row: Floats) -> Floats:
-    """One line in place of many, if they are the same but for exporters' rounding."""
-    return row if (np.abs(row - row[0]) > 2e-6 * (1.0 + np.abs(row[0]))).any() else row[:1].copy()
+    """One line in place of many, if they are the same."""
+    return row if _varies(row).any() else row[:1].copy()
 
 
 def _sample_frames(key_frames: Floats, start: float, end: float, fps: float) -> Floats:

@@ -55,7 +55,7 @@ def borrow_clips(
     With `roles`, only those are filled, whatever they have. The report has only the new actions.
     """
     work = partial(_borrow, rig, source, scene, view_layer, everything, roles)
-    report = progress.kept("borrowed", work)
+    report = progress.step("borrowed", "Fitting the clips", lambda: progress.kept("borrowed", work))
     for each in filter(None, (rig, source)):
         find_bones(each, view_layer)
     return report
