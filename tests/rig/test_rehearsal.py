@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Quaternion, Vector
 
+from support import lookalikes
 from support.fingerprint import curves_of, fingerprint
 from support.raw_takes import played
-from support.rigs import IDLE, WALK, add_clip, foot_at, gait, idle, mannequin, stick
+from support.rigs import IDLE, WALK, add_clip, foot_at, gait, hold, idle, mannequin, stick
 from tp_controller import api
 from tp_controller.anim.clip import Clip
 from tp_controller.anim.profile import RigProfile
@@ -204,3 +205,24 @@ def test_clips_that_shrink_the_character_are_reported(scene):
         rig, "Idle", 24, lambda s: {("root", "scale"): (0.01, 0.01, 0.01 + 1e-4 * s * (1 - s))}
     )
     assert "Its clips make it 0.01 times the size" in " ".join(api.set_up(rig).warnings)
+
+
+def test_an_idle_with_a_foot_in_the_air_still_has_two_feet(scene):
+    rig = stick()
+    add_clip(rig, "Idle", 24, lambda s: {("foot.L", "location"): (0, 0, 0.1 + 0.01 * s * (1 - s))})
+    gait(rig, "Walk", 1.4, carrier=None)
+    with api.Play(rig) as play:
+        snaps = hold(play, WALK, 180)[-120:]
+    assert sum(event.name == "footstep" for snap in snaps for event in snap.events) == 4
+
+
+def test_a_limb_that_comes_apart_is_reported_with_the_gap(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Walk")])
+    lookalikes.edit_bones(rig, lambda bones: setattr(bones["forearm.L"], "use_connect", False))
+    lookalikes.play(rig, bpy.data.actions["Walk"])
+    rig.pose.bones["forearm.L"].location.y = 0.3
+    rig.pose.bones["forearm.L"].keyframe_insert("location")
+    assert (
+        '"Walk", used for walk, pulls the body out of shape by 30 cm.' in api.set_up(rig).warnings
+    )

@@ -83,6 +83,8 @@ class RigProfile:
     """How far the user has turned its heading from its front."""
     joints: tuple[int, ...] = ()
     """A few nodes all over the body, by which to compare two poses."""
+    links: tuple[tuple[int, int], ...] = ()
+    """Each bone of a humanoid's trunk and limbs with its parent. They keep their distance."""
     thickness: float = 0.0
     """The body's width across its narrower side."""
     feet: tuple[FootShape, ...] = ()

@@ -9,7 +9,7 @@ from ..anim.roles import DIRECTIONS, is_attack
 from .bone_names import COPY_NUMBER, words_of
 
 _SYNONYMS = {
-    "idle": "idle idling stand standing breathing breathe 待机 待機 空闲 闲置 站立 休闲 站",
+    "idle": "idle idling stand standing breathing breathe wait 待机 待機 空闲 闲置 站立 休闲 站",
     "walk": "walk walking walks 走路 行走 步行 走动 歩き 走",
     "jog": "jog jogging trot 慢跑 小跑",
     "run": "run running runs 跑步 奔跑 跑动 走り 跑",

@@ -213,9 +213,10 @@ class Analysis:
 
     def _measured(self, profile: RigProfile, pose: SampledClip) -> tuple[RigProfile, list[str]]:
         """With its warnings. It reads the skin, which an edit during play seldom calls for."""
-        if (key := digest_of(pose.first_pose)) not in self._profiles:
+        gait = first_gait(self.motions)
+        if (key := digest_of(pose.first_pose, gait is None)) not in self._profiles:
             texts: list[str] = []
-            self._profiles[key] = measured(profile, self._sampler, pose, texts), texts
+            self._profiles[key] = measured(profile, self._sampler, pose, texts, gait), texts
         return self._profiles[key]
 
     def _on_floor(self, pose: SampledClip, gait: SampledClip, profile: RigProfile) -> SampledClip:

@@ -95,7 +95,9 @@ def _fill_gaits(clips: dict[str, Clip], size: float) -> dict[str, float]:
     # Whatever the clips are, Shift must not slow the character down.
     if "run" not in own and not speeds["walk"] < speeds["run"] <= speeds["sprint"]:
         speeds["run"] = math.sqrt(speeds["walk"] * speeds["sprint"])
-    if speeds["walk"] >= speeds["run"]:
+    if speeds["run"] <= speeds["walk"] < _usual_speed("walk") * size:
+        speeds["run"] = speeds["walk"] * MAX_RATE
+    elif speeds["run"] <= speeds["walk"]:
         speeds["walk"] = speeds["run"] / MIN_GAIT_RATIO
     speeds["sprint"] = max(speeds["sprint"], speeds["run"])
     return speeds

@@ -10,18 +10,12 @@ from ...anim.profile import RigProfile
 from ...maths.arrays import Floats
 from ...maths.transforms import length
 from ...maths.vectors import heading_of, wrap_angle
-from ..body_parts import LONG_BONES, SIDES
 from ..cache import cached, digest_of
 from .posture import Posture, unturned
 from .strides import CONTACT_BAND_HEIGHTS, ground_speed_of, slides_of, stepping_feet
 from .travel import MIN_PELVIS_TRAVEL_HEIGHTS
 
-_BONES = [
-    *((f"{side}_{near}", f"{side}_{far}") for side in SIDES for near, far in LONG_BONES.items()),
-    *(("hips", f"{side}_thigh") for side in SIDES),
-    *(("chest", f"{side}_upper_arm") for side in SIDES),
-    ("neck", "head"),
-]
+_MAX_SEAM_HEIGHTS = 0.04
 _PLANTED_PERCENTILE = 10
 """Even a sprint has a foot on the ground for more of the time than this."""
 
@@ -75,7 +69,8 @@ class Rehearsal:
 def rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> Rehearsal:
     """`standing` is what the profile was measured on."""
     offset = (motion.placement[0, 2] - standing.placement[0, 2]) / profile.height
-    anatomy = (profile.pelvis, profile.joints, [foot.ball.node for foot in profile.feet])
+    feet = [foot.ball.node for foot in profile.feet]
+    anatomy = (profile.pelvis, profile.joints, profile.links, feet)
     size = profile.height / max(length(standing.placement[0, :3, 0]), 1e-30)
     shape = np.round([*offset, math.log(size)], 3)
     key = digest_of("rehearsal", motion.digest, standing.digest, anatomy, shape + 0.0)
@@ -103,8 +98,11 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         slides = slides_of(profile, motion, [foot.ball for foot in feet or profile.feet])
         slide = float(np.median(np.linalg.norm(slides - velocity, axis=1))) / profile.height
     planted = float(np.percentile(soles, _PLANTED_PERCENTILE))
-    seam = float(np.linalg.norm(posture.shape[-1] - posture.shape[0], axis=1).max())
+    gaps = np.linalg.norm(posture.shape[-1] - posture.shape[0], axis=1)
+    seam = float(gaps.max())
     seam = max(seam, abs(float(posture.pelvis[-1, 2] - posture.pelvis[0, 2])))
+    # Arms may be eased together from further apart than feet, which would be seen to slide.
+    mismatch = max(seam / 2, float(gaps[: posture.balls.shape[1]].max()))
     stature = np.median(posture.pelvis[:, 2] - posture.soles)
     return Rehearsal(
         duration=duration,
@@ -117,14 +115,14 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         flight=float(np.mean(soles > planted + 2 * CONTACT_BAND_HEIGHTS)),
         slide=slide,
         seam=seam,
-        closes=seam < 0.04 + 3.0 * float(np.percentile(posture.pace, 90)),
+        closes=mismatch < _MAX_SEAM_HEIGHTS + 3.0 * float(np.percentile(posture.pace, 90)),
         hold=_hold(posture),
         lowest=float(soles.min()),
         planted=planted,
         rise=float(soles.max()) - planted,
         tilt=float(posture.tilts.max()),
         stature=float(stature / max(stands.pelvis[0, 2] - stands.soles[0], 1e-6)),
-        tear=_tear(profile, standing, motion),
+        tear=_tear(profile, standing.between(0, 1), motion),
     )
 
 
@@ -134,20 +132,19 @@ def _hold(posture: Posture) -> float:
 
 
 def _tear(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
-    parts = profile.parts
-    pairs = [(parts[near], parts[far]) for near, far in _BONES if near in parts and far in parts]
-    if not pairs:
-        return _overreach(profile, standing, motion)
+    overreach = _overreach(profile, standing, motion)
+    if not profile.links:
+        return overreach
 
     def lengths(clip: SampledClip) -> Floats:
-        near, far = (clip.positions(ends) for ends in zip(*pairs, strict=True))
+        near, far = (clip.positions(ends) for ends in zip(*profile.links, strict=True))
         return np.linalg.norm(far - near, axis=2) / profile.height
 
-    return float(np.abs(lengths(motion) - lengths(standing.between(0, 1))[0]).max())
+    return max(overreach, float(np.abs(lengths(motion) - lengths(standing)[0]).max()))
 
 
 def _overreach(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
-    """Where its limbs are not known: how far its joints go beyond half as far again as usual."""
+    """How far its joints go beyond where any limb could reach."""
     usual, reach = (
         np.linalg.norm(Posture(profile, clip).shape, axis=2).max() for clip in (standing, motion)
     )

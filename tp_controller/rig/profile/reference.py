@@ -24,7 +24,7 @@ def find_reference(
 ) -> tuple[RigProfile, SampledClip]:
     """The idle or the rest pose; or if `moving` clips stand on other feet, a pose from those."""
     first = idle or sampler.still({})
-    profile = measured(unmeasured, sampler, first, [])
+    profile = measured(unmeasured, sampler, first, [], next(iter(moving), None) if idle else None)
     if not moving or any(_stands_as_in(profile, each) for each in moving):
         return profile, first
     for pose in _other_poses(sampler, idle, moving):

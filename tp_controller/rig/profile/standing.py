@@ -1,5 +1,6 @@
 """Measures a character as it stands: its size, floor, feet, pelvis and sides."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +16,9 @@ from ...blender import data_paths
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
 from ...maths.vectors import heading_of
+from ..body_parts import LONG_BONES, SIDES
 from ..bone_names import PELVIS_WORDS, plain_words, side_of, words_of
+from ..clips.strides import stepping_feet
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
 from ..sampler import PoseSampler
@@ -29,6 +32,12 @@ _MAX_POINTS_FOR_PINNED_FEET = 8000
 """Whatever misled the guess, such as a long skirt, has points among them too."""
 _OUTER_PARTS = ("head", "forearm", "hand", "shin", "foot")
 _MAX_OTHER_JOINTS = 10
+_CHAINS = [
+    *((f"{side}_{near}", f"{side}_{far}") for side in SIDES for near, far in LONG_BONES.items()),
+    *(("hips", f"{side}_thigh") for side in SIDES),
+    *(("chest", f"{side}_upper_arm") for side in SIDES),
+    ("hips", "head"),
+]
 
 _PointsByNode = dict[int, list[Floats]]
 
@@ -41,9 +50,16 @@ class _Surface(NamedTuple):
 
 
 def measured(
-    profile: RigProfile, sampler: PoseSampler, standing: SampledClip, warnings: list[str]
+    profile: RigProfile,
+    sampler: PoseSampler,
+    standing: SampledClip,
+    warnings: list[str],
+    gait: SampledClip | None = None,
 ) -> RigProfile:
-    """In the first sample of `standing`. With nothing to measure, `profile` comes back as it is."""
+    """In the first sample of `standing`. With nothing to measure, `profile` comes back as it is.
+
+    `gait` tells whether that pose holds some of the feet off the floor.
+    """
     hierarchy, skeleton, pose = sampler.hierarchy, sampler.hierarchy.skeleton, standing.first_pose
     if hierarchy.is_bare:
         return profile
@@ -66,9 +82,20 @@ def measured(
         is_on_floor = -0.025 * height < lowest - own[2] < (0.01 if meshes else 0.08) * height
         floor = own[2] if is_on_floor else lowest
         level = max(lowest, floor)
-        soles = soles or _soles(skeleton, _points_under(level + band, skeleton, surfaces))
         full_height = _full_height(surfaces, float(top - floor), float(lowest - low[2]))
-    feet = tuple(_foot(sole, pose, level + band) for sole in soles)
+
+        def feet_within(bands: int) -> tuple[FootShape, ...]:
+            top = level + bands * band
+            found = soles or _soles(skeleton, _points_under(top, skeleton, surfaces))
+            return tuple(_foot(sole, pose, top) for sole in found)
+
+        def can_walk(feet: tuple[FootShape, ...]) -> bool:
+            pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
+            trial = replace(profile, height=height, pelvis=pelvis, feet=feet)
+            return gait is None or len(stepping_feet(trial, gait)) > 1
+
+        if not can_walk(feet := feet_within(1)):
+            feet = next(filter(can_walk, map(feet_within, (2, 4))), feet)
     if (pelvis := pinned_node(profile, "hips")) is None:
         pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
     middle = positions[pelvis, :2] if pelvis != ROOT else (low[:2] + high[:2]) / 2
@@ -81,6 +108,7 @@ def measured(
         pelvis_height=float(positions[pelvis, 2] - floor),
         pelvis_axes=(planar(0.0, 0.0, 0.0, -front_of(sampler.home)) @ pose[pelvis])[:3, :3],
         joints=_joints(profile, skeleton, pelvis, feet),
+        links=_links(profile, skeleton),
         feet=feet,
         sides=_sides(profile, skeleton),
         thickness=float((high - low)[:2].min()) * 0.7,
@@ -107,6 +135,15 @@ def _joints(
         others = [node for node in others if skeleton.nodes[node].deforms] or others
         others = others[:: len(others) // _MAX_OTHER_JOINTS + 1]
     return tuple(sorted(own.union(others).difference(lineages[pelvis])))
+
+
+def _links(profile: RigProfile, skeleton: Skeleton) -> tuple[tuple[int, int], ...]:
+    links: set[tuple[int, int]] = set()
+    for near, far in _CHAINS:
+        lineage = skeleton.lineages[profile.parts.get(far, ROOT)]
+        if (top := profile.parts.get(near)) in lineage:
+            links.update(itertools.pairwise(lineage[lineage.index(top) :]))
+    return tuple(sorted(links))
 
 
 def _sides(profile: RigProfile, skeleton: Skeleton) -> Floats:
