@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Quaternion, Vector
 
-from support import lookalikes
+from support import blockout, lookalikes
 from support.fingerprint import curves_of, fingerprint
 from support.raw_takes import played
 from support.rigs import IDLE, WALK, add_clip, foot_at, gait, hold, idle, mannequin, stick
@@ -226,3 +226,60 @@ def test_a_limb_that_comes_apart_is_reported_with_the_gap(scene):
     assert (
         '"Walk", used for walk, pulls the body out of shape by 30 cm.' in api.set_up(rig).warnings
     )
+
+
+def _unweight_legs(body):
+    for group in [
+        e for e in body.vertex_groups if e.name.startswith(("thigh", "shin", "foot", "toe"))
+    ]:
+        body.vertex_groups.remove(group)
+
+
+def _scramble_weights(body):
+    body.vertex_groups["hand.L"].add(list(range(0, len(body.data.vertices), 7)), 50.0, "REPLACE")
+
+
+def _add_stiff_copy(body):
+    bpy.context.collection.objects.link(copy := body.copy())
+    copy.name, copy.modifiers[0].use_vertex_groups = "Coat", False
+
+
+@pytest.mark.parametrize(
+    ("harm", "text"),
+    [
+        (_unweight_legs, 'The legs of "Mannequin" move no mesh'),
+        (_scramble_weights, '"Run" tears the skin'),
+        (_add_stiff_copy, '"Coat" does not follow the bones'),
+    ],
+)
+def test_a_skin_that_does_not_follow_is_reported_in_every_play(scene, harm, text):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Run")])
+    harm(rig.children[0])
+    assert text in " ".join(api.set_up(rig).warnings)
+    with api.Play(rig) as play:
+        assert text in " ".join(play.warnings)
+
+
+def test_a_hem_on_the_floor_does_not_hide_the_feet(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Walk")])
+    hem = blockout.block("Hem", (0.1, 0.1, 0.01), location=(0, 0.3, 0.01), parent=rig)
+    hem.vertex_groups.new(name="hips").add(list(range(8)), 1.0, "REPLACE")
+    hem.modifiers.new("Armature", "ARMATURE").object = rig
+    with api.Play(rig) as play:
+        snaps = hold(play, WALK, 180)[-120:]
+    assert sum(event.name == "footstep" for snap in snaps for event in snap.events) == 4
+
+
+def test_a_cage_inside_the_body_is_not_in_its_way_and_a_crate_is(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Walk")])
+    blockout.block("Floor", (20, 20, 1), location=(0, 0, -1))
+    blockout.block("Cage", (0.3, 0.2, 0.6), location=(0, 0, 0.8))
+    blockout.block("Crate", (1, 1, 1), location=(0, -2.5, 0))
+    with api.Play(rig) as play:
+        assert play.step(IDLE).position == pytest.approx((0, 0, 0), abs=1e-3)
+        stop = hold(play, WALK, 180)[-1].position[1]
+        assert [each for each in play.warnings if '"Cage"' in each and "not solid" in each]
+    assert stop == pytest.approx(-2 + api.settings(rig).radius, abs=0.03)

@@ -41,6 +41,7 @@ from .profile.standing import measured
 from .profile.upper_body import find_upper_body
 from .sampler import PoseSampler, first_gait
 from .set_up_warnings import Fix, SetUpWarning, restore_warnings, store_warnings
+from .skin_check import skin_warnings
 from .takeover import Takeover
 
 _ESSENTIAL_ROLES = ("idle", "walk", "run", "sprint", "jump", "fall", "land")
@@ -147,12 +148,15 @@ class Analysis:
         with self._warning(Fix.BONE_MAP) as warnings:
             profile = with_parts(self._unmeasured_profile(), sampler, warnings)
         choice = RoleChoice(stored, roles, self.samples, self.binder)
-        if rematch or choice.is_stale():
+        if rematch := rematch or choice.is_stale():
             choice.choose(profile, self._metre)
-        self._warnings += choice.doubts()
         self.matched = {role: bound for role in roles if (bound := self._playable(role))}
         self.motions = sampler.at_home({r: self.samples.of(e) for r, e in self.matched.items()})
         self._measure(profile)
+        if rematch and (gaits := [role for role in ("run", "walk") if role in self.matched]):
+            gait, name = self.motions[gaits[0]], self.matched[gaits[0]].action.name
+            choice.add_doubts(skin_warnings(self.profile, sampler, gait, name))
+        self._warnings += choice.doubts()
 
         motions, options = dict(self.motions), {role: self._options(role) for role in self.matched}
         shown = self.binder.of(previewed, by_force=True) if previewed else None

@@ -103,6 +103,11 @@ class RoleChoice:
         survey.profile = with_forward(profile, skeleton, standing, rehearsals, others)
         return survey
 
+    def add_doubts(self, warnings: Iterable[SetUpWarning]) -> None:
+        """They are kept until the next choice, so that finding them does not slow every Play."""
+        lines = [*self._stored.cast_doubts.splitlines(), *map(_as_line, warnings)]
+        self._stored.cast_doubts = "\n".join(lines)
+
     def doubts(self) -> list[SetUpWarning]:
         """What the last choice had to say."""
         lines = (line.split("\t", 2) for line in self._stored.cast_doubts.splitlines())

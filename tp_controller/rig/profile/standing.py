@@ -16,7 +16,7 @@ from ...blender import data_paths
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
 from ...maths.vectors import heading_of
-from ..body_parts import LONG_BONES, SIDES
+from ..body_parts import LEG, LONG_BONES, SIDES
 from ..bone_names import PELVIS_WORDS, plain_words, side_of, words_of
 from ..clips.strides import stepping_feet
 from ..hierarchy import RigHierarchy
@@ -27,6 +27,7 @@ from .skin import heaviest
 
 SOLE_BAND_HEIGHTS = 0.04
 """What is within this fraction of the height from the lowest point belongs to a foot."""
+_MAX_TOE_HEIGHTS = 0.25
 _MAX_SOLE_POINTS = 400
 _MAX_POINTS_FOR_PINNED_FEET = 8000
 """Whatever misled the guess, such as a long skirt, has points among them too."""
@@ -86,8 +87,10 @@ def measured(
 
         def feet_within(bands: int) -> tuple[FootShape, ...]:
             top = level + bands * band
-            found = soles or _soles(skeleton, _points_under(top, skeleton, surfaces))
-            return tuple(_foot(sole, pose, top) for sole in found)
+            found = soles or _soles(
+                skeleton, _points_under(top, skeleton, surfaces), positions / height
+            )
+            return tuple(_foot(e, pose, top) for e in _one_a_leg(profile, skeleton, found))
 
         def can_walk(feet: tuple[FootShape, ...]) -> bool:
             pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
@@ -203,13 +206,14 @@ def _joint_surfaces(skeleton: Skeleton, pose: Floats) -> list[_Surface]:
     parents = {nodes[index].parent for index in bones}
     # A root on the floor is no foot, unless there is nothing else.
     limbs = [index for index in bones if nodes[nodes[index].parent or ROOT].bone is not None]
-    surfaces = []
+    surfaces, span = [], float(np.ptp(pose[bones or [ROOT], :3, 3], axis=0).max())
     for index in limbs if len(limbs) > 3 else bones:
         head = pose[index, :3, 3]
         tail = head + pose[index, :3, 1] * nodes[index].length
         drop, above_root = head[2] - tail[2], head[2] - pose[ROOT, 2, 3]
         is_shin = index not in parents and drop > 0.3 * above_root > 0
-        ends = [head, tail] if drop < 0.0 or is_shin or len(bones) < 4 else [head]
+        is_real = (drop < 0.0 or is_shin) and length(tail - head) < 0.5 * span
+        ends = [head, tail] if is_real or len(bones) < 4 else [head]
         surfaces.append(_Surface(np.array(ends), index))
     return surfaces or [_Surface(pose[:, :3, 3], ROOT)]
 
@@ -229,16 +233,39 @@ def _points_under(
     return found
 
 
-def _soles(skeleton: Skeleton, points: _PointsByNode) -> list[_PointsByNode]:
-    """A foot and its toes are one foot. A node above two separate limbs is the body."""
+def _soles(skeleton: Skeleton, points: _PointsByNode, positions: Floats) -> list[_PointsByNode]:
+    """A foot and its toes are one foot. A node above two limbs is a belly or a hem.
+
+    `positions` are the nodes', measured in heights.
+    """
     lineages = skeleton.lineages
     below = Counter(above for node in points for above in lineages[node][:-1])
-    ankles = {node for node in points if len(lineages[node]) > 2 or below[node] < 2}
+    limbs = Counter(
+        above
+        for tip in points.keys() - below.keys()
+        for above in lineages[tip][:-1]
+        if length(positions[tip] - positions[above]) > _MAX_TOE_HEIGHTS
+    )
+    ankles = {e for e in points if (len(lineages[e]) > 2 or below[e] < 2) and limbs[e] < 2}
     soles: dict[int, _PointsByNode] = {}
     for node in points:
         if (ankle := next((each for each in lineages[node] if each in ankles), None)) is not None:
             soles.setdefault(ankle, {})[node] = points[node]
     return list(soles.values())
+
+
+def _one_a_leg(
+    profile: RigProfile, skeleton: Skeleton, soles: list[_PointsByNode]
+) -> list[_PointsByNode]:
+    """A humanoid's foot may hang on the root, while its heel is weighted to the shin."""
+    sides = {
+        node: part.partition("_")[0] for part, node in profile.parts.items() if part.endswith(LEG)
+    }
+    merged: dict[object, _PointsByNode] = {}
+    for sole in soles:
+        above = (sides[each] for node in sole for each in skeleton.lineages[node] if each in sides)
+        merged.setdefault(next(above, min(sole)), {}).update(sole)
+    return list(merged.values())
 
 
 def _sole_of(
