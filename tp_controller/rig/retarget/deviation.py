@@ -65,7 +65,8 @@ def deviations(
             change = np.linalg.norm(own, axis=1) - np.linalg.norm(meant, axis=1)
             distance(bone, change, MAX_GAP_SPANS, "stretched")
             # A limb may be made of several bones, which must stay end to end.
-            chain = [] if far is None or bone not in rest.lineages[far] else rest.between(bone, far)
+            chain = [] if far is None else rest.between(bone, far)
+            chain = chain if far is not None and bone in rest.lineages[far] else chain[-1:]
             for upper, lower in zip([bone, *chain], chain, strict=False):
                 if length(rest.tails[upper] - rest.joints[lower]) < 3e-3 * rest.span:
                     own, meant = (

@@ -76,8 +76,7 @@ class RigDriver:
             poses = trial if way.solver else trial[::4]
             found = self.deviations(self._evaluate(self.bases(poses)), poses)
             severity = max((each.severity for each in found), default=0.0)
-            # One fault that no way mends must not hide the others.
-            cost = sum(max(each.severity - _GOOD_SEVERITY, 0.0) ** 0.5 for each in found)
+            cost = _cost(found)
             if cost < (0.5 if way.released else 0.8) * least:
                 best, least, self._severity = way, cost, severity
             if severity < (_GOOD_SEVERITY if way.solver else 1.0):
@@ -134,12 +133,16 @@ class RigDriver:
         )
         solver = ControlSolver(live, self._links, prober.controls, prober.neutral)
         self._way = way = _Way(controls, solver)
-        found = solver.first_pass(trial)
+        found, cost = solver.first_pass(trial), np.inf
         while way.passes < _MAX_PASSES:
             actual = self._evaluate(bases_from(found))
             before, found = found, solver.next_pass(trial, found, actual)
-            is_good = all(e.severity < _GOOD_SEVERITY for e in self.deviations(actual, trial))
-            if solver.is_settled(before, found) or (way.passes and is_good):
+            cost_before, cost = cost, _cost(self.deviations(actual, trial))
+            if way.passes and cost > 0.8 * cost_before:
+                # The first is kept, since it also mends what is not measured, such as fingers.
+                way.passes = max(way.passes - 1, 1)
+                break
+            if solver.is_settled(before, found) or (way.passes and not cost):
                 break
             way.passes += 1
         return way
@@ -177,3 +180,8 @@ class RigDriver:
             f'"{self._body.rest.name}" to 0, such as {released[0].removesuffix(".influence")}, '
             "because the rig cannot follow otherwise. Key it to 1 in clips that need them."
         ]
+
+
+def _cost(found: list[Deviation]) -> float:
+    """It grows slowly with each, so that a fault that nothing mends does not hide the others."""
+    return float(sum(max(each.severity - _GOOD_SEVERITY, 0.0) ** 0.5 for each in found))

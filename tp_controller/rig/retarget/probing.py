@@ -213,6 +213,7 @@ class Prober:
             if shared := [e[0] for e in zip(*lineages, strict=False) if len(set(e)) == 1]:
                 # A twist bone or a tweak turns its bone, but leaves the next joint behind.
                 following = [b for b, e in self._lineages.items() if e[-2:-1] == shared[-1:]]
+                following = [b for b in following if shared[-1] in self._live.rest.lineages[b]]
                 if not following or not effect.carried.isdisjoint(following):
                     offers.setdefault(shared[-1], []).append(node)
         chosen = {b: max(nodes, key=lambda e: self._rank(e, b)) for b, nodes in offers.items()}
