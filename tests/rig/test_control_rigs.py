@@ -7,14 +7,14 @@ from functools import partial
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from support import control_rigs
 from support.control_rigs import CHAINS
 from support.fingerprint import curves_of
 from support.limbs import LIMBS, limb_error
-from support.lookalikes import add_mannequin, play, poses
-from support.rigs import RUN, hold
+from support.lookalikes import add_mannequin, edit_bones, play, poses
+from support.rigs import IDLE, RUN, hold
 from tp_controller import api
 from tp_controller.anim.roles import ROLES
 
@@ -142,3 +142,49 @@ def test_a_limb_that_a_constraint_tears_off_is_reported(scene):
     control_rigs.constrain(rig, "shin.R", "COPY_LOCATION", "hips", influence=0.2)
     (warning,) = borrow_run(rig)[2]
     assert re.search(r'"shin.R" is torn off by up to [\d.]+ cm', warning)
+
+
+def test_a_foot_that_hangs_on_the_root_stays_on_its_shin(scene):
+    rig = add_mannequin(clips=False)
+
+    def free_feet(bones):
+        for side in "LR":
+            bones[f"foot.{side}"].use_connect, bones[f"foot.{side}"].parent = False, bones["root"]
+
+    edit_bones(rig, free_feet)
+    for side in "LR":
+        control_rigs.constrain(rig, f"shin.{side}", "IK", f"foot.{side}", chain_count=2)
+        rig.pose.bones[f"shin.{side}"].lock_ik_x = True
+
+    action, given, _ = borrow_run(rig)
+
+    made = poses(rig, action, SHARES)
+    assert_follows(rig, given, made)
+    tail = Vector((0.0, rig.data.bones["shin.L"].length, 0.0))
+    assert max((e["shin.L"] @ tail - e["foot.L"].translation).length for e in made) < 0.003
+
+
+@pytest.mark.parametrize(
+    "build", [control_rigs.with_ik, partial(control_rigs.with_switches, 1, 1.0)], ids=["ik", "fk"]
+)
+def test_feet_are_placed_on_a_slope_through_the_controls(scene, build):
+    rig = build()
+    api.set_up(rig)
+    for role in set(ROLES) - {"idle"}:
+        api.configure_clip(rig, role, action=None)
+    api.borrow_clips(rig)
+    bpy.ops.mesh.primitive_plane_add(size=40, rotation=(0, 0.35, 0))
+    with api.Play(rig) as session:
+        hold(session, IDLE, 40)
+        session.show()
+        ankles = [rig.matrix_world @ rig.pose.bones[f"foot.{side}"].head for side in "LR"]
+    heights = [each.z + math.tan(0.35) * each.x for each in ankles]
+    assert heights == pytest.approx([rig.data.bones["foot.L"].head_local.z] * 2, abs=0.015)
+
+
+def test_a_control_rig_lends_its_clips_to_a_plain_one(scene):
+    source = control_rigs.with_tweaks()
+    given = borrow_run(source)[1]
+    rig = add_mannequin(clips=False)
+    action = bpy.data.actions[api.borrow_clips(rig, source).clips["run"]]
+    assert_follows(rig, given, poses(rig, action, SHARES))

@@ -100,9 +100,11 @@ class _Tree:
         for _ in tops[1:]:
             piece, parent = np.unravel_index((costs + detours).argmin(), costs.shape)
             self.parents[tops[piece]] = bones[parent]
-            # Bones that only continue the trunk, as a neck does, are no detour.
+            # Bones that only continue the trunk, as a neck does, are hardly a detour.
             is_apart = costs[piece, parent] > 0.01 * self._span
-            detours[pieces == piece] = detours[parent] + is_apart * _DETOUR_SPANS * self._span
+            detours[pieces == piece] = detours[parent] + self._span * (
+                _DETOUR_SPANS if is_apart else _TOUCHING_SPANS
+            )
             costs[piece] = np.inf
         return tops[trunk]
 

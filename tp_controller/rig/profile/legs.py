@@ -36,14 +36,15 @@ def with_legs(sampler: PoseSampler, animation_set: AnimationSet) -> AnimationSet
     finder = _LegFinder(sampler, animation_set)
     if (pelvis := finder.pelvis_control()) is None:
         return animation_set
-    found = {foot: finder.leg(foot, pelvis) for foot in profile.feet}
+    found = {foot: finder.leg(foot, pelvis) for foot in finder.feet}
     legs = tuple(filter(None, found.values()))
     if len(legs) < len(found):
         # A hem or a tail may be left out, but with a real leg left out the rest would limp.
         gaits = {
             clip.source for clip in animation_set.clips.values() if clip.speed
         } & sampled.keys()
-        if not all(found[foot] for gait in gaits for foot in stepping_feet(profile, sampled[gait])):
+        stepping = (foot for gait in gaits for foot in stepping_feet(profile, sampled[gait]))
+        if not all(found[foot] for foot in stepping if foot in found):
             return animation_set
     if len(legs) < 2:
         return animation_set
@@ -59,7 +60,20 @@ class _LegFinder:
         self._skeleton, self._profile = animation_set.skeleton, animation_set.profile
         self._pose = animation_set.standing.first_pose
         self.heads = self._pose[:, :3, 3]
-        self._movers = {e: self._skeleton.influences(e.ball.node) for e in self._profile.feet}
+        movers = {e: self._skeleton.influences(e.ball.node) for e in self._profile.feet}
+        # In a control rig, the end of a shin may touch the floor too without being above its foot.
+        self.feet = [foot for foot in movers if not self._is_above_another(foot, movers)]
+        self._movers = {foot: movers[foot] for foot in self.feet}
+
+    def _is_above_another(self, foot: FootShape, movers: dict[FootShape, set[int]]) -> bool:
+        """Whether a lower foot has most of the same controls."""
+        shared, height = set.intersection(*movers.values()), self.heads[foot.ball.node, 2]
+        own = movers[foot] - shared
+        return any(
+            self.heads[other.ball.node, 2] < height - 0.03 * self._profile.height
+            and 2 * len(own & each) > len(own)
+            for other, each in movers.items()
+        )
 
     def pelvis_control(self) -> int | None:
         """The first node off the floor that can be moved and takes the whole trunk with it."""

@@ -123,16 +123,22 @@ class Prober:
         """The bones of the body that no control poses yet."""
         self._add_turning()
         self._add_aiming()
+        for bone in sorted(self._loose.intersection(among)):
+            # It need not carry the next joint, as with a shin whose foot hangs on the root.
+            if bone in self._effects[bone].turned:
+                self.controls.setdefault(bone, Control(bone))
         for node, control in self.controls.items():
             self._find_carriers(node, control)
             bone = live.bones[node]
             control.is_placed &= not (bone.bone.use_connect or all(bone.lock_location))
 
     def _body_lineages(self) -> dict[int, list[int]]:
-        parents = [
-            self._live.rest.parents[node] if parent is None else parent
-            for node, parent in enumerate(self._links.parents)
-        ]
+        """The hips and the root are each placed for themselves, but the one is under the other."""
+        given, rest = self._links.parents, self._live.rest
+        placed = {bone for bone in self._body if given[bone] is None}
+        parents = list(given)
+        for bone in placed:
+            parents[bone] = next((e for e in rest.lineages[bone][-2::-1] if e in placed), None)
         lineages = lineages_of(parents)
         return {bone: [e for e in lineages[bone] if e in self._body] for bone in self._body}
 
@@ -213,7 +219,6 @@ class Prober:
             if shared := [e[0] for e in zip(*lineages, strict=False) if len(set(e)) == 1]:
                 # A twist bone or a tweak turns its bone, but leaves the next joint behind.
                 following = [b for b, e in self._lineages.items() if e[-2:-1] == shared[-1:]]
-                following = [b for b in following if shared[-1] in self._live.rest.lineages[b]]
                 if not following or not effect.carried.isdisjoint(following):
                     offers.setdefault(shared[-1], []).append(node)
         chosen = {b: max(nodes, key=lambda e: self._rank(e, b)) for b, nodes in offers.items()}
