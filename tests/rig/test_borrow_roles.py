@@ -5,6 +5,7 @@ import pytest
 
 from support.lookalikes import add_mannequin
 from tp_controller import api
+from tp_controller.blender import compat, keyframes
 from tp_controller.rig.retarget.borrowing import borrow_clips
 
 
@@ -22,3 +23,20 @@ def test_a_named_role_that_is_not_on_offer_is_refused(scene):
     with pytest.raises(api.Error, match="no clip for extra_1"):
         borrow_clips(rig, None, scene, scene.view_layers[0], roles=["run", "extra_1"])
     assert set(bpy.data.actions) == actions
+
+
+def test_the_mannequin_lends_its_speed_at_any_frame_rate(scene):
+    rig = add_mannequin(clips=False)
+    scene.render.fps = 60
+    borrow_clips(rig, None, scene, scene.view_layers[0], roles=["walk"])
+    api.set_up(rig)
+    assert api.settings(rig).walk_speed == pytest.approx(1.5, abs=0.02)
+
+
+def test_a_faulty_clip_does_not_block_a_borrowed_one(scene):
+    rig = add_mannequin()
+    for curve in compat.curves_of(bpy.data.actions["Walk"]):
+        if curve.data_path == 'pose.bones["hips"].location':
+            keyframes.scale_values(curve, 1.0, 0.6)
+    assert any('"Walk"' in each for each in api.set_up(rig).warnings)
+    assert api.borrow_clips(rig).clips["walk"] == "Mannequin|Walk"

@@ -7,6 +7,7 @@ import pytest
 from support.lookalikes import add_rigify
 from support.sampling import FRAMES, add_clip, add_rig, constrain, drive, played, sampled
 from tp_controller.anim.skeleton import TRANSFORMS, rotation_property
+from tp_controller.rig import cache, disk_cache
 from tp_controller.rig.retarget.borrowing import borrow_clips
 
 MODES = ("QUATERNION", "AXIS_ANGLE", "XYZ", "ZXY", "YZX")
@@ -93,10 +94,12 @@ def test_a_bone_that_starts_with_no_size_is_followed(scene):
     assert_as_played(rig, add_clip(rig, {'pose.bones["b"].scale': scales}))
 
 
-def test_rigify_takes_two_evaluations_and_has_every_joint_in_place(scene):
+def test_rigify_takes_two_evaluations_and_has_every_joint_in_place(scene, tmp_path, monkeypatch):
     rig = add_rigify()
     name = borrow_clips(rig, None, scene, scene.view_layers[0], roles=["dodge"]).clips["dodge"]
     action = bpy.data.actions[name]
+    monkeypatch.setenv(disk_cache.FOLDER_VARIABLE, str(tmp_path))
+    cache.forget()
     poses, count = sampled(rig, action)
     errors = np.abs(poses - played(rig, action, np.linspace(*action.frame_range, len(poses))))
     names = rig.pose.bones.keys()

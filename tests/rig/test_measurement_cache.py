@@ -115,9 +115,12 @@ def test_nothing_is_measured_again_after_reopening_in_another_pose(case, tmp_pat
 
 def test_moving_a_rig_that_looks_at_nothing_outside_measures_nothing(case):
     case.bones["g"].constraints.remove(case.track)
+    constrain(case.rig, "g", "TRACK_TO", "c")
     case.sampled()
     case.rig.location, case.rig.rotation_euler = (4, 5, 0), (0, 0, 1)
     assert case.sampled()[1] == 0
+    case.rig.rotation_euler.x = 1
+    assert np.abs(case.sampled()[0] - played(case.rig, case.action)).max() < 1e-3
 
 
 def flip_a_byte(path):

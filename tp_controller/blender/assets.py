@@ -5,5 +5,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 
 PLAYGROUND_BLEND = _PACKAGE / "assets" / "playground.blend"
+PLAYGROUND_FPS = 24
+"""That file has no scene to say so."""
 FOOTSTEP_SOUNDS = sorted((_PACKAGE / "assets").glob("footstep_*.wav"))
 PRESETS_FOLDER = _PACKAGE / "presets"

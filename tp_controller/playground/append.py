@@ -17,7 +17,6 @@ from ..errors import Error
 from ..maths.arrays import Floats
 from .arena import fill_arena
 
-_ASSET_FPS = 24
 _FIRST_FRAME = 1
 _MARGIN_METRES = 2.0  # between the course and anything else
 _MAX_STRETCH = 1.5  # how much faster or slower a platform may run to loop with the timeline
@@ -131,7 +130,7 @@ def _retime(action: Action, stretch: float, first_frame: int) -> None:
 
 def _fit_clips(mannequin: Any, scene: Scene) -> None:
     """Fit the clips to this version of Blender and to the scene's frame rate."""
-    data, stretch = mannequin.animation_data, rate_of(scene) / _ASSET_FPS
+    data, stretch = mannequin.animation_data, rate_of(scene) / assets.PLAYGROUND_FPS
     for strip in (track.strips[0] for track in data.nla_tracks):
         # A 4.2 action has a slot of no type until it is assigned, which breaks the glTF export.
         compat.assign(data, strip.action)
@@ -147,7 +146,7 @@ def _retime_platform(obj: Object, scene: Scene) -> None:
         return
     action = obj.animation_data.action
     keyed = action.frame_range[1] - action.frame_range[0]
-    period = keyed * (rate_of(scene) / _ASSET_FPS)
+    period = keyed * (rate_of(scene) / assets.PLAYGROUND_FPS)
     timeline = scene.frame_end - scene.frame_start + 1
     fitted = timeline / max(1, round(timeline / period))
     if 1 / _MAX_STRETCH <= fitted / period <= _MAX_STRETCH:

@@ -161,7 +161,10 @@ class Rigging:
             inputs.append(self._node_at(target, part))
             if kind in _READING_SHAPES or (part and target.type != "ARMATURE"):
                 self._add_shape(target)
-        if uses_world := _uses_world_axes(constraint):
+        uses_world = _uses_world_axes(constraint)
+        if kind == "TRACK_TO":  # It needs only to know which way is up.
+            self._contents.append(np.round(self._hierarchy.root.matrix_world[2][:3], 4) + 0.0)
+        elif uses_world:
             self.is_placed = True
         nodes = ik_chain(self._skeleton, index, constraint) if kind == "IK" else [index]
         among = [*nodes, *(self._skeleton.nodes[e].parent or ROOT for e in nodes), *inputs]

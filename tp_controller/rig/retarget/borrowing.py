@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Action, Object, Scene, ViewLayer
 
 from ...anim.roles import EXTRAS, ROLES
-from ...blender.assets import PLAYGROUND_BLEND
+from ...blender.assets import PLAYGROUND_BLEND, PLAYGROUND_FPS
 from ...blender.properties import stored_on
 from ...errors import Error
 from .. import clip_list, progress
@@ -130,6 +130,7 @@ def _append_mannequin(imported: ImportScene) -> Any:
         imported.append_rigs(PLAYGROUND_BLEND)
     except OSError as error:
         raise Error("The mannequin cannot be read. Reinstall the add-on.") from error
+    imported.scene.render.fps, imported.scene.render.fps_base = PLAYGROUND_FPS, 1.0
     imported.view_layer.update()
     return next(each for each in imported.scene.objects if each.type == "ARMATURE")
 
