@@ -1,5 +1,7 @@
 """A walk between bodies that rest, end and are named in other ways, measured on the skin."""
 
+import itertools
+
 import bpy
 import numpy as np
 import pytest
@@ -262,3 +264,13 @@ def test_real_capture_walks_upright_with_its_toes_ahead(scene):
         pose = min(walk, key=lambda each: each[f"foot.{side}"].translation.z)
         ahead = pose[f"toe.{side}"].translation - pose[f"foot.{side}"].translation
         assert np.degrees(ahead.xy.angle(course)) < 25
+
+
+def test_a_capture_that_never_stands_keeps_its_feet_in_line_with_its_knees(scene):
+    rig = add_mannequin(clips=False)
+    report = api.import_clips(rig, [corpus_file("mocap", "accad", "Male2_A10_LieToCrouch.bvh")])
+    taken = poses(rig, bpy.data.actions[report.actions[0]], np.linspace(0, 1, 8))
+    assert taken[0]["head"].translation.z < 0.35 < taken[-1]["head"].translation.z
+    for pose, side in itertools.product(taken, SIGNS):
+        ankle, knee = (np.array(pose[f"{name}.{side}"].col[0].xyz) for name in ("foot", "shin"))
+        assert degrees_between(ankle, knee) < 45

@@ -67,6 +67,9 @@ def rest_as_posed(rig):
     edit_bones(rig, change)
     for bone in rig.pose.bones:
         bone.matrix_basis = Matrix()
+    for skin in rig.children:
+        skin.data.update()
+    bpy.context.view_layer.update()
 
 
 def make_up_tails(rig, random):

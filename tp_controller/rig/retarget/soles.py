@@ -155,6 +155,12 @@ def _skin_pads(body: Humanoid, side: str) -> list[_Pad]:
     below = None
     for part, bone in reversed(bones.items()):
         points = body.skin.moved_by(bone, but_not_by=below)
+        if part == "toe":
+            # Stray weights give a toe points as far back as the heel.
+            ahead = cross(body.across("thigh"), body.up)
+            points = points[
+                (points - body.rest.joints[bone]) @ unit(ahead) > -0.05 * body.leg_length
+            ]
         # A foot that is its leg's IK target moves the whole leg.
         if len(points := points[(points - hip) @ leg > 0.85 * leg @ leg]):
             pads.append(_Pad(bone, transform_points(body.rest.inverses[bone], _outline(points))))

@@ -18,6 +18,7 @@ from ...maths.transforms import (
     affine,
     cross,
     degrees_between,
+    degrees_of,
     length,
     nearest_axis,
     nearest_rotation,
@@ -33,7 +34,9 @@ from .soles import lowest_point, sole_normal
 _MAX_SPLAY_DEGREES = 12.0
 """A resting leg that is further from upright may have taken its foot along."""
 _MAX_TOE_OUT_DEGREES = 10.0
-_X, _Y, _Z = np.eye(3)
+_MAX_TILT_DEGREES = 8.0
+"""A rest pose is believed if it differs by less from how a foot or a toe is planted."""
+_X, _, _Z = np.eye(3)
 
 
 def as_it_moves(body: Humanoid, clips: Sequence[SourceClip]) -> Humanoid:
@@ -69,6 +72,7 @@ def standing(body: Humanoid, clips: Sequence[SourceClip], up: Floats) -> Humanoi
     for side in SIDES:
         if (foot := body.parts.get(f"{side}_foot")) is not None:
             feet[foot] = _resting_foot(body, side, motion, frame) @ body.rest.matrices[foot, :3, :3]
+            feet |= _flat_toe(body, side, motion, feet[foot])
     return _in_pose(body, _posed(body, feet))
 
 
@@ -188,7 +192,7 @@ def _resting_foot(body: Humanoid, side: str, motion: _Motion, frame: Floats) -> 
     if is_sure:
         seen = _in_own_space(motion.rotations(f"{side}_foot")[samples], motion.up)
         seen = body.rest.matrices[foot, :3, :3] @ seen
-        normal = seen if degrees_between(seen, normal) > 8.0 else normal
+        normal = seen if degrees_between(seen, normal) > _MAX_TILT_DEGREES else normal
     levelling = swing(normal, up)
     if (ahead := _foot_direction(body, side, normal)) is None:
         return levelling
@@ -254,24 +258,37 @@ def _rebuilt(body: Humanoid, motion: _Motion) -> Humanoid:
 def _flat_foot(
     body: Humanoid, side: str, motion: _Motion, held: dict[int, Floats]
 ) -> dict[int, Floats]:
-    """Nothing, if neither a skin nor a step shows which way its sole faces."""
+    """`held` has the foot as it is usually held on an upright shin."""
     if (foot := body.parts.get(f"{side}_foot")) not in held or foot is None:
         return {}
-    axes, samples = body.rest.matrices[foot, :3, :3], motion.planted(side)[0]
-    rotations = motion.rotations(f"{side}_foot")[samples]
+    axes, (samples, is_sure) = body.rest.matrices[foot, :3, :3], motion.planted(side)
+    usual, toe = axes @ held[foot].T, body.parts.get(f"{side}_toe")
+    normal = usual[:, 2]
     if len(points := body.skin.moved_by(foot)):
-        normal = sole_normal(points, axes @ held[foot].T)
+        normal = sole_normal(points, usual)
     elif samples:
-        normal = axes @ _in_own_space(rotations, motion.up)
-    else:
-        return {}
+        seen = axes @ _in_own_space(motion.rotations(f"{side}_foot")[samples], motion.up)
+        normal = seen if is_sure or degrees_between(seen, normal) < 40.0 else normal
+    if toe is not None and not (is_sure or len(points)):
+        # It may kneel or lie throughout. A flat foot slopes down to its ball, but not steeply.
+        ball = unit(body.rest.joints[toe] - body.rest.joints[foot])
+        if not 90.0 < degrees_between(ball, normal) < 135.0:
+            normal = unit(cross(ball, usual[:, 0]) - 0.45 * ball)
     ahead = _foot_direction(body, side, normal)
-    left = held[foot][0] if ahead is None else cross(normal, ahead) @ axes
-    flat = {foot: _frame(left, normal @ axes).T}
-    if samples and (toe := body.parts.get(f"{side}_toe")) is not None:
-        within = rotations.swapaxes(1, 2) @ motion.rotations(f"{side}_toe")[samples]
-        flat[toe] = flat[foot] @ nearest_rotation(within.mean(axis=0))
-    return flat
+    left = usual[:, 0] if ahead is None else cross(normal, ahead)
+    flat = {foot: _frame(left @ axes, normal @ axes).T}
+    return flat | _flat_toe(body, side, motion, flat[foot])
+
+
+def _flat_toe(body: Humanoid, side: str, motion: _Motion, foot: Floats) -> dict[int, Floats]:
+    """Its rotation, given its foot's, if the motion holds it otherwise than the rest pose does."""
+    samples, is_sure = motion.planted(side)
+    if (toe := body.parts.get(f"{side}_toe")) is None or not is_sure:
+        return {}
+    feet, toes = (motion.rotations(f"{side}_{part}")[samples] for part in ("foot", "toe"))
+    within = nearest_rotation((feet.swapaxes(1, 2) @ toes).mean(axis=0))
+    resting = (body.rest.inverses[body.parts[f"{side}_foot"]] @ body.rest.matrices[toe])[:3, :3]
+    return {toe: foot @ within} if degrees_of(resting.T @ within) > _MAX_TILT_DEGREES else {}
 
 
 def _parents(body: Humanoid) -> list[int | None]:
