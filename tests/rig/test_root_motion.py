@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Quaternion
 
+from support import blockout
 from support.rigs import IDLE, RUN, WALK, add_clip, gait, hold, idle, joint, mannequin, stick
 from tp_controller import api
 from tp_controller.anim.clip import Clip, chain
@@ -231,3 +232,31 @@ def test_travel_along_an_arc_adds_up_however_it_is_cut(start, steps, bend):
         total = chain(total, clip.travel(time, time + step))
         time += step
     assert total == pytest.approx(arc(time - start), abs=1e-3)
+
+
+def test_a_foot_that_lingers_while_flat_gives_the_speed_of_its_whole_stance(scene):
+    def foot(phase):
+        """Over half a second it goes back 0.7, fast on heel and toe and slowly in between."""
+        if (phase := phase % 1.0) > 0.5:
+            return (0, 0.35 - 1.4 * (phase - 0.5), 0.12 * math.sin(math.tau * (phase - 0.5))), 0.0
+        along = 2 * phase + 0.12 * math.sin(2 * math.tau * phase)
+        pitch = 0.0 if 0.13 < phase < 0.37 else 0.45
+        return (0, 0.7 * along - 0.35, 0.2 * math.sin(pitch)), pitch
+
+    rig = stick()
+    for side in "LR":
+        bone = f"foot.{side}"
+        sole = blockout.block(bone, (0.1, 0.2, 0.02), location=(0, -0.1, 0))
+        sole.parent, sole.parent_type, sole.parent_bone = rig, "BONE", bone
+    blockout.block("Body", (0.2, 0.2, 0.8), location=(0, 0, 1), parent=rig)
+
+    def pose_at(share):
+        pose = {}
+        for bone, (place, pitch) in (("foot.L", foot(share)), ("foot.R", foot(share + 0.5))):
+            pose[bone, "location"] = place
+            pose[bone, "rotation_quaternion"] = Quaternion((1, 0, 0), -pitch)
+        return pose
+
+    add_clip(rig, "Walk", 24, pose_at)
+    idle(rig)
+    assert api.settings(rig).walk_speed == pytest.approx(1.4, rel=0.1)

@@ -37,6 +37,7 @@ from .matching.survey import ClipSamples
 from .profile.heading import find_heading, with_forward
 from .profile.legs import with_legs
 from .profile.pins import with_parts
+from .profile.reference import standing_pose
 from .profile.standing import measured
 from .profile.upper_body import find_upper_body
 from .sampler import PoseSampler, first_gait
@@ -203,7 +204,7 @@ class Analysis:
 
     def _measure(self, unmeasured: RigProfile) -> None:
         sampler, gait = self._sampler, first_gait(self.motions)
-        standing = sampler.standing(self.motions)
+        standing = standing_pose(sampler, self.motions)
         if gait is not None and "idle" not in self.motions:
             standing = self._on_floor(standing, gait, self._measured(unmeasured, standing)[0])
         profile, texts = self._measured(unmeasured, standing)

@@ -16,6 +16,7 @@ CONTACT_BAND_HEIGHTS = 0.012
 """A foot that is within this fraction of the height from its lowest is planted."""
 MAX_SPEED_SPREAD = 0.15
 """Four feet whose speeds differ by more than this fraction have no one speed to read off."""
+_UNEVEN_SPEED_SPREAD = 0.25
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ def ground_speed_of(profile: RigProfile, motion: SampledClip) -> GroundSpeed | N
         if len(feet) > 2 and np.median(np.abs(along - speed)) > MAX_SPEED_SPREAD * speed:
             soles = slides_of(profile, motion, [point for foot in feet for point in foot.outline])
             speed = _least_sliding(soles, np.array([x, y]) * speed) * speed
+        elif np.median(np.abs(along - speed)) > _UNEVEN_SPEED_SPREAD * speed:
+            speed = max(speed, _speed_over_stance(profile, motion, feet, np.array([x, y])))
         ground = GroundSpeed(speed, (float(x), float(y)), flight)
     return ground if ground.speed > 0.05 * profile.height else None
 
@@ -81,6 +84,20 @@ def slides_of(profile: RigProfile, motion: SampledClip, points: list[NodePoint])
         is_planted = level <= level.min() + _band(profile, level)
         slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
     return np.concatenate(slides)
+
+
+def _speed_over_stance(
+    profile: RigProfile, motion: SampledClip, feet: list[FootShape], direction: Floats
+) -> float:
+    """The mean while any of the sole is down, since an uneven foot lingers where it lies flat."""
+    speeds = []
+    for foot in feet:
+        path, level = motion.path(foot.ball), motion.height_of(foot)[1:]
+        along = np.diff(path[:, :2], axis=0) @ direction / -motion.step
+        flat = level[path[1:, 2].argmin()]
+        speeds.append(along[(level <= flat + _band(profile, level)) & (along > 0.0)])
+    found = np.concatenate(speeds)
+    return float(found.mean()) if len(found) else 0.0
 
 
 def _least_sliding(slides: Floats, velocity: Floats) -> float:

@@ -179,7 +179,7 @@ class ClipSurvey:
             each
             for each in strides
             if veer_of(self.profile, each.rehearsal, ROLES[role]) < 0.6 * MAX_VEER
-            if (each.rehearsal.stature < _CROUCHED_STATURE) == (role == "crouch_walk")
+            if _is_crouched(each) == (role == "crouch_walk")
         ]
 
     def walks_and_runs(self, gaits: Sequence[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
@@ -228,6 +228,10 @@ def _is_stiff(stride: Candidate) -> bool:
 def _is_airborne(stride: Candidate) -> bool:
     """Feet that only skim the floor in a slow gait are no flight."""
     return stride.rehearsal.flight >= _MIN_RUN_FLIGHT and stride.speed > _MIN_RUN_SPEED
+
+
+def _is_crouched(stride: Candidate) -> bool:
+    return stride.rehearsal.stature < _CROUCHED_STATURE and not _is_airborne(stride)
 
 
 def _slowness(stride: Candidate) -> float:
