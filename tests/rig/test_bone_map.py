@@ -185,9 +185,14 @@ def test_constraints_that_overrule_a_clip_are_reported(scene):
     target.location.z = 50
     scene.collection.objects.link(target)
     rig.pose.bones["LeftArm"].constraints.new("DAMPED_TRACK").target = target
-    assert (
-        "keep LeftArm, LeftForeArm from" in api.borrow_clips(rig, source_with("walk")).warnings[0]
-    )
+    source = source_with("walk")
+
+    report = api.borrow_clips(rig, source)
+
+    assert 'pose.bones["LeftArm"].constraints["Damped Track"]' in report.warnings[0]
+    given = poses(source, bpy.data.actions["Walk"], [0.3])[0]["upper_arm.L"]
+    made = poses(rig, bpy.data.actions[report.clips["walk"]], [0.3])[0]["LeftArm"]
+    assert math.degrees(given.col[1].xyz.angle(made.col[1].xyz)) < 1.0
 
 
 def test_a_recorded_take_survives_borrowing(scene):
