@@ -144,6 +144,20 @@ def test_a_limb_that_a_constraint_tears_off_is_reported(scene):
     assert re.search(r'"shin.R" is torn off by up to [\d.]+ cm', warning)
 
 
+def test_an_ik_arm_that_hangs_on_the_hips_goes_with_the_chest(scene):
+    rig = control_rigs.with_ik()
+
+    def rehang(bones):
+        for side in "LR":
+            arm = bones[f"upper_arm.{side}"]
+            arm.use_connect, arm.parent = False, bones["hips"]
+
+    edit_bones(rig, rehang)
+    action, given, warnings = borrow_run(rig)
+    assert warnings == []
+    assert_follows(rig, given, poses(rig, action, SHARES))
+
+
 def test_a_foot_that_hangs_on_the_root_stays_on_its_shin(scene):
     rig = add_mannequin(clips=False)
 

@@ -72,14 +72,15 @@ class RigDriver:
         best, least = self._way, np.inf
         for way in self._ways(trial):
             self._way = way
-            # Evaluating a large rig is slow, and a way that needed no probing rarely fails.
-            poses = trial if way.solver else trial[::4]
+            # Evaluating Rigify is slow, and its known controls rarely fail.
+            is_known = self._body.rest.is_rigify and not way.solver
+            poses = trial[::4] if is_known else trial
             found = self.deviations(self._evaluate(self.bases(poses)), poses)
             severity = max((each.severity for each in found), default=0.0)
             cost = _cost(found)
             if cost < (0.5 if way.released else 0.8) * least:
                 best, least, self._severity = way, cost, severity
-            if severity < (_GOOD_SEVERITY if way.solver else 1.0):
+            if severity < (1.0 if is_known else _GOOD_SEVERITY):
                 break
         self._way = best
         self._live.hold({})
@@ -92,7 +93,8 @@ class RigDriver:
             for bone in self._links.by_bone
             for node in skeleton.lineages[bone]
         )
-        if is_plain or self._body.rest.is_rigify:
+        # A clip from the same skeleton may well have the controls in it.
+        if is_plain or self._body.rest.is_rigify or self._links.keeps_shear:
             yield self._way
         among = candidates(live, self._links)
         shaken = {

@@ -34,8 +34,9 @@ class Control:
     """The bone of the body that it moves rigidly with."""
     is_placed: bool = False
     """Its location is keyed, and not only its rotation."""
-    hinge: tuple[int, int] | None = None
-    """The middle and end joints, if it chooses where an IK limb bends."""
+    hinge: tuple[int, int | None] | None = None
+    """The middle and end joints, if it chooses where an IK limb bends. The end may be a tail."""
+    is_pole: bool = False
     turned_by: int | None = None
     moved_by: int | None = None
     """The nearest of the other controls that carry its rotation, and its position."""
@@ -296,16 +297,23 @@ class Prober:
         self.controls.setdefault(handle, Control(end or last)).is_placed = True
         if constraint.type != "IK":
             return
-        top, hinge = bones[0], None if end is None or last == bones[0] else (last, end)
+        top, hinge = bones[0], None if last == bones[0] else (last, end)
         pole = self._handle(_pole(live, constraint), [chain[0], target])
         if pole is not None and top is not None:
-            self.controls.setdefault(pole, Control(top, True, hinge))
+            self.controls.setdefault(pole, Control(top, True, hinge, is_pole=True))
         # The solver starts from the chain's own rotations, which decide the way that it bends.
         is_straight = self._axes[chain[0], :, 1] @ self._axes[chain[-1], :, 1] > 0.9999
         for node, bone in zip(chain, bones, strict=True):
             if bone is not None and (pole is None or is_straight or node == bone):
                 bends = hinge if bone == top and pole is not None else None
-                self.controls.setdefault(node, Control(bone, hinge=bends))
+                is_placed = bone == top and self._is_left_behind(node, bone)
+                self.controls.setdefault(node, Control(bone, is_placed, bends))
+
+    def _is_left_behind(self, node: int, bone: int) -> bool:
+        """By the control of the part above, as an arm is that hangs on the hips."""
+        owners = {each.bone: e for e, each in self.controls.items() if e in self._effects}
+        above = [owners[each] for each in self._lineages[bone][:-1] if each in owners]
+        return bool(above) and node not in self._effects[above[-1]].carried
 
     def _find_carriers(self, node: int, control: Control) -> None:
         nodes = self._skeleton.nodes

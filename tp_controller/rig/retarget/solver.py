@@ -59,7 +59,7 @@ class ControlSolver:
         is_scaled = np.abs(scales - 1.0).max() > 1e-3
         for node in self._order:
             control, wanted = self._controls[node], self._wanted(node, posed)
-            if control.hinge is not None and control.is_placed and not is_first:
+            if control.hinge is not None and control.is_pole and not is_first:
                 wanted = self._swivelled(node, wanted, posed, actual)
             axes, origin, slide = self._mount(node, given[node], actual)
             if (change := changes.get(control.turned_by)) is not None:
@@ -80,8 +80,8 @@ class ControlSolver:
     def _wanted(self, node: int, posed: Floats) -> Floats:
         control = self._controls[node]
         carrier = posed[:, control.bone]
-        if control.hinge is not None:
-            carrier = hinged(self._live.rest, posed, control.bone, *control.hinge)
+        if control.hinge is not None and (end := control.hinge[1]) is not None:
+            carrier = hinged(self._live.rest, posed, control.bone, control.hinge[0], end)
         return carrier @ (
             inverse(_rigid(self._neutral[control.bone])) @ _rigid(self._neutral[node])
         )
@@ -89,8 +89,7 @@ class ControlSolver:
     def _swivelled(self, pole: int, wanted: Floats, posed: Floats, actual: Floats) -> Floats:
         """Once a limb's ends are in place, its pole goes round as far as its middle is off."""
         control, span = self._controls[pole], self._live.rest.span
-        joints = [control.bone, *(control.hinge or ())]
-        own, meant = (each[..., :3, 3][:, joints] for each in (actual, posed))
+        own, meant = (self._limb_joints(control, each) for each in (actual, posed))
         is_in_place = np.linalg.norm(own - meant, axis=2)[:, ::2].max(axis=1) < 0.01 * span
         axis = unit(meant[:, 2] - meant[:, 0])
         start, end = (cross(axis, each[:, 1] - each[:, 0]) for each in (own, meant))
@@ -104,6 +103,13 @@ class ControlSolver:
         return affine(
             wanted[:, :3, :3], np.where(is_in_place[:, None], meant[:, 0] + arm, wanted[:, :3, 3])
         )
+
+    def _limb_joints(self, control: Control, poses: Floats) -> Floats:
+        """(samples, 3, 3): the top, the middle and the end."""
+        assert control.hinge is not None
+        rest, (middle, end), heads = self._live.rest, control.hinge, poses[..., :3, 3]
+        tip = rest.carried(middle, rest.tails[middle], poses, 1.0) if end is None else heads[:, end]
+        return np.stack([heads[:, control.bone], heads[:, middle], tip], axis=1)
 
     def _scale(self, control: Control, posed: Floats, axes: Floats) -> Floats:
         """Only a clip's own scale is keyed, and never one that would undo the rig's stretch."""
