@@ -91,7 +91,8 @@ class SampledClip:
         return transform_point(self.node(point.node), point.offset)
 
     def height_of(self, foot: FootShape) -> Floats:
-        return np.min([self.path(point)[:, 2] for point in foot.outline], axis=0)
+        ups = {node: self.node(node)[:, 2] for node in {point.node for point in foot.outline}}
+        return np.min([ups[e.node][:, :3] @ e.offset + ups[e.node][:, 3] for e in foot.outline], 0)
 
     def transformed(self, change: Floats) -> "SampledClip":
         return replace(self, placement=change @ self.placement)

@@ -111,10 +111,12 @@ def _weights(pose: Floats, size: float) -> Floats:
 
 def _misses(changes: Floats, before: Floats, after: Floats, weights: Floats) -> Floats:
     """(changes, matrices): how far each change is from taking each matrix to where it went."""
+    changes, before, after = (each.astype(np.float32) for each in (changes, before, after))
     moved = changes[:, :3].reshape(-1, 4) @ before.transpose(1, 2, 0).reshape(4, -1)
     gaps = moved.reshape(len(changes), 3, 4, -1) - after[:, :3].transpose(1, 2, 0)
-    gaps = np.abs(gaps, out=gaps).sum(axis=1) * (weights * _COLUMN_WEIGHTS).T
-    return np.nan_to_num(gaps.sum(axis=1), nan=np.inf)
+    factors = (weights * _COLUMN_WEIGHTS).T.astype(np.float32)
+    misses: Floats = np.einsum("crkn,kn->cn", np.abs(gaps, out=gaps), factors)
+    return np.where(np.isnan(misses), np.inf, misses)
 
 
 def _in_order(misses: Floats) -> list[tuple[int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
+import bpy
 from bpy.types import Action, Object, Scene, ViewLayer
 
 from ...anim.roles import EXTRAS, ROLES
@@ -13,8 +14,9 @@ from ...errors import Error
 from .. import clip_list, progress
 from ..bone_map import store_found
 from ..clips.role_matching import RoleMatcher
-from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction
+from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction, is_generated
 from ..hierarchy import RigHierarchy
+from ..move_set import roles_for
 from ..profile.humanoid import Humanoid, humanoid_of
 from ..profile.rest_pose import straightening
 from ..set_up import Report, check_playable, set_up
@@ -115,6 +117,9 @@ def _borrow(
 
 def _own_clips(rig: Object, scene: Scene, view_layer: ViewLayer) -> dict[str, BoundAction]:
     """By role, without those that Set Up took from another rig for want of better."""
+    if all(map(is_generated, bpy.data.actions)):  # This spares a big rig a Set Up.
+        clip_list.ensure_rows(stored_on(rig), roles_for(stored_on(rig)))
+        return {}
     matched = set_up(rig, scene, view_layer).clips
     binder, rows = ActionBinder(RigHierarchy(rig)), stored_on(rig).clips
     found = {role: clip_list.bound_action(rows[role], binder, []) for role in matched}
