@@ -183,3 +183,10 @@ def test_a_slow_gait_whose_feet_skim_the_floor_is_a_walk(scene):
     moments = [((a + up, b + up), *rest) for ((a, b), *rest), up in zip(moments, hop, strict=True)]
     take(rig, "Anim_0", [*moments, moments[0]])
     assert api.set_up(rig).clips == {"walk": "Anim_0"}
+
+
+def test_a_fast_walk_on_a_floor_that_is_not_level_is_no_run(scene):
+    rig = stick()
+    moments = [((a + Vector((0, 0, 0.06)), b), *rest) for (a, b), *rest in striding(2.2, 2.0, 24)]
+    take(rig, "take", moments)
+    assert api.set_up(rig).clips == {"walk": "take"}

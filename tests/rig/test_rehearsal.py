@@ -235,6 +235,11 @@ def _unweight_legs(body):
         body.vertex_groups.remove(group)
 
 
+def _hang_on_a_bone(body):
+    body.modifiers.clear()
+    body.parent_type, body.parent_bone = "BONE", "hips"
+
+
 def _scramble_weights(body):
     body.vertex_groups["hand.L"].add(list(range(0, len(body.data.vertices), 7)), 50.0, "REPLACE")
 
@@ -248,6 +253,7 @@ def _add_stiff_copy(body):
     ("harm", "text"),
     [
         (_unweight_legs, 'The legs of "Mannequin" move no mesh'),
+        (_hang_on_a_bone, 'The legs of "Mannequin" move no mesh'),
         (_scramble_weights, '"Run" tears the skin'),
         (_add_stiff_copy, '"Coat" does not follow the bones'),
     ],

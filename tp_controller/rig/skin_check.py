@@ -32,7 +32,7 @@ def skin_warnings(
     if rig.type != "ARMATURE" or not moves_a_mesh(sampler.hierarchy.objects):
         return
     if not _legs_move_skin(profile, sampler):
-        yield SetUpWarning(f'The legs of "{rig.name}" move no mesh. Check its vertex groups.')
+        yield SetUpWarning(f'The legs of "{rig.name}" move no mesh. Check how it is bound.')
         return
     torn, unmoved = _in_stride(profile, sampler, gait)
     for name in unmoved:
@@ -49,7 +49,8 @@ def _legs_move_skin(profile: RigProfile, sampler: PoseSampler) -> bool:
         return True
     # A leg that a control rig poses through constraints has weights on other bones.
     skeleton = hierarchy.with_constraints(hierarchy.skeleton)
-    weighted = {group.name for each in hierarchy.objects for group in each.vertex_groups}
+    skins = [each for each in hierarchy.objects if is_skin(each) or each.parent_type == "ARMATURE"]
+    weighted = {group.name for each in skins for group in each.vertex_groups}
     weighted.update(each.parent_bone for each in hierarchy.objects if each.parent_type == "BONE")
     bones = (node for node in skeleton.bones if skeleton.nodes[node].name in weighted)
     return not weighted or any(not legs.isdisjoint(skeleton.influences(node)) for node in bones)

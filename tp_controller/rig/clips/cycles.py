@@ -35,14 +35,18 @@ class Cycle(NamedTuple):
     """0 for a stride that would repeat exactly, in a straight line."""
 
 
-def find_strides(profile: RigProfile, motion: SampledClip) -> list[Cycle]:
+def find_strides(
+    profile: RigProfile, motion: SampledClip, min_seconds: float = MIN_STRIDE_SECONDS
+) -> list[Cycle]:
     """The smoothest first. No two have more than half of their length in common."""
     step, count = motion.step, motion.curves.count
     if not profile.feet or step <= 0.0:
         return []
     posture = Posture(profile, motion)
     every = max(int(_FINEST_STEP_SECONDS / step + 0.5), 1)
-    lags, mismatches = _returns(posture.shape[::every], len(profile.feet), step * every)
+    lags, mismatches = _returns(
+        posture.shape[::every], len(profile.feet), step * every, min_seconds
+    )
     starts = np.flatnonzero(lags)
     firsts, lasts = starts * every, (starts + lags[starts]) * every
     roughness = mismatches[starts] + _unsteadiness(posture, firsts, lasts)
@@ -57,7 +61,9 @@ def find_strides(profile: RigProfile, motion: SampledClip) -> list[Cycle]:
     return cycles
 
 
-def _returns(shapes: Floats, feet: int, step: float) -> tuple[np.typing.NDArray[np.int64], Floats]:
+def _returns(
+    shapes: Floats, feet: int, step: float, min_seconds: float
+) -> tuple[np.typing.NDArray[np.int64], Floats]:
     """For each sample: after how many the pose first comes back, or 0; and how nearly it does."""
     weights = np.where(np.arange(shapes.shape[1]) < feet, 1.0, 0.5)[:, None]
     poses = (shapes * weights / np.linalg.norm(weights)).reshape(len(shapes), -1).astype(np.float32)
@@ -74,7 +80,7 @@ def _returns(shapes: Floats, feet: int, step: float) -> tuple[np.typing.NDArray[
         swing[:size] = np.maximum(swing[:size], distances)
         mismatch = distances / np.maximum(swing[:size], 1e-9)
         is_open[:size] &= (lags[:size] == 0) | (mismatch < 1.5 * _MAX_MISMATCH)
-        if lag * step >= MIN_STRIDE_SECONDS:
+        if lag * step >= min_seconds:
             is_better = (
                 is_open[:size] & (mismatch < best[:size]) & (swing[:size] > _MIN_SWING_HEIGHTS)
             )

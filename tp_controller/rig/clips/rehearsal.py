@@ -98,6 +98,10 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         slides = slides_of(profile, motion, [foot.ball for foot in feet or profile.feet])
         slide = float(np.median(np.linalg.norm(slides - velocity, axis=1))) / profile.height
     planted = float(np.percentile(soles, _PLANTED_PERCENTILE))
+    # A foot that stands still is on the ground, even where a capture's floor is not level.
+    moves = np.diff(posture.balls[..., :2], axis=0) + velocity * motion.step / profile.height
+    is_moving = np.linalg.norm(moves, axis=2).min(axis=1) >= 0.3 * speed * motion.step
+    is_up = soles[1:] > planted + 2 * CONTACT_BAND_HEIGHTS
     gaps = np.linalg.norm(posture.shape[-1] - posture.shape[0], axis=1)
     seam = float(gaps.max())
     seam = max(seam, abs(float(posture.pelvis[-1, 2] - posture.pelvis[0, 2])))
@@ -112,7 +116,7 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         travels=travels,
         turn=float(yaws[-1] - yaws[0]),
         stepping_feet=len(feet),
-        flight=float(np.mean(soles > planted + 2 * CONTACT_BAND_HEIGHTS)),
+        flight=float(np.mean(is_up & is_moving)),
         slide=slide,
         seam=seam,
         closes=mismatch < _MAX_SEAM_HEIGHTS + 3.0 * float(np.percentile(posture.pace, 90)),

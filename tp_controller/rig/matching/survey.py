@@ -9,9 +9,17 @@ import numpy as np
 from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
 from ...anim.roles import GAITS, ROLES
+from ...maths.vectors import clamp
 from ...settings.tuning import STANDARD_HEIGHT
 from ..cache import digest_of
-from ..clips.cycles import MAX_STRIDE_SECONDS, Cycle, find_stand, find_strides, in_t_pose
+from ..clips.cycles import (
+    MAX_STRIDE_SECONDS,
+    MIN_STRIDE_SECONDS,
+    Cycle,
+    find_stand,
+    find_strides,
+    in_t_pose,
+)
 from ..clips.flaws import MAX_VEER, Flaw, flaws_of, veer_of
 from ..clips.rehearsal import Rehearsal, rehearse
 from ..clips.sources import BoundAction
@@ -31,7 +39,8 @@ _MAX_STRIDE_TURN = math.radians(45)
 _CROUCHED_STATURE = 0.8
 _CAPTURE_RATES = (60.0, 120.0)
 """Blender's BVH importer by default takes a frame of these for a frame of the scene."""
-_STRIDE_SECONDS = {"walk": 1.1, "run": 0.7}
+_WALK_STRIDE_SECONDS, _WALK_STRIDE_HEIGHTS, _RUN_STRIDE_SECONDS = 1.1, 0.83, 0.8
+_SMOOTH = 0.2
 _SLOW_MOTION = 1.9
 """A captured stride that lasts this many times the usual is taken to be in slow motion."""
 
@@ -145,7 +154,8 @@ class ClipSurvey:
         # A loop is as slow as it was meant to be. A capture closes only by chance.
         is_meant = is_loop and (is_exact or own.duration < MAX_STRIDE_SECONDS)
         is_captured = len(self.profile.feet) == 2 and own.stepping_feet and not is_meant
-        if is_captured and (not parts or _slowness(parts[0]) > _SLOW_MOTION):
+        is_sure = parts and parts[0].roughness < _SMOOTH and _slowness(parts[0]) < _SLOW_MOTION
+        if is_captured and not is_sure:
             parts = self._in_real_time(bound) or parts
         if is_loop and _steps(whole):
             covered = sum(part.rehearsal.duration for part in parts) / own.duration
@@ -157,7 +167,9 @@ class ClipSurvey:
 
     def _cut(self, bound: BoundAction, rate: float) -> list[Candidate]:
         motion = self._retimed(bound, rate)
-        parts = (self._part(bound, motion, e, rate) for e in find_strides(self.profile, motion))
+        # The rate is only a trial, so a stride is found even if that makes it far too quick.
+        cycles = find_strides(self.profile, motion, MIN_STRIDE_SECONDS / rate)
+        parts = (self._part(bound, motion, cycle, rate) for cycle in cycles)
         return [e for e in parts if _steps(e) and abs(e.rehearsal.turn) < _MAX_STRIDE_TURN]
 
     def _in_real_time(self, bound: BoundAction) -> list[Candidate]:
@@ -169,7 +181,9 @@ class ClipSurvey:
         if not any(each.rehearsal.travels for each in seen):
             return []
         wanted = _slowness(seen[0]) * seen[0].rate
-        rate = min([1.0, *rates], key=lambda each: abs(math.log(each / wanted)))
+        if wanted < _SLOW_MOTION:
+            return []
+        rate = min(rates, key=lambda each: abs(math.log(each / wanted)))
         return seen if rate == seen[0].rate else self._cut(bound, rate)
 
     def gaits(self, bounds: Sequence[BoundAction], role: str) -> list[Candidate]:
@@ -236,8 +250,12 @@ def _is_crouched(stride: Candidate) -> bool:
 
 def _slowness(stride: Candidate) -> float:
     """How many times longer it lasts than a person's."""
-    is_run = stride.rehearsal.flight >= _MIN_RUN_FLIGHT
-    return stride.rehearsal.duration / _STRIDE_SECONDS["run" if is_run else "walk"]
+    own = stride.rehearsal
+    if own.flight >= _MIN_RUN_FLIGHT:
+        return own.duration / _RUN_STRIDE_SECONDS
+    # People who take shorter steps also take fewer of them a second.
+    shortness = clamp(_WALK_STRIDE_HEIGHTS / (own.speed * own.duration), 0.85, 1.6)
+    return own.duration / (_WALK_STRIDE_SECONDS * shortness)
 
 
 def fastest(strides: Sequence[Candidate]) -> list[Candidate]:
