@@ -9,6 +9,7 @@ import pytest
 from support.sampling import FRAMES, add_clip, add_rig, constrain, drive, played, sampled
 from tp_controller.blender import compat
 from tp_controller.rig import cache, disk_cache
+from tp_controller.rig.set_up import analyse
 
 
 class Case:
@@ -175,3 +176,10 @@ def test_the_folder_drops_what_was_used_longest_ago_and_nothing_of_others(case, 
         disk_cache.save(bytes([number]), {"numbers": np.zeros(1250)})
     assert [n for n in range(5) if disk_cache.load(bytes([n]))] == [0, 2, 3, 4]
     assert (disk_cache.folder() / "notes.npz").exists()
+
+
+def test_two_characters_without_clips_do_not_share_a_pose(scene):
+    small, large = add_rig({"a": "", "b": "a"}), add_rig({"a": "", "b": "a", "c": "b"}, seed=1)
+    for rig in (small, large):
+        built = analyse(rig, scene, scene.view_layers[0], rematch=True)[0]
+        assert len(built.standing.first_pose) == 1 + len(rig.pose.bones)

@@ -44,7 +44,7 @@ def cancel(window):
     assert not window.run("module('ui.state').ui_state().timers")
 
 
-def test_esc_cancels_the_start_of_play_and_a_second_try_plays(slowed):
+def test_esc_cancels_the_start_of_play_and_a_key_held_through_a_second_try_counts(slowed):
     slowed.click_button("tp_controller.play")
     wait_for_a_pause(slowed)
     slowed.tap("x", "Return")
@@ -53,10 +53,10 @@ def test_esc_cancels_the_start_of_play_and_a_second_try_plays(slowed):
     slowed.run("pauses = 0")
     slowed.click_button("tp_controller.play")
     wait_for_a_pause(slowed)
-    slowed.run("is_held = lambda: False")
-    slowed.wait_until("module('ui.state').ui_state().live is not None")
     start = slowed.run("rig.matrix_world.translation.y")
     with slowed.holding("w"):
+        slowed.settle()
+        slowed.run("is_held = lambda: False")
         slowed.wait_until(f"abs(rig.matrix_world.translation.y - {start}) > 0.5")
     slowed.tap("Escape")
     slowed.wait_until("not working()")

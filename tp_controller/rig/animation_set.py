@@ -90,7 +90,7 @@ def build_animation_set(
             skeleton, profile, clips, speeds, in_place, constant, placement, on_spot
         )
 
-    built = cached(digest_of(roles, keys, aim_node, under), build, _size)
+    built = cached(key_of(standing, roles, keys, aim_node, under), build, _size)
     clips = dict(built.clips)
     return replace(built, skeleton=skeleton, profile=profile, clips=clips, placement=placement)
 

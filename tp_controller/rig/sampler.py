@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import replace
 from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -26,7 +25,6 @@ from ..maths.transforms import (
     affine,
     as_matrix,
     inverse,
-    make_compatible,
     planar,
     quaternion_of,
     yaw_from,
@@ -214,21 +212,6 @@ class PoseSampler:
         (x, y, z), start = self.home[:3, 3], first.placement[0, :3, 3]
         change = planar(x, y, z, yaw) @ affine(np.eye(3), -start)
         return {**motions, **{role: each.transformed(change) for role, each in moving.items()}}
-
-    def standing(self, motions: Mapping[str, SampledClip]) -> SampledClip:
-        """The idle; or else a gait with its feet together; or else the pose as it was found."""
-        if "idle" in motions:
-            return motions["idle"]
-        if (gait := first_gait(motions)) is None:
-            return self.still({} if motions else self.found)
-        # The average of a stride is a stand. It may travel, so it is put back to where it starts.
-        rows = dict(gait.curves.rows)
-        for node in self._skeleton.nodes[1:]:
-            location, rotation = rows[node.location], rows[node.rotation]
-            rows[node.location] = location - (location[-1] - location[0]) / 2
-            rows[node.rotation] = make_compatible(rotation, node.rotation_mode, rotation[0])
-        still = self.still({c: row.mean(axis=0, keepdims=True) for c, row in rows.items()})
-        return replace(still, placement=gait.placement[[0, 0]], moves_object=gait.moves_object)
 
     def pose(self, rows: ChannelRows, claimed: Iterable[Channel]) -> None:
         """Writes the first sample, and stops the user's animation on the owners of `claimed`."""

@@ -49,6 +49,8 @@ class PlayOperator(BaseOperator):
     def execute(self, context: Any) -> set[Any]:
         self._failure, self._last_session, self._popups = "", LastSession(), PopupWatch()
         self._timer_rate = 0
+        self._early_keys: dict[str, bool] = {}
+        """Whether each key that was touched during the start is still down."""
         ui_state().end_preview()
         self._work = SlicedWork(self)
         if "CANCELLED" in self._work.advance(lambda: self._start(context)):
@@ -67,11 +69,17 @@ class PlayOperator(BaseOperator):
 
     def _follow_start(self, context: Any) -> None:
         if not self._work.is_paused:
+            for key in filter(self._early_keys.get, self._early_keys):
+                self._live.controls.key(key, is_down=True)
             self._follow_frame_cap(context)
             self._follow_capture(context)
 
     def modal(self, context: Any, event: Any) -> set[Any]:
         if self._work.is_paused:
+            if event.value in ("PRESS", "RELEASE"):
+                self._early_keys[event.type] = event.value == "PRESS"
+            elif event.type == "WINDOW_DEACTIVATE":
+                self._early_keys.clear()
             result = self._work.handle(event, lambda: self._start(context))
             if "CANCELLED" not in result:
                 self._follow_start(context)
