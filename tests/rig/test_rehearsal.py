@@ -289,3 +289,12 @@ def test_a_cage_inside_the_body_is_not_in_its_way_and_a_crate_is(scene):
         stop = hold(play, WALK, 180)[-1].position[1]
         assert [each for each in play.warnings if '"Cage"' in each and "not solid" in each]
     assert stop == pytest.approx(-2 + api.settings(rig).radius, abs=0.03)
+
+
+def test_a_run_with_a_side_in_its_name_is_no_strafe_if_it_goes_forwards(scene):
+    rig = stick()
+    gait(rig, "Run", 2.4)
+    gait(rig, "Run_SwordRight", 2.4)
+    report = api.set_up(rig)
+    assert report.clips == {"run": "Run"}
+    assert '"Run_SwordRight" is not used for run_right: it goes forwards.' in report.warnings

@@ -17,6 +17,7 @@ MAX_FLOOR_GAP_HEIGHTS = 0.04
 MAX_TEAR_HEIGHTS = 0.11
 """Cartoon limbs stretch by less."""
 _MAX_TURN = math.radians(60)
+_STRAIGHT_AHEAD = math.radians(20)
 _MAX_HOLD = 0.25
 
 
@@ -87,4 +88,8 @@ def _unfit(profile: RigProfile, rehearsal: Rehearsal, name: str, role: Role) -> 
         return f"tips over by {rehearsal.tilt:.0f} degrees"
     if name in GAITS and veer_of(profile, rehearsal, role) > MAX_VEER:
         return "does not go forwards"
+    # "Run_SwordRight" is no strafe. In a true one the hips may face the way that it goes.
+    if role.kind == "gait" and role.direction[1] >= 0.0 and rehearsal.course is not None:
+        ahead = max(veer_of(profile, rehearsal, ROLES["walk"]), abs(rehearsal.twist))
+        return "goes forwards" if ahead < _STRAIGHT_AHEAD else None
     return None

@@ -30,6 +30,8 @@ class Rehearsal:
     """Over the ground: its travel, or else the speed at which its planted feet stand still."""
     course: float | None
     """The way that it goes, from `yaws_of`. None if it stays, or its feet cannot tell."""
+    twist: float
+    """How far it faces from the way that it stands, on average."""
     travels: bool
     turn: float
     """In radians, from start to end."""
@@ -113,6 +115,7 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         is_still=duration <= 0.0 or (motion.curves.is_still and not motion.moves_object),
         speed=speed,
         course=wrap_angle(heading_of(direction) - heading) if direction else None,
+        twist=wrap_angle(float(yaws.mean() - stands.yaws[0])),
         travels=travels,
         turn=float(yaws[-1] - yaws[0]),
         stepping_feet=len(feet),
