@@ -18,6 +18,7 @@ from tp_controller.anim.profile import RigProfile
 from tp_controller.anim.roles import GAITS, ROLES
 from tp_controller.rig.clips.fallbacks import with_fallbacks
 from tp_controller.rig.clips.prepare import PreparedClip
+from tp_controller.rig.set_up_warnings import Fix, open_warnings
 
 
 def walk_with(rig, name, extra):
@@ -298,3 +299,17 @@ def test_a_run_with_a_side_in_its_name_is_no_strafe_if_it_goes_forwards(scene):
     report = api.set_up(rig)
     assert report.clips == {"run": "Run"}
     assert '"Run_SwordRight" is not used for run_right: it goes forwards.' in report.warnings
+
+
+def test_borrowing_leaves_a_flawed_clip_of_its_own_to_the_warnings_button(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([bpy.data.actions["Jump"]])
+    for curve in (e for e in curves_of(bpy.data.actions["Walk"]) if '"root"' in e.data_path):
+        for point in curve.keyframe_points if curve.data_path.endswith("location") else ():
+            point.co.y *= 2
+    report = api.borrow_clips(rig)
+    assert (report.clips["walk"], report.clips["jump"]) == ("Walk", "Mannequin|Jump")
+    assert [e.role for e in open_warnings(rig.tp_controller) if e.fix is Fix.REPLACE] == ["walk"]
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.tp_controller.borrow_role(role="walk")
+    assert api.set_up(rig).clips["walk"] == "Mannequin|Walk"

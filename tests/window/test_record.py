@@ -49,7 +49,7 @@ def test_record_with_real_keys_then_undo_and_redo(window):
     window.show_sidebar()
     before = window.run("leftovers()")
     window.click_button("tp_controller.record")
-    window.wait_until("recording()")
+    window.wait_until("recording() and ui_state().live")
     assert window.run("ui_state().live.recording.countdown == 0 or not ticks")
     window.wait_until("len(ticks) > 0")
     with window.holding("w"):

@@ -1,4 +1,4 @@
-"""Measurements kept between plays. Keys are digests of content, so an edit is never missed."""
+"""Measurements kept between plays. Each key is a digest of all that its value depends on."""
 
 import hashlib
 from collections import OrderedDict
@@ -16,6 +16,7 @@ Value = TypeVar("Value")
 MAX_BYTES = 256 * 2**20
 
 _entries: OrderedDict[bytes, tuple[Any, int]] = OrderedDict()
+_total_bytes = 0
 
 
 def digest_of(*contents: object) -> bytes:
@@ -37,12 +38,13 @@ def digest_within(key: bytes, arrays: Sequence[Floats], tolerance: float) -> byt
 
 
 def cached(key: bytes, make: Callable[[], Value], size: Callable[[Value], int]) -> Value:
+    global _total_bytes
     if key not in _entries:
         made = make()
         _entries[key] = (made, size(made))
-        total = sum(taken for _, taken in _entries.values())
-        while total > MAX_BYTES and len(_entries) > 1:
-            total -= _entries.popitem(last=False)[1][1]
+        _total_bytes += _entries[key][1]
+        while _total_bytes > MAX_BYTES and len(_entries) > 1:
+            _total_bytes -= _entries.popitem(last=False)[1][1]
     _entries.move_to_end(key)
     return _entries[key][0]
 
@@ -75,4 +77,6 @@ def stored(
 
 def forget() -> None:
     """As a restart of Blender does: what is on disk stays."""
+    global _total_bytes
     _entries.clear()
+    _total_bytes = 0

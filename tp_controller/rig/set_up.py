@@ -253,7 +253,7 @@ class Analysis:
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = f'"{bound.action.name}", used for {role}, {problems}.'
             self._warnings.append(
-                SetUpWarning(text, Fix.BORROW if can_borrow else Fix.CHOOSE, role)
+                SetUpWarning(text, Fix.REPLACE if can_borrow else Fix.CHOOSE, role)
             )
         return options
 

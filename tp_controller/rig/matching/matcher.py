@@ -196,7 +196,8 @@ class RehearsingMatcher(RoleMatcher):
             f'"{candidate.bound.action.name}"{part} is used for {role} because it moves like one.'
         )
         # A gait proves itself by its steps. Anything may stand still or leave the ground.
-        self._warn(text, Fix.CHOOSE if role in GAITS else Fix.BORROW, role)
+        gives_way = role not in GAITS and survey.profile.parts
+        self._warn(text, Fix.BORROW if gives_way else Fix.CHOOSE, role)
 
 
 def _is_own(bound: BoundAction) -> bool:

@@ -184,7 +184,8 @@ class ClipSurvey:
         if wanted < _SLOW_MOTION:
             return []
         rate = min(rates, key=lambda each: abs(math.log(each / wanted)))
-        return seen if rate == seen[0].rate else self._cut(bound, rate)
+        strides = seen if rate == seen[0].rate else self._cut(bound, rate)
+        return [each for each in strides if each.rehearsal.duration >= MIN_STRIDE_SECONDS]
 
     def gaits(self, bounds: Sequence[BoundAction], role: str) -> list[Candidate]:
         """The strides that go the role's way, upright or crouched as it is."""

@@ -81,7 +81,7 @@ def _borrow(
             "from the mannequin."
         )
     had = progress.kept("own roles", lambda: set(_own_clips(rig, scene, view_layer)))
-    had -= roles_to_replace(stored_on(rig))
+    had = had - roles_to_replace(stored_on(rig))
     rows = stored_on(rig).clips
     # A role that the user has emptied is not missing.
     missing = [r.name for r in rows if everything or not (r.name in had or r.is_manual)]
@@ -109,8 +109,8 @@ def _borrow(
         rows[role].slot, rows[role].use_range = "", False
         for name in _COPIED_OPTIONS if source is not None else ():
             setattr(rows[role], name, getattr(stored_on(source_rig).clips[role], name))
-        # Set Up finds a borrowed clip by its name, but only where it has no other.
-        if everything or roles or rows[role].action is not None:
+        # Otherwise Set Up finds it by its name, and a clip of the rig's own can replace it later.
+        if everything or roles:
             rows[role].action = made[role]
     return Report({role: action.name for role, action in made.items()}, retargeter.warnings)
 

@@ -14,6 +14,7 @@ from ..untyped import props
 from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, CharacterOperator
 from .clips import PreviewOperator
+from .long_work import LongOperator
 
 
 def _run_checks(rig: Object, chosen: tuple[str, str | None] | None = None) -> ClipChecks:
@@ -41,7 +42,7 @@ def _why_not_chosen(context: Any) -> str | None:
     return None if is_chosen else "Choose an action in the Check Clips panel"
 
 
-class TP_CONTROLLER_OT_check_clips(CharacterOperator):
+class TP_CONTROLLER_OT_check_clips(LongOperator, CharacterOperator):
     """Measure every action that fits this character, and list the doubtful ones first"""
 
     bl_idname = "tp_controller.check_clips"

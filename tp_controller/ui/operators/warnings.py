@@ -14,6 +14,7 @@ from ..state import ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, CharacterOperator
+from .long_work import LongOperator
 
 _TEXT = props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
@@ -43,7 +44,7 @@ class TP_CONTROLLER_OT_restore_warnings(WarningOperator):
         restore_warnings(stored_on(self.rig(context)))
 
 
-class TP_CONTROLLER_OT_borrow_role(WarningOperator):
+class TP_CONTROLLER_OT_borrow_role(LongOperator, WarningOperator):
     """Take the mannequin's clips for the roles that lack one"""
 
     bl_idname = "tp_controller.borrow_role"
@@ -71,7 +72,7 @@ class TP_CONTROLLER_OT_borrow_role(WarningOperator):
         redraw_viewports()
 
 
-class DialogOperator(WarningOperator):
+class DialogOperator(LongOperator, WarningOperator):
     """Python cannot open a panel, so its fields are shown in a dialog that ends with Set Up."""
 
     def dialog(self, context: Any, title: str) -> set[Any]:

@@ -14,6 +14,7 @@ _MIN_STASHED_CLIPS = 10
 """Before Set Up, a rig with fewer clips than this is taken to want more."""
 _FIX_BUTTONS = {
     Fix.BORROW: "tp_controller.borrow_role",
+    Fix.REPLACE: "tp_controller.borrow_role",
     Fix.CHOOSE: "tp_controller.choose_clip",
     Fix.CHECK_CLIPS: "tp_controller.check_clips",
     Fix.BONE_MAP: "tp_controller.edit_bone_map",
@@ -70,7 +71,7 @@ def _draw_warnings(layout: Any, context: Any, rig: bpy.types.Object) -> None:
         box = layout.box()
         paragraph(box, context, text, "ERROR", in_box=True)
         row = box.row(align=True)
-        if fix in (Fix.BORROW, Fix.CHOOSE):
+        if fix in (Fix.BORROW, Fix.REPLACE, Fix.CHOOSE):
             row.operator(_FIX_BUTTONS[fix]).role = role
         elif fix is Fix.CHECK_CLIPS or (fix is Fix.BONE_MAP and rig.type == "ARMATURE"):
             row.operator(_FIX_BUTTONS[fix])
