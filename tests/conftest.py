@@ -1,8 +1,10 @@
 import atexit
+import itertools
 import os
 import shutil
 import sys
 import tempfile
+from operator import itemgetter
 
 import bpy  # before anything imports mathutils
 import pytest
@@ -33,6 +35,17 @@ def after_load(*_):
 
 if bpy.app.version < (4, 5):
     bpy.app.handlers.load_post.append(after_load)
+
+
+def pytest_addoption(parser):
+    about = "run only the first and the last case of each test that has more"
+    parser.addoption("--few-cases", action="store_true", help=about)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--few-cases"):
+        tests = itertools.groupby(items, key=lambda item: item.nodeid.partition("[")[0])
+        items[:] = [e for _, cases in tests for e in dict.fromkeys(itemgetter(0, -1)(list(cases)))]
 
 
 @pytest.fixture(scope="session")

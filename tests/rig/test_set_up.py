@@ -398,3 +398,14 @@ def test_settings_from_a_newer_version_are_refused_and_left_alone(scene):
 def test_a_wrong_command_is_refused(fields):
     with pytest.raises(api.Error, match=next(iter(fields))):
         api.Command(**fields)
+
+
+def test_a_pose_left_on_a_bone_that_only_another_clip_keys_is_not_measured(scene):
+    rig = stick()
+    idle(rig)
+    gait(rig, "Walk", 1.4, carrier="hips")
+    rig.pose.bones["hips"].location = (0, -3, -0.3)
+    with api.Play(rig) as play:
+        assert play.step().position == pytest.approx((0, 0, 0), abs=1e-4)
+        play.show()
+        assert joint(rig, "hips") == pytest.approx((0, 0, 1), abs=1e-4)

@@ -73,6 +73,13 @@ class SampledClip:
         """(samples, nodes, 4, 4), relative to the character's object. It is slow on a big rig."""
         return self.local.expanded()
 
+    @cached_property
+    def at_start(self) -> "SampledClip":
+        """Its first two samples, without their curves."""
+        curves = SampledCurves(self.curves.digest, self.step, 2, {})
+        local, placement = self.local.part(slice(2)), self.placement[:2]
+        return replace(self, curves=curves, local=local, placement=placement)
+
     @property
     def first_pose(self) -> Floats:
         return self.placement[0] @ self.local.at(0)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cached_property, partial
@@ -86,6 +86,7 @@ class PoseSampler:
         self.digest = self._rigging.digest()
         """Covers everything besides the clip that decides where the nodes end up."""
         self._clips: dict[tuple[object, ...], SampledClip] = {}
+        self._resting: set[Channel] = set()
         self._keys: set[bytes] = set()
         self._in_play: _InPlay | None = None
         takeover.take(hierarchy, self.playing)
@@ -133,7 +134,7 @@ class PoseSampler:
     def base(self, keyed: Iterable[Channel]) -> ChannelRows:
         """The pose under a clip: bones that anything animates rest, and others stay as found."""
         pose = dict(self.found)
-        for channel in self.playing.union(keyed):
+        for channel in self.playing.union(keyed, self._resting):
             node, name = self._skeleton.transforms.get(channel, (ROOT, ""))
             if channel in pose and self._skeleton.nodes[node].bone is not None:
                 pose[channel] = _REST[name]
@@ -143,6 +144,16 @@ class PoseSampler:
                 assert numbers is not None
                 pose[channel] = self.found[channel] = numbers[None]
         return pose
+
+    def rest(self, clips: Collection[SampledClip]) -> bool:
+        """What any of these keys rests under all of them, as in play. True if that changes one."""
+        posed = self._off_rest.keys() - self.playing - self._resting
+        keyed = posed.intersection(channel for clip in clips for channel in posed & clip.keyed)
+        if all(keyed <= clip.keyed for clip in clips):
+            return False
+        self._resting |= keyed
+        self._clips.clear()
+        return True
 
     def sample(self, bound: BoundAction) -> SampledClip:
         known = {} if self._digests is None else self._digests

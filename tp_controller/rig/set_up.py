@@ -152,6 +152,8 @@ class Analysis:
         if rematch := rematch or choice.is_stale():
             choice.choose(profile, self._metre)
         self.matched = {role: bound for role in roles if (bound := self._playable(role))}
+        if sampler.rest([self.samples.of(bound) for bound in self.matched.values()]):
+            self.samples = ClipSamples(sampler)
         self.motions = sampler.at_home({r: self.samples.of(e) for r, e in self.matched.items()})
         self._measure(profile)
         if rematch and (gaits := [role for role in ("run", "walk") if role in self.matched]):
@@ -159,7 +161,7 @@ class Analysis:
             choice.add_doubts(skin_warnings(self.profile, sampler, gait, name))
         self._warnings += choice.doubts()
 
-        motions, options = dict(self.motions), {role: self._options(role) for role in self.matched}
+        motions, options = dict(self.motions), self._options()
         shown = self.binder.of(previewed, by_force=True) if previewed else None
         if shown is not None:
             roles = {**roles, PREVIEW: Role("extra")}
@@ -235,27 +237,38 @@ class Analysis:
             return moved
         return replace(self._sampler.still(moved.curves.rows), keyed=moved.keyed)
 
-    def _options(self, role: str) -> ClipOptions:
-        """Also warns of what is wrong with the clip."""
-        row, bound, profile = self._stored.clips[role], self.matched[role], self.profile
-        options = clip_list.options_of(row, self._roles[role], bound, self._sampler.fps)
+    def _options(self) -> dict[str, ClipOptions]:
+        """Also warns of what is wrong with each clip."""
+        options: dict[str, ClipOptions] = {}
+        is_lifted = False
+        for role, bound in self.matched.items():
+            row, fps = self._stored.clips[role], self._sampler.fps
+            options[role] = clip_list.options_of(row, self._roles[role], bound, fps)
+            # What ails one borrowed clip ails them all, and Check Clips has the rest.
+            is_told = role in _ESSENTIAL_ROLES or not bound.is_borrowed
+            if is_told or is_lifted or row.use_range:
+                lift = self._rehearse(role, is_told)
+                options[role] = replace(options[role], lift=lift)
+                is_lifted = is_lifted or (bound.is_borrowed and lift != 0.0)
+        return options
+
+    def _rehearse(self, role: str, warns: bool) -> float:
+        """Returns how far the clip must be raised to walk on the floor."""
+        bound, profile, lift = self.matched[role], self.profile, 0.0
         rehearsal = rehearse(profile, self.standing, self.motions[role])
-        is_part = plays_found_range(row)
+        is_part = plays_found_range(self._stored.clips[role])
         stands = self._roles[role].kind == "gait" or role == "crouch"
         if stands and len(profile.feet) > 1 and (is_part or is_off_floor(rehearsal)):
-            options = replace(options, lift=-round(rehearsal.floor, 3))
+            lift = -round(rehearsal.floor, 3)
             if is_part or bound.is_borrowed:  # Its floor is ours to find, and no fault of theirs.
                 rehearsal = rehearsal.on_floor
-        # What ails one borrowed gait ails them all, and Check Clips has the rest.
-        is_told = role in _ESSENTIAL_ROLES or not bound.is_borrowed
-        if is_told and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
+        if warns and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = f'"{bound.action.name}", used for {role}, {problems}.'
-            self._warnings.append(
-                SetUpWarning(text, Fix.REPLACE if can_borrow else Fix.CHOOSE, role)
-            )
-        return options
+            fix = Fix.REPLACE if can_borrow else Fix.CHOOSE
+            self._warnings.append(SetUpWarning(text, fix, role))
+        return lift
 
     def _aim_node(self) -> int | None:
         name = self._stored.look_bone
@@ -289,7 +302,7 @@ class Analysis:
         return Report({role: bound.action.name for role, bound in self.matched.items()}, warnings)
 
     def _growth(self) -> float:
-        poses = (self.standing.between(0, 1), self._sampler.still(self._sampler.found))
+        poses = (self.standing.at_start, self._sampler.still(self._sampler.found))
         played, found = (
             np.linalg.norm(Posture(self.profile, e).shape, axis=2).max() for e in poses
         )

@@ -27,7 +27,7 @@ def alignment_of(
     skeleton: Skeleton, profile: RigProfile, role: Role, on_spot: SampledClip, moves: Floats
 ) -> Floats:
     """`on_spot` is the clip without `moves`, in the character's own space."""
-    telling = on_spot if role.loop else on_spot.between(0, 1)
+    telling = on_spot if role.loop else on_spot.at_start
     pelvis = on_spot.position(profile.pelvis)[:, :2]
     position = pelvis.mean(axis=0) if role.loop else pelvis[0]
     is_astray = length(position - profile.pelvis_position) > MAX_OFFSET_HEIGHTS * profile.height

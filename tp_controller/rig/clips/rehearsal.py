@@ -81,7 +81,7 @@ def rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) ->
 
 def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> Rehearsal:
     posture, duration = Posture(profile, motion), motion.curves.duration
-    stands = Posture(profile, standing.between(0, 1))
+    stands = Posture(profile, standing := standing.at_start)
     feet = stepping_feet(profile, motion)
     yaws, soles = posture.yaws, posture.soles - stands.soles[0]
     steps = np.diff(posture.pelvis[:, :2], axis=0)
@@ -129,7 +129,7 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         rise=float(soles.max()) - planted,
         tilt=float(posture.tilts.max()),
         stature=float(stature / max(stands.pelvis[0, 2] - stands.soles[0], 1e-6)),
-        tear=_tear(profile, standing.between(0, 1), motion),
+        tear=max(_tear(profile, standing, motion), _overreach(stands, posture)),
     )
 
 
@@ -139,20 +139,17 @@ def _hold(posture: Posture) -> float:
 
 
 def _tear(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
-    overreach = _overreach(profile, standing, motion)
     if not profile.links:
-        return overreach
+        return 0.0
 
     def lengths(clip: SampledClip) -> Floats:
-        near, far = (clip.positions(ends) for ends in zip(*profile.links, strict=True))
-        return np.linalg.norm(far - near, axis=2) / profile.height
+        ends = clip.positions([node for link in profile.links for node in link])
+        return np.linalg.norm(ends[:, ::2] - ends[:, 1::2], axis=2) / profile.height
 
-    return max(overreach, float(np.abs(lengths(motion) - lengths(standing)[0]).max()))
+    return float(np.abs(lengths(motion) - lengths(standing)[0]).max())
 
 
-def _overreach(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
+def _overreach(stands: Posture, moves: Posture) -> float:
     """How far its joints go beyond where any limb could reach."""
-    usual, reach = (
-        np.linalg.norm(Posture(profile, clip).shape, axis=2).max() for clip in (standing, motion)
-    )
+    usual, reach = (np.linalg.norm(each.shape, axis=2).max() for each in (stands, moves))
     return max(float(reach - max(1.5 * usual, usual + 0.5)), 0.0)

@@ -69,7 +69,7 @@ def _from_pelvis(profile: RigProfile, standing: SampledClip, vectors: Floats) ->
 def _by_sides(profile: RigProfile, standing: SampledClip) -> float | None:
     if 1 not in profile.sides or -1 not in profile.sides:
         return None
-    standing = standing.between(0, 1)
+    standing = standing.at_start
     left, right = (
         np.median(standing.positions(np.flatnonzero(profile.sides == side).tolist()), axis=1)
         for side in (1, -1)
@@ -82,7 +82,7 @@ def _by_toes(profile: RigProfile, skeleton: Skeleton, standing: SampledClip) -> 
     """Soles reach further in front of the ankles than behind them."""
     if len(profile.feet) < 2:
         return None
-    standing, reaches = standing.between(0, 1), []
+    standing, reaches = standing.at_start, []
     for foot in profile.feet:
         outline = np.array([standing.path(point) for point in foot.outline])
         middle = (outline.min(axis=0) + outline.max(axis=0)) / 2

@@ -24,6 +24,7 @@ from .sampled_rig import SampledRig, SourceClip, sampling
 _TRIAL_SAMPLES = 24
 _BATCH_SAMPLES = 400
 _MAX_CHECKED_SAMPLES = 2000
+_CHECKS_PER_SECOND = 12
 
 
 def require_armature(rig: Object) -> None:
@@ -92,13 +93,16 @@ class Retargeter:
         for action, clip in zip(actions, clips, strict=True):
             curves = next(compat.curve_sets(action))[1]
             frames = (action.frame_range[0], action.frame_range[1])
-            played = self._target.clip(BoundAction(action, "", ((ROOT, curves),), frames, 2))
-            # Between two samples, a fast limb would seem to be off.
-            _, own, given = np.intersect1d(
-                played.times.round(3), clip.times.round(3), return_indices=True
+            played = self._target.sampler.sample(
+                BoundAction(action, "", ((ROOT, curves),), frames, 2)
             )
-            step = len(own) // _MAX_CHECKED_SAMPLES + 1
-            actual = played.poses[own[::step]]
+            # Between two samples, a fast limb would seem to be off.
+            times = np.arange(played.curves.count) * played.step
+            _, own, given = np.intersect1d(times.round(3), clip.times.round(3), return_indices=True)
+            step = (
+                len(own) // min(_MAX_CHECKED_SAMPLES, int(times[-1] * _CHECKS_PER_SECOND) + 8) + 1
+            )
+            actual = self._target.poses_at(played, own[::step])
             actual[..., :3, :3] /= self._humanoid.rest.scales[ROOT]
             found = driver.deviations(actual, fitter.pose(clip.poses[given[::step]]))
             if found := sorted((each for each in found if each.severity > 1.0), reverse=True):

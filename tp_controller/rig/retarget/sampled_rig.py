@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Scene, ViewLayer
+from numpy.typing import NDArray
 
 from ...anim.animation_set import SampledClip
 from ...anim.skeleton import ROOT
@@ -49,6 +50,10 @@ class SampledRig:
         lineage = [skeleton.nodes[each] for each in skeleton.lineages[body.parts.get("hips", ROOT)]]
         scales = [self.sampler.found[node.scale] for node in lineage if node.bone is not None]
         return replace(body, posed_size=float(np.prod([np.median(each) for each in scales])))
+
+    def poses_at(self, motion: SampledClip, samples: NDArray[np.intp]) -> Floats:
+        local = replace(motion.local, tracks=motion.local.tracks[samples])
+        return (self._view @ motion.placement[samples])[:, None] @ local.expanded()
 
     def clip(self, bound: BoundAction, motion: SampledClip | None = None) -> SourceClip:
         motion = motion or self.sampler.sample(bound)
