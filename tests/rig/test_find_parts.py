@@ -155,6 +155,16 @@ def test_sides_that_are_named_as_the_viewer_sees_them_are_put_right(scene, evide
     assert found(rig, names) == EXPECTED
 
 
+def test_shins_that_slant_back_to_wheels_do_not_turn_it_round(scene):
+    rig = add_mannequin(clips=False)
+    for side in SIGNS:
+        merge(rig, [f"toe.{side}", f"foot.{side}"], f"shin.{side}")
+    for vertex in rig.children[0].data.vertices:
+        vertex.co.y += 0.6 * max(0.5 - vertex.co.z, 0.0)
+    api.borrow_clips(rig)
+    assert rig.tp_controller_bones.parts["left_thigh"].bone == "thigh.L"
+
+
 def test_of_two_legs_with_like_names_the_one_with_skin_is_taken(scene):
     """MikuMikuDance has the skin on copies of its legs, which an export leaves unconstrained."""
     rig = add_mannequin(clips=False)

@@ -313,3 +313,10 @@ def test_borrowing_leaves_a_flawed_clip_of_its_own_to_the_warnings_button(scene)
     bpy.context.view_layer.objects.active = rig
     bpy.ops.tp_controller.borrow_role(role="walk")
     assert api.set_up(rig).clips["walk"] == "Mannequin|Walk"
+
+
+def test_a_stray_vertex_on_the_floor_is_no_foot(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Walk")])
+    rig.children[0].data.vertices.add(1)
+    assert not any('"Walk"' in each for each in api.set_up(rig).warnings)

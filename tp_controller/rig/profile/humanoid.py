@@ -319,7 +319,9 @@ def _sided(blank: Humanoid, parts: dict[str, int]) -> Humanoid:
     if not body.is_upright and (body.skin or not (is_leg_named and is_arm_named)):
         crossed = other_side(legs) | arms if is_arm_named else legs | other_side(arms)
         body = replace(blank, parts=crossed)
-    if body.is_upright and forwardness(body) < -0.45:
+    # Without feet, a shin that slants back is too little to set against names and Blender's custom.
+    is_settled = is_leg_named and not body.both("foot") and unit(body.across("thigh"))[0] > 0.7
+    if body.is_upright and not is_settled and forwardness(body) < -0.45:
         body = replace(blank, parts=other_side(body.parts))
     return _having(blank, body.parts)
 

@@ -230,7 +230,9 @@ def _points_under(
         for vertex in low[:: len(low) // limit + 1].tolist():
             node = heaviest(skin.data.vertices[vertex], groups) if skin else ROOT
             found.setdefault(node or own_node, []).append(points[vertex])
-    return found
+    # A stray vertex with no weight stays behind with its mesh's object, and is no foot.
+    strays = {each.node for each in surfaces if each.skin is not None}
+    return {node: each for node, each in found.items() if node not in strays} or found
 
 
 def _soles(skeleton: Skeleton, points: _PointsByNode, positions: Floats) -> list[_PointsByNode]:
