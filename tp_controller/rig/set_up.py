@@ -28,6 +28,7 @@ from .clips.posture import Posture
 from .clips.prepare import ClipOptions
 from .clips.rehearsal import rehearse
 from .clips.sources import ActionBinder, BoundAction, props_of
+from .clips.strides import CONTACT_BAND_HEIGHTS
 from .clips.timing import moment_of_impact
 from .clips.travel import with_root_change
 from .hierarchy import RigHierarchy
@@ -258,10 +259,11 @@ class Analysis:
         rehearsal = rehearse(profile, self.standing, self.motions[role])
         is_part = plays_found_range(self._stored.clips[role])
         stands = self._roles[role].kind == "gait" or role == "crouch"
-        if stands and len(profile.feet) > 1 and (is_part or is_off_floor(rehearsal)):
+        # The floor of a borrowed clip or of a take is ours to find, and no fault of the user's.
+        is_ours = is_part or (bound.is_borrowed and abs(rehearsal.floor) > CONTACT_BAND_HEIGHTS)
+        if stands and len(profile.feet) > 1 and (is_ours or is_off_floor(rehearsal)):
             lift = -round(rehearsal.floor, 3)
-            if is_part or bound.is_borrowed:  # Its floor is ours to find, and no fault of theirs.
-                rehearsal = rehearsal.on_floor
+            rehearsal = rehearsal.on_floor if is_ours else rehearsal
         if warns and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])

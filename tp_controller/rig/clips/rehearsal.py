@@ -18,6 +18,7 @@ from .travel import MIN_PELVIS_TRAVEL_HEIGHTS
 _MAX_SEAM_HEIGHTS = 0.04
 _PLANTED_PERCENTILE = 10
 """Even a sprint has a foot on the ground for more of the time than this."""
+_STANCE_PERCENTILE = 35
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,12 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
     moves = np.diff(posture.balls[..., :2], axis=0) + velocity * motion.step / profile.height
     is_moving = np.linalg.norm(moves, axis=2).min(axis=1) >= 0.3 * speed * motion.step
     is_up = soles[1:] > planted + 2 * CONTACT_BAND_HEIGHTS
+    if len(feet) > 2:
+        # With many feet, one or another is nearly always dipping its toes as it swings.
+        levels = [np.percentile(motion.height_of(foot), _STANCE_PERCENTILE) for foot in feet]
+        planted = max(
+            planted, min(float(np.median(levels) / profile.height - stands.soles[0]), 0.0)
+        )
     gaps = np.linalg.norm(posture.shape[-1] - posture.shape[0], axis=1)
     seam = float(gaps.max())
     seam = max(seam, abs(float(posture.pelvis[-1, 2] - posture.pelvis[0, 2])))
