@@ -320,3 +320,17 @@ def test_a_stray_vertex_on_the_floor_is_no_foot(scene):
     bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Walk")])
     rig.children[0].data.vertices.add(1)
     assert not any('"Walk"' in each for each in api.set_up(rig).warnings)
+
+
+def test_a_run_whose_feet_give_no_course_is_turned_by_its_body(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name != "Idle"])
+
+    def swing(share):
+        angle = 0.5 * math.sin(math.tau * share)
+        legs = {"thigh.L": angle, "thigh.R": -angle}
+        pose = {(b, "rotation_quaternion"): Quaternion((1, 0, 0), a) for b, a in legs.items()}
+        return {**pose, ("root", "rotation_quaternion"): Quaternion((0, 0, 1), math.pi / 2)}
+
+    add_clip(rig, "Run", 16, swing)
+    assert played(rig, api.Command(move=(0, 1)))["askew"] < 5

@@ -35,10 +35,11 @@ def alignment_of(
     if len(profile.feet) > 1 and np.median(posture.tilts) < _MAX_TILT_DEGREES:
         facing = wrap_angle(float(posture.yaws.mean()) + profile.forward + profile.facing_offset)
         yaw = math.pi if abs(facing) > MAX_STANCE_TWIST else 0.0
-    if role.kind == "gait":
-        veer = _veer(profile, role, on_spot, moves, facing)
-        yaw = yaw if veer is None else -veer if abs(veer) > 1e-4 else 0.0
-    elif role.kind != "extra" and facing is not None:
+    veer = _veer(profile, role, on_spot, moves, facing) if role.kind == "gait" else None
+    is_sideways = role.kind == "gait" and role.direction != DIRECTIONS[""]
+    if veer is not None:
+        yaw = -veer if abs(veer) > 1e-4 else 0.0
+    elif role.kind != "extra" and not is_sideways and facing is not None:
         limit = _MAX_STANDING_TWIST if role.kind == "stand" else _MAX_MOVING_TWIST
         twist = _twist_of_whole_body(skeleton, profile, telling, facing)
         yaw = -twist if abs(twist) > limit else yaw
@@ -64,7 +65,7 @@ def _veer(
     is_turned_too = facing is not None and abs(wrap_angle(facing - veer)) < limit
     # Feet alone give a course only roughly.
     if not travels:
-        return veer if is_turned_too and abs(veer) > math.radians(20) else None
+        return 0.0 if abs(veer) <= math.radians(20) else veer if is_turned_too else None
     return veer if is_turned_too or abs(veer) < math.radians(10) else None
 
 
