@@ -55,9 +55,6 @@ def test_limbs_point_as_the_sources_do_and_the_rig_plays(scene, source_name, tar
 
     def leg(each, name):
         bones = [each.data.bones[bone] for bone in LIMBS[name][2]]
-        if source_name != "mannequin":
-            # A gait that plays on the spot is as fast as its toes, so the foot's length counts.
-            bones.append(bones[-1].children[0])
         return sum((a.head_local - b.head_local).length for a, b in pairwise(bones)) * each.scale.x
 
     speed = api.settings(source).run_speed * leg(rig, target_name) / leg(source, source_name)

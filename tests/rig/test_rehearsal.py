@@ -11,7 +11,7 @@ from mathutils import Quaternion, Vector
 from support import blockout, lookalikes
 from support.fingerprint import curves_of, fingerprint
 from support.raw_takes import played
-from support.rigs import IDLE, WALK, add_clip, foot_at, gait, hold, idle, mannequin, stick
+from support.rigs import IDLE, WALK, add_clip, foot_at, gait, hold, idle, joint, mannequin, stick
 from tp_controller import api
 from tp_controller.anim.clip import Clip
 from tp_controller.anim.profile import RigProfile
@@ -328,9 +328,13 @@ def test_a_run_whose_feet_give_no_course_is_turned_by_its_body(scene):
 
     def swing(share):
         angle = 0.5 * math.sin(math.tau * share)
-        legs = {"thigh.L": angle, "thigh.R": -angle}
+        legs = {"hips": 0.0, "thigh.L": angle, "thigh.R": -angle}
         pose = {(b, "rotation_quaternion"): Quaternion((1, 0, 0), a) for b, a in legs.items()}
         return {**pose, ("root", "rotation_quaternion"): Quaternion((0, 0, 1), math.pi / 2)}
 
     add_clip(rig, "Run", 16, swing)
-    assert played(rig, api.Command(move=(0, 1)))["askew"] < 5
+    with api.Play(rig) as play:
+        snap = hold(play, api.Command(move=(0, 1)), 60)[-1]
+        play.show()
+        x, y, _ = joint(rig, "thigh.L") - joint(rig, "thigh.R")
+    assert math.degrees(math.atan2(y, x) - snap.heading) == pytest.approx(0, abs=5)

@@ -70,10 +70,11 @@ def _by_sides(profile: RigProfile, standing: SampledClip) -> float | None:
     if 1 not in profile.sides or -1 not in profile.sides:
         return None
     standing = standing.at_start
-    left, right = (
-        np.median(standing.positions(np.flatnonzero(profile.sides == side).tolist()), axis=1)
-        for side in (1, -1)
-    )
+    sides = [np.flatnonzero(profile.sides == side).tolist() for side in (1, -1)]
+    # The hip joints are fixed to the pelvis, however a stance twists the rest.
+    if not profile.pinned and all(f"{side}_thigh" in profile.parts for side in SIDES):
+        sides = [[profile.parts[f"{side}_thigh"]] for side in SIDES]
+    left, right = (np.median(standing.positions(nodes), axis=1) for nodes in sides)
     x, y = _from_pelvis(profile, standing, left - right)
     return heading_of((y, -x)) if math.hypot(x, y) > 0.02 else None
 
