@@ -34,7 +34,7 @@ from .clips.travel import with_root_change
 from .hierarchy import RigHierarchy
 from .identify import moves_a_mesh, require_size, why_not_playable
 from .matching.choice import RoleChoice
-from .matching.survey import ClipSamples
+from .matching.samples import ClipSamples
 from .profile.heading import find_heading, with_forward
 from .profile.legs import with_legs
 from .profile.pins import with_parts

@@ -15,7 +15,8 @@ from ..profile.heading import with_forward
 from ..profile.reference import find_reference
 from ..set_up_warnings import Fix, SetUpWarning
 from .matcher import RehearsingMatcher
-from .survey import ClipSamples, ClipSurvey
+from .samples import ClipSamples
+from .survey import ClipSurvey
 
 _MAX_NAMED_IN_WARNING = 8
 
@@ -116,7 +117,7 @@ class RoleChoice:
 
 
 def _as_line(warning: SetUpWarning) -> str:
-    return "\t".join(" ".join(e.split()) for e in (warning.fix.value, warning.role, warning.text))
+    return " ".join(f"{warning.fix.value}\t{warning.role}\t{warning.text}".splitlines())
 
 
 def _digest(*contents: object) -> str:

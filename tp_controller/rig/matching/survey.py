@@ -1,4 +1,4 @@
-"""Samples a character's actions as they are asked for, and finds the part that suits a role."""
+"""Rehearses a character's actions, and finds the part of each that suits a role."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,11 +23,8 @@ from ..clips.cycles import (
 from ..clips.flaws import MAX_VEER, Flaw, flaws_of, veer_of
 from ..clips.rehearsal import Rehearsal, rehearse
 from ..clips.sources import BoundAction
-from ..sampler import PoseSampler
-from ..set_up_warnings import Fix, SetUpWarning
+from .samples import ClipSamples
 
-MAX_CLIP_SECONDS = 120.0
-"""A longer action cannot play whole, and only this much of it is searched for strides."""
 MAX_WALK_SPEED = 2.4
 """In metres a second, for a character 1.8 m tall."""
 _MIN_GAIT_SPEED, _MIN_RUN_SPEED = 0.3, 1.7
@@ -59,41 +56,6 @@ class Candidate:
     def speed(self) -> float:
         """In metres a second, for a character 1.8 m tall."""
         return self.rehearsal.speed * STANDARD_HEIGHT
-
-
-class ClipSamples:
-    """Each is sampled once."""
-
-    def __init__(self, sampler: PoseSampler) -> None:
-        self.sampler = sampler
-        self._sampled: dict[tuple[object, ...], SampledClip] = {}
-
-    def seconds_of(self, bound: BoundAction) -> float:
-        return (bound.frames[1] - bound.frames[0]) / self.sampler.fps
-
-    def is_too_long(self, bound: BoundAction) -> bool:
-        return self.seconds_of(bound) > MAX_CLIP_SECONDS
-
-    def too_long(self, bound: BoundAction, role: str) -> SetUpWarning:
-        text = (
-            f'The action "{bound.action.name}" lasts {self.seconds_of(bound):.0f} s, and a clip '
-            f"may last {MAX_CLIP_SECONDS:.0f} s at most. Trim it in the clip list."
-        )
-        return SetUpWarning(text, Fix.CHOOSE, role)
-
-    def of(self, bound: BoundAction) -> SampledClip:
-        """Of one that is too long, the start."""
-        if self.is_too_long(bound):
-            start = bound.frames[0]
-            bound = replace(bound, frames=(start, start + MAX_CLIP_SECONDS * self.sampler.fps))
-        if bound.key not in self._sampled:
-            self._sampled[bound.key] = self.sampler.sample(bound)
-        return self._sampled[bound.key]
-
-    def at_home(self, bound: BoundAction, beside: Mapping[str, BoundAction]) -> SampledClip:
-        """Brought to where the character is, along with the clips of these roles."""
-        clips = {**beside, "": bound}
-        return self.sampler.at_home({role: self.of(each) for role, each in clips.items()})[""]
 
 
 class ClipSurvey:

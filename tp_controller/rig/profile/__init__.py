@@ -2,9 +2,9 @@
 
 The evidence, with each module overruling those before it:
 
-- `humanoid` names the parts of a `rest_pose`, from bone names or `by_shape`. Retargeting needs no
-  more, which is as well, since a file of clips has no skin.
-- `standing` measures size, floor, feet and pelvis on the skin, and `heading` follows the gait.
+- `humanoid` names the parts of a `rest_pose`, from bone names, its `skin` or `by_shape`.
+- `standing` measures size, floor, pelvis and `feet` on the skin, in the pose that `reference`
+  chooses. `heading` puts the front to a vote.
 - `pins` are the user's choices in the Bone Map.
 
 `legs` and `upper_body` add to the resulting `RigProfile` when play needs them.

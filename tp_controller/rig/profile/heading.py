@@ -17,7 +17,8 @@ from ..body_parts import SIDES
 from ..clips.posture import unturned, yaws_of
 from ..clips.rehearsal import Rehearsal
 from ..sampler import PoseSampler
-from .standing import ankle_of, front_of
+from .feet import ankle_of
+from .standing import front_of
 
 # Names can be mirrored, toes can mislead and a walk can go backwards. Any two outvote the third.
 _NAMED_GAIT, _FURTHER_GAIT, _NAMELESS_GAITS = 1.0, 0.4, 0.6

@@ -14,8 +14,8 @@ from ...maths.transforms import inverse, length, path_length, transform_point
 from ..body_parts import SIDES
 from ..clips.strides import stepping_feet
 from ..sampler import PoseSampler
+from .feet import ankle_of, point_on
 from .pins import MIN_PELVIS_HEIGHTS, pinned_node
-from .standing import ankle_of, point_on
 
 _MAX_HEEL_HEIGHTS = 0.03
 _MAX_ANKLE_LEG_HEIGHTS = 0.4

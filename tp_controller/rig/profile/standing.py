@@ -5,32 +5,28 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...anim.animation_set import SampledClip
-from ...anim.profile import FootShape, NodePoint, RigProfile
+from ...anim.profile import FootShape, RigProfile
 from ...anim.skeleton import ROOT, Skeleton
 from ...blender import data_paths
 from ...maths.arrays import Floats
-from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
+from ...maths.transforms import inverse, length, planar, transform_points
 from ...maths.vectors import heading_of
-from ..body_parts import LEG, LONG_BONES, SIDES
+from ..body_parts import LONG_BONES, SIDES
 from ..bone_names import PELVIS_WORDS, plain_words, side_of, words_of
 from ..clips.strides import stepping_feet
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
 from ..sampler import PoseSampler
+from .feet import Surface, foot_of, lowest_of, one_a_leg, points_under, sole_of, soles_among
 from .pins import MIN_PELVIS_HEIGHTS, pinned_feet, pinned_node, with_checked_pins
-from .skin import heaviest
 
 SOLE_BAND_HEIGHTS = 0.04
 """What is within this fraction of the height from the lowest point belongs to a foot."""
-_MAX_TOE_HEIGHTS = 0.25
-_MAX_SOLE_POINTS = 400
-_MAX_POINTS_FOR_PINNED_FEET = 8000
-"""Whatever misled the guess, such as a long skirt, has points among them too."""
 _OUTER_PARTS = ("head", "forearm", "hand", "shin", "foot")
 _MAX_OTHER_JOINTS = 10
 _CHAINS = [
@@ -39,15 +35,6 @@ _CHAINS = [
     *(("chest", f"{side}_upper_arm") for side in SIDES),
     ("hips", "head"),
 ]
-
-_PointsByNode = dict[int, list[Floats]]
-
-
-class _Surface(NamedTuple):
-    points: Floats
-    node: int
-    skin: Any = None
-    """The evaluated object, where vertex groups say which bone moves each point."""
 
 
 def measured(
@@ -76,8 +63,8 @@ def measured(
             return profile
         profile = with_checked_pins(profile, skeleton, (positions - low) / height, warnings)
         band, top = SOLE_BAND_HEIGHTS * height, low[2] + height
-        soles = [_sole_of(e, skeleton, surfaces, positions, band) for e in pinned_feet(profile)]
-        lowest = min(map(_lowest, soles), default=low[2])
+        soles = [sole_of(e, skeleton, surfaces, positions, band) for e in pinned_feet(profile)]
+        lowest = min(map(lowest_of, soles), default=low[2])
         # The maker's floor is the object's origin, when the feet agree. Bones end above the soles.
         own = positions[ROOT]
         is_on_floor = -0.025 * height < lowest - own[2] < (0.01 if meshes else 0.08) * height
@@ -87,10 +74,10 @@ def measured(
 
         def feet_within(bands: int) -> tuple[FootShape, ...]:
             top = level + bands * band
-            found = soles or _soles(
-                skeleton, _points_under(top, skeleton, surfaces), positions / height
+            found = soles or soles_among(
+                skeleton, points_under(top, skeleton, surfaces), positions / height
             )
-            return tuple(_foot(e, pose, top) for e in _one_a_leg(profile, skeleton, found))
+            return tuple(foot_of(e, pose, top) for e in one_a_leg(profile, skeleton, found))
 
         def can_walk(feet: tuple[FootShape, ...]) -> bool:
             pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
@@ -159,7 +146,7 @@ def _sides(profile: RigProfile, skeleton: Skeleton) -> Floats:
     return np.where(depths <= 2, sides, sides / 2)
 
 
-def _surfaces(hierarchy: RigHierarchy, depsgraph: Any, to_standing: Floats) -> Iterator[_Surface]:
+def _surfaces(hierarchy: RigHierarchy, depsgraph: Any, to_standing: Floats) -> Iterator[Surface]:
     shapes = {bone.custom_shape for e in hierarchy.objects if e.pose for bone in e.pose.bones}
     for index, node in enumerate(hierarchy.skeleton.nodes):
         part = hierarchy.objects[node.owner]
@@ -175,10 +162,10 @@ def _surfaces(hierarchy: RigHierarchy, depsgraph: Any, to_standing: Floats) -> I
         if len(points) and np.isfinite(points).all():
             points = transform_points(to_standing @ np.array(evaluated.matrix_world), points)
             skin = evaluated if part.type == "MESH" and is_skin(part) else None
-            yield _Surface(points, index, skin)
+            yield Surface(points, index, skin)
 
 
-def _without_props(surfaces: list[_Surface]) -> list[_Surface]:
+def _without_props(surfaces: list[Surface]) -> list[Surface]:
     """A skinned body is measured without what it carries, unless it is only a small part."""
     if not (skins := [surface for surface in surfaces if surface.skin is not None]):
         return surfaces
@@ -186,7 +173,7 @@ def _without_props(surfaces: list[_Surface]) -> list[_Surface]:
     return surfaces if own < 0.5 * whole else skins
 
 
-def _full_height(surfaces: list[_Surface], standing: float, under_feet: float) -> float:
+def _full_height(surfaces: list[Surface], standing: float, under_feet: float) -> float:
     """An idle slouches. The skin as it was modelled gives the height, if it stands up straight."""
     if any(surface.skin is None for surface in surfaces):
         return standing
@@ -199,7 +186,7 @@ def _full_height(surfaces: list[_Surface], standing: float, under_feet: float) -
     return modelled if 0.97 * standing < modelled < 1.2 * standing else standing
 
 
-def _joint_surfaces(skeleton: Skeleton, pose: Floats) -> list[_Surface]:
+def _joint_surfaces(skeleton: Skeleton, pose: Floats) -> list[Surface]:
     """Joints in place of a skin. Tails count only upwards, since importers make them up."""
     nodes = skeleton.nodes
     bones = [index for index in skeleton.bones if nodes[index].deforms] or skeleton.bones
@@ -214,102 +201,8 @@ def _joint_surfaces(skeleton: Skeleton, pose: Floats) -> list[_Surface]:
         is_shin = index not in parents and drop > 0.3 * above_root > 0
         is_real = (drop < 0.0 or is_shin) and length(tail - head) < 0.5 * span
         ends = [head, tail] if is_real or len(bones) < 4 else [head]
-        surfaces.append(_Surface(np.array(ends), index))
-    return surfaces or [_Surface(pose[:, :3, 3], ROOT)]
-
-
-def _points_under(
-    level: float, skeleton: Skeleton, surfaces: list[_Surface], limit: int = _MAX_SOLE_POINTS
-) -> _PointsByNode:
-    """By the node that moves each the most. A surface gives up to `limit` of them."""
-    found: _PointsByNode = {}
-    bones = {skeleton.nodes[index].name: index for index in skeleton.bones}
-    for points, own_node, skin in surfaces:
-        low = np.flatnonzero(points[:, 2] < level)
-        groups = [bones.get(group.name, ROOT) for group in skin.vertex_groups] if skin else []
-        for vertex in low[:: len(low) // limit + 1].tolist():
-            node = heaviest(skin.data.vertices[vertex], groups) if skin else ROOT
-            found.setdefault(node or own_node, []).append(points[vertex])
-    # A stray vertex with no weight stays behind with its mesh's object, and is no foot.
-    strays = {each.node for each in surfaces if each.skin is not None}
-    return {node: each for node, each in found.items() if node not in strays} or found
-
-
-def _soles(skeleton: Skeleton, points: _PointsByNode, positions: Floats) -> list[_PointsByNode]:
-    """A foot and its toes are one foot. A node above two limbs is a belly or a hem.
-
-    `positions` are the nodes', measured in heights.
-    """
-    lineages = skeleton.lineages
-    below = Counter(above for node in points for above in lineages[node][:-1])
-    limbs = Counter(
-        above
-        for tip in points.keys() - below.keys()
-        for above in lineages[tip][:-1]
-        if length(positions[tip] - positions[above]) > _MAX_TOE_HEIGHTS
-    )
-    ankles = {e for e in points if (len(lineages[e]) > 2 or below[e] < 2) and limbs[e] < 2}
-    soles: dict[int, _PointsByNode] = {}
-    for node in points:
-        if (ankle := next((each for each in lineages[node] if each in ankles), None)) is not None:
-            soles.setdefault(ankle, {})[node] = points[node]
-    return list(soles.values())
-
-
-def _one_a_leg(
-    profile: RigProfile, skeleton: Skeleton, soles: list[_PointsByNode]
-) -> list[_PointsByNode]:
-    """A humanoid's foot may hang on the root, while its heel is weighted to the shin."""
-    sides = {
-        node: part.partition("_")[0] for part, node in profile.parts.items() if part.endswith(LEG)
-    }
-    merged: dict[object, _PointsByNode] = {}
-    for sole in soles:
-        above = (sides[each] for node in sole for each in skeleton.lineages[node] if each in sides)
-        merged.setdefault(next(above, min(sole)), {}).update(sole)
-    return list(merged.values())
-
-
-def _sole_of(
-    foot: int, skeleton: Skeleton, surfaces: list[_Surface], positions: Floats, band: float
-) -> _PointsByNode:
-    """The underside of what a pinned foot moves, or the joint itself if it moves nothing."""
-    low = _points_under(positions[foot, 2] + band, skeleton, surfaces, _MAX_POINTS_FOR_PINNED_FEET)
-    own = {node: points for node, points in low.items() if foot in skeleton.influences(node)}
-    own = own or {foot: [positions[foot]]}
-    level = _lowest(own) + band
-    return {n: kept for n, each in own.items() if (kept := [p for p in each if p[2] < level])}
-
-
-def _lowest(sole: _PointsByNode) -> float:
-    return min(point[2] for points in sole.values() for point in points)
-
-
-def _foot(sole: _PointsByNode, pose: Floats, top_of_sole: float) -> FootShape:
-    # Leaning the axes downwards picks the corners of the sole, and not of the upper.
-    leans = np.array([(1, 0.01, -2), (-1, -0.01, -2), (-0.01, 1, -2), (0.01, -1, -2)])
-    # They turn with the object, so that the outline is the same whichever way it has been put.
-    leans = transform_points(planar(0.0, 0.0, 0.0, yaw_of(pose[ROOT])), leans)
-    outline = tuple(
-        point_on(node, pose, points[corner])
-        for node, points in sole.items()
-        for corner in (np.array(points) @ leans.T).argmax(axis=0)
-    )
-    joint = min(sole, key=lambda node: pose[node, 2, 3])
-    if pose[joint, 2, 3] < top_of_sole:
-        return FootShape(NodePoint(joint, np.zeros(3)), outline)
-    joint = max(sole, key=lambda node: len(sole[node]))
-    middle = np.mean(sole[joint], axis=0)
-    middle[2] = min(point[2] for point in sole[joint])
-    return FootShape(point_on(joint, pose, middle), outline)
-
-
-def point_on(node: int, pose: Floats, position: Floats) -> NodePoint:
-    return NodePoint(node, transform_point(inverse(pose[node]), position))
-
-
-def ankle_of(foot: FootShape, skeleton: Skeleton) -> int:
-    return min((point.node for point in foot.outline), key=lambda n: len(skeleton.lineages[n]))
+        surfaces.append(Surface(np.array(ends), index))
+    return surfaces or [Surface(pose[:, :3, 3], ROOT)]
 
 
 def _pelvis(skeleton: Skeleton, feet: tuple[FootShape, ...], heights: Floats) -> int:
