@@ -18,6 +18,7 @@ from tp_controller.anim.profile import RigProfile
 from tp_controller.anim.roles import GAITS, ROLES
 from tp_controller.rig.clips.fallbacks import with_fallbacks
 from tp_controller.rig.clips.prepare import PreparedClip
+from tp_controller.rig.retarget.borrowing import borrow_clips
 from tp_controller.rig.set_up_warnings import Fix, open_warnings
 
 
@@ -338,3 +339,39 @@ def test_a_run_whose_feet_give_no_course_is_turned_by_its_body(scene):
         play.show()
         x, y, _ = joint(rig, "thigh.L") - joint(rig, "thigh.R")
     assert math.degrees(math.atan2(y, x) - snap.heading) == pytest.approx(0, abs=5)
+
+
+def test_a_run_in_slow_motion_is_reported_until_its_rate_is_raised(scene):
+    rig = mannequin()
+    bpy.data.batch_remove([e for e in bpy.data.actions if e.name not in ("Idle", "Run")])
+    scene.render.fps = 6
+    assert "no faster than a walk" in " ".join(api.set_up(rig).warnings)
+    api.configure_clip(rig, "run", rate=4)
+    assert "no faster" not in " ".join(api.set_up(rig).warnings)
+
+
+def test_a_head_bone_that_rests_on_the_origin_is_left_as_it_is_posed(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+
+    def add_joint(bones):
+        bones["head"].name, bones["skull"].use_connect = "skull", False
+        joint_ = bones.new("Head")
+        joint_.head, joint_.tail, joint_.parent = (0, 0, 0), (0, 0.1, 0), bones["neck"]
+        bones["skull"].parent = joint_
+
+    lookalikes.edit_bones(rig, add_joint)
+    place = rig.data.bones["skull"].head_local.copy()
+    rig.pose.bones["Head"].location = place
+    rig.pose.bones["skull"].location = -place @ rig.data.bones["skull"].matrix_local.to_3x3()
+    borrow_clips(rig, None, scene, bpy.context.view_layer, roles=["idle"])
+    with api.Play(rig) as play:
+        play.step()
+        play.show()
+        assert math.dist(joint(rig, "skull"), place) < 0.1
+
+
+def test_an_idle_that_takes_the_body_apart_is_checked_against_the_scene(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+    lookalikes.edit_bones(rig, lambda bones: setattr(bones["head"], "use_connect", False))
+    add_clip(rig, "Idle", 8, lambda s: {("head", "location"): (0, 0.5 + 0.01 * s * (1 - s), 0)})
+    assert "out of the shape that it has in the scene" in " ".join(api.set_up(rig).warnings)

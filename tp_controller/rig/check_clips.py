@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bpy.types import Object, Scene, ViewLayer
 
 from ..anim.roles import ROLES
+from ..blender.properties import stored_on
 from ..blender.stored_settings import metre_in
 from .clip_names import misfit, read_names
 from .clips.flaws import flaws_of
@@ -49,7 +50,10 @@ def _check(analysis: Analysis, bound: BoundAction, role: str | None, metre: floa
     motion = analysis.motions[role] if role else samples.at_home(bound, analysis.matched)
     rehearsal = rehearse(profile, analysis.standing, motion)
     meant = role or _role_by_name(bound, samples.sampler.hierarchy.root.name)
-    texts = [f"It {flaw.text}." for flaw in flaws_of(profile, rehearsal, meant, metre)]
+    rate = max(stored_on(samples.sampler.hierarchy.root).clips[role].rate, 1.0) if role else 1.0
+    texts = [
+        f"It {flaw.text}." for flaw in flaws_of(profile, rehearsal.at_rate(rate), meant, metre)
+    ]
     if samples.is_too_long(bound):
         texts = [samples.too_long(bound, "").text]
     elif not meant and _is_gait(rehearsal):

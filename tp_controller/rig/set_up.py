@@ -23,10 +23,10 @@ from . import clip_list, move_set
 from .animation_set import build_animation_set, with_upper_body
 from .cache import digest_of
 from .clips.curves import CurveDigests
-from .clips.flaws import flaws_of, is_off_floor
+from .clips.flaws import MAX_TEAR_HEIGHTS, flaws_of, is_off_floor
 from .clips.posture import Posture
 from .clips.prepare import ClipOptions
-from .clips.rehearsal import rehearse
+from .clips.rehearsal import rehearse, tear_of
 from .clips.sources import ActionBinder, BoundAction, props_of
 from .clips.strides import CONTACT_BAND_HEIGHTS
 from .clips.timing import moment_of_impact
@@ -264,6 +264,8 @@ class Analysis:
         if stands and len(profile.feet) > 1 and (is_ours or is_off_floor(rehearsal)):
             lift = -round(rehearsal.floor, 3)
             rehearsal = rehearsal.on_floor if is_ours else rehearsal
+        rate = max(self._stored.clips[role].rate, 1.0)
+        rehearsal = rehearsal.at_rate(rate)
         if warns and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
@@ -303,12 +305,19 @@ class Analysis:
         stored.format_version = FORMAT_VERSION
         return Report({role: bound.action.name for role, bound in self.matched.items()}, warnings)
 
-    def _growth(self) -> float:
-        poses = (self.standing.at_start, self._sampler.still(self._sampler.found))
-        played, found = (
-            np.linalg.norm(Posture(self.profile, e).shape, axis=2).max() for e in poses
-        )
-        return float(played / found) if min(played, found) > 0.0 else 1.0
+    def _change_of_shape(self) -> Iterator[SetUpWarning]:
+        """The clips are rehearsed against the idle, so that is checked against the scene."""
+        profile, found = self.profile, self._sampler.still(self._sampler.found)
+        shapes = (Posture(profile, each).shape for each in (self.standing.at_start, found))
+        played, given = (float(np.linalg.norm(each, axis=2).max()) for each in shapes)
+        if min(played, given) > 0.0 and not 0.5 < played / given < 2.0:
+            text = (
+                f"Its clips make it {played / given:.2g} times the size that it has in the scene."
+            )
+            yield SetUpWarning(text, Fix.CHECK_CLIPS)
+        elif (tear := tear_of(profile, found, self.standing.at_start)) > MAX_TEAR_HEIGHTS:
+            text = f"Its clips pull it out of the shape that it has in the scene, by {tear:.0%}"
+            yield SetUpWarning(f"{text} of its height.", Fix.BONE_MAP)
 
     def _overall_warnings(self) -> Iterator[SetUpWarning]:
         rig, matched = self._hierarchy.root, self.matched
@@ -319,9 +328,8 @@ class Analysis:
         elif matched and (missing := [role for role in _ESSENTIAL_ROLES if role not in matched]):
             fallback = "Other clips stand in" if set(GAITS) & set(matched) else "The pose stands in"
             yield SetUpWarning(f"No clip for {', '.join(missing)}. {fallback}.", fix)
-        if matched and not 0.5 < (growth := self._growth()) < 2.0:
-            text = f"Its clips make it {growth:.2g} times the size that it has in the scene."
-            yield SetUpWarning(text, Fix.CHECK_CLIPS)
+        if matched:
+            yield from self._change_of_shape()
         if rig.type == "ARMATURE" and not moves_a_mesh(self._hierarchy.objects):
             yield SetUpWarning(
                 f'The bones of "{rig.name}" move no mesh. To bind one, select it and then the rig, '

@@ -18,6 +18,8 @@ MAX_TEAR_HEIGHTS = 0.11
 """Cartoon limbs stretch by less."""
 _MAX_TURN = math.radians(60)
 _STRAIGHT_AHEAD = math.radians(20)
+_MIN_RUN_SPEED_LEGS = 1.5
+"""In heights of the pelvis a second."""
 _MAX_HOLD = 0.25
 
 
@@ -56,6 +58,9 @@ def flaws_of(profile: RigProfile, rehearsal: Rehearsal, name: str, metre: float)
             flaws.append(Flaw("takes no steps"))
         elif rehearsal.course is not None and rehearsal.slide > limit * rehearsal.speed:
             flaws.append(Flaw(f"slides its feet by {shown(rehearsal.slide)} a second"))
+        crawls = rehearsal.speed * profile.height < _MIN_RUN_SPEED_LEGS * profile.pelvis_height
+        if name in GAITS[1:] and profile.parts and rehearsal.travels and crawls:
+            flaws.append(Flaw("is no faster than a walk, as if in slow motion"))
         if rehearsal.stepping_feet and rehearsal.hold > _MAX_HOLD:
             flaws.append(Flaw(f"is frozen for {rehearsal.hold:.0%} of its length"))
     if has_legs and is_off_floor(rehearsal):

@@ -64,6 +64,9 @@ class Rehearsal:
         """The level that it walks on. A run may only brush that, and a heel may dip into it."""
         return self.lowest if self.lowest > 0.0 else min(self.planted, 0.0)
 
+    def at_rate(self, rate: float) -> "Rehearsal":
+        return replace(self, speed=self.speed * rate, slide=self.slide * rate)
+
     @property
     def on_floor(self) -> "Rehearsal":
         return replace(self, lowest=self.lowest - self.floor, planted=self.planted - self.floor)
@@ -136,7 +139,7 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         rise=float(soles.max()) - planted,
         tilt=float(posture.tilts.max()),
         stature=float(stature / max(stands.pelvis[0, 2] - stands.soles[0], 1e-6)),
-        tear=max(_tear(profile, standing, motion), _overreach(stands, posture)),
+        tear=max(tear_of(profile, standing, motion), _overreach(stands, posture)),
     )
 
 
@@ -145,7 +148,7 @@ def _hold(posture: Posture) -> float:
     return 1.0 - (moving[-1] + 1 - moving[0]) / len(posture.is_frozen) if len(moving) else 0.0
 
 
-def _tear(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
+def tear_of(profile: RigProfile, standing: SampledClip, motion: SampledClip) -> float:
     if not profile.links:
         return 0.0
 

@@ -1,5 +1,6 @@
 """Which bone is which part of a humanoid: by name, else by shape, unless the user has said."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -414,6 +415,10 @@ def _upper_trunk(body: Humanoid) -> dict[str, int]:
         below = [node for node in below if _named(body, [node], ["neck"]) is None]
         chest = below[-1] if below else fork if fork in rest.deforming else hips
     above = chain[chain.index(chest) + 1 :] if chest in chain else chain
+    # glTF may rest a bone with no weights on the origin. Turning that would swing the head away.
+    lowest = -0.7 * length(body.trunk) if body.skin else -np.inf
+    placed = list(itertools.takewhile(lambda node: heights[node] > lowest, above))
+    above, head = placed, head if placed == above else None
     if not above:
         return {"chest": chest}
     head = head_among(rest, body.skin, above) if head is None else head

@@ -79,13 +79,17 @@ def measured(
             )
             return tuple(foot_of(e, pose, top) for e in one_a_leg(profile, skeleton, found))
 
-        def can_walk(feet: tuple[FootShape, ...]) -> bool:
+        def stepping(feet: tuple[FootShape, ...]) -> int:
+            assert gait is not None
             pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
             trial = replace(profile, height=height, pelvis=pelvis, feet=feet)
-            return gait is None or len(stepping_feet(trial, gait)) > 1
+            return len(stepping_feet(trial, gait))
 
-        if not can_walk(feet := feet_within(1)):
-            feet = next(filter(can_walk, map(feet_within, (2, 4))), feet)
+        feet = feet_within(1)
+        # An animal's idle may hold up a pair of feet, as when it sits.
+        if gait is not None and (count := stepping(feet)) < (2 if profile.parts else 4):
+            wanted = 2 if count < 2 else 4
+            feet = next((e for e in map(feet_within, (2, 4)) if stepping(e) >= wanted), feet)
     if (pelvis := pinned_node(profile, "hips")) is None:
         pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
     middle = positions[pelvis, :2] if pelvis != ROOT else (low[:2] + high[:2]) / 2
