@@ -33,10 +33,10 @@ def test_the_mannequin_lends_its_speed_at_any_frame_rate(scene):
     assert api.settings(rig).walk_speed == pytest.approx(1.5, abs=0.02)
 
 
-def test_a_faulty_clip_does_not_block_a_borrowed_one(scene):
+def test_a_walk_on_frozen_legs_does_not_block_a_borrowed_one(scene):
     rig = add_mannequin()
     for curve in compat.curves_of(bpy.data.actions["Walk"]):
-        if curve.data_path == 'pose.bones["hips"].location':
-            keyframes.scale_values(curve, 1.0, 0.6)
+        if not curve.data_path.startswith('pose.bones["root"]'):
+            keyframes.scale_values(curve, 0.0, curve.evaluate(1))
     assert any('"Walk"' in each for each in api.set_up(rig).warnings)
     assert api.borrow_clips(rig).clips["walk"] == "Mannequin|Walk"

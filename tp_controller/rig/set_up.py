@@ -270,8 +270,8 @@ class Analysis:
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = f'"{bound.action.name}", used for {role}, {problems}.'
-            fix = Fix.REPLACE if can_borrow else Fix.CHOOSE
-            self._warnings.append(SetUpWarning(text, fix, role))
+            fix = Fix.BORROW if any(flaw.is_grave for flaw in flaws) else Fix.REPLACE
+            self._warnings.append(SetUpWarning(text, fix if can_borrow else Fix.CHOOSE, role))
         return lift
 
     def _aim_node(self) -> int | None:

@@ -13,7 +13,7 @@ class Fix(Enum):
     BORROW = "borrow"
     """Take the mannequin's clip for the warning's role, or for all missing ones if it has none."""
     REPLACE = "replace"
-    """The same for a clip that is sure to be the role's, so that only this button replaces it."""
+    """The same for a clip that is only flawed, so that only this button replaces it."""
     CHOOSE = "choose"
     """Show the role's row of the clip list."""
     CHECK_CLIPS = "check_clips"
@@ -51,7 +51,7 @@ def accepted_warnings(stored: StoredCharacter) -> list[SetUpWarning]:
 
 
 def roles_to_replace(stored: StoredCharacter) -> set[str]:
-    """The roles whose clips are only guessed, which borrowing counts as missing."""
+    """The roles whose clips are only guessed or broken, which borrowing counts as missing."""
     return {each.role for each in open_warnings(stored) if each.fix is Fix.BORROW and each.role}
 
 

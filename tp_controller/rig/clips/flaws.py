@@ -28,6 +28,8 @@ class Flaw(NamedTuple):
     """It goes on from "it"."""
     rules_out: bool = False
     """Whether no clip at all is better than this one."""
+    is_grave: bool = False
+    """Whether a borrowed clip is better, though the user would lose their own style."""
 
 
 def veer_of(profile: RigProfile, rehearsal: Rehearsal, role: Role) -> float:
@@ -48,14 +50,14 @@ def flaws_of(profile: RigProfile, rehearsal: Rehearsal, name: str, metre: float)
     if (reason := _unfit(profile, rehearsal, name, role)) is not None:
         flaws.append(Flaw(reason, rules_out=True))
     if rehearsal.tear > MAX_TEAR_HEIGHTS and name != "death":
-        flaws.append(Flaw(f"pulls the body out of shape by {shown(rehearsal.tear)}"))
+        flaws.append(Flaw(f"pulls the body out of shape by {shown(rehearsal.tear)}", is_grave=True))
     if role.kind not in ("gait", "stand") or rehearsal.is_still:
         return flaws
     has_legs = len(profile.feet) > 1
     if role.kind == "gait" and has_legs:
         limit = MAX_SLIDE_FRACTION if rehearsal.travels else MAX_IN_PLACE_SLIDE_FRACTION
         if not rehearsal.stepping_feet and profile.parts:
-            flaws.append(Flaw("takes no steps"))
+            flaws.append(Flaw("takes no steps", is_grave=True))
         elif rehearsal.course is not None and rehearsal.slide > limit * rehearsal.speed:
             flaws.append(Flaw(f"slides its feet by {shown(rehearsal.slide)} a second"))
         crawls = rehearsal.speed * profile.height < _MIN_RUN_SPEED_LEGS * profile.pelvis_height
