@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 from support.lookalikes import add_mannequin
+from support.rigs import add_clip, joint
 from tp_controller import api
 from tp_controller.blender import compat, keyframes
 from tp_controller.rig.retarget.borrowing import borrow_clips
@@ -40,3 +41,16 @@ def test_a_walk_on_frozen_legs_does_not_block_a_borrowed_one(scene):
             keyframes.scale_values(curve, 0.0, curve.evaluate(1))
     assert any('"Walk"' in each for each in api.set_up(rig).warnings)
     assert api.borrow_clips(rig).clips["walk"] == "Mannequin|Walk"
+
+
+def test_its_own_idle_keeps_a_pose_that_only_borrowed_clips_key(scene):
+    rig = add_mannequin(clips=False)
+    add_clip(rig, "Idle", 8, lambda s: {("head", "location"): (0, 0, 0.01 * s * (1 - s))})
+    rig.pose.bones["upper_arm.L"].rotation_quaternion = (0.8, 0.6, 0, 0)
+    bpy.context.view_layer.update()
+    hand = joint(rig, "hand.L")
+    borrow_clips(rig, None, scene, scene.view_layers[0], roles=["walk"])
+    with api.Play(rig) as play:
+        play.step()
+        play.show()
+        assert joint(rig, "hand.L") == pytest.approx(hand, abs=0.02)

@@ -13,12 +13,12 @@ PELVIS_WORDS = frozenset({"hips", "hip", "pelvis", "cog", "骨盆", "下半身"}
 LEG_WORDS = frozenset({"leg", "upleg", "thigh", "shin", "calf", "knee", "ankle", "foot"})
 ARM_WORDS = frozenset({"arm", "hand", "elbow", "shoulder", "wrist", "weapon"})
 LIMB_ENDINGS = {
-    "forearm": "forearm lowerarm armlower lowarm elbow radius",
+    "forearm": "forearm underarm lowerarm armlower lowarm elbow radius",
     "upper_arm": "upperarm armupper uparm humerus arm shldr shoulder",
     "shoulder": "clavicle collar shoulder",
     "hand": "wrist hand",
     "thigh": "thigh upperleg legupper upleg femur leg hip",
-    "shin": "shin calf lowerleg leglower lowleg tibia knee leg",
+    "shin": "shin calf calve lowerleg leglower lowleg tibia knee leg",
     "foot": "ankle foot",
     "toe": "toebase toes toe ball",
 }

@@ -87,6 +87,7 @@ class PoseSampler:
         """Covers everything besides the clip that decides where the nodes end up."""
         self._clips: dict[tuple[object, ...], SampledClip] = {}
         self._resting: set[Channel] = set()
+        self._kept: set[Channel] = set()
         self._keys: set[bytes] = set()
         self._in_play: _InPlay | None = None
         takeover.take(hierarchy, self.playing)
@@ -134,7 +135,7 @@ class PoseSampler:
     def base(self, keyed: Iterable[Channel]) -> ChannelRows:
         """The pose under a clip: bones that anything animates rest, and others stay as found."""
         pose = dict(self.found)
-        for channel in self.playing.union(keyed, self._resting):
+        for channel in self.playing.union(keyed, self._resting) - self._kept:
             node, name = self._skeleton.transforms.get(channel, (ROOT, ""))
             if channel in pose and self._skeleton.nodes[node].bone is not None:
                 pose[channel] = _REST[name]
@@ -145,10 +146,17 @@ class PoseSampler:
                 pose[channel] = self.found[channel] = numbers[None]
         return pose
 
-    def rest(self, clips: Collection[SampledClip]) -> bool:
-        """What any of these keys rests under all of them, as in play. True if that changes one."""
-        posed = self._off_rest.keys() - self.playing - self._resting
-        keyed = posed.intersection(channel for clip in clips for channel in posed & clip.keyed)
+    def rest(self, own: Collection[SampledClip], borrowed: Collection[SampledClip]) -> bool:
+        """What any of these keys rests under all of them, as in play. True if that changes one.
+
+        What only borrowed clips key stays as found, since its own clips were made over that pose.
+        """
+        posed, clips = self._off_rest.keys() - self.playing - self._resting, [*own, *borrowed]
+        by_own, by_borrowed = (
+            {channel for clip in each for channel in posed & clip.keyed} for each in (own, borrowed)
+        )
+        self._kept = by_borrowed - by_own if own else set()
+        keyed = by_own if own else by_borrowed
         if all(keyed <= clip.keyed for clip in clips):
             return False
         self._resting |= keyed

@@ -153,7 +153,11 @@ class Analysis:
         if rematch := rematch or choice.is_stale():
             choice.choose(profile, self._metre)
         self.matched = {role: bound for role in roles if (bound := self._playable(role))}
-        if sampler.rest([self.samples.of(bound) for bound in self.matched.values()]):
+        own, borrowed = (
+            [self.samples.of(e) for e in self.matched.values() if e.is_borrowed == is_borrowed]
+            for is_borrowed in (False, True)
+        )
+        if sampler.rest(own, borrowed):
             self.samples = ClipSamples(sampler)
         self.motions = sampler.at_home({r: self.samples.of(e) for r, e in self.matched.items()})
         self._measure(profile)
