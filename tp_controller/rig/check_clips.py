@@ -49,16 +49,17 @@ def _check(analysis: Analysis, bound: BoundAction, role: str | None, metre: floa
     profile, samples = analysis.profile, analysis.samples
     motion = analysis.motions[role] if role else samples.at_home(bound, analysis.matched)
     rehearsal = rehearse(profile, analysis.standing, motion)
-    meant = role or _role_by_name(bound, samples.sampler.hierarchy.root.name)
-    rate = max(stored_on(samples.sampler.hierarchy.root).clips[role].rate, 1.0) if role else 1.0
-    texts = [
-        f"It {flaw.text}." for flaw in flaws_of(profile, rehearsal.at_rate(rate), meant, metre)
-    ]
+    rig = samples.sampler.hierarchy.root
     if samples.is_too_long(bound):
         texts = [samples.too_long(bound, "").text]
-    elif not meant and _is_gait(rehearsal):
-        flaws = flaws_of(profile, rehearsal, "walk", metre)
-        texts = [f"It {flaw.text}." for flaw in flaws if not flaw.rules_out]
+    else:
+        meant = role or _role_by_name(bound, rig.name)
+        if not meant and _is_gait(rehearsal):
+            flaws = [e for e in flaws_of(profile, rehearsal, "walk", metre) if not e.rules_out]
+        else:
+            rate = stored_on(rig).clips[role].rate if role else 1.0
+            flaws = flaws_of(profile, rehearsal.sped_up(rate), meant, metre)
+        texts = [f"It {flaw.text}." for flaw in flaws]
     lengths = (rehearsal.speed, rehearsal.slide, rehearsal.seam, rehearsal.lowest)
     speed, slide, seam, contact = (each * profile.height for each in lengths)
     start, end = bound.frames

@@ -268,8 +268,7 @@ class Analysis:
         if stands and len(profile.feet) > 1 and (is_ours or is_off_floor(rehearsal)):
             lift = -round(rehearsal.floor, 3)
             rehearsal = rehearsal.on_floor if is_ours else rehearsal
-        rate = max(self._stored.clips[role].rate, 1.0)
-        rehearsal = rehearsal.at_rate(rate)
+        rehearsal = rehearsal.sped_up(self._stored.clips[role].rate)
         if warns and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])

@@ -64,7 +64,9 @@ class Rehearsal:
         """The level that it walks on. A run may only brush that, and a heel may dip into it."""
         return self.lowest if self.lowest > 0.0 else min(self.planted, 0.0)
 
-    def at_rate(self, rate: float) -> "Rehearsal":
+    def sped_up(self, rate: float) -> "Rehearsal":
+        """A Rate below 1 is the user's choice, and no flaw of the clip."""
+        rate = max(rate, 1.0)
         return replace(self, speed=self.speed * rate, slide=self.slide * rate)
 
     @property
