@@ -79,8 +79,8 @@ class PosePipeline:
         """From the blend of the clips to the values of the channels that modifiers own."""
         pose = Pose(self._layout, self.placement(frame), row)
         for modifier, columns in zip(self.modifiers, self._curves, strict=True):
-            pose.update_matrices()
             modifier.apply(pose, body, frame, row[columns])
+            pose.commit()
         # Redraws interpolate between two ticks number by number.
         pose.store_rotations(self._rotated, self._last_row or row)
         self._last_row = row

@@ -41,8 +41,14 @@ class PoseLayout:
         self.joints: dict[int, _Joint] = {}
         self.columns: dict[Channel, slice] = {}
         self.width = 0
+        self.moved_by: dict[int, list[int]] = {}
+        """For each joint: itself and all that hang on it."""
         for index in (*sorted(self._changed), *read):
             self._add(index)
+        for index, joint in reversed(self.joints.items()):
+            moved = self.moved_by.setdefault(index, [])
+            moved.append(index)
+            self.moved_by.setdefault(joint.parent, []).extend(moved)
 
     def reserve(self, width: int) -> slice:
         self.width += width
@@ -86,6 +92,29 @@ class PoseLayout:
                 table[:, joint.location] = local[:, :3].reshape(-1, 12)
 
 
+class _Matrices(dict[int, Matrix]):
+    """Works a node out when it is first asked for, so that a modifier at rest costs nothing."""
+
+    def __init__(self, joints: Mapping[int, _Joint], row: list[float]) -> None:
+        self._joints, self._row = joints, row
+        self.rotations: dict[int, Quaternion] = {}
+
+    def __missing__(self, index: int) -> Matrix:
+        parent, rest, mode, at, turn_at, scale_at, to_local = self._joints[index]
+        row = self._row
+        location: Any = row[at]
+        if not mode:
+            matrix = self[parent] @ Matrix((location[:4], location[4:8], location[8:], _LAST_ROW))
+        else:
+            if (rotation := self.rotations.get(index)) is None:
+                rotation = self.rotations[index] = quaternion_of(row[turn_at], mode)
+            if to_local is not None:
+                location = to_local @ Vector(location)
+            matrix = self[parent] @ rest @ Matrix.LocRotScale(location, rotation, row[scale_at])
+        self[index] = matrix
+        return matrix
+
+
 class Pose:
     """Everything is in the character's own space: on the origin, facing -Y, with +X to its left.
 
@@ -94,25 +123,25 @@ class Pose:
     """
 
     def __init__(self, layout: PoseLayout, placement: Matrix, row: list[float]) -> None:
-        self._joints, self.row = layout.joints, row
-        self.matrices: dict[int, Matrix] = {ROOT: placement}
+        self._layout, self._joints, self.row = layout, layout.joints, row
+        self.matrices = _Matrices(layout.joints, row)
+        self.matrices[ROOT] = placement
+        self._locations: dict[int, Vector] = {}
         self._rotations: dict[int, Quaternion] = {}
 
-    def update_matrices(self) -> None:
-        row, matrices, rotations = self.row, self.matrices, self._rotations
-        compose = Matrix.LocRotScale
-        for index, (parent, rest, mode, at, turn_at, scale_at, to_local) in self._joints.items():
-            location: Any = row[at]
-            if not mode:
-                local = Matrix((location[:4], location[4:8], location[8:], _LAST_ROW))
-                matrices[index] = matrices[parent] @ local
-                continue
-            if index not in rotations:
-                rotations[index] = quaternion_of(row[turn_at], mode)
-            if to_local is not None:
-                location = to_local @ Vector(location)
-            local = compose(location, rotations[index], row[scale_at])
-            matrices[index] = matrices[parent] @ rest @ local
+    def commit(self) -> None:
+        """Make a modifier's work part of the pose."""
+        if not (self._locations or self._rotations):
+            return
+        matrices, moved = self.matrices, self._layout.moved_by
+        for node, location in self._locations.items():
+            self.row[self._joints[node].location] = location
+        matrices.rotations |= self._rotations
+        for node in (*self._locations, *self._rotations):
+            if node in matrices:
+                for each in moved[node]:
+                    matrices.pop(each, None)
+        self._locations, self._rotations = {}, {}
 
     def translate(self, node: int, offset: Vector) -> None:
         """Move a node, and with it all that hangs on it."""
@@ -120,16 +149,19 @@ class Pose:
         axes = self.matrices[joint.parent]
         if joint.to_local is None:
             axes = axes @ joint.rest
-        local, (x, y, z) = axes.to_3x3().inverted_safe() @ offset, self.row[joint.location]
-        self.row[joint.location] = x + local.x, y + local.y, z + local.z
+        before = self._locations.get(node) or Vector(self.row[joint.location])
+        self._locations[node] = before + axes.to_3x3().inverted_safe() @ offset
 
     def rotate(self, node: int, rotation: Quaternion) -> None:
         """Rotate a node, and all that hangs on it, about its head and in the character's axes."""
         posed = self.matrices[node].to_quaternion()
-        self._rotations[node] = self._rotations[node] @ posed.conjugated() @ rotation @ posed
+        before = self._rotations.get(node) or self.matrices.rotations[node]
+        self._rotations[node] = before @ posed.conjugated() @ rotation @ posed
 
     def store_rotations(self, nodes: Iterable[int], near: list[float]) -> None:
         """Put them into `row`, with numbers as close as can be to those in the row `near`."""
+        row, rotations = self.row, self.matrices.rotations
         for node in nodes:
             _, _, mode, _, at, _, _ = self._joints[node]
-            self.row[at] = rotation_row(self._rotations[node], mode, near[at])
+            rotation = rotations.get(node) or quaternion_of(row[at], mode)
+            row[at] = rotation_row(rotation, mode, near[at])

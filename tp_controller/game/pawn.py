@@ -70,6 +70,8 @@ class Pawn:
         self.turn_speed = 0.0
         self.twist = self.twist_speed = 0.0
         """How far the model is turned from `heading`, so that its clips step the way it goes."""
+        self.turn_ahead = 0.0
+        """How much further the model has to turn to face the way that it is steered."""
         self.intent = Intent(aim_heading=self.heading)
         self.request = MoveRequest(self.tuning)
         self.pace = Pace()

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from .body import BodyTuning
 from .camera import CameraTuning
-from .declaration import LARGEST, group, setting, settings_of
+from .declaration import LARGEST, choice, group, setting, settings_of
 from .fighting import FightTuning
 
 STANDARD_HEIGHT = 1.8
@@ -87,9 +88,15 @@ class CapsuleTuning:
 
 
 @group
-class MovementTuning:
+class MovementTuning(BodyTuning):
     """Walking, running and jumping."""
 
+    motion_style: str = choice(
+        "Motion Style",
+        "How quickly the character may start, turn and stop",
+        game=("Game", "It answers at once, and the body follows"),
+        natural=("Natural", "It starts, turns and stops as a person can, and slows on stairs"),
+    )
     walk_speed: float = setting(
         2.0,
         "Walk Speed",
@@ -136,6 +143,13 @@ class MovementTuning:
     )
     turn_time: float = setting(
         0.12, "Turn Time", "How softly the character turns to face where it is going", "TIME"
+    )
+    tap_time: float = setting(
+        0.2,
+        "Tap to Turn",
+        "From standing, a push that is shorter than this only turns the character. 0 is off",
+        "TIME",
+        (0.0, 0.5),
     )
     jump_speed: float = setting(
         5.0, "Jump Speed", "Upward speed at take-off", "VELOCITY", (0.0, 15.0)

@@ -26,6 +26,8 @@ class CharacterState(Protocol):
     air_time: float
     twist: float
     """How far strafing has turned the frame's heading from the way that the character faces."""
+    turn_ahead: float
+    """How much further the model has to turn to face the way that it is steered."""
 
     @property
     def is_alive(self) -> bool: ...

@@ -29,10 +29,12 @@ _CHARACTER = (
     "facing_offset",
 )
 _MOVEMENT = (
+    "motion_style",
     "walk_speed run_speed sprint_speed crouch_speed",
     "walk_by_default foot_ik",
-    "speed_damping walk_to_run_time turn_time",
+    "speed_damping walk_to_run_time turn_time tap_time",
 )
+_BODY = ("inertia lean head_lead", "stride_adaptation jump_absorption", "transition_clips")
 _JUMP = ("jump_height jump_speed", "gravity terminal_speed", "air_control coyote_time press_buffer")
 _CAMERA = ("field_of_view zoom", "follow_damping", "look_height shoulder_offset", "look_bone")
 _LOOK = ("look_sensitivity zoom_step tilt_limit", "invert_x invert_y")
@@ -145,7 +147,7 @@ class TP_CONTROLLER_PT_character(SettingsPanel):
 
 class TP_CONTROLLER_PT_movement(SettingsPanel):
     bl_label = "Movement"
-    blocks = _with_the_rest(MovementTuning, _MOVEMENT, _JUMP)
+    blocks = _with_the_rest(MovementTuning, _MOVEMENT, _BODY, _JUMP)
 
     def draw_header_preset(self, context: Any) -> None:
         _draw_preset_button(self.layout, TP_CONTROLLER_PT_movement_presets)
@@ -174,6 +176,7 @@ PRESET_MENUS = (TP_CONTROLLER_PT_movement_presets, TP_CONTROLLER_PT_camera_prese
 BEFORE_CLIPS = (TP_CONTROLLER_PT_character,)
 AFTER_CLIPS = (
     TP_CONTROLLER_PT_movement,
+    _section(TP_CONTROLLER_PT_movement, "Body", _BODY),
     _section(TP_CONTROLLER_PT_movement, "Jump", _JUMP),
     TP_CONTROLLER_PT_camera,
     _section(TP_CONTROLLER_PT_camera, "Look", _LOOK),
