@@ -70,6 +70,8 @@ class Clip:
     strike: Strike | None = None
     posture: Sequence[Vec3] = ()
     """For a fallback: the whole model's (lean forward, lift, squash), evenly sampled."""
+    bends_knees: bool = False
+    """The pelvis and the legs take that posture, and not the whole model."""
     is_reversed: bool = False
     """A gait shown backwards, for want of a backward one."""
 
@@ -77,7 +79,11 @@ class Clip:
     def variant(self) -> Hashable:
         """Clips with the same one give the same pose and contacts at the same sample."""
         how = self.speed, self.direction, self.loop, self.is_reversed
-        return (self.source, *how, not self.path, not self.posture)
+        return (self.source, *how, not self.path, not self.posture, self.bends_knees)
+
+    @cached_property
+    def turns(self) -> bool:
+        return any(abs(yaw) > 0.03 for _, _, yaw in self.path)
 
     @property
     def stride(self) -> float:

@@ -62,7 +62,17 @@ class AnimationFrame(NamedTuple):
     @property
     def posture(self) -> Vec3:
         """The whole model's (lean forward, lift, squash), which is the fallback for some clips."""
-        return _blended(self.playheads + self.upper, "posture")
+        return self._posture(False)
+
+    @property
+    def knee_bend(self) -> Vec3:
+        """The same, for clips that leave it to the pelvis and the legs."""
+        return self._posture(True)
+
+    def _posture(self, bends_knees: bool) -> Vec3:
+        playheads = self.playheads + self.upper
+        own = [e for e in playheads if e.clip.posture and e.clip.bends_knees == bends_knees]
+        return _blended(own, "posture") if own else ZERO
 
 
 def _blended(playheads: Sequence[Playhead], track_name: str) -> Vec3:

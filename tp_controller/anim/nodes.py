@@ -1,7 +1,7 @@
 """The nodes that a mixer fades between: one clip, or gaits blended in step."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,48 +48,62 @@ class WeightedGait(NamedTuple):
 
 
 @dataclass
-class GaitBlend:
-    """A standing clip under any number of gaits, which all keep one stride phase."""
+class GaitCycle:
+    """Any number of gaits, which all keep one stride phase."""
 
-    standing: ClipPlayer
     gaits: Mapping[str, WeightedGait] = field(default_factory=dict)
     phase: float = PASSING_PHASE
 
-    def advance(self, dt: float) -> tuple[Travel, list[str]]:
-        travel, events = self.standing.advance(dt)
-        still = self._standing_weight()
+    @property
+    def standing_weight(self) -> float:
+        left = 1.0 - sum([gait.weight for gait in self.gaits.values()])
+        return left if left > 1e-12 else 0.0
+
+    def advance(self, dt: float) -> list[tuple[Clip, float, float, float]]:
+        """Each clip, its weight, and the times between which it has played."""
         if not self.gaits:
             self.phase = PASSING_PHASE
-            return travel, events
+            return []
+        gaits, since = self.gaits.values(), self.phase
+        self.phase += dt * steps_per_second(gaits) / 2.0
+        return [(e, weight, _time_at(e, since), _time_at(e, self.phase)) for e, weight, _ in gaits]
 
-        gaits = self.gaits.values()
-        # This cadence makes the blended stride cover the blended speed, so feet stay planted.
-        stride = _blended_stride(gaits)
-        since = self.phase
-        self.phase += dt * sum(gait.weight * gait.speed for gait in gaits) / stride
 
-        x, y, yaw = (part * still for part in travel) if travel != ZERO else ZERO
-        dominant = max(still - 0.5, 0.0)
-        for clip, weight, _ in gaits:
-            span = _time_at(clip, since), _time_at(clip, self.phase)
-            moved = clip.travel(*span)
-            x, y, yaw = x + moved[0] * weight, y + moved[1] * weight, yaw + moved[2] * weight
+@dataclass
+class GaitBlend:
+    """A standing clip under gaits. Those that are shown may differ from those that travel."""
+
+    standing: ClipPlayer
+    travelling: GaitCycle = field(default_factory=GaitCycle)
+    shown: GaitCycle = field(default_factory=GaitCycle)
+
+    def advance(self, dt: float) -> tuple[Travel, list[str]]:
+        travel, events = self.standing.advance(dt)
+        if spans := self.travelling.advance(dt):
+            x, y, yaw = (part * self.travelling.standing_weight for part in travel) if travel != ZERO else ZERO
+            for clip, weight, since, until in spans:
+                moved = clip.travel(since, until)
+                x, y, yaw = x + moved[0] * weight, y + moved[1] * weight, yaw + moved[2] * weight
+            travel = x, y, yaw
+        dominant = max(self.shown.standing_weight - 0.5, 0.0)
+        for clip, weight, since, until in self.shown.advance(dt):
             if weight > dominant:
-                dominant, events = weight, clip.events_between(*span)
-        return (x, y, yaw), events
+                dominant, events = weight, clip.events_between(since, until)
+        return travel, events
 
     def fade_out(self, dt: float) -> None:
         self.advance(dt)
 
     def weighted_clips(self) -> Iterator[WeightedClip]:
-        if (still := self._standing_weight()) > 0.0:
+        if (still := self.shown.standing_weight) > 0.0:
             yield WeightedClip(self.standing.role, self.standing.clip, self.standing.time, still)
-        for role, (clip, weight, _) in self.gaits.items():
-            yield WeightedClip(role, clip, _time_at(clip, self.phase), weight)
+        for role, (clip, weight, _) in self.shown.gaits.items():
+            yield WeightedClip(role, clip, _time_at(clip, self.shown.phase), weight)
 
-    def _standing_weight(self) -> float:
-        left = 1.0 - sum(gait.weight for gait in self.gaits.values())
-        return left if left > 1e-12 else 0.0
+
+def steps_per_second(gaits: Collection[WeightedGait]) -> float:
+    """This cadence makes the blended stride cover the blended speed, so feet stay planted."""
+    return 2.0 * sum([gait.weight * gait.speed for gait in gaits]) / _blended_stride(gaits)
 
 
 def _blended_stride(gaits: Iterable[WeightedGait]) -> float:

@@ -13,6 +13,7 @@ from .clip import Clip
 from .evaluator import PoseEvaluator
 from .frame import AnimationFrame
 from .modifiers import MODIFIERS
+from .modifiers.foot_ik import FootIK
 from .modifiers.modifier import CharacterState, PoseModifier
 from .pose import Pose, PoseLayout
 from .skeleton import ROOT
@@ -25,6 +26,7 @@ class PosePipeline:
         nodes = animation_set.skeleton.nodes
         created = (each(animation_set) for each in MODIFIERS)
         self.modifiers = modifiers = [each for each in created if _can_run(each)]
+        self.places_feet = any(isinstance(each, FootIK) for each in modifiers)
         translated = [node for each in modifiers for node in each.translates]
         self._rotated = list(dict.fromkeys(node for each in modifiers for node in each.rotates))
         self._layout = layout = PoseLayout(

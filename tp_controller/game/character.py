@@ -104,7 +104,8 @@ class Character:
     def face(self, direction: Vec2) -> None:
         """Turn towards `direction` on this tick. A zero vector does nothing."""
         if direction[0] or direction[1]:
-            self._pawn.request.facing = _finite(heading_of(direction))
+            request = self._pawn.request
+            request.facing, request.turn_rate = _finite(heading_of(direction)), math.inf
 
     def jump(self, speed: float) -> None:
         """Leave at this upward speed, also in mid-air."""

@@ -32,10 +32,12 @@ class CharacterSpec:
     clips: Mapping[str, Clip]
     states: Sequence[type[State]]
     starts: Sequence[Start]
+    places_feet: bool = False
 
 
 class _Participant:
     def __init__(self, spec: CharacterSpec, pawn: Pawn, player: Pawn, seed: int | str) -> None:
+        pawn.places_feet = spec.places_feet
         self.motor = Motor(pawn, spec.states)
         self.starts, self.start_index = spec.starts, 0
         context = ControlContext(pawn, player, *spec.starts[0], Random(f"{seed} {spec.name}"))

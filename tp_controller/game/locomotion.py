@@ -1,7 +1,7 @@
 """From the intended move to a pace, a facing and a blend of gait clips."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from ..anim import gaits
 from ..anim.clip import NO_CLIP
@@ -9,8 +9,11 @@ from ..anim.nodes import ClipPlayer, GaitBlend, WeightedGait
 from ..maths.springs import damp_alpha
 from ..maths.vectors import Vec2, heading_of, rotate
 from ..tick import TICK
+from . import natural
 from .pace import speed_at, speeds_of, weights_at
 from .pawn import Pawn
+from .shown_gaits import with_adapted_stride
+from .tags import INTERRUPTIBLE
 
 FULL_AIR_CONTROL_SECONDS = 0.3
 """With an air control of 1, a change of course is complete after this long."""
@@ -38,13 +41,28 @@ def pace_velocity(pawn: Pawn, fraction: float = 1.0) -> Vec2:
     speed = speed_at(pawn.pace.level, pawn.tuning)
     if pawn.is_low:
         speed = min(pawn.pace.level, 1.0) * pawn.tuning.crouch_speed
+    speed *= pawn.pace.slowing.value
     return (x * speed * fraction, y * speed * fraction)
 
 
 def steer(pawn: Pawn) -> None:
     (x, y), top = pawn.intent.move, _top_level(pawn)
-    pawn.pace.steer(pawn.tuning, (x * top, y * top), TICK)
     _face(pawn)
+    _turn_on_a_tap(pawn)
+    if pawn.is_natural:
+        natural.steer(pawn, top)
+    else:
+        pawn.pace.steer(pawn.tuning, (x * top, y * top), TICK)
+
+
+def _turn_on_a_tap(pawn: Pawn) -> None:
+    tap, is_free = pawn.tap, pawn.has_tag(INTERRUPTIBLE) and not pawn.is_strafing
+    if tap.tick(pawn.intent.move, pawn.heading, pawn.pace.level == 0.0, pawn.tuning.tap_time * is_free):
+        pawn.pace.adopt((0.0, 0.0), pawn.tuning)
+    if not is_free:
+        tap.facing = None
+    elif tap.facing is not None:
+        pawn.request.facing = tap.facing
 
 
 def steer_in_air(pawn: Pawn) -> None:
@@ -74,33 +92,53 @@ def play_gaits(pawn: Pawn) -> None:
     direction, is_strafing = pawn.pace.direction, pawn.is_strafing
     speeds = speeds_of(pawn.tuning)
     local = rotate(direction, -pawn.heading) if direction and is_strafing else None
-    weighted: dict[str, WeightedGait] = {}
-    twist = 0.0
-    for gait, weight in weights_at(pawn.pace.level).items():
-        choice = gaits.towards(pawn.clips, gait, weight, speeds[gait], local)
-        weighted |= choice.gaits
-        twist += weight * choice.twist
-    pawn.request.twist = twist
-    _play_blend(pawn, "idle", "strafe" if is_strafing else "idle", weighted)
-    if direction is not None and local is not None:
-        speed = sum(each.weight * each.speed for each in weighted.values())
-        _move(pawn, direction[0] * speed, direction[1] * speed)
+
+    def choose(level: float) -> gaits.GaitChoice:
+        weighted: dict[str, WeightedGait] = {}
+        twist = 0.0
+        for gait, weight in weights_at(level).items():
+            choice = gaits.towards(pawn.clips, gait, weight, speeds[gait], local)
+            weighted |= choice.gaits
+            twist += weight * choice.twist
+        return gaits.GaitChoice(weighted, twist)
+
+    _play_blend(pawn, "idle", "strafe" if is_strafing else "idle", choose, local is not None)
 
 
 def play_crouching(pawn: Pawn) -> None:
-    weight, speed = min(pawn.pace.level, 1.0), pawn.tuning.crouch_speed
-    weighted = gaits.towards(pawn.clips, "crouch_walk", weight, speed, None).gaits if weight else {}
-    _play_blend(pawn, "crouch", "crouch", weighted)
+    def choose(level: float) -> gaits.GaitChoice:
+        if not level:
+            return gaits.GaitChoice({})
+        speed = pawn.tuning.crouch_speed
+        return gaits.towards(pawn.clips, "crouch_walk", min(level, 1.0), speed, None)
+
+    _play_blend(pawn, "crouch", "crouch", choose, False)
 
 
-def _play_blend(pawn: Pawn, standing: str, key: str, weighted: Mapping[str, WeightedGait]) -> None:
-    mixer, clip = pawn.base.mixer, pawn.clips.get(standing, NO_CLIP)
+def _play_blend(
+    pawn: Pawn, standing: str, key: str, choose: Callable[[float], gaits.GaitChoice], is_sideways: bool
+) -> None:
+    """`choose` gives the gaits for a level of pace."""
+    mixer, clip, pace = pawn.base.mixer, pawn.clips.get(standing, NO_CLIP), pawn.pace
     if (blend := pawn.gait_blends.get(key)) is None:
         blend = pawn.gait_blends[key] = GaitBlend(ClipPlayer(standing, clip))
     # Going over from another blend in mid-stride keeps the legs where they are.
     if isinstance(current := mixer.current, GaitBlend):
-        blend.phase = current.phase
-    blend.standing.clip, blend.gaits = clip, weighted
+        blend.travelling.phase, blend.shown.phase = current.travelling.phase, current.shown.phase
+    level, slowing = pace.level, pace.slowing.value
+    weighted, pawn.request.twist = choose(level)
+    blend.standing.clip, blend.travelling.gaits, blend.shown.gaits = clip, weighted, weighted
     mixer.play(blend, pawn.clips.get(pawn.base.state, clip).fade)
-    if (direction := pawn.pace.direction) is not None:
+    direction = pace.direction or (0.0, 0.0)
+    speed = slowing * sum([each.weight * each.speed for each in weighted.values()])
+    pawn.model.gait_velocity = complex(*direction) * speed
+    if level:
         pawn.request.root_heading = heading_of(direction)
+        if is_sideways or pawn.is_natural:
+            _move(pawn, direction[0] * speed, direction[1] * speed)
+    if pawn.places_feet:
+        # A walk that stairs slow down is also less lively.
+        shown = pawn.model.follow_pace(level * math.sqrt(slowing) if level <= 1.01 else level, pawn.tuning)
+        blend.shown.gaits = with_adapted_stride(pawn, weighted if shown == level else choose(shown).gaits)
+    elif slowing < 1.0:
+        blend.shown.gaits = {role: e._replace(speed=e.speed * slowing) for role, e in weighted.items()}

@@ -1,22 +1,25 @@
 """Advances one character by a tick: its states, its clips and its capsule."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from ..anim.clip import Clip
 from ..anim.nodes import ClipPlayer
 from ..anim.roles import BASE, UPPER
 from ..maths.springs import smooth_damp
-from ..maths.vectors import Vec3, clamp, rotate, wrap_angle
+from ..maths.vectors import Vec3, clamp, forward_of, rotate, wrap_angle
 from ..tick import TICK
-from . import crowd, locomotion
+from . import crowd, locomotion, natural
 from .character import Character, clip_for
 from .intent import Intent
 from .pawn import MoveRequest, Pawn
 from .state_machine import RELAXED, State, StateMachine
+from .tags import AIRBORNE, INTERRUPTIBLE
 
 STEP_SMOOTHING_SECONDS = 0.06
 """How softly the model and the camera take a stair. Longer would sink the feet into it."""
 TWIST_SECONDS = 0.08
+MIN_LIMITED_TURN_SECONDS = 0.14
 
 
 class Motor:
@@ -76,8 +79,9 @@ class Motor:
         (x, y, yaw), markers = pawn.base.mixer.advance(TICK)
         markers = markers + pawn.upper.mixer.advance(TICK)[1]
         _move(pawn, x / TICK, y / TICK)
-        _turn(pawn, yaw + pawn.mover.platform_yaw)
+        turn = _turn(pawn, yaw + pawn.mover.platform_yaw)
         _twist(pawn)
+        _follow_capsule(pawn, turn)
         _smooth_steps(pawn)
         for name in markers:
             if pawn.mover.grounded or name != "footstep":
@@ -113,15 +117,40 @@ def _move(pawn: Pawn, root_x: float, root_y: float) -> None:
     pawn.air_time = 0.0 if pawn.mover.grounded else pawn.air_time + TICK
 
 
-def _turn(pawn: Pawn, yaw: float) -> None:
-    heading, facing = pawn.heading + yaw, pawn.request.facing
+def _turn(pawn: Pawn, yaw: float) -> float:
+    """Returns how far steering has turned it."""
+    heading, facing, turn = pawn.heading + yaw, pawn.request.facing, 0.0
     if facing is None:
         pawn.turn_speed = 0.0
     else:
-        gap = wrap_angle(heading - facing)
-        gap, pawn.turn_speed = smooth_damp(gap, pawn.turn_speed, pawn.tuning.turn_time, TICK)
-        heading = facing + gap
-    pawn.heading = wrap_angle(heading)
+        gap, time = wrap_angle(heading - facing), pawn.tuning.turn_time
+        if (rate := pawn.request.turn_rate) < math.inf:
+            # A spring that is never stretched further than this turns no faster than the rate.
+            time = max(time, MIN_LIMITED_TURN_SECONDS)
+            gap = clamp(gap, -rate * time, rate * time)
+        left, pawn.turn_speed = smooth_damp(gap, pawn.turn_speed, time, TICK)
+        turn = left - gap
+    pawn.heading = wrap_angle(heading + turn)
+    return turn
+
+
+def _follow_capsule(pawn: Pawn, turn: float) -> None:
+    model, request, tuning = pawn.model, pawn.request, pawn.tuning
+    model.follow_move(complex(*pawn.momentum), complex(*pawn.mover.own_velocity))
+    if pawn.places_feet or pawn.is_natural:
+        way = model.velocity or complex(*forward_of(pawn.heading))
+        further = abs(model.velocity) * natural.LOOK_AHEAD_TIME * (1.0 if pawn.is_natural else 0.3)
+        pawn.terrain.tick(tuning, pawn.position, way, further)
+        model.is_on_rough_ground = pawn.terrain.is_rough
+    if not pawn.places_feet:
+        model.lag = pawn.turn_ahead = 0.0
+        return
+    is_free = pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
+    model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning, is_free)
+    ahead = 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)
+    if request.facing_later is not None:
+        ahead = wrap_angle(request.facing_later - pawn.heading - 0.1) + 0.1
+    pawn.turn_ahead = model.lag + ahead
 
 
 def _twist(pawn: Pawn) -> None:

@@ -3,11 +3,14 @@
 import math
 
 from ..anim.roles import GAITS
-from ..maths.springs import smooth_damp
-from ..maths.vectors import Vec2
+from ..maths.springs import Spring, smooth_damp
+from ..maths.vectors import Vec2, limited
 from ..settings.tuning import Tuning
 
 _STANDSTILL_LEVEL = 0.01
+_MIN_ARRIVAL_TIME = 0.16
+_PUSH_TIME = 0.06
+"""In the natural style: how softly a speed is reached, and how long a push takes to build up."""
 _LEVEL_TOLERANCE = 5e-4
 """Any gentle turn slows the pace by this much, which is not worth playing the gait below for."""
 
@@ -22,6 +25,9 @@ class Pace:
         self._vector: Vec2 = (0.0, 0.0)
         self._change: Vec2 = (0.0, 0.0)
         self._allowed = 1.0
+        self._acceleration = 0j
+        self.slowing = Spring(1.0)
+        """The share of the pace that stairs and slopes allow, in the natural style."""
         self.seconds_without_input = 0.0
         self.recent_level = 0.0
         """Sinks slowly, so it still tells of a run while the keys' ramp is dying away."""
@@ -35,15 +41,22 @@ class Pace:
         level = self.level
         return (self._vector[0] / level, self._vector[1] / level) if level > 0.0 else None
 
-    def steer(self, tuning: Tuning, goal: Vec2, dt: float) -> None:
-        wanted = math.hypot(*goal)
+    def velocity(self, tuning: Tuning) -> complex:
+        return complex(*self.direction or (0.0, 0.0)) * speed_at(self.level, tuning)
+
+    def allowed(self, tuning: Tuning, wanted: float, dt: float) -> float:
+        """The level that it may make for on this tick. Call it once a tick."""
         self.seconds_without_input = 0.0 if wanted > 0.0 else self.seconds_without_input + dt
         self.recent_level = max(self.level, self.recent_level - 2.0 * dt)
         climb = dt / tuning.walk_to_run_time if tuning.walk_to_run_time > 0.0 else math.inf
         # The allowance falls no further than the pace has, so one tick's lapse costs nothing.
         self._allowed = min(self._allowed + climb, max(wanted, self.level, 1.0))
-        if wanted > self._allowed:
-            goal = (goal[0] * self._allowed / wanted, goal[1] * self._allowed / wanted)
+        return min(wanted, self._allowed)
+
+    def steer(self, tuning: Tuning, goal: Vec2, dt: float) -> None:
+        wanted = math.hypot(*goal)
+        if wanted > (allowed := self.allowed(tuning, wanted, dt)):
+            goal = (goal[0] * allowed / wanted, goal[1] * allowed / wanted)
         x, dx = smooth_damp(self._vector[0] - goal[0], self._change[0], tuning.speed_damping, dt)
         y, dy = smooth_damp(self._vector[1] - goal[1], self._change[1], tuning.speed_damping, dt)
         # A spring never quite arrives, and a trace of another clip would be evaluated for ever.
@@ -51,13 +64,27 @@ class Pace:
             x = y = dx = dy = 0.0
         self._vector, self._change = (goal[0] + x, goal[1] + y), (dx, dy)
 
+    def accelerate(self, tuning: Tuning, goal: complex, hardest: float, dt: float) -> None:
+        """Make for the velocity `goal`, with an acceleration that is limited and has no jumps."""
+        velocity = self.velocity(tuning)
+        wanted = limited((goal - velocity) / max(tuning.speed_damping, _MIN_ARRIVAL_TIME), hardest)
+        self._acceleration += (wanted - self._acceleration) * min(dt / _PUSH_TIME, 1.0)
+        velocity += self._acceleration * dt
+        if abs(goal - velocity) + abs(self._acceleration) * dt < _STANDSTILL_LEVEL * tuning.walk_speed:
+            velocity, self._acceleration = goal, 0j
+        self._go_at((velocity.real, velocity.imag), tuning)
+
     def adopt(self, velocity: Vec2, tuning: Tuning) -> None:
         """Carry on at `velocity`, as after a landing."""
+        self._go_at(velocity, tuning)
+        self._acceleration, self.slowing = 0j, Spring(1.0)
+        self._allowed, self.recent_level = max(self.level, 1.0), 0.0
+
+    def _go_at(self, velocity: Vec2, tuning: Tuning) -> None:
         speed = math.hypot(*velocity)
         level = _level_of(speed, list(speeds_of(tuning).values()))
         scale = level / speed if speed > 0.0 else 0.0
         self._vector, self._change = (velocity[0] * scale, velocity[1] * scale), (0.0, 0.0)
-        self._allowed, self.recent_level = max(level, 1.0), 0.0
 
 
 def weights_at(level: float) -> dict[str, float]:

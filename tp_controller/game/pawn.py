@@ -1,5 +1,6 @@
 """All that the game knows of one character, as plain state."""
 
+import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -12,8 +13,11 @@ from ..physics.mover import Mover
 from ..settings.tuning import Tuning
 from .health import Health
 from .intent import Intent
+from .model_motion import ModelMotion
 from .pace import Pace
 from .snapshot import Event, Swing
+from .tap import Tap
+from .terrain import Terrain
 
 
 @dataclass
@@ -46,6 +50,9 @@ class MoveRequest:
     root_heading: float | None = None
     """The way that root motion goes, if that is not the way that the character faces."""
     facing: float | None = None
+    facing_later: float | None = None
+    """The way that it is to face in the end, if it may not turn there yet."""
+    turn_rate: float = math.inf
     twist: float = 0.0
     root_scale: float = 1.0
     jump_speed: float | None = None
@@ -62,6 +69,8 @@ class Pawn:
         self.foes: Sequence[Pawn] = ()
         self.neighbours: Sequence[Pawn | Bystander] = ()
         self.events: list[Event] = []
+        self.places_feet = False
+        """Only then can the model differ from its capsule without its feet sliding."""
         self.reset(0.0)
 
     def reset(self, heading: float) -> None:
@@ -74,7 +83,8 @@ class Pawn:
         """How much further the model has to turn to face the way that it is steered."""
         self.intent = Intent(aim_heading=self.heading)
         self.request = MoveRequest(self.tuning)
-        self.pace = Pace()
+        self.pace, self.tap = Pace(), Tap()
+        self.model, self.terrain = ModelMotion(), Terrain(self.world)
         self.gait_blends: dict[str, GaitBlend] = {}
         self.momentum: Vec2 = (0.0, 0.0)
         """The velocity asked of the mover on the last tick, whether or not a wall stopped it."""
@@ -98,6 +108,18 @@ class Pawn:
     def feet(self) -> Vec3:
         x, y, z = self.mover.position
         return (x, y, z + self.step_offset)
+
+    @property
+    def model_heading(self) -> float:
+        return self.heading + self.twist - self.model.lag
+
+    @property
+    def wish(self) -> Vec2:
+        return self.intent.move
+
+    @property
+    def is_natural(self) -> bool:
+        return self.tuning.motion_style == "natural"
 
     @property
     def radius(self) -> float:

@@ -113,4 +113,4 @@ class Simulation:
 
 def _frame_of(pawn: Pawn) -> AnimationFrame:
     base, upper = pawn.base.mixer.playheads(), pawn.upper.mixer.playheads()
-    return AnimationFrame(pawn.feet, pawn.heading + pawn.twist, base, upper, pawn.was_teleported)
+    return AnimationFrame(pawn.feet, pawn.model_heading, base, upper, pawn.was_teleported)

@@ -33,7 +33,7 @@ class State:
     is_final: ClassVar[bool] = False
     """Only a final state of a higher priority interrupts it, as death does."""
     _state_tags: ClassVar[Set[str]] = frozenset()
-    """They are listed in `states.tags`. A replacement for a built-in state gets its tags."""
+    """They are listed in `tags`. A replacement for a built-in state gets its tags."""
 
     def interrupts(self, character: Character) -> bool:
         """Asked on every tick, in any state. True switches to this one, or stays in it."""

@@ -1,6 +1,9 @@
 """Closed-form dampers: the same curve at any step length."""
 
 import math
+from typing import Generic, TypeVar
+
+Number = TypeVar("Number", float, complex)
 
 
 def damp_alpha(settle_time: float, dt: float) -> float:
@@ -8,7 +11,7 @@ def damp_alpha(settle_time: float, dt: float) -> float:
     return 1.0 - math.pow(0.01, dt / settle_time) if settle_time > 0.0 else 1.0
 
 
-def smooth_damp(gap: float, speed: float, smooth_time: float, dt: float) -> tuple[float, float]:
+def smooth_damp(gap: Number, speed: Number, smooth_time: float, dt: float) -> tuple[Number, Number]:
     """Advance a critically damped spring. `gap` is value minus goal; returns (gap, speed)."""
     if smooth_time <= 0.0 or not (gap or speed):
         return 0.0, 0.0
@@ -16,3 +19,42 @@ def smooth_damp(gap: float, speed: float, smooth_time: float, dt: float) -> tupl
     slope = speed + gap * stiffness
     decay = math.exp(-stiffness * dt)
     return (gap + slope * dt) * decay, (speed - slope * stiffness * dt) * decay
+
+
+class Spring(Generic[Number]):
+    """A value that follows its goal, critically damped. It comes to rest exactly."""
+
+    def __init__(self, value: Number) -> None:
+        self.value: Number = value
+        self.speed: Number = value * 0.0
+
+    def follow(self, goal: Number, smooth_time: float, dt: float) -> Number:
+        gap, speed = smooth_damp(self.value - goal, self.speed, smooth_time, dt)
+        if abs(gap) + abs(speed) * dt < 1e-6:
+            gap = speed = 0.0
+        self.value, self.speed = goal + gap, speed
+        return self.value
+
+
+class Follower:
+    """Keeps exactly to a moving goal, except where that would take too much acceleration.
+
+    Its unit of time is one call.
+    """
+
+    def __init__(self, value: float, step: float = 0.0) -> None:
+        self.value = self._goal = value
+        self.step = step
+
+    def shift(self, offset: float) -> None:
+        self.value += offset
+        self._goal += offset
+
+    def follow(self, goal: float, limit: float) -> float:
+        wanted = goal - self._goal
+        if gap := self._goal - self.value:
+            # It catches up no faster than it can brake from.
+            wanted += math.copysign(min(0.5 * abs(gap), math.sqrt(limit * abs(gap))), gap)
+        self.step = min(max(wanted, self.step - limit), self.step + limit)
+        self.value, self._goal = self.value + self.step, goal
+        return self.value

@@ -48,3 +48,21 @@ def forward_of(heading: float) -> Vec2:
 
 def heading_of(direction: Vec2) -> float:
     return math.atan2(direction[0], -direction[1])
+
+
+def dot(a: complex, b: complex) -> float:
+    """Here and below, a horizontal vector is a complex number, so that rotating is multiplying."""
+    return a.real * b.real + a.imag * b.imag
+
+
+def direction_of(way: complex) -> complex:
+    return way / abs(way) if way else -1j
+
+
+def limited(way: complex, length: float) -> complex:
+    return way if abs(way) <= length else way * (length / abs(way))
+
+
+def ease(alpha: float) -> float:
+    """From 0 to 1 as `alpha` goes from 0 to 1, and level at both ends."""
+    return 0.0 if alpha <= 0.0 else 1.0 if alpha >= 1.0 else alpha * alpha * (3.0 - 2.0 * alpha)

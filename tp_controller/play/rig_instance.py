@@ -10,6 +10,7 @@ from bpy.types import Action, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ..anim.animation_set import AnimationSet
+from ..anim.clip import Clip
 from ..anim.frame import AnimationFrame
 from ..anim.pipeline import PosePipeline
 from ..anim.placement import capsule_offset, character_matrix
@@ -23,6 +24,7 @@ from ..maths.vectors import Vec3
 from ..rig.bone_map import pinned_bones
 from ..rig.clip_list import contents_of
 from ..rig.clips.curves import CurveDigests
+from ..rig.clips.fallbacks import with_bent_knees
 from ..rig.hierarchy import RigHierarchy
 from ..rig.profile.legs import with_legs
 from ..rig.sampler import PoseWriter
@@ -121,6 +123,11 @@ class RigInstance:
         except ReferenceError:
             raise Error(f'"{self._name}" was deleted during play. Undo brings it back.') from None
         return self._rig
+
+    @property
+    def clips(self) -> dict[str, Clip]:
+        clips = self.animation_set.clips
+        return with_bent_knees(clips) if self.pipeline.places_feet else clips
 
     @property
     def holder(self) -> Object | None:

@@ -169,12 +169,13 @@ class Session:
         self.specs: list[CharacterSpec] = []
         for instance, in_take in zip(self.instances, shown, strict=True):
             first, *others = player_starts if instance is player else [instance.start]
-            rig, clips = instance.rig, instance.animation_set.clips
+            rig, clips = instance.rig, instance.clips
             # A start that the scene sets counts for more than where a take has got to.
             in_take = in_take if first == instance.start else None
             starts = [self.options.starts.get(rig.name) or in_take or first, *others]
             states = move_set.states_for(stored_on(rig))
-            self.specs.append(CharacterSpec(rig.name, instance.tuning, clips, states, starts))
+            about = instance.tuning, clips, states, starts, instance.pipeline.places_feet
+            self.specs.append(CharacterSpec(rig.name, *about))
         self.game = Game(world, self.specs, self.seed, self._bystanders.capsules, self._zones.zones)
         self._cleanup.callback(self.game.stop)
         self.simulation = Simulation(self.game, [each.pipeline for each in self.instances])
@@ -265,10 +266,10 @@ class Session:
         for index in (*edited, *stale):
             instance = self.instances[index]
             states = move_set.states_for(stored_on(instance.rig))
-            self.game.motors[index].change_clips(instance.animation_set.clips, states)
+            self.game.motors[index].change_clips(instance.clips, states)
         self.simulation.pipelines = PipelineBatch([each.pipeline for each in self.instances])
         for pawn, instance in zip(self.game.pawns, self.instances, strict=True):
-            pawn.tuning = instance.tuning
+            pawn.tuning, pawn.places_feet = instance.tuning, instance.pipeline.places_feet
         self._buttons = frozenset(move_set.buttons_for(stored_on(self.instances[0].rig)))
         self._edits = edit_count()
         for observer in self._observers:

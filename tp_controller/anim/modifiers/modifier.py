@@ -15,14 +15,25 @@ from ..frame import AnimationFrame
 from ..pose import Pose
 
 
+class ModelState(Protocol):
+    """How the model moves, where that differs from its capsule."""
+
+    velocity: complex
+    is_walking: bool
+    is_on_rough_ground: bool
+    is_gathering: bool
+    impact_share: float
+
+    @property
+    def running(self) -> float: ...
+
+
 class CharacterState(Protocol):
     """What a modifier may read of its character, in world space."""
 
     tuning: Tuning
     world: World
     mover: Mover
-    momentum: Vec2
-    """The velocity that it tried to go at, whether or not a wall stopped it."""
     air_time: float
     twist: float
     """How far strafing has turned the frame's heading from the way that the character faces."""
@@ -31,6 +42,12 @@ class CharacterState(Protocol):
 
     @property
     def is_alive(self) -> bool: ...
+
+    @property
+    def model(self) -> ModelState: ...
+
+    @property
+    def wish(self) -> Vec2: ...
 
 
 class PoseModifier(ABC):

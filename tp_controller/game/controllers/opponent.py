@@ -9,7 +9,7 @@ from ..command import Command
 from ..intent import Intent
 from ..pawn import Pawn
 from ..states.attack import strike_of
-from ..states.tags import ATTACKING, DEAD
+from ..tags import ATTACKING, DEAD
 from .controller import ControlContext, Controller
 
 _WAIT = Command()

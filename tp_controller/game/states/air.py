@@ -4,7 +4,7 @@ from ..character import Character, pawn_of
 from ..locomotion import pace_velocity
 from ..state_machine import State
 from .ground import gait_for, leaves_ground, wants_jump
-from .tags import AIRBORNE, INTERRUPTIBLE
+from ..tags import AIRBORNE, INTERRUPTIBLE
 
 MOVING_LANDING_SECONDS = 0.06
 """Moving on cuts the landing short, which leaves just a dip of the knees."""

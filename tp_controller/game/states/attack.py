@@ -8,7 +8,7 @@ from ..pawn import Pawn
 from ..snapshot import Swing
 from ..state_machine import RELAXED, State
 from .ground import after_action
-from .tags import AIRBORNE, ATTACKING, HURT, INTERRUPTIBLE
+from ..tags import AIRBORNE, ATTACKING, HURT, INTERRUPTIBLE
 
 LUNGE_STOP_REACHES = 0.6
 """A lunge goes no nearer to a foe than this, or the two models would end up in each other."""

@@ -9,7 +9,7 @@ from ...maths.vectors import Vec2, forward_of, heading_of, rotate
 from ..character import Character, pawn_of
 from ..state_machine import State
 from .ground import after_action
-from .tags import AIRBORNE, DODGING, HURT
+from ..tags import AIRBORNE, DODGING, HURT
 
 _ROLES = ("dodge", "dodge_back", "dodge_left", "dodge_right")
 _MIN_TRAVEL_HEIGHTS = 0.02

@@ -6,7 +6,7 @@ from ...anim.roles import BASE, UPPER
 from ..character import Character, pawn_of
 from ..state_machine import RELAXED, State
 from .ground import after_action, leaves_ground
-from .tags import DODGING, HURT, INTERRUPTIBLE
+from ..tags import DODGING, HURT, INTERRUPTIBLE
 
 POSE_SECONDS = 0.5
 """How long a clip of one frame is shown when it is played once."""

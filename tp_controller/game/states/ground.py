@@ -4,7 +4,7 @@ from ...anim.roles import GAITS
 from ..character import Character, pawn_of
 from ..locomotion import pace_velocity, play_crouching, wanted_level
 from ..state_machine import State
-from .tags import INTERRUPTIBLE
+from ..tags import INTERRUPTIBLE
 
 FALL_DELAY_SECONDS = 0.15
 """A shorter time off the ground is a bump, and does not show the fall clip."""

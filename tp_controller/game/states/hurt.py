@@ -4,7 +4,7 @@ from ..character import Character, pawn_of
 from ..locomotion import pace_velocity
 from ..state_machine import State
 from .ground import after_action
-from .tags import DEAD, HURT
+from ..tags import DEAD, HURT
 
 STAGGER_SPEED_FRACTION = 0.6
 """A hit character slows down, since its legs are not running meanwhile."""

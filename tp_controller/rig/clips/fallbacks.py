@@ -55,6 +55,14 @@ def with_fallbacks(
     return clips, speeds
 
 
+def with_bent_knees(clips: Mapping[str, Clip]) -> dict[str, Clip]:
+    """For a character whose feet are placed. In death it still topples as a whole."""
+    return {
+        role: replace(clip, bends_knees=True) if clip.posture and role != "death" else clip
+        for role, clip in clips.items()
+    }
+
+
 def _sliding(pose: Clip, speed: float) -> Clip:
     """A gait that only slides a pose about: its stride is whatever plays it at its own rate."""
     return replace(pose, duration=pose.duration or 1.0, loop=True, speed=speed, path=(), events=())

@@ -1,5 +1,7 @@
 """When a clip has each foot planted, and where and when it next comes down."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,64 +10,67 @@ from ....maths.transforms import inverse
 from ...animation_set import SampledClip
 from ...clip import Clip
 from ...profile import Sole
-from .stride import Pivot
+from .settings import FootSettings
 
 _Flags = NDArray[np.bool_]
 
-# Lengths and speeds are for a character 1.8 m tall, and grow with its size.
-_CONTACT_HEIGHT = 0.002
-_NEAR_HEIGHT = 0.02
-_MAX_FLOOR_HEIGHT = 0.06
-_MAX_PLANTED_SPEED = 0.3
-"""In a clip that goes nowhere, a faster foot is sliding on purpose."""
-BALL_BIAS = 0.005
-"""The ball carries the weight unless the heel or the tip is this much lower."""
 _MIN_UPRIGHT_COSINE = 0.35
 """The cosine of the lean beyond which a body is rolling or lying."""
 
-CURVE_COUNT = 6
-"""A foot's curves are its contact, the floor, and two each for its landing and its facing."""
+
+class FootContacts(NamedTuple):
+    samples: list[tuple[bool, float, complex, complex]]
+    """Whether it is planted; the clip's seconds until it next lands, or 0; its place and facing."""
+    step: float
+    """The clip's seconds between two samples."""
+    floor: float
+    centre: Floats
+    """(samples, 2): the ball's place in a stride of no length."""
+    acceleration: float
+    """The most that the ball is accelerated."""
 
 
-def contacts_of(
-    sole: Sole, sampled: SampledClip, clip: Clip, size: float
-) -> tuple[Floats, list[float]]:
-    """For each sample: curves that can be blended, and the clip's seconds until the foot lands."""
+def contacts_of(sole: Sole, sampled: SampledClip, clip: Clip, table: FootSettings) -> FootContacts:
     order = slice(None, None, -1 if clip.is_reversed else 1)
     points = np.array([sampled.path(point)[order] for point in (sole.ball, sole.heel, sole.tip)])
     points[0, :, 2] -= sole.ball_height
     positions, heights = points[..., 0] + 1j * points[..., 1], points[..., 2]
     count, step = positions.shape[1], sampled.step or 1.0
     lowest = heights.min(axis=0)
-    floor = float(np.clip(lowest.min(), 0.0, _MAX_FLOOR_HEIGHT * size))
+    floor = float(np.clip(lowest.min(), 0.0, table.max_floor_height))
 
     over_ground = _over_ground(positions, clip, np.arange(count) * step)
     speeds = np.abs(np.diff(over_ground, axis=1)) / step
     # A sample counts as still if it is so on either side, so that no contact is cut short.
     speeds = np.minimum(np.hstack([speeds[:, :1], speeds]), np.hstack([speeds, speeds[:, -1:]]))
-    pivots = np.argmin(heights - np.array([[BALL_BIAS * size], [0.0], [0.0]]), axis=0)
+    pivots = np.argmin(heights - np.array([[table.ball_bias], [0.0], [0.0]]), axis=0)
     speed = speeds[pivots, np.arange(count)]
-    loose = max(0.6 * clip.speed, _MAX_PLANTED_SPEED * size)
-    possible = (lowest < floor + _NEAR_HEIGHT * size) & (speed < loose)
-    certain = possible & ((lowest < floor + _CONTACT_HEIGHT * size) | (speed < 0.25 * loose))
-    planted = _filled(certain, possible | (lowest < floor + 3 * _CONTACT_HEIGHT * size), clip.loop)
+    loose = max(0.6 * clip.speed, table.still_speed)
+    possible = (lowest < floor + table.near_height) & (speed < loose)
+    certain = possible & ((lowest < floor + table.contact_height) | (speed < 0.25 * loose))
+    planted = _filled(certain, possible | (lowest < floor + 3 * table.contact_height), clip.loop)
 
-    laps = np.flatnonzero(np.concatenate([planted, planted[1:]]) if clip.loop else planted)
-    samples = np.arange(count)
-    following = np.append(laps, -1)[np.searchsorted(laps, samples)]
+    laps = np.concatenate([planted, planted[1:]]) if clip.loop else planted
+    landings, samples = np.flatnonzero(laps[1:] & ~laps[:-1]) + 1, np.arange(count)
+    following = np.append(landings, -1)[np.searchsorted(landings, samples, "right")]
     following = np.where(following < 0, samples, following)
     waits = (following - samples) * step
     following = np.where(following >= count, following - count + 1, following)
     left = sampled.node(sole.heel.node)[order, :2, :3] @ sole.across
-    facing = (left[:, 1] - 1j * left[:, 0])[following]
-    # A foot that comes down on its heel reaches further once it lies flat.
-    reach = positions[0] - positions[1]
-    flat = positions[1] + reach / np.maximum(np.abs(reach), 1e-9) * sole.heel_distance
-    landing = np.where(pivots == Pivot.HEEL, flat, positions[0])[following]
-    curves = np.column_stack(
-        [planted, np.full(count, floor), landing.real, landing.imag, facing.real, facing.imag]
-    )
-    return curves[order], waits[order].tolist()
+    columns = planted, waits, positions[0, following], (left[:, 1] - 1j * left[:, 0])[following]
+    centre = points[0, order, :2]
+    if clip.speed > 0.0:
+        middle = points[0, planted if planted.any() else samples, :2].mean(axis=0)
+        centre = np.tile(middle, (count, 1))
+    rows = list(zip(*(each[order].tolist() for each in columns), strict=True))
+    return FootContacts(rows, step, floor, centre, _hardest_acceleration(points[0], step))
+
+
+def _hardest_acceleration(path: Floats, step: float) -> float:
+    """Over about a thirtieth of a second, so that it does not depend on the density of keys."""
+    skip = max(round(1 / (30 * step)), 1)
+    changes = path[2 * skip :] - 2 * path[skip:-skip] + path[: -2 * skip]
+    return float(np.linalg.norm(changes, axis=1).max(initial=0.0)) / (skip * step) ** 2
 
 
 def _over_ground(positions: Floats, clip: Clip, times: Floats) -> Floats:

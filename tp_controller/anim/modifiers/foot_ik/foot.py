@@ -1,335 +1,319 @@
-"""One foot: planted, it stays put; lifted, it makes for the place where it will come down."""
+"""One foot, which is planted, swinging as a clip does, or taking a step that is in no clip."""
 
 import cmath
 import math
+from enum import Enum
 
-from ....maths.springs import smooth_damp
-from ....maths.vectors import Vec3, clamp
+from ....maths.springs import Follower
+from ....maths.vectors import clamp, direction_of, dot, ease, limited
 from ....physics.collision.body import BodyTransform
+from ....physics.ground import GroundPoint, GroundProbe
 from ....tick import TICK
 from ...profile import LegChain
-from .ground import PLANE_TOLERANCE, GroundPoint, GroundProbe
-from .landing import LandingPlanner
-from .route import SwingPath
-from .stride import BodyMotion, Pivot, Stride, direction_of, dot
+from .landing import foothold, ground_for
+from .route import Route
+from .settings import FootSettings
+from .stride import BodyMotion, Pivot, Stride
 
-_MAX_TWIST = 0.6
-"""A planted foot that is more radians than this from the clip's swivels on its ball."""
-_MAX_OFFSET_LEGS = 0.42
-"""A foot that is left further from the clip's takes a step."""
-STEP_TIME = 0.28
-HURRIED_STEP_TIME = 0.18
-_MIN_SWING_TIME = 0.06
-"""A shorter gap in a clip's contact is noise."""
-_SHIFT_TIME = 0.25
-"""How long a foot takes to go over from the clips' path to its foothold's."""
-_TUCK_TIME = 0.18
-"""How long a leg takes to fold as the clip's does after lifting, and to stretch before landing."""
-_RELEASE_TIME = 0.08
-_FOLLOW_TIME = 0.07
-"""How far ahead a sliding foot looks."""
-# From here on, lengths and speeds are for a character 1.8 m tall, and grow with its size.
-_CONTACT_LIFT = 0.022
-_MAX_RESTING_OFFSET = 0.06
-"""A character that has come to rest moves a foot that is this far out of place."""
-_MAX_NUDGE = 0.05
-"""A foot that comes down this near a place where it fits is put there."""
-_CLEARING_LIFT = 0.06
-"""So much of the clips' own lift clears edges. A folded leg may give up the rest."""
-_ALLOWED_DIP = 0.008
-"""A sole that the clips put further under the floor is raised. At a standstill it is twice this."""
-_ALLOWED_HOVER = 0.014
-"""A planted sole that they leave higher is held down."""
-_MAX_DIP = 0.05
-_STEP_LIFT = 0.07
-_SLIDING_SPEED = 0.8
-_CLIMB_SPEED = 3.0
-_CATCH_UP_SPEED = 5.0
-_CLEARANCE = 0.015
-"""A blend of clips may drag a swinging foot over the floor. It is kept this far above."""
+
+class FootState(Enum):
+    PLANTED = "It stays where it landed, and rolls from heel to toe as the clips do."
+    SWINGING = "It follows the clips, and makes for the place where they will put it down."
+    STEPPING = "It goes to where the clips have it standing, in its own time."
+
+
+PLANTED, SWINGING, STEPPING = FootState
 
 
 class Foot:
-    def __init__(self, leg: LegChain, ground: GroundProbe, goes_uphill: bool) -> None:
-        self.leg, self._ground = leg, ground
-        self.landing, self._route = LandingPlanner(leg, ground, goes_uphill), SwingPath(ground)
-        self.offset = self.slope = self._position = 0j
-        """`offset` leads from the clips' ball to this foot's, in the world."""
-        self.twist = self.height = 0.0
-        self.is_planted = self._is_misplaced = False
+    """All is in the world. Moves are for one tick."""
+
+    def __init__(self, leg: LegChain, probe: GroundProbe, table: FootSettings) -> None:
+        self.leg, self._probe, self._table = leg, probe, table
+        self.state = PLANTED
+        self.position = self.move = 0j
+        """Of the ball."""
+        self.ball_height = Follower(0.0)
+        self.ground = GroundPoint(0j, 0.0)
+        """What it stands on, or will."""
+        self.support = 0.0
+        """The ground's height, which changes evenly from one footfall to the next."""
+        self.slope, self.twist = 0j, 0.0
         self.is_overreaching = False
-        """Set by the body when it cannot get low enough for this foot."""
-        self._offset_speed, self._twist_speed = 0j, 0.0
-        self._step_left = self._step_time = self._step_height = 0.0
-        self._clearance = self._pressed = 0.0
-        self._sole = (0j, 0j, 0j)
-        self._support = GroundPoint(0j, 0.0)
-        self._pose: BodyTransform | None = None
-        self._shift, self._air_time = 0j, 0.0
-        self.tuck = 0.0
-        """1 in mid-swing and 0 on the ground: how far the leg's shape counts over the ground's."""
-
-    @property
-    def is_stepping(self) -> bool:
-        """It is taking a step that is in no clip."""
-        return self._step_left > 0.0
-
-    @property
-    def step_lift(self) -> float:
-        if self._step_left <= 0.0:
-            return 0.0
-        return self._step_height * math.sin(math.pi * self._step_left / self._step_time)
-
-    @property
-    def strain(self) -> float:
-        """How far the body has left this foot from where it was meant to be."""
-        return min(abs(self.offset - self._shift), abs(self.offset))
-
-    @property
-    def sink(self) -> float:
-        """How far the pelvis should stay down around this foot's contact, so as not to bob."""
-        incline = self.landing.incline
-        return incline * (0.35 if incline > 0.0 else -0.25)
-
-    def rise(self, stride: Stride, body: BodyMotion, drop: float) -> float:
-        """How far above the clips' foot this one is, under a pelvis that has dropped so far."""
-        size, reach = self._ground.size, self.leg.length
-        rise = clamp(self.height - body.height, -reach, reach)
-        if rise < -drop:
-            # Ground that falls away is no reason to trail a straight leg.
-            rise -= 0.85 * (rise + drop) * self.tuck
-        spare = max(stride.lift - _CLEARING_LIFT * size, 0.0)
-        allowed = _ALLOWED_DIP * max(2.0 * size - abs(body.velocity), size)
-        dip = clamp(-stride.lift - allowed, 0.0, _MAX_DIP * size)
-        if self._clearance:
-            dip = max(dip, clamp(self._clearance - stride.lift, 0.0, _MAX_DIP * size))
-        return rise + self.step_lift + dip - self._pressed - clamp(rise + drop, 0.0, 0.8 * spare)
+        """Set by the leg when it cannot hold the foot where it is."""
+        self.route: Route | None = None
+        """There is none over one plane."""
+        self._place = self._place_move = self._shift = self._roll = 0j
+        self._clip_height = self._clip_rise = 0.0
+        self._planned: complex | None = None
+        self._platform: BodyTransform | None = None
+        self._pivot = Pivot.BALL
+        self.time_left = self._air_time = self._lift = self._first_lift = self._step_lift = 0.0
+        self._is_early = False
 
     def resume(self, stride: Stride, body: BodyMotion, offset: complex, rise: float) -> None:
         """Take over from the clips, with what is left of an earlier correction."""
-        self.offset, self.height = offset, body.height + rise
-        self._position = (
-            body.origin + body.rotation * stride.sole[0] + offset - body.velocity * TICK
-        )
-        self._offset_speed, self._twist_speed, self._step_left = 0j, 0.0, 0.0
-        self._support, self._shift = GroundPoint(self._position, body.height), 0j
-        self._lift()
+        self.move = self._place_move = body.velocity * TICK
+        self._place = body.origin + body.rotation * stride.place - self.move
+        self.position, self._shift = self._place + offset, 0j
+        self._clip_height, self._clip_rise = stride.sole[0].z, 0.0
+        self.ball_height = Follower(body.height + rise + self._clip_height)
+        self.support, self._lift = body.height, stride.lift + rise
+        self._take_off(SWINGING)
 
     def settle(self, stride: Stride, body: BodyMotion) -> None:
         """Stand on the ground at once."""
         self.resume(stride, body, 0j, 0.0)
-        goal = self._plan(stride, body, self._position, 0.0)
-        self.offset, self._position = goal.position - self._position, goal.position
-        self.height, self.slope, self.twist = goal.height, goal.slope, 0.0
+        self._plan(stride, body, self.position)
+        self.position, self.slope, self.twist = self.ground.position, self.ground.slope, 0.0
+        self.ball_height.shift(self.ground.height - self.support)
+        self.support = self.ground.height
+        self._plant(stride, body)
 
-    def tick(self, stride: Stride, body: BodyMotion, carried: Vec3, may_step: bool) -> None:
-        shown = body.origin + body.rotation * stride.sole[0]
-        is_down = stride.lift < _CONTACT_LIFT * self._ground.size and not body.is_blocked
-        if self.is_planted:
+    def carry(self, centre: complex, offset: complex, spin: complex, rise: float) -> None:
+        """The platform under the capsule has moved."""
+        self._place = centre + offset + (self._place - centre) * spin
+        if self.state is not PLANTED:
+            self.position = centre + offset + (self.position - centre) * spin
+            self._raise_all(rise)
+            self._planned = None
+
+    def urge(self, stride: Stride, body: BodyMotion) -> float:
+        """How much a planted foot needs a step. Above 1, it should take one."""
+        table = self._table
+        if self.state is not PLANTED:
+            return 0.0
+        coming = body.velocity * (table.hurried_step_time / 2 * (not body.is_striding))
+        strain = abs(body.origin + body.rotation * stride.place + self._shift + coming - self.position)
+        urge = strain / (table.max_strain_legs * self.leg.length) + self.is_overreaching
+        if body.is_striding:
+            return urge
+        # The foot on the inside of a turn opens it.
+        twist = abs(self.twist - 0.3 * clamp(body.turn_ahead, -1.0, 1.0))
+        twist *= 1.1 if body.turn_ahead * stride.place.real > 0.0 else 1.0
+        is_moving = abs(body.velocity) > table.still_speed
+        return max(urge, strain / table.resting_strain / (1 + 2 * is_moving), 2 * twist / table.max_twist)
+
+    def tick(self, stride: Stride, body: BodyMotion, steps: bool) -> None:
+        """`steps` tells a planted foot that it is its turn to take a step."""
+        if self.state is PLANTED:
             self._ride()
-            is_due = (
-                bool(stride.time_left) and self.strain > _MAX_RESTING_OFFSET * self._ground.size
-            )
-            if self._holds_on(stride, body, is_down, is_due):
-                self._stay(stride, body, shown, may_step)
-                return
-            self._lift()
-            if is_due:
-                self._step(HURRIED_STEP_TIME, abs(self.offset))
-        elif carried[0] or carried[1] or carried[2]:
-            self._position += complex(carried[0], carried[1])
-            self.height += carried[2]
-            self._replan()
-        before = self._position
-        self._swing(stride, body, shown)
-        slide = abs(self._position - before) / TICK
-        clearance = min(
-            0.6 * slide * TICK,
-            _CLEARANCE * self._ground.size,
-            0.2 * stride.time_left * self._ground.size,
-        )
-        self._clearance = clearance if body.is_striding else 0.0
-        is_slow = body.is_striding or slide < _SLIDING_SPEED * self._ground.size
-        if is_down and is_slow and stride.contact >= 0.5 and not self.is_stepping:
-            self._plant(stride, body)
+        self._change_state(stride, body, steps)
+        place = body.origin + body.rotation * stride.place
+        place_move, rise = place - self._place, stride.sole[0].z - self._clip_height
+        limit = body.max_acceleration
+        if self.route is not None:
+            limit *= self._table.rough_acceleration_ratio
+        if self.state is PLANTED:
+            change, sole = self._stay(stride, body)
+        else:
+            change, sole = self._travel(stride, body, place, place_move)
+        # Keys that are further apart than ticks make a clip's own acceleration come in bursts.
+        own = min(abs(place_move - self._place_move), 1.7 * body.max_acceleration)
+        self.move += limited(change, max(limit, own))
+        self.position += self.move
+        own = min(abs(rise - self._clip_rise), 1.7 * body.max_acceleration)
+        self.ball_height.follow(sole + stride.sole[0].z - stride.lift, max(0.7 * limit, own))
+        self._place, self._place_move = place, place_move
+        self._clip_height, self._clip_rise = stride.sole[0].z, rise
 
-    def _holds_on(self, stride: Stride, body: BodyMotion, is_down: bool, is_due: bool) -> bool:
-        if body.is_striding and stride.time_left < _MIN_SWING_TIME and not body.is_blocked:
-            is_low = stride.lift < 2 * _CONTACT_LIFT * self._ground.size
-            return is_low and (stride.time_left > 0.0 or stride.contact > 0.35)
-        # A blend that half lifts this foot may not hold it far from where it is going.
-        return is_down and stride.contact > (0.85 if is_due else 0.35)
+    def _change_state(self, stride: Stride, body: BodyMotion, steps: bool) -> None:
+        table, timing = self._table, stride.timing
+        is_sliding = timing.contact < 0.5 and not timing.time_left
+        is_sliding |= not body.is_striding and abs(body.velocity) > table.max_stepping_speed
+        is_lifted = is_sliding or (timing.contact < 0.7 and timing.time_left > table.min_swing_time)
+        if self.state is PLANTED:
+            if is_lifted:
+                self._take_off(SWINGING)
+            elif steps and body.is_striding and timing.next_landing < 2.5 * table.step_time:
+                self._take_off(SWINGING)
+                self._is_early = True
+            elif steps:
+                is_calm = abs(body.velocity) < table.still_speed and abs(body.turn_ahead) < 0.5
+                self._step(table.step_time if is_calm else table.hurried_step_time)
+        elif self.state is STEPPING:
+            if is_lifted:
+                self.state = SWINGING
+            elif self.time_left < 1.5 * TICK:
+                self._plant(stride, body)
+        elif self._is_early and body.is_striding:
+            self._is_early = timing.contact >= 0.5
+        elif timing.contact >= 0.5 and not is_lifted:
+            # The clips have it down. If that came unforeseen, it finishes the step by itself.
+            if (needed := self._time_to_land(body)) < 2.5 * TICK:
+                self._plant(stride, body)
+            else:
+                self._step(min(needed, table.step_time))
+        if self.state is STEPPING:
+            self.time_left -= TICK
+        elif self.state is SWINGING:
+            self.time_left = timing.next_landing if self._is_early else timing.time_left
+            self.time_left *= not is_sliding
+
+    def _time_to_land(self, body: BodyMotion) -> float:
+        height = max(self._lift + self.support - self.ground.height - self._table.near_height, 0.0)
+        limit, away = body.max_acceleration, abs(self.ground.position - self.position)
+        if body.is_striding:
+            limit *= 1.0 if self.route is None else self._table.rough_acceleration_ratio
+            away = 0.0 if self.route is None else max(away - self._table.ball_inset, 0.0)
+            return TICK * max(math.sqrt(2 * max(height, away) / limit), 0.5 * abs(self.move) / limit)
+        return TICK * (math.sqrt(8 * max(height, away) / limit) + abs(self.move) / limit)
+
+    def _take_off(self, state: FootState) -> None:
+        self.state, self._air_time, self._planned = state, 0.0, None
+        self._is_early = self.is_overreaching = False
+        self._step_lift = 0.0
+
+    def _step(self, seconds: float) -> None:
+        if self.state is PLANTED:
+            self._take_off(STEPPING)
+        self.state, self.time_left, self._air_time = STEPPING, seconds + TICK, 0.0
+        self._first_lift, self._is_early = self._lift, False
 
     def _plant(self, stride: Stride, body: BodyMotion) -> None:
         """It may not have come down where that was foreseen, so the ground is probed again."""
-        ground, (ball, heel, _) = self._ground, stride.sole
-        flat = self._position
-        if stride.pivot is Pivot.HEEL:
-            flat += (
-                body.rotation
-                * direction_of(ball - heel)
-                * max(self.leg.sole.back - abs(ball - heel), 0.0)
-            )
-        goal, limit = self.landing.goal, _MAX_NUDGE * ground.size + 0.5 * abs(body.velocity) * TICK
-        support, misfit = goal, goal.position - flat
-        if not (self.landing.is_moved and abs(misfit) < limit):
-            support, misfit = goal.at(flat), 0j
-            if abs(flat - goal.position) > PLANE_TOLERANCE * ground.size:
-                support = ground.under(flat, support.height) or support
-                fitted = ground.foothold(
-                    support, body.rotation * stride.facing, self.leg, goal.position
-                )
-                misfit = fitted.position - flat
-                support = support if abs(misfit) > limit else fitted
-        self._is_misplaced = abs(misfit) > limit
-        if not self._is_misplaced:
-            self._position, self.offset = self._position + misfit, self.offset + misfit
-        self.is_planted, self._support, self._clearance, self.tuck = True, support, 0.0, 0.0
-        self._pose = support.body.pose if support.body else None
-        self._sole = self._turned_sole(stride, body)
+        ground = self.ground.at(self.position)
+        if abs(self.position - self.ground.position) > self._table.ball_inset:
+            found = self._probe.under(self.position, ground.height)
+            if found and found.height > ground.height - self._table.max_side_drop:
+                ground = found
+        self.state, self.ground, self.time_left = PLANTED, ground, 0.0
+        self._platform = ground.body.pose if ground.body else None
+        self._pivot = Pivot.BALL
 
-    def _lift(self) -> None:
-        self.is_planted = self.is_overreaching = False
-        self._air_time = self.tuck = 0.0
-        self._replan()
-
-    def _replan(self) -> None:
-        self.landing.forget()
-        self._route.forget()
-
-    def _turned_sole(self, stride: Stride, body: BodyMotion) -> tuple[complex, complex, complex]:
-        rotation = body.rotation * cmath.rect(1.0, self.twist)
-        ball, heel, tip = stride.sole
-        return (0j, (heel - ball) * rotation, (tip - ball) * rotation)
+    def _raise_all(self, rise: float) -> None:
+        self.support += rise
+        self.ball_height.shift(rise)
 
     def _ride(self) -> None:
         """Go with the platform under this foot, which need not be the one under the capsule."""
-        platform, before = self._support.body, self._pose
+        platform, before = self.ground.body, self._platform
         if platform is None or before is None or platform.pose is before:
             return
-        self._pose = platform.pose
-        self._replan()
-        start = (self._position.real, self._position.imag, self._support.height)
+        start = (self.position.real, self.position.imag, self.ground.height)
         x, y, z = platform.pose.follow(before, start)
         if math.dist(start, (x, y, z)) > self.leg.length:
             # It was teleported, with or without the character.
-            self._support = self._support._replace(body=None)
+            self.ground = self.ground._replace(body=None)
             return
-        self._position, self.height = complex(x, y), self.height + z - start[2]
-        self._support = self._ground.under(self._position, z) or GroundPoint(self._position, z)
-        self._pose = self._support.body.pose if self._support.body else None
-        spin = cmath.rect(1.0, platform.pose.yaw_since(before))
-        self._sole = (0j, self._sole[1] * spin, self._sole[2] * spin)
+        self.position = complex(x, y)
+        self._raise_all(z - start[2])
+        self.ground = self._probe.under(self.position, z) or GroundPoint(self.position, z)
+        self._platform = self.ground.body.pose if self.ground.body else None
+        self._roll *= cmath.rect(1.0, platform.pose.yaw_since(before))
 
-    def _stay(self, stride: Stride, body: BodyMotion, shown: complex, may_step: bool) -> None:
-        size = self._ground.size
-        twist = clamp(self.twist - body.yaw, -_MAX_TWIST, _MAX_TWIST) if self.leg.tilts else 0.0
-        self._twist_speed, self.twist = (twist - self.twist) / TICK, twist
-        sole = self._turned_sole(stride, body)
-        if stride.pivot is not Pivot.BALL:
-            self._position += self._sole[stride.pivot] - sole[stride.pivot]
-        self._sole, self._pressed = sole, max(stride.lift - _ALLOWED_HOVER * size, 0.0)
-        offset, limit = self._position - shown, _MAX_OFFSET_LEGS * self.leg.length
-        if abs(offset) > (furthest := 1.3 * limit + abs(self.landing.uphill)):
-            # It has to wait for its turn to step, and is dragged meanwhile.
-            offset = direction_of(offset) * furthest
-            self._position = shown + offset
-        self._offset_speed, self.offset = (offset - self.offset) / TICK, offset
-        climb = _CLIMB_SPEED * size * TICK
-        self.height += clamp(self._support.height_at(self._position) - self.height, -climb, climb)
-        self.slope += (self._support.slope - self.slope) * 0.5
-        if not may_step and not (self.is_overreaching and body.is_striding):
-            return
-        if self.strain > limit or self.is_overreaching:
-            self._step(HURRIED_STEP_TIME, abs(offset))
-        elif not body.is_striding and abs(self._offset_speed) < 0.3 * size:
-            goal = self._plan(stride, body, shown, 0.0)
-            astray = abs(goal.position - self._position)
-            is_sunk = abs(goal.height_at(self._position) - self.height) > 0.03 * size
-            is_on_edge = self._is_misplaced and astray > 2 * PLANE_TOLERANCE * size
-            if (
-                astray > _MAX_RESTING_OFFSET * size
-                or abs(twist) > 0.5 * _MAX_TWIST
-                or is_sunk
-                or is_on_edge
-            ):
-                self._step(STEP_TIME, astray)
+    def _stay(self, stride: Stride, body: BodyMotion) -> tuple[complex, float]:
+        """Returns the change to its move, and the height of its sole."""
+        table = self._table
+        if self.leg.tilts:
+            self.twist = clamp(self.twist - body.yaw, -table.max_twist, table.max_twist)
+        move, pivot = 0j, stride.pivot
+        if pivot is not Pivot.BALL:
+            x, y, _ = stride.sole[pivot] - stride.sole[0]
+            roll = complex(x, y) * body.rotation * cmath.rect(1.0, self.twist)
+            move, self._roll = self._roll - roll if pivot is self._pivot else 0j, roll
+        self._pivot, self.support = pivot, self.ground.height_at(self.position)
+        self.slope += (self.ground.slope - self.slope) * 0.5
+        self._lift = clamp(stride.lift, -table.max_dip, table.max_hover)
+        return move - self.move, self.support + self._lift
 
-    def _step(self, seconds: float, distance: float) -> None:
-        size = self._ground.size
-        self._step_left = self._step_time = seconds
-        self._step_height = min(0.03 * size + 0.2 * distance, _STEP_LIFT * size)
-        self._lift()
+    def _travel(
+        self, stride: Stride, body: BodyMotion, place: complex, place_move: complex
+    ) -> tuple[complex, float]:
+        """Returns the change to its move, and the height of its sole."""
+        table, time, twist = self._table, self.time_left, 0.0
+        self._air_time += TICK
+        if self.state is STEPPING:
+            # It lands ahead of a moving body, and turned as that will be.
+            twist = clamp(body.turn_ahead, -1.0, 1.0) * (0.35 + 3.0 * time)
+            twist = clamp(twist, -abs(body.turn_ahead), abs(body.turn_ahead))
+            landing = stride.place * cmath.rect(1.0, twist)
+            ahead = time + table.hurried_step_time / 2
+        else:
+            landing, ahead = stride.landing if time else stride.place, time
+        due = body.origin + body.velocity * ahead + body.rotation * landing
+        self._plan(stride, body, due)
+        goal, ticks = self.ground, max(time / TICK, 1.0)
+        if self.state is STEPPING or (self.route and 0.0 < time < table.approach_time):
+            change = _arriving(goal.position - self.position, -self.move, ticks)
+        else:
+            gap = self._place + self._shift - self.position
+            soon = clamp(ticks, 5.0, table.rejoin_time / TICK) if time else 8.0
+            change = place_move - self._place_move + _arriving(gap, self._place_move - self.move, soon)
+        alpha = 1.0 / ticks if time else 0.3
+        self.twist += (twist - self.twist - body.yaw * 0.5) * min(2.0 * alpha, 0.3) - body.yaw * 0.5
+        self.twist = clamp(self.twist, -table.max_twist, table.max_twist) * self.leg.tilts
+        self.slope += (goal.slope - self.slope) * min(2.0 * alpha, 0.5)
+        self.support += (goal.height - self.support) * alpha
+        coming = self.position + self.move
+        if self.route is None:
+            floor = goal.height_at(coming)
+        else:
+            floor = max(self.route.height_at(coming + self.move * n) for n in (0, 2))
+        lift = self._lift_over(stride, body, floor)
+        self._lift = floor + lift - self.support
+        return change, floor + lift
 
-    def _swing(self, stride: Stride, body: BodyMotion, shown: complex) -> None:
-        self._step_left = max(self._step_left - TICK, 0.0)
-        time_left = stride.time_left or self._step_left
-        is_sliding = not time_left and stride.contact < 0.5
-        ahead = _FOLLOW_TIME if is_sliding else time_left
-        landing = body.origin + body.velocity * ahead + body.rotation * stride.landing
-        goal = self._plan(stride, body, landing, time_left)
-        shift = goal.position - landing if self.landing.is_moved and not is_sliding else 0j
-        self._shift, end = shift, landing + shift
-        shift *= 1.0 - _smoothstep(stride.time_left / _SHIFT_TIME - 0.5)
-        self._air_time, self._pressed = self._air_time + TICK, 0.6 * self._pressed
-        since = min(self._air_time / _TUCK_TIME, 1.0)
-        self.tuck = since * (2.0 - since) * _smoothstep(stride.time_left / _TUCK_TIME)
+    def _lift_over(self, stride: Stride, body: BodyMotion, floor: float) -> float:
+        table, time = self._table, self.time_left
+        if not time:
+            return max(stride.lift, -table.max_dip)
+        progress = self._air_time / (self._air_time + time)
+        arc = math.sin(math.pi * progress) ** 2
+        if self.state is STEPPING:
+            away = abs(self.ground.position - self.position)
+            height = min(0.4 * table.step_lift + 0.2 * away, table.step_lift, table.step_lift * (self._air_time + time) / table.hurried_step_time)
+            self._step_lift = max(self._step_lift, height - 0.5 * self._first_lift)
+            first = min(self._first_lift, self._first_lift + self.support - floor)
+            return max(first, 0.0) * (1.0 - ease(progress)) + arc * self._step_lift
+        lift = stride.lift
+        if (spare := lift - table.clearing_lift) > 0.0:
+            crowding = max(floor - body.height, 0.0)
+            lift -= min(spare * (1.0 - body.lift_ratio) + crowding, 0.85 * spare)
+        strayed = abs(self._place + self._shift - self.position) / (table.max_strain_legs * self.leg.length)
+        lift += arc * table.step_lift * min(body.added_lift + strayed, 1.0) * clamp(1.0 - lift / (2 * table.step_lift), 0.0, 1.0)
+        return max(lift, min(0.6 * abs(self.move), table.clearance, 12 * table.clearance * time))
 
-        soon = max(self._step_left / 2, min(stride.time_left / 3, _RELEASE_TIME), 0.02)
-        soon = soon if time_left else _RELEASE_TIME
-        gap, speed = self.offset - shift, self._offset_speed
-        soon = max(soon, abs(gap) / (_CATCH_UP_SPEED * self._ground.size))
-        x, speed_x = smooth_damp(gap.real, speed.real, soon, TICK)
-        y, speed_y = smooth_damp(gap.imag, speed.imag, soon, TICK)
-        self.offset, self._offset_speed = shift + complex(x, y), complex(speed_x, speed_y)
-        self.twist, self._twist_speed = smooth_damp(self.twist, self._twist_speed, soon, TICK)
-        before, self._position = self._position, shown + self.offset
-        self._climb(stride, body, goal, self._position - before, end, ahead)
-
-    def _climb(
-        self,
-        stride: Stride,
-        body: BodyMotion,
-        goal: GroundPoint,
-        moved: complex,
-        end: complex,
-        time: float,
-    ) -> None:
-        """Rise or sink like a string pulled taut from here, over the edges, to the landing."""
-        position, leg, pace, size = self._position, self.leg, abs(moved), self._ground.size
-        aim = None
-        if self.landing.is_uneven:
-            height = self._ground.height_near(GroundPoint(position, self.height), body)
-            aim = self._route.aim(position, height, end)
-        alpha = pace / (pace + abs((aim.position if aim else end) - position)) if pace else 0.0
-        if time < 0.1 or (self.is_stepping and not stride.time_left):
-            aim, alpha = None, max(alpha, TICK / (time + TICK))
-        aim = aim or goal
-        along = dot(aim.slope, moved)
-        rise = along + (aim.height_at(position) - self.height - along) * alpha
-        fastest = _CLIMB_SPEED * size * TICK + max(0.7 * abs(body.velocity) * TICK, 0.8 * pace)
-        if self.landing.is_uneven:
-            way = direction_of(end - position)
-            leads = dot(way, body.rotation * stride.facing) > 0.0
-            front, back = (
-                (leg.sole.front, leg.sole.back) if leads else (leg.sole.back, leg.sole.front)
-            )
-            sole = self.height + clamp(stride.lift, 0.0, _CLEARING_LIFT * size) + self.step_lift
-            least = self._route.least_rise(position, way, pace, sole, front, back)
-            # No edge may keep it from being down in time.
-            limit = goal.height_at(end) + 0.8 * fastest * time / TICK - self.height
-            rise = max(rise, min(least, limit))
-        self.height += clamp(rise, -fastest, fastest)
-        self.slope += (aim.slope - self.slope) * min(1.5 * alpha, 0.5)
-
-    def _plan(
-        self, stride: Stride, body: BodyMotion, position: complex, time_left: float
-    ) -> GroundPoint:
-        return self.landing.plan(
-            stride, body, GroundPoint(self._position, self.height), position, time_left
+    def _plan(self, stride: Stride, body: BodyMotion, due: complex) -> None:
+        """Choose the landing for a foot that is `due` somewhere, unless that has hardly moved."""
+        table, probe, planned = self._table, self._probe, self._planned
+        if planned is not None:
+            # A late change of tread shows more than a foot that lands a little off the clips'.
+            slack = 1.0 if self.route is None else 3.0 if self.time_left > table.approach_time else 8.0
+            if abs(due - planned) < slack * table.replan_distance * (1.0 + 4.0 * self.time_left):
+                if self.route is None:
+                    self.ground = self.ground.at(due)
+                else:
+                    self._shift = self.ground.position - due
+                return
+        favoured = self.ground.position if planned is not None else due + 0.7 * self._shift
+        plane = GroundPoint(body.origin, body.height, body.slope)
+        ball = None if body.is_on_rough_ground else probe.under(due, plane.height_at(due))
+        facing = body.rotation * stride.timing.facing
+        sole_height = self.ball_height.value - stride.sole[0].z + stride.lift
+        is_even = ball is not None and (
+            abs(ball.height - plane.height_at(due)) < probe.tolerance + 0.2 * abs(ball.slope) * probe.size
+            and abs(ball.height_at(self.position) - self.support + self._support_lead()) < 2 * probe.tolerance
         )
+        if ball is None or not is_even:
+            left = body.rotation if abs(body.velocity) < table.still_speed else 1j * direction_of(body.velocity)
+            ball = ground_for(probe, table, body, due, -left * dot(due - body.origin, left))
+        goal = foothold(probe, table, ball, facing, self.leg.sole, favoured)
+        if is_even and goal is ball:
+            self.route = None
+        else:
+            floor = self.route.height_at(self.position) if planned is not None and self.route else self.support - self._support_lead()
+            start = GroundPoint(self.position, min(floor, max(sole_height, floor - table.clearing_lift)))
+            self.route = Route(probe, start, goal, self.leg.sole, facing, table.clearance)
+        self.ground, self._planned, self._shift = goal, due, goal.position - due
+
+    def _support_lead(self) -> float:
+        if self._planned is None or self.route is not None:
+            return 0.0
+        return self.support - self.ground.height_at(self.position)
 
 
-def _smoothstep(alpha: float) -> float:
-    alpha = clamp(alpha, 0.0, 1.0)
-    return alpha * alpha * (3.0 - 2.0 * alpha)
+def _arriving(gap: complex, relative_move: complex, ticks: float) -> complex:
+    """The change of move with which to close `gap` and match moves, as gently as can be."""
+    ticks = max(ticks, 2.0)
+    return 6.0 * gap / (ticks * (ticks + 1.0)) + relative_move * (4.0 * ticks - 2.0 + 4.0) / (ticks * (ticks + 1.0))

@@ -1,27 +1,35 @@
 """Reads the legs from the pose, has `Feet` place them, and bends them to match."""
 
-from collections.abc import Hashable, Sequence
+import cmath
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ....maths.arrays import Floats
+from ....maths.springs import Spring, damp_alpha
 from ....maths.transforms import inverse
+from ....maths.vectors import clamp, direction_of, dot, limited, wrap_angle
+from ....physics.ground import GroundProbe
 from ....settings.tuning import STANDARD_HEIGHT
 from ....tick import TICK
 from ...animation_set import AnimationSet
-from ...blending import sample_at
 from ...clip import Clip
 from ...frame import AnimationFrame
 from ...placement import capsule_offset
 from ...pose import Pose
 from ...profile import LegChain
 from ..modifier import CharacterState, PoseModifier
-from . import contacts
-from .feet import Feet, LegGoal, PelvisGoal
+from .balance import Balance
+from .contacts import stays_upright
+from .feet import Feet, PelvisGoal, Trunk
+from .footwork import Footwork, FootworkReader
 from .knee import bend_leg
-from .stride import Pivot, Stride, direction_of
+from .reach import LegGoal
+from .settings import FootSettings
+from .stride import BodyMotion, Pivot, Stride, Timing
 
 _KNEE_TWIST_FRACTION = 0.6
 """A knee goes along with this much of its foot's twist."""
@@ -43,12 +51,8 @@ class FootIK(PoseModifier):
     def __init__(self, animation_set: AnimationSet) -> None:
         super().__init__(animation_set)
         self._profile = profile = animation_set.profile
-        self._size, legs, pelvis = (
-            profile.height / STANDARD_HEIGHT,
-            profile.legs,
-            profile.pelvis_control,
-        )
-        translates, rotates = [pelvis], [pelvis] if profile.pitches else []
+        self._table = FootSettings().scaled(profile.height / STANDARD_HEIGHT)
+        legs, translates, rotates = profile.legs, [profile.pelvis_control], [profile.pelvis_control]
         lineages = animation_set.skeleton.lineages
         follows: dict[int, int] = {}
         for leg in legs:
@@ -65,10 +69,12 @@ class FootIK(PoseModifier):
             self.translates, self.rotates, self.follows = translates, rotates, follows
         self._legs = [self._points_of(leg) for leg in legs]
         self.reads = [*(e.hip for e in legs), *(n for e in self._legs for n, _ in e.points)]
-        self.curve_count = contacts.CURVE_COUNT * len(legs) + 3
-        self._contacts: dict[Hashable, list[tuple[Floats, list[float]]]] = {}
-        self._times: dict[tuple[int, str], float] = {}
+        self.curve_count = 3 * len(legs) + 2
+        self._reader, self._balance = FootworkReader(animation_set, self._table), Balance()
+        self._probe: GroundProbe | None = None
         self.feet: Feet | None = None
+        self._heading = self._floor = self._acceleration = 0.0
+        self._ratio = Spring(1.0 + 0j)
 
     def _points_of(self, leg: LegChain) -> _LegPoints:
         points = (leg.ankle, leg.sole.ball, leg.sole.heel, leg.sole.tip)
@@ -88,93 +94,120 @@ class FootIK(PoseModifier):
             total += (inverse(thigh[:, :3, :3]) @ axes[..., None]).mean(axis=0)[:, 0]
         return Vector(total.tolist()).normalized()
 
-    def _contacts_of(self, clip: Clip) -> list[tuple[Floats, list[float]]]:
-        if clip.variant not in self._contacts:
-            sampled, legs = self.animation_set.sampled[clip.source], self._profile.legs
-            found = [contacts.contacts_of(leg.sole, sampled, clip, self._size) for leg in legs]
-            self._contacts[clip.variant] = found
-        return self._contacts[clip.variant]
-
     def curves_of(self, clip: Clip) -> Floats:
-        """Each foot's, and then whether the clip is upright, strides and turns."""
+        """Each foot's floor and centre, and then whether the clip is upright, and has no lean."""
         sampled, standing = self.animation_set.sampled[clip.source], self.animation_set.standing
-        is_upright = contacts.stays_upright(sampled, standing, self._profile.pelvis)
-        turns = any(abs(yaw) > 0.03 for _, _, yaw in clip.path)
-        flags = (is_upright and not clip.posture, clip.speed > 0.0, turns)
-        feet = [curves for curves, _ in self._contacts_of(clip)]
-        return np.hstack([*feet, np.tile(flags, (len(feet[0]), 1))])
+        is_upright = stays_upright(sampled, standing, self._profile.pelvis)
+        ones = np.ones((sampled.curves.count, 1))
+        feet = [np.hstack([ones * e.floor, e.centre]) for e in self._reader.contacts_of(clip)]
+        flags = is_upright and (clip.bends_knees or not clip.posture), clip.loop
+        return np.hstack([*feet, ones * flags])
 
     def apply(
         self, pose: Pose, body: CharacterState, frame: AnimationFrame, curves: Sequence[float]
     ) -> None:
-        count = contacts.CURVE_COUNT
+        table, mover, is_cut = self._table, body.mover, frame.cut
+        if self.feet is None or self._probe is None:
+            self._probe = GroundProbe(body.world)
+            self.feet, is_cut = Feet(self._profile, self._probe, table), True
+        if is_cut:
+            self._balance, self._heading, self._ratio = Balance(), frame.heading, Spring(1.0 + 0j)
+        footwork, rotation = self._reader.read(frame), cmath.rect(1.0, frame.heading)
+        to_own, balance = rotation.conjugate(), self._balance
+        balance.tick(body, -1j * rotation, curves[-1])
+        ratio = self._stride_ratio(body, footwork, to_own)
+        # The body leans about its middle, so it is the feet that go out to hold it up.
+        lean = balance.lean * to_own
+        shift = balance.offset * to_own - complex(lean.real, 0.4 * lean.imag) * self._profile.pelvis_height
+        shift *= footwork.gait_weight
+        way = direction_of(footwork.velocity)
         strides = [
-            self._stride(pose, self._legs[index], curves[index * count : (index + 1) * count], wait)
-            for index, wait in enumerate(self._landing_times(frame))
+            self._stride(pose, own, curves[3 * at : 3 * at + 3], timing, way, ratio, shift)
+            for at, (own, timing) in enumerate(zip(self._legs, footwork.timings, strict=True))
         ]
-        if self.feet is None:
-            self.feet = Feet(self._profile.legs, body.world, frame, self._profile.pitches)
-        x, y, _ = capsule_offset(body.tuning, frame.heading)
-        origin, (upright, striding, turning) = complex(*frame.feet[:2]) - complex(x, y), curves[-3:]
-        flags = upright > 0.7, striding > 0.1, turning > 0.5
-        if (goals := self.feet.tick(body, frame, origin, strides, *flags)) is not None:
+        pitch, _, squash = frame.knee_bend
+        trunk = Trunk(
+            lean - 1j * (balance.pitch + pitch + 1.9 * squash),
+            balance.offset * to_own + 0.22j * squash * self._profile.height,
+            balance.sink + min(0.62 * squash * self._profile.height, 0.55 * self._profile.legs[0].length),
+        )
+        yaw = wrap_angle(frame.heading - self._heading - mover.platform_yaw) - footwork.yaw
+        self._heading = frame.heading
+        is_supported = mover.grounded or (self.feet.is_active and body.air_time < table.bump_time)
+        goals: tuple[PelvisGoal, list[LegGoal]] | None
+        if curves[-2] > 0.7 and is_supported and body.is_alive:
+            self._probe.update(body.tuning, frame.feet)
+            motion = self._motion(body, frame, footwork, rotation, yaw, abs(ratio))
+            goals, self._floor = self.feet.place(body, motion, strides, trunk, is_cut), frame.feet[2]
+        else:
+            goals = self.feet.release(strides, trunk, self._floor - frame.feet[2])
+        if goals is not None:
             self._reach(pose, strides, *goals)
 
-    def _landing_times(self, frame: AnimationFrame) -> list[float]:
-        """Seconds until each foot lands, by the dominant clip of those that have it lifted."""
-        waits, dominant = [0.0] * len(self._legs), [0.1] * len(self._legs)
-        times, self._times, clips = self._times, {}, self.animation_set.in_place
-        for playhead in frame.playheads:
-            node, role, clip, time, weight = playhead
-            if weight <= 0.0 or clip.source not in clips:
-                continue
-            self._times[node, role], before = time, times.get((node, role), time)
-            rate = (time - before) / TICK if time > before else clip.rate or 1.0
-            index = int(sample := sample_at(clips[clip.source], playhead))
-            for leg, (_, left) in enumerate(self._contacts_of(clip)):
-                if (wait := left[index]) and weight > dominant[leg]:
-                    if index + 1 < len(left) and left[index + 1] < wait:
-                        wait += (left[index + 1] - wait) * (sample - index)
-                    waits[leg], dominant[leg] = wait / rate, weight
-        return waits
+    def _stride_ratio(self, body: CharacterState, footwork: Footwork, to_own: complex) -> complex:
+        """What stretches and turns the gaits' stride into one that suits the body's velocity."""
+        ratio = 1.0 + 0j
+        if abs(footwork.velocity) > 1e-6 * self._table.still_speed:
+            wanted = limited(body.model.velocity * to_own / footwork.velocity, self._table.max_stride_ratio)
+            wanted = complex(max(wanted.real, -0.3), clamp(wanted.imag, -0.6, 0.6))
+            ratio += (wanted - ratio) * body.tuning.stride_adaptation
+        return self._ratio.follow(ratio, 0.05, TICK)
 
-    def _stride(self, pose: Pose, own: _LegPoints, curves: Sequence[float], wait: float) -> Stride:
-        contact, floor, landing_x, landing_y, facing_x, facing_y = curves
-        matrices, leg = pose.matrices, own.leg
+    def _motion(
+        self, body: CharacterState, frame: AnimationFrame, footwork: Footwork, rotation: complex, yaw: float, ratio: float
+    ) -> BodyMotion:
+        table, (x, y, z) = self._table, body.mover.ground_normal
+        offset = complex(*capsule_offset(body.tuning, frame.heading)[:2])
+        # After a run, the feet have a run's speed to lose.
+        kept = self._acceleration * (1.0 - damp_alpha(3.0, TICK))
+        self._acceleration = max(footwork.acceleration * table.acceleration_ratio, kept, table.min_acceleration)
+        return BodyMotion(
+            complex(*frame.feet[:2]) - offset,
+            frame.feet[2],
+            complex(-x / z, -y / z) if z > 0.3 else 0j,
+            rotation,
+            yaw,
+            body.turn_ahead,
+            body.model.velocity,
+            footwork.gait_weight > 0.0,
+            body.model.is_on_rough_ground,
+            math.sqrt(min(ratio, 1.0)),
+            1.0 - footwork.gait_weight * min(ratio, 1.0),
+            self._acceleration * TICK * TICK,
+        )
+
+    def _stride(
+        self, pose: Pose, own: _LegPoints, curves: Sequence[float], timing: Timing, way: complex, ratio: complex, shift: complex
+    ) -> Stride:
+        matrices, leg, centre = pose.matrices, own.leg, complex(curves[1], curves[2])
         ankle, ball, heel, tip = [matrices[node] @ offset for node, offset in own.points]
         under_ball, lowest, pivot = ball.z - leg.sole.ball_height, min(heel.z, tip.z), Pivot.BALL
-        if lowest < under_ball - contacts.BALL_BIAS * self._size and leg.tilts:
+        if lowest < under_ball - self._table.ball_bias and leg.tilts:
             pivot = Pivot.HEEL if heel.z < tip.z else Pivot.TIP
-        position = complex(ball.x, ball.y)
+        place, stretch = complex(ball.x, ball.y), way * (ratio - 1.0)
         return Stride(
             matrices[leg.hip].to_translation(),
             ankle,
-            (position, complex(heel.x, heel.y), complex(tip.x, tip.y)),
+            (ball, heel, tip),
             pivot,
-            min(under_ball, lowest) - floor,
-            contact,
-            complex(landing_x, landing_y) if wait else position,
-            direction_of(complex(facing_x, facing_y)),
-            wait,
+            min(under_ball, lowest) - curves[0],
+            place + dot(place - centre, way) * stretch + shift,
+            timing.landing + dot(timing.landing - centre, way) * stretch + shift,
+            timing,
         )
 
     def _reach(
         self, pose: Pose, strides: list[Stride], pelvis: PelvisGoal, goals: list[LegGoal]
     ) -> None:
         matrices, node, (pitch, offset) = pose.matrices, self._profile.pelvis_control, pelvis
-        if pitch is None:
-            pose.translate(node, offset)
-        else:
-            head = matrices[node].to_translation()
-            pose.translate(node, pitch @ head + offset - head)
-            pose.rotate(node, pitch)
+        head, undo = matrices[node].to_translation(), pitch.conjugated()
+        pose.translate(node, pitch @ head + offset - head)
+        pose.rotate(node, pitch)
         for (leg, _, hinge), stride, goal in zip(self._legs, strides, goals, strict=True):
             ankle, rotation, twist = goal
             if leg.is_carried:
                 # The matrices are from before the pelvis moved, so the goal goes back there too.
-                ankle = ankle - offset
-                if pitch is not None:
-                    ankle, rotation = pitch.conjugated() @ ankle, pitch.conjugated() @ rotation
+                ankle, rotation = undo @ (ankle - offset), undo @ rotation
             if leg.knee is not None:
                 knee = matrices[leg.knee].to_translation()
                 hinge = (matrices[leg.hip].to_3x3() @ hinge).normalized()

@@ -1,67 +1,50 @@
-"""The ground between a lifted foot and its landing, probed a little way ahead as the foot goes."""
+"""The lowest way that a sole can take from where it is to its landing, over all edges."""
 
-from typing import NamedTuple
+from bisect import bisect
 
-from .ground import PLANE_TOLERANCE, SPACING, GroundPoint, GroundProbe
-from .stride import direction_of, dot
-
-_HORIZON = 0.7
-"""It grows with the size. Aiming further would carry a running foot far above a hollow."""
+from ....maths.vectors import clamp, direction_of, dot
+from ....physics.ground import GroundPoint, GroundProbe
+from ...profile import Sole
 
 
-class _Edge(NamedTuple):
-    position: complex
-    """It is within half a spacing of the edge."""
-    height: float
+class Route:
+    """The upper convex hull of the ground, with each edge widened by the foot's length."""
 
+    def __init__(
+        self,
+        probe: GroundProbe,
+        start: GroundPoint,
+        end: GroundPoint,
+        sole: Sole,
+        facing: complex,
+        clearance: float,
+    ) -> None:
+        self._start, way = start.position, direction_of(end.position - start.position)
+        self._way, length = way, abs(end.position - start.position)
+        along = dot(way, facing)
+        front = max(sole.front * along, -sole.back * along, sole.front / 2) + clearance
+        back = max(sole.back * along, -sole.front * along, sole.front / 2) + clearance
+        margin = min(clearance, length / 4)
+        corners = []
+        for edge in probe.scan(probe.under(start.position, start.height) or start, way, length):
+            rise = edge.rise
+            top = max(edge.before.height, edge.after.height) + min(abs(rise), clearance)
+            ends = (-front, 0.0) if rise > probe.min_ledge else (0.0, back * (rise < -probe.min_ledge))
+            corners += [(clamp(edge.distance + e, margin, length - margin), top) for e in ends]
+        hull = [(0.0, start.height)]
+        for x, z in [*sorted(corners), (length, end.height)]:
+            while len(hull) > 1:
+                (x0, z0), (x1, z1) = hull[-2:]
+                if (z1 - z0) * (x - x0) > (z - z0) * (x1 - x0):
+                    break
+                hull.pop()
+            hull.append((x, z))
+        self._distances, self._heights = [x for x, _ in hull], [z for _, z in hull]
 
-class SwingPath:
-    def __init__(self, ground: GroundProbe) -> None:
-        self._ground = ground
-        self._last: GroundPoint | None = None
-        self._edges: list[_Edge] = []
-
-    def forget(self) -> None:
-        self._last, self._edges = None, []
-
-    def aim(self, position: complex, height: float, end: complex) -> GroundPoint | None:
-        """The ground to make for on the way to `end`, or None once that is in sight."""
-        ground, last = self._ground, self._last
-        spacing, horizon = SPACING * ground.size, _HORIZON * ground.size
-        way, left = direction_of(end - position), abs(end - position)
-        if (
-            last is None
-            or abs(last.position - position) + abs(end - last.position) > left + 4 * spacing
-        ):
-            last, self._edges = ground.under(position, height) or GroundPoint(position, height), []
-        while (
-            abs(last.position - position) < horizon and dot(end - last.position, way) > spacing / 2
-        ):
-            ahead = last.position + direction_of(end - last.position) * spacing
-            patch = ground.under(ahead, last.height) or GroundPoint(ahead, last.height)
-            misfit = max(
-                abs(patch.height - last.height_at(ahead)),
-                abs(last.height - patch.height_at(last.position)),
-            )
-            if misfit > 2 * PLANE_TOLERANCE * ground.size:
-                top = max(patch.height, last.height)
-                self._edges.append(_Edge((last.position + ahead) / 2, top))
-            last = patch
-        self._last = last
-        return last if left > horizon else None
-
-    def least_rise(
-        self, position: complex, way: complex, pace: float, sole: float, front: float, back: float
-    ) -> float:
-        """What a sole at that height must rise on this tick to clear every edge on a straight line.
-
-        `front` and `back` are how far the foot extends along `way`, and against it.
-        """
-        margin, least = SPACING * self._ground.size / 2, -float("inf")
-        for where, top in self._edges:
-            distance = dot(where - position, way)
-            if (passed := distance + back + margin) > 0.0:
-                # It must be up before its front gets there, and not down until its back is past.
-                room = distance - front - margin if top > sole else passed
-                least = max(least, (top - sole) * (pace / (pace + room) if room > 0.0 else 1.0))
-        return least
+    def height_at(self, position: complex) -> float:
+        distance, heights = dot(position - self._start, self._way), self._heights
+        index = bisect(self._distances, distance)
+        if not 0 < index < len(heights):
+            return heights[-1 if index else 0]
+        near, far = self._distances[index - 1 : index + 1]
+        return heights[index - 1] + (heights[index] - heights[index - 1]) * (distance - near) / (far - near)

@@ -1,4 +1,4 @@
-"""What foot placement is told. Ground points are complex numbers, so rotating is multiplying."""
+"""What foot placement is told on each tick. Horizontal vectors are complex numbers."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -12,25 +12,37 @@ class Pivot(IntEnum):
     TIP = 2
 
 
+class Timing(NamedTuple):
+    """When the clips have one foot down."""
+
+    contact: float
+    """The share of the clips that have it planted."""
+    time_left: float
+    """Seconds until the others put it down, or 0."""
+    next_landing: float
+    """Seconds until the dominant clip next puts it down, even if it is down now."""
+    landing: complex
+    """Where the ball is then, in the character's own space."""
+    facing: complex
+    """The way the foot points then."""
+
+
 class Stride(NamedTuple):
     """What the clips do with one leg on this tick, in the character's own space."""
 
     hip: Vector
     ankle: Vector
-    sole: tuple[complex, complex, complex]
+    sole: tuple[Vector, Vector, Vector]
     """The ball, the heel and the tip, in the order of `Pivot`."""
     pivot: Pivot
     """The part that carries the weight."""
     lift: float
     """The sole's height over the clips' floor."""
-    contact: float
-    """The total weight of the clips that have this foot planted."""
+    place: complex
+    """Where the ball belongs, with the stride fitted to the body's velocity and lean."""
     landing: complex
-    """Where the ball will next come down; where it is, if it is down or never will be."""
-    facing: complex
-    """The way the foot points then."""
-    time_left: float
-    """Seconds until then, or 0."""
+    """The same for the moment at which it next comes down."""
+    timing: Timing
 
 
 class BodyMotion(NamedTuple):
@@ -41,19 +53,16 @@ class BodyMotion(NamedTuple):
     slope: complex
     rotation: complex
     yaw: float
-    """How far it has turned on the spot, under a clip that does not."""
+    """How much further it has turned on this tick than its clips do."""
+    turn_ahead: float
     velocity: complex
     """It is relative to the ground that the character stands on."""
-    running: float
-    """From 0 at a walk to 1 at a run."""
     is_striding: bool
-    is_blocked: bool
-    """The legs run on, but the body is held back."""
-
-
-def dot(a: complex, b: complex) -> float:
-    return a.real * b.real + a.imag * b.imag
-
-
-def direction_of(way: complex) -> complex:
-    return way / abs(way) if way else -1j
+    """A gait sets the timing of the feet."""
+    is_on_rough_ground: bool
+    lift_ratio: float
+    """A shortened stride is lower too."""
+    added_lift: float
+    """From 0 to 1: how much lift the gait loses by being blended with standing."""
+    max_acceleration: float
+    """How much a foot's move may change from one tick to the next."""

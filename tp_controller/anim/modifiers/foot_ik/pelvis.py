@@ -1,0 +1,68 @@
+"""The height and the pitch of the pelvis over uneven ground."""
+
+import math
+from collections.abc import Sequence
+
+from ....maths.springs import Follower, Spring, damp_alpha, smooth_damp
+from ....maths.vectors import clamp
+from ....tick import TICK
+from .settings import FootSettings
+
+_LOWER_FOOT_SHARE = 0.2
+"""How much of the difference between two feet's heights the pelvis is under their middle."""
+_RECOVERY_TIME = 2.0
+"""The pelvis stays down for the next stride, so that it does not bob."""
+
+
+class Pelvis:
+    """Heights are those of the floor that the clips' pelvis stands over, in the world."""
+
+    def __init__(self, table: FootSettings, height: float, climb: float = 0.0) -> None:
+        self._table = table
+        self.level, self._speed = height, climb
+        """Where the feet put it, before any leg's reach."""
+        self._goal, self._climb = height, climb
+        self.drop, self._needed = Spring(0.0), 0.0
+        self.pitch = Spring(0.0)
+        self._shown: Follower | None = None
+        self._posed = self._posed_rise = 0.0
+
+    def carry(self, rise: float) -> None:
+        self.level, self._goal = self.level + rise, self._goal + rise
+        if self._shown:
+            self._shown.shift(rise)
+
+    def stand_on(self, supports: Sequence[float], is_cut: bool) -> None:
+        goal = sum(supports) / len(supports)
+        if len(supports) == 2:
+            goal -= _LOWER_FOOT_SHARE * abs(supports[0] - supports[1])
+        if is_cut:
+            self.level = self._goal = goal
+        # Knowing how fast the ground climbs, it does not trail on a long flight.
+        self._climb += ((goal - self._goal) / TICK - self._climb) * 0.25
+        gap, speed = self.level - goal + self._climb * TICK, self._speed - self._climb
+        gap, speed = smooth_damp(gap, speed, self._table.pelvis_time, TICK)
+        self.level, self._speed, self._goal = goal + gap, speed + self._climb, goal
+
+    def pitch_to(self, supports: Sequence[float], arms: Sequence[float], is_cut: bool) -> float:
+        """`arms` are how far behind their middle the hips are."""
+        rise = sum(arm * height for arm, height in zip(arms, supports, strict=True))
+        most = self._table.max_pitch
+        wanted = clamp(math.atan2(rise, sum(arm * arm for arm in arms)), -most, most)
+        return self.pitch.follow(wanted, 0.0 if is_cut else self._table.pelvis_time, TICK)
+
+    def lower(self, needed: float, is_striding: bool, is_cut: bool) -> float:
+        kept = 1.0 - damp_alpha(_RECOVERY_TIME if is_striding else _RECOVERY_TIME / 5, TICK)
+        self._needed = max(needed, self._needed * kept)
+        return self.drop.follow(self._needed, 0.0 if is_cut else 0.7 * self._table.pelvis_time, TICK)
+
+    def smoothed(self, floor: float, posed: float, jolt: float, keeps_own: bool) -> float:
+        """`floor`, changed so that the pelvis, which is `posed` above it, is not jolted."""
+        if self._shown is None:
+            self._shown, self._posed = Follower(floor + posed, self._speed * TICK), posed
+            self._shown.shift(-self._speed * TICK)
+        rise = posed - self._posed
+        if keeps_own:
+            jolt += abs(rise - self._posed_rise)
+        self._posed, self._posed_rise = posed, rise
+        return self._shown.follow(floor + posed, jolt) - posed

@@ -1,0 +1,80 @@
+"""From where a foot is to an ankle that its leg can reach, and that is not inside the ground."""
+
+import math
+from typing import NamedTuple
+
+from mathutils import Quaternion, Vector
+
+from ....maths.vectors import clamp
+from .settings import FootSettings
+from .stride import Pivot, Stride
+
+_UP = Vector((0.0, 0.0, 1.0))
+
+
+class Correction(NamedTuple):
+    """What is done to the clips' foot, in the character's own space."""
+
+    offset: complex
+    rise: float
+    slope: complex
+    twist: float
+
+    def times(self, weight: float) -> "Correction":
+        offset, rise, slope, twist = self
+        return Correction(offset * weight, rise * weight, slope * weight, twist * weight)
+
+
+class LegGoal(NamedTuple):
+    """One leg's result, in the character's own space."""
+
+    ankle: Vector
+    rotation: Quaternion
+    """It leads from the clips' foot to this one."""
+    twist: float
+
+    def point(self, stride: Stride, pivot: Pivot) -> Vector:
+        return self.ankle + self.rotation @ (stride.sole[pivot] - stride.ankle)
+
+
+def corrected(stride: Stride, correction: Correction, tilts: bool, table: FootSettings) -> LegGoal:
+    """The foot turns about the point under its ball that is level with its sole."""
+    offset, rise, slope, twist = correction
+    move = Vector((offset.real, offset.imag, rise))
+    if not tilts or not (twist or slope):
+        return LegGoal(stride.ankle + move, Quaternion(), 0.0)
+    rotation = Quaternion(_UP, twist)
+    if steepness := abs(slope):
+        axis = (slope.imag / steepness, -slope.real / steepness, 0.0)
+        rotation = Quaternion(axis, math.atan(min(steepness, table.max_gradient))) @ rotation
+    pivot = Vector((stride.sole[0].x, stride.sole[0].y, max(stride.lift, 0.0)))
+    return LegGoal(pivot + move + rotation @ (stride.ankle - pivot), rotation, twist)
+
+
+def drop_for(leg: Vector, longest: float) -> float:
+    """How far a hip must sink for an ankle that is `leg` from it to be within `longest`."""
+    x, y, z = leg
+    return -z - math.sqrt(max(longest * longest - x * x - y * y, 0.25 * longest * longest))
+
+
+def heel_raise_for(goal: LegGoal, stride: Stride, leg: Vector, longest: float, axis: Vector) -> float:
+    """The rotation about the tip that brings the ankle within reach, as far as any does."""
+    arm = goal.ankle - goal.point(stride, Pivot.TIP)
+    gain = -axis.cross(arm).dot(leg) / leg.length
+    return (leg.length - longest) * max(gain, 0.0) / (gain * gain + 0.05 * arm.length_squared + 1e-12)
+
+
+def with_heel_raised(goal: LegGoal, stride: Stride, axis: Vector, angle: float) -> LegGoal:
+    tip, pitch = goal.point(stride, Pivot.TIP), Quaternion(axis, angle)
+    return LegGoal(tip + pitch @ (goal.ankle - tip), pitch @ goal.rotation, goal.twist)
+
+
+def within(leg: Vector, shortest: float, longest: float) -> Vector:
+    """The nearest that a leg can do. Straight up is best, as that keeps a foot out of risers."""
+    x, y, z = leg
+    if (room := longest * longest - x * x - y * y) > 0.0:
+        z = max(z, -max(math.sqrt(room), 0.7 * longest))
+    else:
+        z = max(z, -0.7 * longest)
+    leg = Vector((x, y, z))
+    return leg * (clamp(leg.length, shortest, longest) / (leg.length or 1.0))

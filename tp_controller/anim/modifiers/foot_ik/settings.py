@@ -1,0 +1,99 @@
+"""The table of foot placement's settings."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+
+def _sized(value: float) -> Any:
+    """In metres, for a character 1.8 m tall. It grows with the character."""
+    return field(default=value, metadata={"is_sized": True})
+
+
+@dataclass(frozen=True, slots=True)
+class FootSettings:
+    """Times are in seconds and angles in radians. `_legs` are fractions of a leg's length."""
+
+    # Contacts in a clip
+    contact_height: float = _sized(0.002)
+    """A sole that is this near the clip's floor is down."""
+    near_height: float = _sized(0.02)
+    """So is one that is this near and still."""
+    still_speed: float = _sized(0.3)
+    """In a clip that goes nowhere, a faster foot is sliding on purpose."""
+    max_floor_height: float = _sized(0.06)
+    """A foot that never comes lower is not on the floor."""
+    ball_bias: float = _sized(0.005)
+    """The ball carries the weight unless the heel or the tip is this much lower."""
+    min_swing_time: float = 0.1
+    """A shorter gap in a contact is noise."""
+
+    # Planted
+    max_hover: float = _sized(0.012)
+    """A sole that the clips leave higher is held down."""
+    max_dip: float = _sized(0.012)
+    """One that they put further under the floor is raised."""
+    max_twist: float = 0.75
+    """Turned further from the clips' foot, it swivels on its ball. More would wring the knee."""
+    max_strain_legs: float = 0.4
+    """Left further from the clips' foot, it takes a step."""
+    resting_strain: float = _sized(0.06)
+    """The same, at a standstill. Less makes it fidget."""
+
+    # Swinging
+    acceleration_ratio: float = 1.15
+    """A foot may be accelerated this many times as hard as the clips do at their hardest."""
+    min_acceleration: float = _sized(35.0)
+    rough_acceleration_ratio: float = 3.0
+    """On stairs it matters more to miss the edges."""
+    rejoin_time: float = 0.3
+    """How long it takes to get from where it lifted on to the clips' path."""
+    approach_time: float = 0.12
+    """For this long before landing on a tread, it makes straight for it."""
+    clearance: float = _sized(0.015)
+    """How far it stays above the floor and above edges."""
+    clearing_lift: float = _sized(0.06)
+    """A leg that is short of room gives up the clips' lift beyond this."""
+    max_stride_ratio: float = 1.25
+    """A longer stride would need a lunge."""
+
+    # Stepping
+    step_time: float = 0.3
+    hurried_step_time: float = 0.2
+    step_lift: float = _sized(0.07)
+    max_stepping_speed: float = _sized(3.2)
+    """A faster body with no gait playing is leaping, and its feet go along."""
+
+    # Footholds
+    riser_gap: float = _sized(0.07)
+    """Room between a foot and a riser. Less makes it lift and land more abruptly."""
+    ball_inset: float = _sized(0.03)
+    """How far inside an edge the ball stays."""
+    max_side_drop: float = _sized(0.2)
+    """A foot stands on a tread this far down beside the body. Over more, it stays level."""
+    replan_distance: float = _sized(0.03)
+
+    # Reach
+    max_extension_legs: float = 0.985
+    """Near full stretch a knee snaps, so only a clip may straighten it further."""
+    min_extension_legs: float = 0.35
+    """An ankle that passed closer to its hip would whip the whole leg round."""
+    max_heel_raise: float = 0.6
+    max_drop_legs: float = 0.3
+    """How far the pelvis comes down for a foot that cannot reach."""
+    max_gradient: float = 1.0
+    max_pitch: float = 0.6
+    """For a long body, which tilts with the ground."""
+
+    # Pelvis
+    pelvis_time: float = 0.12
+    """Longer is smoother, but leaves feet short of the ground where a slope begins."""
+    walking_jolt: float = _sized(0.006)
+    running_jolt: float = _sized(0.012)
+    """How much the pelvis's vertical step may change from one tick to the next."""
+    fade_time: float = 0.07
+    bump_time: float = 0.15
+    """The feet carry on through a shorter time off the ground."""
+
+    def scaled(self, size: float) -> "FootSettings":
+        sized = (each.name for each in fields(self) if each.metadata)
+        return replace(self, **{name: getattr(self, name) * size for name in sized})

@@ -1,0 +1,57 @@
+"""The natural style: the capsule starts, turns and stops as a person can."""
+
+import math
+
+from ..maths.vectors import clamp, direction_of, ease, heading_of, limited, wrap_angle
+from ..tick import TICK
+from .pace import speed_at
+from .pawn import Pawn
+
+_SPEED_CHANGE_TIME = 0.68
+"""From standing to any gait's speed. People who go faster also push harder."""
+_MIN_ACCELERATION, _MAX_ACCELERATION = 2.0, 8.0
+"""For a character 1.8 m tall."""
+_FACING_LEAD_TIME = 0.28
+"""It faces the way that it will be going after this long."""
+_WALKING_TURN_RATE, _RUNNING_TURN_RATE = math.radians(270), math.radians(360)
+_FULL_SPEED_ANGLE, _NO_SPEED_ANGLE = math.radians(60), math.radians(150)
+"""It turns most of the way before it sets off behind itself."""
+_EASY_GRADIENT = 0.12
+_SLOWING_PER_GRADIENT = 1.3
+_SLOWING_TIME = 0.25
+LOOK_AHEAD_TIME = 0.4
+
+
+def steer(pawn: Pawn, top_level: int) -> None:
+    tuning, pace, move = pawn.tuning, pawn.pace, complex(*pawn.intent.move)
+    velocity = pace.velocity(tuning)
+    goal = direction_of(move) * speed_at(pace.allowed(tuning, abs(move) * top_level, TICK), tuning)
+    fastest = max(speed_at(max(pace.recent_level, abs(move) * top_level), tuning), abs(velocity))
+    hardest = fastest / _SPEED_CHANGE_TIME
+    hardest = clamp(hardest, _MIN_ACCELERATION * tuning.size, _MAX_ACCELERATION * tuning.size)
+    request = pawn.request
+    request.turn_rate = _RUNNING_TURN_RATE if top_level > 1 else _WALKING_TURN_RATE
+    if request.facing is not None and not pawn.is_strafing and move:
+        # A reversal has no side to it, so it takes the left.
+        gap = wrap_angle(request.facing - pawn.heading - 0.05) + 0.05
+        coming = velocity + limited(goal - velocity, hardest * _FACING_LEAD_TIME)
+        lead = wrap_angle(heading_of((coming.real, coming.imag)) - pawn.heading - gap / 2) + gap / 2
+        request.facing_later = pawn.heading + gap
+        request.facing = pawn.heading + clamp(lead, -3.0, 3.0)
+        goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
+    pace.accelerate(tuning, goal, hardest, TICK)
+    pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
+
+
+def _slowing(pawn: Pawn) -> float:
+    """The share of its pace that the ground allows."""
+    terrain, level = pawn.terrain, pawn.pace.level
+    if not terrain.going or level <= 0.0:
+        return 1.0 / (1.0 + _SLOWING_PER_GRADIENT * max(terrain.gradient - _EASY_GRADIENT, 0.0))
+    # A walk takes one tread a step, and a run two.
+    role, treads = ("run", 2) if level > 1.5 else ("crouch_walk" if pawn.is_low else "walk", 1)
+    clip = pawn.clips[role]
+    steps = 2.0 * clip.speed * clip.rate / clip.stride
+    speed = speed_at(level, pawn.tuning)
+    speed = min(level, 1.0) * pawn.tuning.crouch_speed if pawn.is_low else speed
+    return min(treads * terrain.going * steps / speed, 1.0) if speed else 1.0

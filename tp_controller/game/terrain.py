@@ -1,0 +1,54 @@
+"""The ground just ahead of a character: how steep it is, and whether it is stairs."""
+
+from itertools import pairwise
+
+from ..maths.vectors import Vec3, direction_of, dot
+from ..physics.collision import World
+from ..physics.ground import GroundPoint, GroundProbe
+from ..settings.tuning import Tuning
+
+_TICKS_BETWEEN_LOOKS = 5
+# Lengths are for a character 1.8 m tall, and grow with its size.
+_BEHIND = 0.5
+_AHEAD = 0.9
+_MAX_GOING = 0.65
+"""A deeper tread is a landing."""
+
+
+class Terrain:
+    def __init__(self, world: World) -> None:
+        self._probe = GroundProbe(world)
+        self._wait = 0
+        self.is_rough = False
+        """It is not one plane."""
+        self.gradient = 0.0
+        """Along the way that the character goes, and positive both up and down."""
+        self.going = 0.0
+        """From one stair's edge to the next. It is 0 where there are no stairs."""
+
+    def tick(self, tuning: Tuning, feet: Vec3, way: complex, further: float) -> None:
+        """`further` is how much more than a step to look ahead."""
+        self._wait -= 1
+        if self._wait > 0:
+            return
+        probe, size, way = self._probe, tuning.size, direction_of(way)
+        self._wait, self.gradient, self.going = _TICKS_BETWEEN_LOOKS, 0.0, 0.0
+        probe.update(tuning, feet)
+        centre, ahead, behind = complex(*feet[:2]), _AHEAD * size + further, _BEHIND * size
+        ground = probe.under(centre, feet[2])
+        self.is_rough = ground is None or not all(
+            probe.is_on_plane(ground, centre + way * each) for each in (ahead, ahead / 2, -behind)
+        )
+        ground = ground or GroundPoint(centre, feet[2])
+        self.gradient = abs(dot(ground.slope, way))
+        if self.is_rough:
+            edges = probe.scan(probe.trace(ground, centre - way * behind), way, behind + ahead)
+            stairs = [
+                (second.distance - first.distance, abs(second.rise))
+                for first, second in pairwise(e for e in edges if abs(e.rise) > probe.min_ledge)
+                if first.rise * second.rise > 0.0
+                and second.distance - first.distance < _MAX_GOING * size
+            ]
+            if stairs:
+                length, height = map(sum, zip(*stairs, strict=True))
+                self.going, self.gradient = length / len(stairs), height / length
