@@ -45,6 +45,10 @@ class Sole:
     front: float
     """How far the outline reaches behind the ball, and in front of it."""
 
+    @property
+    def length(self) -> float:
+        return self.back + self.front
+
 
 @dataclass(frozen=True)
 class LegChain:

@@ -29,6 +29,8 @@ class ModelMotion:
         """The level of pace that it shows."""
         self.cadence = Spring(1.0)
         """How many times as often it steps, for the sake of the ground."""
+        self.stair_step = 0.0
+        """The length of a step on stairs, which is a whole number of treads; elsewhere 0."""
         self.is_walking = self.is_on_rough_ground = self.is_gathering = False
         self.impact_share = 1.0
         """How much of a landing no clip absorbs."""

@@ -141,10 +141,13 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
         way = model.velocity or complex(*forward_of(pawn.heading))
         further = abs(model.velocity) * natural.LOOK_AHEAD_TIME * (1.0 if pawn.is_natural else 0.3)
         pawn.terrain.tick(tuning, pawn.position, way, further)
-        model.is_on_rough_ground = pawn.terrain.is_rough
+        model.is_on_rough_ground = pawn.terrain.is_rough or model.cadence.value > 1.02
     if not pawn.places_feet:
         model.lag = pawn.turn_ahead = 0.0
         return
+    if not (model.is_walking and model.level.value):
+        model.cadence.follow(1.0, 0.0, TICK)
+    model.impact_share = 0.4 if "land" in pawn.clips and not any(pawn.wish) else 0.9
     is_free = pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
     model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning, is_free)
     ahead = 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)

@@ -18,6 +18,7 @@ _CADENCE_TIME = 0.12
 def with_adapted_stride(pawn: Pawn, gaits: dict[str, WeightedGait]) -> dict[str, WeightedGait]:
     """Sets how fast they play. Foot placement then makes the stride cover the ground."""
     strength, model, terrain = pawn.tuning.stride_adaptation, pawn.model, pawn.terrain
+    model.stair_step = 0.0
     if not gaits or not strength:
         return gaits
     adapted = {}
@@ -35,7 +36,8 @@ def with_adapted_stride(pawn: Pawn, gaits: dict[str, WeightedGait]) -> dict[str,
         if terrain.going and speed > 0.5 * own * terrain.going:
             # A whole number of treads to a step keeps the rhythm even.
             treads = max(round(speed / (steps * terrain.going) + 0.1), 1)
-            steps = clamp(speed / (treads * terrain.going), 0.8 * own, 1.15 * most)
+            model.stair_step = treads * terrain.going
+            steps = clamp(speed / model.stair_step, 0.8 * own, 1.15 * most)
         wanted = (steps / own) ** strength
     if (cadence := model.cadence.follow(wanted, _CADENCE_TIME, TICK)) != 1.0:
         adapted = {role: e._replace(speed=e.speed * cadence) for role, e in adapted.items()}

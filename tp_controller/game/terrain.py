@@ -8,6 +8,7 @@ from ..physics.ground import GroundPoint, GroundProbe
 from ..settings.tuning import Tuning
 
 _TICKS_BETWEEN_LOOKS = 5
+_MAX_ROOM_RAYS = 40
 # Lengths are for a character 1.8 m tall, and grow with its size.
 _BEHIND = 0.5
 _AHEAD = 0.9
@@ -25,6 +26,18 @@ class Terrain:
         """Along the way that the character goes, and positive both up and down."""
         self.going = 0.0
         """From one stair's edge to the next. It is 0 where there are no stairs."""
+
+    def room(self, tuning: Tuning, feet: Vec3, way: complex, length: float) -> float:
+        """How much of `length` there is ground for, along the unit vector `way`."""
+        self._probe.update(tuning, feet)
+        start, height, spacing = complex(*feet[:2]), feet[2], tuning.radius / 2
+        count = min(int(length / spacing) + 1, _MAX_ROOM_RAYS)
+        for index in range(count):
+            ground = self._probe.under(start + way * length * (index + 1) / count, height)
+            if ground is None:
+                return length * index / count
+            height = ground.height
+        return length
 
     def tick(self, tuning: Tuning, feet: Vec3, way: complex, further: float) -> None:
         """`further` is how much more than a step to look ahead."""

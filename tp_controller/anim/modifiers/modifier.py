@@ -23,6 +23,7 @@ class ModelState(Protocol):
     is_on_rough_ground: bool
     is_gathering: bool
     impact_share: float
+    stair_step: float
 
     @property
     def running(self) -> float: ...

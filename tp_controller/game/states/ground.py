@@ -1,8 +1,10 @@
 """The states on the ground. Idle, walk, run and sprint are stretches of one blend."""
 
 from ...anim.roles import GAITS
+from ...tick import TICK
 from ..character import Character, pawn_of
-from ..locomotion import pace_velocity, play_crouching, wanted_level
+from ..locomotion import play_crouching, wanted_level
+from ..skid import Skid
 from ..state_machine import State
 from ..tags import INTERRUPTIBLE
 
@@ -95,6 +97,7 @@ class Brake(State):
 
     def enter(self, character: Character) -> None:
         character.play("brake")
+        self._skid = Skid(pawn_of(character))
 
     def input(self, character: Character) -> str | None:
         gait = gait_for(character)
@@ -102,6 +105,7 @@ class Brake(State):
         return leaves_ground(character) or (gait if is_over else None)
 
     def tick(self, character: Character) -> None:
-        # The pace stops it, not the clip: a skid of fixed length would carry it off ledges.
-        character.steer()
-        character.move(pace_velocity(pawn_of(character)))
+        pawn, velocity = pawn_of(character), self._skid.velocity_at(character.state_time)
+        pawn.pace.adopt(velocity, pawn.tuning)
+        pawn.model.level.follow(pawn.pace.level, 0.0, TICK)
+        character.move(velocity)

@@ -48,9 +48,9 @@ class Feet:
         self.is_active = False
 
     def place(
-        self, character: CharacterState, body: BodyMotion, strides: Sequence[Stride], trunk: Trunk, is_cut: bool
+        self, character: CharacterState, body: BodyMotion, strides: Sequence[Stride], trunk: Trunk, head: Vector | None, is_cut: bool
     ) -> tuple[PelvisGoal, list[LegGoal]]:
-        """On the ground."""
+        """On the ground. `head` is given if it is to be kept steady, in spite of the clips."""
         table = self._table
         if is_cut or not self.is_active:
             self._resume(character, body, strides, is_cut)
@@ -69,8 +69,8 @@ class Feet:
         hips = [carried.rotation @ stride.hip + carried.offset for stride in strides]
         drop = pelvis.lower(self._needed_drop(body, strides, goals, hips), body.is_striding, is_cut)
         jolt = lerp(table.walking_jolt, table.running_jolt, character.model.running)
-        keeps_own = not (body.is_striding and body.is_on_rough_ground)
-        floor = pelvis.smoothed(pelvis.level - drop, middle.z, jolt, keeps_own)
+        top = None if head is None else (carried.rotation @ (head - middle)).z
+        floor = pelvis.smoothed(pelvis.level - drop, middle.z, top, jolt)
         self._rise, change = floor - body.height, floor - pelvis.level
         carried.offset.z += change
         for index, hip in enumerate(hips):
@@ -132,10 +132,10 @@ class Feet:
         lifted = sum(each.state is not PLANTED for each in self.feet)
         least = 1.0 if body.is_striding else max(*urges, 1.0) if 2 * lifted < len(pairs) else math.inf
         to_own, self._corrections = body.rotation.conjugate(), []
-        for (foot, stride), urge in zip(pairs, urges, strict=True):
+        for index, ((foot, stride), urge) in enumerate(zip(pairs, urges, strict=True)):
             steps = urge >= least or foot.is_overreaching
             least = least if body.is_striding or not steps else math.inf
-            foot.tick(stride, body, steps)
+            foot.tick(stride, body, steps, self.feet[index - 1].ground.position)
             x, y, z = stride.sole[0]
             offset = (foot.position - body.origin) * to_own - complex(x, y)
             rise = foot.ball_height.value - body.height - z

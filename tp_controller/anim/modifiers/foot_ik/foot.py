@@ -43,7 +43,7 @@ class Foot:
         """Set by the leg when it cannot hold the foot where it is."""
         self.route: Route | None = None
         """There is none over one plane."""
-        self._place = self._place_move = self._shift = self._roll = 0j
+        self._place = self._place_move = self._shift = self._roll = self._other = 0j
         self._clip_height = self._clip_rise = 0.0
         self._planned: complex | None = None
         self._platform: BodyTransform | None = None
@@ -94,8 +94,9 @@ class Foot:
         is_moving = abs(body.velocity) > table.still_speed
         return max(urge, strain / table.resting_strain / (1 + 2 * is_moving), 2 * twist / table.max_twist)
 
-    def tick(self, stride: Stride, body: BodyMotion, steps: bool) -> None:
-        """`steps` tells a planted foot that it is its turn to take a step."""
+    def tick(self, stride: Stride, body: BodyMotion, steps: bool, other: complex) -> None:
+        """`steps` tells a planted foot that it is its turn. `other` is the footfall before."""
+        self._other = other
         if self.state is PLANTED:
             self._ride()
         self._change_state(stride, body, steps)
@@ -287,6 +288,10 @@ class Foot:
                     self._shift = self.ground.position - due
                 return
         favoured = self.ground.position if planned is not None else due + 0.7 * self._shift
+        if body.stair_step and body.is_striding:
+            way = direction_of(body.velocity)
+            along = dot(self._other - due, way) + body.stair_step
+            favoured = due + way * along if abs(along) < 1.1 * self.leg.sole.length else favoured
         plane = GroundPoint(body.origin, body.height, body.slope)
         ball = None if body.is_on_rough_ground else probe.under(due, plane.height_at(due))
         facing = body.rotation * stride.timing.facing

@@ -69,6 +69,8 @@ class FootIK(PoseModifier):
             self.translates, self.rotates, self.follows = translates, rotates, follows
         self._legs = [self._points_of(leg) for leg in legs]
         self.reads = [*(e.hip for e in legs), *(n for e in self._legs for n, _ in e.points)]
+        self._head = profile.parts.get("head", profile.pelvis_control)
+        self.reads.append(self._head)
         self.curve_count = 3 * len(legs) + 2
         self._reader, self._balance = FootworkReader(animation_set, self._table), Balance()
         self._probe: GroundProbe | None = None
@@ -138,7 +140,9 @@ class FootIK(PoseModifier):
         if curves[-2] > 0.7 and is_supported and body.is_alive:
             self._probe.update(body.tuning, frame.feet)
             motion = self._motion(body, frame, footwork, rotation, yaw, abs(ratio))
-            goals, self._floor = self.feet.place(body, motion, strides, trunk, is_cut), frame.feet[2]
+            is_steadied = motion.is_striding and motion.is_on_rough_ground
+            head = pose.matrices[self._head].to_translation() if is_steadied else None
+            goals, self._floor = self.feet.place(body, motion, strides, trunk, head, is_cut), frame.feet[2]
         else:
             goals = self.feet.release(strides, trunk, self._floor - frame.feet[2])
         if goals is not None:
@@ -171,6 +175,7 @@ class FootIK(PoseModifier):
             body.model.velocity,
             footwork.gait_weight > 0.0,
             body.model.is_on_rough_ground,
+            body.model.stair_step,
             math.sqrt(min(ratio, 1.0)),
             1.0 - footwork.gait_weight * min(ratio, 1.0),
             self._acceleration * TICK * TICK,

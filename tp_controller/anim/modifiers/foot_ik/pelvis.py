@@ -17,15 +17,16 @@ _RECOVERY_TIME = 2.0
 class Pelvis:
     """Heights are those of the floor that the clips' pelvis stands over, in the world."""
 
-    def __init__(self, table: FootSettings, height: float, climb: float = 0.0) -> None:
+    def __init__(self, table: FootSettings, height: float) -> None:
         self._table = table
-        self.level, self._speed = height, climb
+        self.level, self._speed = height, 0.0
         """Where the feet put it, before any leg's reach."""
-        self._goal, self._climb = height, climb
+        self._goal, self._climb = height, 0.0
         self.drop, self._needed = Spring(0.0), 0.0
         self.pitch = Spring(0.0)
         self._shown: Follower | None = None
-        self._posed = self._posed_rise = 0.0
+        self._posed = self._posed_rise = self._nod = 0.0
+        self._head: float | None = None
 
     def carry(self, rise: float) -> None:
         self.level, self._goal = self.level + rise, self._goal + rise
@@ -56,13 +57,18 @@ class Pelvis:
         self._needed = max(needed, self._needed * kept)
         return self.drop.follow(self._needed, 0.0 if is_cut else 0.7 * self._table.pelvis_time, TICK)
 
-    def smoothed(self, floor: float, posed: float, jolt: float, keeps_own: bool) -> float:
-        """`floor`, changed so that the pelvis, which is `posed` above it, is not jolted."""
+    def smoothed(self, floor: float, posed: float, head: float | None, jolt: float) -> float:
+        """`floor`, changed so that the pelvis, which is `posed` above it, is not jolted.
+
+        Given the head's height over the pelvis, it is the head that is kept smooth, and the clips'
+        own jolts are taken out too.
+        """
         if self._shown is None:
-            self._shown, self._posed = Follower(floor + posed, self._speed * TICK), posed
-            self._shown.shift(-self._speed * TICK)
+            self._shown, self._posed = Follower(floor + posed), posed
         rise = posed - self._posed
-        if keeps_own:
+        if head is None:
             jolt += abs(rise - self._posed_rise)
-        self._posed, self._posed_rise = posed, rise
-        return self._shown.follow(floor + posed, jolt) - posed
+        elif self._head is not None:
+            self._nod += head - self._head
+        self._posed, self._posed_rise, self._head = posed, rise, head
+        return self._shown.follow(floor + posed + self._nod, jolt) - posed - self._nod

@@ -60,6 +60,8 @@ class BodyMotion(NamedTuple):
     is_striding: bool
     """A gait sets the timing of the feet."""
     is_on_rough_ground: bool
+    stair_step: float
+    """How far apart its footfalls should be on stairs; elsewhere 0."""
     lift_ratio: float
     """A shortened stride is lower too."""
     added_lift: float
