@@ -5,6 +5,8 @@ from .fighting import ATTACKS, DEATH, HIT
 from .gait import stride
 from .gaits import GAITS
 from .standing import CROUCH_IDLE, FALL, IDLE, JUMP, LAND
+from .stepping import stepped
+from .transitions import TRANSITIONS
 
 CLIPS = (
     IDLE,
@@ -18,4 +20,5 @@ CLIPS = (
     *ATTACKS,
     HIT,
     DEATH,
+    *map(stepped, TRANSITIONS),
 )

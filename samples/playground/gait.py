@@ -14,7 +14,7 @@ from .curves import Array, Curve, Keys, smoothstep, wave
 from .pose import Clip, Pose, ankle_from_ball, knee_bend, leg_length, place, solve_trunk, turn
 from .skeleton import SIDES
 
-_LANDS = {"L": 0.0, "R": 0.5}
+LANDS = {"L": 0.0, "R": 0.5}
 _LEAST_CLEARANCE = 0.025  # at mid-swing, so that no foot scuffs
 
 
@@ -46,18 +46,19 @@ class Gait:
     backwards: bool = False  # played in reverse, so that the toe lands first
 
 
+def roll_of(gait: Gait) -> Curve:
+    """The heel is still rising as the foot leaves."""
+    curve = Curve(gait.roll)
+    rates = np.diff(curve.values, axis=0) / np.diff(curve.times)[:, None]
+    return Curve(gait.roll, (rates[0] * 0.5, rates[-1]))
+
+
 class _Stride:
     def __init__(self, gait: Gait) -> None:
         self.gait = gait
         self.travel = turn(yaw=gait.veer)
-        self.roll = Curve(gait.roll, self._roll_rates())
+        self.roll = roll_of(gait)
         self.swings = {side: self._swing(side) for side in SIDES}
-
-    def _roll_rates(self) -> tuple[Array, Array]:
-        """The heel is still rising as the foot leaves."""
-        curve = Curve(self.gait.roll)
-        rates = np.diff(curve.values, axis=0) / np.diff(curve.times)[:, None]
-        return rates[0] * 0.5, rates[-1]
 
     def _along(self, left: float, forward: float) -> tuple[float, float]:
         turned = self.travel @ place(left, forward)
@@ -95,7 +96,7 @@ class _Stride:
         }
 
     def _hip(self, side: str, phase: float) -> Vector:
-        return solve_trunk(self._trunk(phase + _LANDS[side])).head_of(f"thigh.{side}")
+        return solve_trunk(self._trunk(phase + LANDS[side])).head_of(f"thigh.{side}")
 
     def _planted(self, side: str, phase: float) -> Array:
         g = self.gait
@@ -154,7 +155,7 @@ class _Stride:
         phase = g.contact - time / g.seconds if g.backwards else time / g.seconds
         pose = self._trunk(phase)
         pose["root"] = np.array(self._along(0, g.speed * (-time if g.backwards else time)))
-        for side, lands in _LANDS.items():
+        for side, lands in LANDS.items():
             own = (phase - lands) % 1
             pose[f"foot.{side}"] = self._foot(side, own) + np.pad(pose["root"], (0, 3))
             pose[f"leg.{side}"] = np.zeros(5)

@@ -5,7 +5,7 @@ from typing import cast
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 from .actions import RATE, stash, write_curves
 from .body import body
@@ -63,14 +63,16 @@ def _channels(rig: bpy.types.Object, clip: Clip) -> Iterator[tuple[str, str, Arr
             raise ValueError(f"{clip.name} at {index / RATE:.3f} s: {error}") from error
     for name, (parent, head, _) in BONES.items():
         rest = cast(bpy.types.Armature, rig.data).bones[name].matrix_local.to_quaternion()
-        turns = [s.turns[parent or name].inverted() @ s.turns[name] for s in samples]
+        undone = [s.turns[parent].inverted() if parent else Quaternion() for s in samples]
+        turns = [undo @ s.turns[name] for s, undo in zip(samples, undone, strict=True)]
         local = np.array([rest.inverted() @ turn @ rest for turn in turns])
         # q and -q are one rotation, but curves between them are not.
         flips = np.sign([local[0, 0], *(local[1:] * local[:-1]).sum(axis=1)])
         yield name, "rotation_quaternion", local * np.cumprod(flips)[:, None]
         if name in ("root", "hips"):
             origins = [s.head_of(name) if parent else Vector(head) for s in samples]
-            offsets = [s.places[name] - origin for s, origin in zip(samples, origins, strict=True)]
+            moments = zip(samples, origins, undone, strict=True)
+            offsets = [undo @ (s.places[name] - origin) for s, origin, undo in moments]
             yield name, "location", np.array([rest.inverted() @ offset for offset in offsets])
 
 

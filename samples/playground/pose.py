@@ -4,6 +4,7 @@ A pose maps controls to numbers. Places are (left, forward, up) in metres and an
 a turn is (pitch forward, lean left, yaw left). Limbs have `.L` and `.R` controls.
 
 root    left, forward: the travel so far
+heading yaw left of the root, in clips that turn. It carries no other control round with it
 hips    place, from the root
 pelvis  turn; like the next two it is absolute, so a steady head is simply a constant
 chest   turn
@@ -70,6 +71,12 @@ def turn(pitch: float = 0.0, lean: float = 0.0, yaw: float = 0.0) -> Quaternion:
     return Euler((radians(pitch), radians(lean), radians(yaw))).to_quaternion()
 
 
+def turned(offset: Array, yaw: float) -> Array:
+    """A (left, forward) offset, once whoever it belongs to has turned left by `yaw`."""
+    cos, sin = np.cos(radians(yaw)), np.sin(radians(yaw))
+    return np.array([cos * offset[0] + sin * offset[1], cos * offset[1] - sin * offset[0]])
+
+
 def leg_length(knee: float) -> float:
     """From hip to ankle, with the knee bent by this many degrees."""
     return float(np.sqrt(THIGH**2 + SHIN**2 + 2 * THIGH * SHIN * np.cos(radians(knee))))
@@ -89,8 +96,9 @@ def ankle_from_ball(pitch: float, yaw: float) -> Vector:
 def solve_trunk(pose: Pose) -> Solved:
     root = place(*pose["root"])
     pelvis, chest, head = (turn(*pose[control]) for control in ("pelvis", "chest", "head"))
+    heading = turn(yaw=pose["heading"][0]) if "heading" in pose else Quaternion()
     solved = Solved(
-        {"root": root, "hips": root + place(*pose["hips"])}, {"root": Quaternion(), "hips": pelvis}
+        {"root": root, "hips": root + place(*pose["hips"])}, {"root": heading, "hips": pelvis}
     )
     solved.attach("spine", pelvis.slerp(chest, 0.35))
     solved.attach("chest", pelvis.slerp(chest, 0.72))

@@ -38,8 +38,20 @@ TRAVEL = {
 } | dict.fromkeys(
     ["Idle", "Crouch_Idle", "Jump", "Fall", "Land", "Attack_1", "Attack_2", "Hit", "Death"], (0, 0)
 )
+# The gait or stand at each end, its phase there, the metres forward and the degrees to the left.
+TRANSITIONS = {
+    "Walk_Start": (("Idle", 0), ("Walk", 0), 1.11, 0),
+    "Run_Start": (("Idle", 0), ("Run", 0.5), 2.57, 0),
+    "Walk_Stop": (("Walk", 0.5), ("Idle", 0), 0.675, 0),
+    "Walk_Pivot": (("Walk", 0), ("Walk", 0.5), -0.15, 180),
+    "Run_Pivot": (("Run", 0.5), ("Run", 0.5), 0, 180),
+} | {
+    f"Turn_{side}_{angle}": (("Idle", 0), ("Idle", 0), 0, sign * angle)
+    for side, sign in (("Left", 1), ("Right", -1))
+    for angle in (90, 180)
+}
 LOOPS = [*GAITS, "Idle", "Crouch_Idle", "Fall"]
-CLIPS = [*GAITS, *TRAVEL]
+CLIPS = [*GAITS, *TRAVEL, *TRANSITIONS]
 
 
 @dataclass
@@ -155,7 +167,9 @@ def test_a_loop_closes_with_no_jolt(motions, name):
     assert abs(steps[0] - steps[-1]).max() <= 1.5 * abs(np.diff(steps, axis=0)).max()
 
 
-@pytest.mark.parametrize("name", [*GAITS, "Idle", "Crouch_Idle", "Land", "Attack_1", "Hit"])
+@pytest.mark.parametrize(
+    "name", [*GAITS, *TRANSITIONS, "Idle", "Crouch_Idle", "Land", "Attack_1", "Hit"]
+)
 @pytest.mark.parametrize("side", "LR")
 def test_a_planted_sole_does_not_slide(motions, name, side):
     motion = motions[name]
@@ -206,6 +220,36 @@ def test_arms_swing_against_the_legs(motions, name):
 def test_a_clip_ends_where_the_next_begins(motions, first, second):
     alike = abs((motions[first].rotations[-1] * motions[second].rotations[0]).sum(axis=1))
     assert alike == pytest.approx(1, abs=2e-4)
+
+
+@pytest.mark.parametrize("name", TRANSITIONS)
+def test_a_transition_joins_its_ends_exactly(motions, name):
+    *ends, metres, degrees = TRANSITIONS[name]
+    motion = motions[name]
+    for sample, (other, phase) in zip((0, -1), ends, strict=True):
+        wanted = motions[other].rotations[round(phase * (len(motions[other].times) - 1))]
+        alike = abs((motion.rotations[sample] * wanted).sum(axis=1))
+        assert alike[1:] == pytest.approx(1, abs=2e-4)
+    root = motion.heads["root"]
+    assert root[-1] == pytest.approx((0, -metres, 0), abs=0.005)
+    assert name.startswith("Turn") == (abs(root).max() < 1e-5)
+    w, _, _, z = motion.rotations[-1, 0]
+    assert math.degrees(2 * math.atan2(z, w)) == pytest.approx(degrees, abs=0.1)
+
+
+@pytest.mark.parametrize("name", TRANSITIONS)
+def test_a_transition_is_no_more_abrupt_than_a_person(motions, name):
+    motion, runs = motions[name], name.startswith("Run")
+    step = 3 * motion.times[1]
+    for side in "LR":
+        toe = motion.heads[f"toe.{side}"]
+        accelerations = np.linalg.norm(toe[6:] - 2 * toe[3:-3] + toe[:-6], axis=1) / step**2
+        assert accelerations.max() < (130 if runs else 70)
+    x, y, _ = (motion.heads["thigh.L"] - motion.heads["thigh.R"]).T
+    rates = np.degrees(np.diff(np.unwrap(np.arctan2(y, x)))) / motion.times[1]
+    assert abs(rates).max() < (450 if runs else 300)
+    ankles = np.linalg.norm(motion.heads["foot.L"] - motion.heads["foot.R"], axis=1)
+    assert ankles.min() > 0.1
 
 
 def test_it_crouches_under_the_tunnel_and_dies_lying_down(motions):
