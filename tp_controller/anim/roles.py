@@ -1,6 +1,7 @@
 """The roles that clips can play."""
 
 import math
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from ..maths.vectors import Vec2
@@ -9,8 +10,9 @@ BASE, UPPER = "base", "upper"
 """The layers: the whole body, and the upper body over it."""
 GAITS = ("walk", "run", "sprint")
 
-Kind = Literal["stand", "gait", "air", "move", "react", "extra"]
+Kind = Literal["stand", "gait", "air", "move", "react", "transition", "extra"]
 """`move` plays once and may travel. `react` plays once, and moving hips are only a pose.
+A `transition` plays once, between standing and a gait or from one heading to another.
 An `extra` may be anything: it travels and turns if it clearly does."""
 
 _DIAGONAL = math.sqrt(0.5)
@@ -32,6 +34,30 @@ class Role(NamedTuple):
     loop: bool = False
     direction: Vec2 = DIRECTIONS[""]
 
+
+class Transition(NamedTuple):
+    before: str
+    after: str
+    """The roles that it leads from and to."""
+    turn: float = 0.0
+    """About how far it turns to the left. Between two gaits, either way round will do."""
+
+
+ENDS: dict[str, Transition] = {
+    "start_walk": Transition("idle", "walk"),
+    "start_run": Transition("idle", "run"),
+    "stop_walk": Transition("walk", "idle"),
+    "brake": Transition("run", "idle"),
+    "pivot_walk": Transition("walk", "walk", math.pi),
+    "pivot_run": Transition("run", "run", math.pi),
+    "turn_left": Transition("idle", "idle", math.pi / 2),
+    "turn_right": Transition("idle", "idle", -math.pi / 2),
+    "turn_around_left": Transition("idle", "idle", math.pi),
+    "turn_around_right": Transition("idle", "idle", -math.pi),
+}
+"""What each transition joins. `brake` is a `move`, since it may be no more than a skid's pose."""
+TRANSITIONS = tuple(role for role in ENDS if role != "brake")
+"""They are optional, and nothing stands in for them."""
 
 ROLES: dict[str, Role] = {
     "idle": Role("stand", loop=True),
@@ -59,12 +85,21 @@ ROLES: dict[str, Role] = {
     "attack_3": Role("move"),
     "hit": Role("react"),
     "death": Role("react"),
+    **dict.fromkeys(TRANSITIONS, Role("transition")),
 }
 
 EXTRAS = tuple(f"extra_{number}" for number in range(1, 10))
 """Roles, and buttons of the same names, for any clip that the user wants to trigger."""
 PREVIEW = "preview"
 """The role in which an action that has no other is shown."""
+
+
+def suits_lent(role: str, borrowed: Collection[str]) -> bool:
+    """Whether a borrowed clip suits `role`. One body's start looks wrong on another's walk."""
+    if role not in TRANSITIONS:
+        return True
+    gaits = {ENDS[role].before, ENDS[role].after} - {"idle"}
+    return not (gaits or {"idle", "walk"}).isdisjoint(borrowed)
 
 
 def attack_role(stage: int) -> str:

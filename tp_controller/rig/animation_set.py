@@ -16,6 +16,7 @@ from ..maths.arrays import Floats
 from ..maths.transforms import inverse, make_compatible, smoothstep
 from .cache import cached, digest_of, digest_within
 from .clips.fallbacks import with_fallbacks
+from .clips.gait_phases import with_gait_phases
 from .clips.prepare import ClipOptions, PreparedClip, prepare
 from .sampler import PoseSampler
 
@@ -86,6 +87,7 @@ def build_animation_set(
         on_spot = {name: each.motion for name, each in prepared.items()}
         idle = prepared["idle"] if "idle" in prepared else prepared.pop(STANDING)
         clips, speeds = with_fallbacks(prepared, roles, idle.clip, profile)
+        clips = with_gait_phases(clips, on_spot, profile)
         return AnimationSet(
             skeleton, profile, clips, speeds, in_place, constant, placement, on_spot
         )

@@ -11,6 +11,7 @@ from .clip_names import misfit, read_names
 from .clips.flaws import flaws_of
 from .clips.rehearsal import Rehearsal, rehearse
 from .clips.sources import BoundAction
+from .clips.transitions import transition_flaws
 from .set_up import Analysis, analysing
 
 
@@ -59,6 +60,7 @@ def _check(analysis: Analysis, bound: BoundAction, role: str | None, metre: floa
         else:
             rate = stored_on(rig).clips[role].rate if role else 1.0
             flaws = flaws_of(profile, rehearsal.sped_up(rate), meant, metre)
+            flaws += transition_flaws(profile, motion, meant) if role else []
         texts = [f"It {flaw.text}." for flaw in flaws]
     lengths = (rehearsal.speed, rehearsal.slide, rehearsal.seam, rehearsal.lowest)
     speed, slide, seam, contact = (each * profile.height for each in lengths)

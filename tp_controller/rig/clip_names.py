@@ -1,11 +1,12 @@
 """The names of actions: how well one fits each role, and what to call an imported clip."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..anim.roles import DIRECTIONS, is_attack
+from ..anim.roles import DIRECTIONS, ENDS, is_attack
 from .bone_names import COPY_NUMBER, words_of
 
 _SYNONYMS = {
@@ -155,7 +156,12 @@ _PATTERNS: dict[str, str] = {
     "jump": "jump start; jump up; jump; jump idle; jump idle up; jump run",
     "fall": "fall; fall idle; jump fall; jump loop; jump idle; jump down",
     "land": "land; jump land; jump end; fall land; fall to land; land idle; drop idle; drop",
-    "brake": "run stop; run to stop; sprint stop; jog stop; stop; run end; sprint end",
+    "brake": "run stop; run to stop; sprint stop; jog stop; stop; run end; sprint end; "
+    "run to idle; sprint to idle; jog to idle",
+    "start_walk": "walk start; idle to walk; idle walk start; start",
+    "start_run": "run start; jog start; idle to run; idle to jog; sprint start; idle to sprint; "
+    "idle run start; start",
+    "stop_walk": "walk stop; walk to stop; walk to idle; walk end; walk stop idle",
     "crouch": "crouch idle; crouch",
     "crouch_walk": "crouch walk; crouch forward; crouch run; crouch",
     "dodge": "dodge; dodge run; dodge sprint; dodge idle; idle to dodge; run to dodge",
@@ -171,11 +177,27 @@ for _way in filter(None, DIRECTIONS):
         f"{gait} {_words}" for gait in ("run", "run strafe", "jog", "jog strafe", "strafe")
     )
     _PATTERNS[f"dodge_{_way}"] = f"dodge {_words}; dodge idle {_words}"
+for _role, _gaits in (("pivot_walk", ("walk", "")), ("pivot_run", ("run", "jog", "sprint", ""))):
+    _PATTERNS[_role] = "; ".join(f"{gait} turn" for gait in _gaits)
+for _way in ("left", "right"):
+    _PATTERNS[f"turn_{_way}"] = f"turn {_way}; idle turn {_way}; turn; idle turn"
+    _PATTERNS[f"turn_around_{_way}"] = _PATTERNS[f"turn_{_way}"]
+_NAMED_ANGLES = frozenset({45, 90, 135, 180, 360})
 
 
 def _rarity(name: ClipName) -> float:
     """A punch or a kick is less likely to be the main attack than a clip that is named so."""
     return 1.1 if name.words & {"punch", "jab", "kick", "dualwield"} else 0.0
+
+
+def _angle_misfit(role: str, name: ClipName) -> float:
+    """The motion decides, but only a few are rehearsed, so the likeliest must come first."""
+    if role not in ENDS or not ENDS[role].turn:
+        return 0.0
+    named = 180 if "around" in name.words else max(_NAMED_ANGLES & {*name.serial}, default=None)
+    if named is None:
+        return 0.15 if "pivot" in name.words else 1.2
+    return 0.0 if named == round(abs(math.degrees(ENDS[role].turn))) else 4.0
 
 
 def misfit(role: str, name: ClipName) -> float | None:
@@ -186,16 +208,21 @@ def misfit(role: str, name: ClipName) -> float | None:
         return name.unknown * 0.1 if set(own) <= name.words else None
     # Straight ahead is understood, except beside left or right, where it makes a diagonal.
     harmless = _HARMLESS - {"forward"} if role.endswith(("left", "right")) else _HARMLESS
+    meanings = name.meanings
+    if role.startswith("pivot"):
+        harmless |= {"left", "right", "back"}
+        meanings |= {"turn"} if "change" in name.words and "direction" in name.words else set()
     for rank, pattern in enumerate(_PATTERNS[role].split(";")):
         wanted = set(pattern.split())
-        if wanted <= name.meanings and name.meanings - wanted <= harmless:
-            pace = len((name.meanings - wanted) & {"fast", "slow"})
+        if wanted <= meanings and meanings - wanted <= harmless:
+            pace = len((meanings - wanted) & {"fast", "slow"})
             return (
                 rank * 0.3
                 + name.unknown
                 + pace * 0.8
                 - 0.1 * ("rm" in name.meanings)
                 + _rarity(name)
+                + _angle_misfit(role, name)
             )
     return None
 

@@ -30,6 +30,7 @@ from .clips.rehearsal import rehearse, tear_of
 from .clips.sources import ActionBinder, BoundAction, props_of
 from .clips.strides import CONTACT_BAND_HEIGHTS
 from .clips.timing import moment_of_impact
+from .clips.transitions import transition_flaws
 from .clips.travel import with_root_change
 from .hierarchy import RigHierarchy
 from .identify import moves_a_mesh, require_size, why_not_playable
@@ -262,14 +263,19 @@ class Analysis:
         bound, profile, lift = self.matched[role], self.profile, 0.0
         rehearsal = rehearse(profile, self.standing, self.motions[role])
         is_part = plays_found_range(self._stored.clips[role])
-        stands = self._roles[role].kind == "gait" or role == "crouch"
+        stands = self._roles[role].kind in ("gait", "transition") or role == "crouch"
+        stands = stands or (role == "brake" and is_part)
         # The floor of a borrowed clip or of a take is ours to find, and no fault of the user's.
         is_ours = is_part or (bound.is_borrowed and abs(rehearsal.floor) > CONTACT_BAND_HEIGHTS)
         if stands and len(profile.feet) > 1 and (is_ours or is_off_floor(rehearsal)):
             lift = -round(rehearsal.floor, 3)
             rehearsal = rehearsal.on_floor if is_ours else rehearsal
         rehearsal = rehearsal.sped_up(self._stored.clips[role].rate)
-        if warns and (flaws := flaws_of(profile, rehearsal, role, self._metre)):
+        flaws = flaws_of(profile, rehearsal, role, self._metre)
+        # A transition that Set Up chose has passed this already.
+        if self._stored.clips[role].is_manual:
+            flaws += transition_flaws(profile, self.motions[role], role)
+        if warns and flaws:
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = f'"{bound.action.name}", used for {role}, {problems}.'

@@ -8,7 +8,7 @@ import numpy as np
 from ...anim.animation_set import SampledClip
 from ...anim.clip import Clip
 from ...anim.profile import RigProfile
-from ...anim.roles import Role
+from ...anim.roles import ENDS, Role
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, yaw_of
 from ..hierarchy import RigHierarchy
@@ -17,6 +17,8 @@ from .hips import hips_heading_of
 from .posture import yaws_of
 from .strides import ground_speed_of, step_cycle_of
 from .timing import Flight, flight_of
+from .transition_travel import travel_of
+from .transitions import misfit_of
 from .travel import moves_along, pelvis_path, root_path, straightened, with_root_change
 
 MAX_GAIT_TURN = math.radians(2)
@@ -56,6 +58,8 @@ def prepare(
     options: ClipOptions,
 ) -> PreparedClip:
     """`motion` is in the character's own space."""
+    if _is_transition(profile, name, role, motion) and options.root_motion != "KEEP":
+        return _prepare_transition(hierarchy, profile, name, motion, options)
     path = _path(hierarchy, profile, role, motion, options.root_motion)
     count, duration = motion.curves.count, motion.curves.duration
     moves = np.tile(np.eye(4), (count, 1, 1)) if path is None else moves_along(path)
@@ -95,11 +99,37 @@ def prepare(
         )
         cycle = step_cycle_of(profile, motion, clip.direction)
         clip, footfalls = replace(clip, cycles=cycle.cycles, phase=cycle.phase), cycle.footfalls
+    clip = replace(clip, events=_events(options, footfalls))
+    return PreparedClip(clip, motion, role.kind == "gait", flight, options.is_borrowed)
+
+
+def _events(options: ClipOptions, footfalls: tuple[float, ...]) -> tuple[tuple[float, str], ...]:
     events = list(options.markers)
     if not any(event == "footstep" for _, event in events):
         events += [(time, "footstep") for time in footfalls]
-    clip = replace(clip, events=tuple(sorted(events)))
-    return PreparedClip(clip, motion, role.kind == "gait", flight, options.is_borrowed)
+    return tuple(sorted(events))
+
+
+def _is_transition(profile: RigProfile, name: str, role: Role, motion: SampledClip) -> bool:
+    if role.kind == "transition":
+        return motion.step > 0.0
+    return name in ENDS and misfit_of(profile, motion, ENDS[name]) is None
+
+
+def _prepare_transition(
+    hierarchy: RigHierarchy,
+    profile: RigProfile,
+    name: str,
+    motion: SampledClip,
+    options: ClipOptions,
+) -> PreparedClip:
+    travel = travel_of(hierarchy, profile, motion, ENDS[name])
+    change = planar(0.0, 0.0, options.lift * profile.height, 0.0) @ travel.change
+    path = () if options.root_motion == "REMOVE" else tuple(map(tuple, travel.path.tolist()))
+    clip = Clip(name, 0.0, motion.curves.duration, options.loop, options.rate, options.fade, path)
+    clip = replace(clip, events=_events(options, travel.footfalls))
+    motion = with_root_change(hierarchy, profile, motion, change)
+    return PreparedClip(clip, motion, is_borrowed=options.is_borrowed)
 
 
 def _path(

@@ -1,6 +1,6 @@
 """Ranks the actions on offer for each role, by their names alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 from ...anim.roles import is_attack
 from ..clip_names import ClipName, misfit, read_names
@@ -26,8 +26,11 @@ class RoleMatcher:
     def _taken(self) -> set[object]:
         return {bound.action for bound in self.matched.values() if bound}
 
-    def _ranked(self, role: str) -> list[tuple[float, BoundAction, ClipName]]:
-        taken = self._taken()
+    def _ranked(
+        self, role: str, shared: Set[object] = frozenset()
+    ) -> list[tuple[float, BoundAction, ClipName]]:
+        """`shared` are actions that are on offer even though they have a role."""
+        taken = self._taken() - shared
         # Twins that differ only in having root motion are one clip.
         twins = {name.words - {"rm"} for bound, name in self._offers if bound.action in taken}
         ranked = [

@@ -10,6 +10,8 @@ from ...anim.profile import FootShape, NodePoint, RigProfile
 from ...maths.arrays import Floats
 from ...maths.vectors import Vec2
 
+MIN_GAIT_SPEED, MIN_RUN_SPEED, MAX_WALK_SPEED = 0.3, 1.7, 2.4
+"""In metres a second, for a character 1.8 m tall."""
 MIN_SWING_HEIGHTS = 0.06
 """Feet that move to and fro by less than this fraction of the height are not stepping."""
 CONTACT_BAND_HEIGHTS = 0.012

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...anim.roles import GAITS
+from ...anim.roles import ENDS, GAITS, suits_lent
 from ..clip_names import ClipName
 from ..clips.fallbacks import MIN_GAIT_RATIO
 from ..clips.role_matching import RoleMatcher
@@ -63,7 +63,7 @@ class RehearsingMatcher(RoleMatcher):
 
     def complete(self, roles: Sequence[str], survey: ClipSurvey) -> None:
         prefers_jog = self._prefers_jog()
-        for role in roles:
+        for role in (each for each in roles if each not in ENDS):
             ranked = self._ranked(role)
             if role == "run" and prefers_jog:
                 ranked.sort(key=lambda each: not _is_jog(each[2]))
@@ -74,6 +74,23 @@ class RehearsingMatcher(RoleMatcher):
         has_limbs = len(self._hierarchy.skeleton.nodes) > 1
         if has_limbs and {"idle", "walk", "run"}.intersection(self._open):
             self._match_by_motion(survey)
+        # These come last, so that they never take away a take in which a gait was to be found.
+        for role in (each for each in roles if each in ENDS):
+            self._match_transition(role, survey)
+
+    def _match_transition(self, role: str, survey: ClipSurvey) -> None:
+        takes = {
+            e.bound.action for name, e in self._picks.items() if e.is_part and name not in ENDS
+        }
+        takes -= {bound.action for name in ENDS if (bound := self.matched.get(name))}
+        ranked, told = self._ranked(role, takes), len(self.warnings)
+        borrowed = {name for name, bound in self.matched.items() if bound and bound.is_borrowed}
+        if not suits_lent(role, borrowed):
+            ranked = [each for each in ranked if not each[1].is_borrowed]
+        self._match_by_name(role, ranked, survey)
+        # One name fits several of these roles, so being turned down for one is no news.
+        news = [e for e in self.warnings[told:] if "not used" not in e.text]
+        self.warnings[told:] = news
 
     def _prefers_jog(self) -> bool:
         """Where a set has a jog and a run but no sprint, the run is its fastest gait."""

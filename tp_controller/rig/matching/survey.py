@@ -8,7 +8,7 @@ import numpy as np
 
 from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
-from ...anim.roles import GAITS, ROLES
+from ...anim.roles import ENDS, GAITS, ROLES
 from ...maths.vectors import clamp
 from ...settings.tuning import STANDARD_HEIGHT
 from ..cache import digest_of
@@ -23,11 +23,10 @@ from ..clips.cycles import (
 from ..clips.flaws import MAX_VEER, Flaw, flaws_of, veer_of
 from ..clips.rehearsal import Rehearsal, rehearse
 from ..clips.sources import BoundAction
+from ..clips.strides import MAX_WALK_SPEED, MIN_GAIT_SPEED, MIN_RUN_SPEED
+from ..clips.transitions import misfit_of, span_of, transition_flaws
 from .samples import ClipSamples
 
-MAX_WALK_SPEED = 2.4
-"""In metres a second, for a character 1.8 m tall."""
-_MIN_GAIT_SPEED, _MIN_RUN_SPEED = 0.3, 1.7
 _MIN_RUN_FLIGHT = 0.2
 _EXACT_SEAM_HEIGHTS = 0.015
 _MAX_LOOP_HOLD = 0.1
@@ -51,6 +50,8 @@ class Candidate:
     roughness: float = 0.0
     rate: float = 1.0
     """What makes a take in slow motion play in real time. The rehearsal is at this rate."""
+    misfits: Sequence[Flaw] = ()
+    """Why it is not the transition that it was rehearsed as."""
 
     @property
     def speed(self) -> float:
@@ -76,7 +77,7 @@ class ClipSurvey:
         # A take has a floor of its own, and a rest pose need not stand on any.
         has_floor = "idle" in self._named and not candidate.is_part
         rehearsal = candidate.rehearsal if has_floor else candidate.rehearsal.on_floor
-        return flaws_of(self.profile, rehearsal, role, self._metre)
+        return [*candidate.misfits, *flaws_of(self.profile, rehearsal, role, self._metre)]
 
     def whole(self, bound: BoundAction) -> Candidate:
         return Candidate(bound, rehearse(self.profile, self._standing, self._motion(bound)))
@@ -180,6 +181,14 @@ class ClipSurvey:
         cycle = find_stand(self.profile, motion := self._retimed(bound, rate))
         return cycle and self._part(bound, motion, cycle, rate)
 
+    def _transition(self, bound: BoundAction, role: str) -> Candidate:
+        motion = self._motion(bound)
+        first, last = span_of(self.profile, motion, role)
+        is_cut = last - first < motion.curves.count - 1
+        if is_cut and not misfit_of(self.profile, motion.between(first, last), ENDS[role]):
+            return self._part(bound, motion, Cycle(first, last, 0.0), 1.0)
+        return replace(self.whole(bound), misfits=transition_flaws(self.profile, motion, role))
+
     def for_role(self, bound: BoundAction, role: str) -> Candidate | None:
         """The part of an action that is meant for a role. None if it is too long to play."""
         found = None
@@ -190,12 +199,14 @@ class ClipSurvey:
             found = best_of(fastest(fitting) if role == GAITS[-1] else fitting)
         elif role == "idle" and not self.samples.is_too_long(bound):
             found = self.stand(bound)
+        elif role in ENDS and not self.samples.is_too_long(bound):
+            found = self._transition(bound, role)
         return found or (None if self.samples.is_too_long(bound) else self.whole(bound))
 
 
 def _steps(candidate: Candidate) -> bool:
     own = candidate.rehearsal
-    return bool(own.stepping_feet) and candidate.speed > _MIN_GAIT_SPEED and own.rise < 0.25
+    return bool(own.stepping_feet) and candidate.speed > MIN_GAIT_SPEED and own.rise < 0.25
 
 
 def _is_stiff(stride: Candidate) -> bool:
@@ -204,7 +215,7 @@ def _is_stiff(stride: Candidate) -> bool:
 
 def _is_airborne(stride: Candidate) -> bool:
     """Feet that only skim the floor in a slow gait are no flight."""
-    return stride.rehearsal.flight >= _MIN_RUN_FLIGHT and stride.speed > _MIN_RUN_SPEED
+    return stride.rehearsal.flight >= _MIN_RUN_FLIGHT and stride.speed > MIN_RUN_SPEED
 
 
 def _is_crouched(stride: Candidate) -> bool:

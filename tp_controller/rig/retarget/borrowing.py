@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object, Scene, ViewLayer
 
-from ...anim.roles import EXTRAS, ROLES
+from ...anim.roles import EXTRAS, ROLES, suits_lent
 from ...blender.assets import PLAYGROUND_BLEND, PLAYGROUND_FPS
 from ...blender.properties import stored_on
 from ...errors import Error
 from .. import clip_list, progress
 from ..bone_map import store_found
 from ..clips.role_matching import RoleMatcher
-from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction, is_generated
+from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction, is_borrowed, is_generated
 from ..hierarchy import RigHierarchy
 from ..move_set import roles_for
 from ..profile.humanoid import Humanoid, humanoid_of
@@ -91,6 +91,8 @@ def _borrow(
             source_rig = source or _append_mannequin(imported)
             offered = offered or _mannequin_clips(source_rig)
             clips = {role: offered[role] for role in wanted if role in offered}
+            lent = {*clips, *(row.name for row in rows if row.action and is_borrowed(row.action))}
+            clips = {role: e for role, e in clips.items() if roles or suits_lent(role, lent)}
             if lacking := ", ".join(role for role in roles if role not in clips):
                 giver = f'"{source.name}"' if source else "The mannequin"
                 raise Error(f"{giver} has no clip for {lacking}. Borrow from another rig.")
