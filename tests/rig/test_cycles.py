@@ -136,7 +136,8 @@ def test_a_rest_pose_that_does_not_stand(scene):
 
 
 @pytest.mark.parametrize(
-    ("file", "roles"), [("B15_WalkTurnAround", {"walk"}), ("C5_WalkToRun", {"walk", "run"})]
+    ("file", "roles"),
+    [("B15_WalkTurnAround", {"walk", "pivot_walk"}), ("C5_WalkToRun", {"walk", "run"})],
 )
 def test_one_bvh_alone_is_a_character(scene, file, roles):
     path = corpus_file("mocap", "accad", f"Male2_{file}.bvh")
