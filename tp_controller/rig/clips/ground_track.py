@@ -18,6 +18,7 @@ _SWAY_SECONDS, _JITTER_SECONDS = 0.1, 0.04
 _MIN_FEET_TRAVEL_HEIGHTS, _MIN_FEET_TURN = 0.15, math.radians(45)
 _STILL_FOOT_HEIGHTS, _STILL_PELVIS_HEIGHTS, _STILL_TURN = 0.12, 0.07, math.radians(25)
 """These three are a second's."""
+_PELVIS_HEIGHTS = 0.52
 _MIN_STEP_HEIGHTS, _MIN_STEP_SECONDS, _LANDING_SECONDS = 0.03, 0.25, 0.1
 
 
@@ -42,6 +43,8 @@ class GroundTrack:
     def __init__(self, profile: RigProfile, motion: SampledClip, may_turn: bool) -> None:
         """A running foot twists as it rolls, so feet tell of a turn only where one is expected."""
         self._profile, self._motion, self.step = profile, motion, motion.step
+        # Steps are as long as the legs make them, however large the head is.
+        self._size = min(profile.height, profile.pelvis_height / _PELVIS_HEIGHTS) or profile.height
         facing = yaws_of(profile, motion) + profile.forward + profile.facing_offset
         self.pelvis = np.column_stack([motion.position(profile.pelvis)[:, :2], facing])
         self._balls = [motion.path(foot.ball)[:, :2] for foot in profile.feet]
@@ -88,7 +91,7 @@ class GroundTrack:
     def _lifts(self) -> Floats:
         """(feet, samples): how far each sole is over the clip's own floor, in heights."""
         soles = np.array([self._motion.height_of(foot) for foot in self._profile.feet])
-        return np.maximum(soles - np.percentile(soles.min(axis=0), 25), 0.0) / self._profile.height
+        return np.maximum(soles - np.percentile(soles.min(axis=0), 25), 0.0) / self._size
 
     @cached_property
     def carried(self) -> Floats:
@@ -113,7 +116,7 @@ class GroundTrack:
 
     @cached_property
     def is_still(self) -> np.typing.NDArray[np.bool_]:
-        pelvis, height = self.over_ground(self.pelvis), self._profile.height
+        pelvis, height = self.over_ground(self.pelvis), self._size
         still = self._rates(pelvis[:, :2]) < _STILL_PELVIS_HEIGHTS * height
         still &= self._rates(pelvis[:, 2:]) < _STILL_TURN
         for ball in self._balls:
@@ -123,13 +126,13 @@ class GroundTrack:
     @cached_property
     def footfalls(self) -> list[int]:
         """The samples at which a foot comes down, after going somewhere."""
-        falls = []
+        falls, pace = [], self.speeds * self._profile.height / self._size
         for index, ball in enumerate(self._balls):
-            place = self._placed(ball) / self._profile.height
+            place = self._placed(ball) / self._size
             speeds = np.linalg.norm(np.gradient(place, self.step, axis=0), axis=1)
             is_down = self._lifts[index] < CONTACT_BAND_HEIGHTS / 2
             # A planted foot slips for a faster body, and more so if the clip stays in place.
-            limit = _STILL_FOOT_HEIGHTS + self.speeds * np.where(is_down, 1.0, 0.3)
+            limit = _STILL_FOOT_HEIGHTS + pace * np.where(is_down, 1.0, 0.3)
             edges = np.flatnonzero(np.diff(np.concatenate([[0], speeds > limit, [0]])))
             last = -math.inf
             for first, end in edges.reshape(-1, 2).tolist():
