@@ -61,7 +61,7 @@ def test_rigify_is_placed_through_its_fk_controls(scene):
     assert on.locked[60:].mean() > 0.5
     assert np.abs(on.balls - off.balls)[70:].max() < 0.04
     limbs = {f"{bone}_fk.{side}" for bone in ("thigh", "shin", "foot") for side in "LR"}
-    assert taken_bones(rig) == {"torso", *limbs}
+    assert taken_bones(rig) == {"torso", "head", *limbs}
     assert_stands_on_a_ramp(rig)
 
 
@@ -77,7 +77,7 @@ def test_an_idle_with_folded_arms_is_not_taken_to_face_backwards(scene):
 def test_rigify_is_placed_through_its_ik_controls(scene):
     rig = lookalikes.add_rigify()
     rigs.add_clip(rig, "Idle", 8, lambda _: {("torso", "location"): (0, 0, -0.05)})
-    assert taken_bones(rig) == {"torso", "foot_ik.L", "foot_ik.R"}
+    assert taken_bones(rig) == {"torso", "head", "foot_ik.L", "foot_ik.R"}
     assert_stands_on_a_ramp(rig)
 
 
@@ -95,7 +95,7 @@ def test_a_figure_without_knees_is_left_alone(scene):
     rig = rigs.stick()
     rigs.idle(rig)
     rigs.gait(rig, "Walk", 1.2)
-    assert taken_bones(rig) == set()
+    assert taken_bones(rig) == {"head"}
 
 
 def test_legs_that_something_else_holds_are_left_alone(rig):
@@ -104,4 +104,4 @@ def test_legs_that_something_else_holds_are_left_alone(rig):
     anchor.location = (0.1, 0, 0.085)
     reach = rig.pose.bones["shin.L"].constraints.new("IK")
     reach.target, reach.chain_count = anchor, 2
-    assert taken_bones(rig) == set()
+    assert taken_bones(rig) == {"upper_chest", "neck", "head"}

@@ -50,6 +50,11 @@ def test_foot_placement(rig):
     assert not api.settings(rig).foot_ik
 
 
+def test_looking(rig):
+    run_examples("looking.md", api=api, bpy=bpy, rig=rig)
+    assert rig.tp_controller.look_at_object == bpy.data.objects["Lamp"]
+
+
 def test_the_scene(rig):
     blockout.block("Invisible Wall", (9, 1, 3), location=(0, -5, 0)).hide_set(True)
     grass = blockout.collection("Grass", bpy.context.scene.collection)

@@ -7,11 +7,13 @@ from mathutils import Matrix
 
 from ..maths.arrays import Floats
 from ..maths.transforms import as_matrix
+from ..maths.vectors import Vec3
 from .animation_set import AnimationSet
 from .blending import ClipBlender, columns_for
 from .clip import Clip
 from .evaluator import PoseEvaluator
 from .frame import AnimationFrame
+from .head import HeadTrack
 from .modifiers import MODIFIERS
 from .modifiers.modifier import CharacterState, PoseModifier
 from .pose import Pose, PoseLayout
@@ -55,6 +57,7 @@ class PosePipeline:
         widths = {channel: len(span) for channel, span in spans.items()}
         self.evaluator = PoseEvaluator(animation_set, columns_for(widths))
         self.rest_placement = as_matrix(animation_set.placement)
+        self.head = HeadTrack(animation_set)
         self._last_row: list[float] | None = None
 
     def _fill(self, clip: Clip, table: Floats) -> None:
@@ -103,6 +106,11 @@ class PipelineBatch:
             if pipeline.modifiers:
                 groups.setdefault(pipeline.batch_key, []).append(index)
         self._groups = list(groups.values())
+
+    def head_position(
+        self, bodies: Sequence[CharacterState], frames: Sequence[AnimationFrame], index: int
+    ) -> Vec3:
+        return self._pipelines[index].head.position(frames[index], bodies[index].tuning)
 
     def run(self, bodies: Sequence[CharacterState], frames: list[AnimationFrame]) -> None:
         """Call it once a tick. It replaces each frame with one that has its `modified` values."""

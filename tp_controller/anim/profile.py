@@ -94,6 +94,8 @@ class RigProfile:
     """The node for each part of the Bone Map that is known, such as `head` or `left_hand`."""
     spine: tuple[int, ...] = ()
     """From above the hips to the chest, where both are known."""
+    head: int | None = None
+    """It may be known of an animal too, which has no `parts`."""
     pinned: frozenset[str] = frozenset()
     """The parts that the user has chosen."""
     upper_body: frozenset[int] = frozenset()

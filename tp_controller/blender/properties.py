@@ -58,6 +58,22 @@ def _setting_edited(_group: object, _context: object) -> None:
     _edits["settings"] += 1
 
 
+def _look_at_named(character: Any, context: object) -> None:
+    picked = character.look_at_object
+    if picked is None or picked.name != character.look_at:
+        if found := bpy.data.objects.get(character.look_at):
+            character.look_at_object = found
+        else:  # Assigning None would clear the name, which a warning needs.
+            character.property_unset("look_at_object")
+    _setting_edited(character, context)
+
+
+def _look_at_picked(character: Any, context: object) -> None:
+    if character.look_at != (name := getattr(character.look_at_object, "name", "")):
+        character.look_at = name
+    _setting_edited(character, context)
+
+
 def _clip_edited(_row: object, _context: object) -> None:
     note_clip_edit()
 
@@ -242,12 +258,23 @@ class TP_CONTROLLER_PG_sound(bpy.types.PropertyGroup):
     }
 
 
+_LOOK_AT = {
+    "name": settings_of(Tuning)["look_at"].label,
+    "description": settings_of(Tuning)["look_at"].tooltip,
+}
+
+
 class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
     __annotations__ = {
         **{
             name: _tuning_property(about, getattr(Tuning, name))
             for name, about in settings_of(Tuning).items()
         },
+        "look_at": overridable(StringProperty, **_LOOK_AT, update=_look_at_named),
+        # The object outlasts a change of its name, and the name outlasts the object's deletion.
+        "look_at_object": overridable(
+            PointerProperty, type=Object, **_LOOK_AT, update=_look_at_picked
+        ),
         "jump_height": stored(
             FloatProperty,
             name="Jump Height",

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from ..settings.tuning import Tuning
 
 if TYPE_CHECKING:
-    from bpy.types import Action
+    from bpy.types import Action, Object
 
 _Item = TypeVar("_Item", covariant=True)
 
@@ -80,6 +80,7 @@ class StoredCharacter(Tuning, MeasuredGroup):
     """
 
     jump_height: float
+    look_at_object: Object | None
     clips: PropertyCollection[ClipRow]
     active_clip: int
     footstep_sounds: PropertyCollection[SoundRow]

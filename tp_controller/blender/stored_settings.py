@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
+from ..errors import Error
 from ..settings.declaration import checked, settings_of
 from ..settings.tuning import Tuning
 from .properties import stored_on
@@ -16,7 +17,10 @@ _SETTINGS = settings_of(Tuning)
 
 def tuning_of(rig: Object) -> Tuning:
     stored = stored_on(rig)
-    return Tuning(**{name: as_typed(getattr(stored, name)) for name in _SETTINGS})
+    values = {name: as_typed(getattr(stored, name)) for name in _SETTINGS}
+    if stored.look_at_object is not None:
+        values["look_at"] = stored.look_at_object.name
+    return Tuning(**values)
 
 
 def as_typed(value: Any) -> Any:
@@ -26,11 +30,22 @@ def as_typed(value: Any) -> Any:
 
 def configure(rig: Object, changes: Mapping[str, object]) -> None:
     """Applies all of the changes or, if one is wrong, none."""
+    if isinstance(target := changes.get("look_at", ""), Object | None):
+        changes = {**changes, "look_at": _name_of(target)}
     accepted = {name: checked(Tuning, name, value) for name, value in changes.items()}
     stored = stored_on(rig)
     for name, value in accepted.items():
         setattr(stored, name, value)
+    if isinstance(target, Object):  # A linked object may have the name of a local one.
+        stored.look_at_object = target.original
     claim(stored, accepted)
+
+
+def _name_of(target: Object | None) -> str:
+    try:
+        return "" if target is None else target.name
+    except ReferenceError:
+        raise Error('The object for the setting "look_at" was deleted. Give another.') from None
 
 
 def claim(stored: MeasuredGroup, names: Container[str]) -> None:
@@ -56,7 +71,7 @@ def store_measured(stored: MeasuredGroup, measured: Mapping[str, float]) -> None
 
 def forget_settings(rig: Object) -> None:
     stored = stored_on(rig)
-    for name in (*_SETTINGS, "measured"):
+    for name in (*_SETTINGS, "look_at_object", "measured"):
         stored.property_unset(name)
 
 

@@ -14,6 +14,7 @@ class Intent(NamedTuple):
     """The way to face while strafing, and to look for a foe to lock on to."""
     held: Set[str] = frozenset()
     pressed: Set[str] = frozenset()
+    watches_player: bool = False
 
     @classmethod
     def of(cls, command: Command, heading: float) -> "Intent":

@@ -86,6 +86,9 @@ class Pawn:
         self.was_hit = False
         self.was_teleported = True
         self.target: Pawn | None = None
+        self.look_target: Vec3 | None = None
+        """The point in the world that its head turns to. `looking` sets it and the next two."""
+        self.can_look, self.is_attacking = True, False
         self.swing: Swing | None = None
         self.cooldowns: dict[str, float] = {}
         self.press_ages: dict[str, float] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ..anim.frame import AnimationFrame
@@ -14,6 +15,7 @@ from .command import Command
 from .game import Game
 from .intent import Intent
 from .locomotion import wanted_level
+from .looking import Interests, choose_look_targets
 from .pawn import Pawn
 from .snapshot import Presentation, Snapshot, Standing
 
@@ -27,10 +29,12 @@ class TickInput(NamedTuple):
 
 
 class Simulation:
-    def __init__(self, game: Game, pipelines: Sequence[PosePipeline] = ()) -> None:
-        self.game, self.pipelines = game, PipelineBatch(pipelines)
+    def __init__(
+        self, game: Game, pipelines: Sequence[PosePipeline] = (), interests: Interests | None = None
+    ) -> None:
+        self.game, self.pipelines, self.interests = game, PipelineBatch(pipelines), interests or {}
         self.camera = CameraDirector(game.world)
-        self.latest = self.previous = self._snapshot()
+        self.latest = self.previous = self._snapshot(None)
 
     def step(self, tick: TickInput) -> TickInput:
         """Returns the input with its view heading filled in, as a replay needs it."""
@@ -41,7 +45,7 @@ class Simulation:
         heading = self.camera.turn(self.game.player.tuning, look, 0.0 if respawns else turning.zoom)
         heading = heading if view_heading is None else view_heading
         self.game.step(Intent.of(command, heading))
-        self.previous, self.latest = self.latest, self._snapshot()
+        self.previous, self.latest = self.latest, self._snapshot(self.latest._presentation.camera)
         return TickInput(command, heading, steering)
 
     def look(self, command: Command) -> CameraPose:
@@ -78,9 +82,11 @@ class Simulation:
         body = pawn.tuning, frame.feet, pawn.heading, pawn.height, is_moving, pawn.is_low
         return CameraSubject(*body, frame.look_at, lock_on)
 
-    def _snapshot(self) -> Snapshot:
+    def _snapshot(self, view: CameraPose | None) -> Snapshot:
         player, mover = self.game.player, self.game.player.mover
         frames = [_frame_of(pawn) for pawn in self.game.pawns]
+        head_of = partial(self.pipelines.head_position, self.game.pawns, frames)
+        choose_look_targets(self.game.pawns, self.interests, head_of, view)
         self.pipelines.run(self.game.pawns, frames)
         weights: dict[str, float] = {}
         for playhead in frames[0].playheads:

@@ -42,6 +42,7 @@ from ..takes.take_list import is_in_anothers_take
 from ..takes.take_start import shown_at
 from ..tick import TICK_RATE
 from .leftovers import remove_leftovers
+from .look_objects import LookObjects
 from .rig_instance import RigInstance
 from .view import CharacterView, PlayView
 
@@ -177,7 +178,11 @@ class Session:
             self.specs.append(CharacterSpec(rig.name, instance.tuning, clips, states, starts))
         self.game = Game(world, self.specs, self.seed, self._bystanders.capsules, self._zones.zones)
         self._cleanup.callback(self.game.stop)
-        self.simulation = Simulation(self.game, [each.pipeline for each in self.instances])
+        self._look_objects = LookObjects(self.layer, self.warn)
+        self._cleanup.callback(self._look_objects.close)
+        self._look_objects.choose(self.instances)
+        interests = self._look_objects.interests(self.first_frame)
+        self.simulation = Simulation(self.game, [e.pipeline for e in self.instances], interests)
         self._current, self._edits = self.simulation.latest, edit_count()
         self._note_warnings()
 
@@ -204,8 +209,10 @@ class Session:
                 observer.damaged(amount)
         self._colliders.advance()
         self._ticks += 1
+        frame = self._clock.frame_at(self._ticks) if self._clock else self.first_frame
         if self._clock is not None and self._bystanders.capsules:
-            self._bystanders.follow(self._clock.frame_at(self._ticks))
+            self._bystanders.follow(frame)
+        self.simulation.interests = self._look_objects.interests(frame)
         if self._zones.any_move:
             self.layer.view_layer.update()
             self._zones.follow()
@@ -269,6 +276,7 @@ class Session:
         self.simulation.pipelines = PipelineBatch([each.pipeline for each in self.instances])
         for pawn, instance in zip(self.game.pawns, self.instances, strict=True):
             pawn.tuning = instance.tuning
+        self._look_objects.choose(self.instances)
         self._buttons = frozenset(move_set.buttons_for(stored_on(self.instances[0].rig)))
         self._edits = edit_count()
         for observer in self._observers:

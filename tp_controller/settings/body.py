@@ -16,6 +16,15 @@ class BodyTuning:
     )
     lean: float = _strength("Lean", "How far the body leans into curves, starts and stops", 2.0)
     head_lead: float = _strength("Head Lead", "How far the head turns ahead of the body")
+    look_at: str = setting(
+        "", "Look At", "An object for the head to turn to. Of a character, its head is looked at"
+    )
+    look_with_camera: bool = setting(
+        False, "Look with Camera", "With nothing else to look at, look where the camera aims"
+    )
+    look_strength: float = _strength(
+        "Look Strength", "How far the head, neck and chest turn to what the character looks at"
+    )
     stride_adaptation: float = _strength(
         "Stride Adaptation",
         "How much steps lengthen and shorten with the speed and the ground, in place of "

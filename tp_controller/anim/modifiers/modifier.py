@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, Protocol
 
 from ...maths.arrays import Floats
-from ...maths.vectors import Vec2
+from ...maths.vectors import Vec2, Vec3
 from ...physics.collision import World
 from ...physics.mover import Mover
 from ...settings.tuning import Tuning
@@ -28,6 +28,10 @@ class CharacterState(Protocol):
     """How far strafing has turned the frame's heading from the way that the character faces."""
     turn_ahead: float
     """How much further the model has to turn to face the way that it is steered."""
+    look_target: Vec3 | None
+    can_look: bool
+    """False while a dodge, a hit or death has the whole body."""
+    is_attacking: bool
 
     @property
     def is_alive(self) -> bool: ...

@@ -35,7 +35,8 @@ class OpponentController(Controller):
         self._patience = self._pause = self._combo_time = 0.0
 
     def intent(self, player_input: Intent) -> Intent:
-        return Intent.of(*self._decide(self.context.pawn, self.context.player))
+        intent = Intent.of(*self._decide(self.context.pawn, self.context.player))
+        return intent._replace(watches_player=True) if self._is_alert else intent
 
     def _decide(self, me: Pawn, player: Pawn) -> tuple[Command, float]:
         """A command, and the heading that its move is relative to."""

@@ -23,6 +23,7 @@ from ..hierarchy import RigHierarchy
 from ..identify import is_skin
 from ..sampler import PoseSampler
 from .feet import Surface, foot_of, lowest_of, one_a_leg, points_under, sole_of, soles_among
+from .head import head_of
 from .pins import MIN_PELVIS_HEIGHTS, pinned_feet, pinned_node, with_checked_pins
 
 SOLE_BAND_HEIGHTS = 0.04
@@ -104,6 +105,7 @@ def measured(
         joints=_joints(profile, skeleton, pelvis, feet),
         links=_links(profile, skeleton),
         feet=feet,
+        head=head_of(profile, skeleton),
         sides=_sides(profile, skeleton),
         thickness=float((high - low)[:2].min()) * 0.7,
     )

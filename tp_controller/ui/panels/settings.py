@@ -34,7 +34,12 @@ _MOVEMENT = (
     "walk_by_default foot_ik",
     "speed_damping walk_to_run_time turn_time tap_time",
 )
-_BODY = ("inertia lean head_lead", "stride_adaptation jump_absorption", "transition_clips")
+_BODY = (
+    "inertia lean head_lead",
+    "stride_adaptation jump_absorption",
+    "transition_clips",
+    "look_at look_strength look_with_camera",
+)
 _JUMP = ("jump_height jump_speed", "gravity terminal_speed", "air_control coyote_time press_buffer")
 _CAMERA = ("field_of_view zoom", "follow_damping", "look_height shoulder_offset", "look_bone")
 _LOOK = ("look_sensitivity zoom_step tilt_limit", "invert_x invert_y")
@@ -120,6 +125,14 @@ def _draw_preset_button(layout: Any, menu: type[PresetMenu]) -> None:
     layout.popover(panel=menu.__name__, icon="PRESET", text="")
 
 
+def _draw_look_at(layout: Any, stored: Any) -> None:
+    """The name of an object that is gone shows in red, until it is cleared or corrected."""
+    name = stored.look_at
+    row = layout.row()
+    row.alert = bool(name) and stored.look_at_object is None and name not in bpy.data.objects
+    row.prop(stored, "look_at" if name and stored.look_at_object is None else "look_at_object")
+
+
 class SettingsPanel(CharacterPanel):
     blocks: Blocks = ()
 
@@ -130,7 +143,9 @@ class SettingsPanel(CharacterPanel):
             column = layout.column(align=True)
             for name in block.split():
                 label = {"text": _SHORT_LABELS[name]} if name in _SHORT_LABELS else {}
-                if name not in _NAMED_IN_ARMATURE:
+                if name == "look_at":
+                    _draw_look_at(column, stored)
+                elif name not in _NAMED_IN_ARMATURE:
                     column.prop(stored, name, **label)
                 elif rig.type == "ARMATURE":
                     column.prop_search(stored, name, rig.data, _NAMED_IN_ARMATURE[name], **label)

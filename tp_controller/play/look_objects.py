@@ -1,0 +1,125 @@
+"""Follows the objects that the characters' `look_at` settings name, through one play."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Object
+
+from ..blender.colliders.motion import has_context_drivers, is_self_moving, needs_users_scene
+from ..blender.handles import Handle, ViewLayerHandle
+from ..blender.properties import stored_on
+from ..blender.temp_scene import TempScene
+from ..game.looking import Interests
+from ..maths.vectors import Vec3
+from ..rig.bone_map import bone_map_of
+from ..rig.identify import find_character, is_skin
+from ..rig.profile.head import head_by_name
+from .rig_instance import RigInstance
+
+
+class _Followed(NamedTuple):
+    looker: str
+    target: Handle
+    bone: str
+    marker: Handle | None
+    """An Empty in the temporary scene that copies the target's location."""
+
+
+class LookObjects:
+    """A window evaluates the user's scene only at redraws, so ticks use a temporary one."""
+
+    def __init__(self, layer: ViewLayerHandle, warn: Callable[[str], None]) -> None:
+        self._layer, self._warn = layer, warn
+        self._interests: dict[int, Vec3 | int] = {}
+        self._followed: dict[int, _Followed] = {}
+        self._temp_scene: TempScene | None = None
+        self._names: list[str] = []
+        self._any_move = False
+
+    def choose(self, instances: Sequence[RigInstance]) -> None:
+        """Call it at the start, and after an edit to the settings."""
+        if (names := [each.tuning.look_at for each in instances]) == self._names:
+            return
+        self.close()
+        self._names, self._interests, self._followed = names, {}, {}
+        if not any(names):
+            return
+        players = {part: index for index, each in enumerate(instances) for part in each.objects()}
+        # A driver that reads the active scene would fail in a temporary scene, and stay off.
+        if not has_context_drivers():
+            self._temp_scene = TempScene(self._layer.scene, "look targets")
+        for index, (instance, name) in enumerate(zip(instances, names, strict=True)):
+            if name:
+                self._add(index, instance.rig, name, players)
+        followed = self._followed.values()
+        self._any_move = any(is_self_moving(each.target.get()) for each in followed)
+        if self._temp_scene and (not followed or needs_users_scene(self._temp_scene.evaluate())):
+            self.close()
+
+    def _add(self, index: int, rig: Object, name: str, players: dict[Object, int]) -> None:
+        target = stored_on(rig).look_at_object or bpy.data.objects.get(name)
+        if target is None or not target.users_collection:
+            return self._warn_of_loss(rig.name, name)
+        if is_skin(target):
+            target = find_character(target)
+        if players.get(target) == index:
+            self._warn(f'"{rig.name}" cannot look at "{name}", a part of itself. Change Look At.')
+        elif target in players:
+            self._interests[index] = players[target]
+        else:
+            bone, scene = _head_bone_of(target), self._temp_scene
+            marker = Handle(_add_marker(scene, target, bone)) if scene else None
+            self._followed[index] = _Followed(rig.name, Handle(target), bone, marker)
+        return None
+
+    def interests(self, frame: float) -> Interests:
+        if not self._followed:
+            return self._interests
+        in_temp = self._temp_scene and self._temp_scene.evaluate(frame if self._any_move else None)
+        if in_temp is None:
+            self._layer.view_layer.update()
+        for index, (looker, handle, bone, marker) in list(self._followed.items()):
+            self._interests.pop(index, None)
+            if (target := handle.get()) is None:
+                del self._followed[index]
+                self._warn_of_loss(looker, handle.name)
+                continue
+            if in_temp is not None and marker and (empty := marker.get()):
+                x, y, z = empty.evaluated_get(in_temp).matrix_world.translation
+            elif posed := bone and target.pose.bones.get(bone):
+                x, y, z = target.matrix_world @ posed.head
+            else:
+                x, y, z = target.matrix_world.translation
+            if math.isfinite(x + y + z):
+                self._interests[index] = (x, y, z)
+        return self._interests
+
+    def _warn_of_loss(self, looker: str, name: str) -> None:
+        self._warn(
+            f'"{looker}" is to look at "{name}", but there is no such object. Change Look At.'
+        )
+
+    def close(self) -> None:
+        if self._temp_scene is not None:
+            self._temp_scene.remove()
+            self._temp_scene = None
+
+
+def _add_marker(temp_scene: TempScene, target: Object, bone: str) -> Object:
+    """With the target itself in the scene, Blender would evaluate its mesh too."""
+    marker = temp_scene.own(bpy.data.objects.new(target.name, None), target.name)
+    constraint: Any = marker.constraints.new("COPY_LOCATION")
+    constraint.target, constraint.subtarget = target, bone
+    temp_scene.link(marker)
+    return marker
+
+
+def _head_bone_of(target: Any) -> str:
+    """Empty unless it is an armature with a head."""
+    if target.pose is None:
+        return ""
+    row = (bone_map := bone_map_of(target)) and bone_map.parts.get("head")
+    names = target.pose.bones.keys()
+    return str(row.bone) if row and row.bone in names else head_by_name(names) or ""
