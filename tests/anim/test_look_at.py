@@ -16,6 +16,8 @@ from support.takes import copy_of
 from tp_controller import api
 from tp_controller.blender import presets
 from tp_controller.game.game import Game
+from tp_controller.play.replay import Replay
+from tp_controller.takes.properties import takes_of
 
 
 def empty(location, name="Target"):
@@ -294,7 +296,10 @@ def test_a_renamed_object_is_kept_and_a_lost_one_is_warned_of(rig):
         assert miss(rig, around(0)) < 8 and any('look at "Renamed"' in e for e in play.warnings)
     with pytest.raises(api.Error, match="was deleted"):
         api.configure(rig, look_at=target)
-    for name, warning in (("Nothing", "no such object"), (rig.name, "part of itself")):
+    # Deleting in the viewport only unlinks an object that a setting still points to.
+    bpy.context.collection.objects.unlink(empty(around(60), "Unlinked"))
+    lost = dict.fromkeys(("Nothing", "Unlinked"), "no such object")
+    for name, warning in (lost | {rig.name: "part of itself"}).items():
         api.configure(rig, look_at=name)
         with api.Play(rig) as play:
             assert any(warning in each for each in play.warnings)
@@ -310,6 +315,17 @@ def test_the_object_can_change_during_play_and_is_in_no_preset(rig, tmp_path):
             assert miss(rig, around(yaw)) < 8
     presets.write(path := tmp_path / "preset.json", "movement", api.settings(rig))
     assert "look_at" not in presets.read(path).settings
+
+
+def test_a_replay_looks_as_the_play_did(scene, rig):
+    api.configure(rig, look_with_camera=True)
+    with api.Play(rig) as play:
+        rigs.hold(play, api.Command(look=(0.02, 0.005)), 50)
+    scene.frame_set(api.bake(play.take, rig).frame_end)
+    played = turn_of(rig)
+    replay = Replay.of_take(takes_of(scene).all[-1])
+    scene.frame_set(replay.run(scene, bpy.context.view_layer, lambda _: None).frame_end)
+    assert degrees(played) > 30 and degrees(turn_of(rig) @ played.inverted()) < 0.1
 
 
 def test_rigify_looks_through_its_head_control(scene):
@@ -337,6 +353,7 @@ def test_corpus_rigs_turn_their_heads_and_not_their_feet(scene, name):
     still = fw.watch(rig, fw.hold(0.1))
     size, heading = api.settings(rig).size, math.degrees(clips.profile.heading)
     api.configure(rig, look_at=empty(Vector(around(heading + 50)) * size))
-    [[turn]] = added(rig, fw.hold(1 / 60), [clips.skeleton.nodes[clips.profile.head].name])
-    assert math.degrees(turn.to_euler().z) == pytest.approx(50, abs=15)
+    head = clips.skeleton.nodes[clips.profile.head].name
+    yaws = watch(rig, fw.hold(1), lambda: angles(turn_of(rig, head))[0])
+    assert np.mean(yaws) == pytest.approx(heading + 50, abs=12)
     assert fw.watch(rig, fw.hold(0.1)).soles == pytest.approx(still.soles, abs=1e-4 * size)

@@ -35,15 +35,17 @@ class LookObjects:
         self._interests: dict[int, Vec3 | int] = {}
         self._followed: dict[int, _Followed] = {}
         self._temp_scene: TempScene | None = None
-        self._names: list[str] = []
+        self._choices: list[object] = []
         self._any_move = False
 
     def choose(self, instances: Sequence[RigInstance]) -> None:
         """Call it at the start, and after an edit to the settings."""
-        if (names := [each.tuning.look_at for each in instances]) == self._names:
+        names = [each.tuning.look_at for each in instances]
+        picked = (stored_on(each.rig).look_at_object for each in instances)
+        if (choices := [*names, *(each and each.session_uid for each in picked)]) == self._choices:
             return
         self.close()
-        self._names, self._interests, self._followed = names, {}, {}
+        self._choices, self._interests, self._followed = choices, {}, {}
         if not any(names):
             return
         players = {part: index for index, each in enumerate(instances) for part in each.objects()}
