@@ -120,6 +120,14 @@ def test_an_idle_that_looks_all_round_still_finds_the_target(scene):
     assert 10 < max(watch(rig, fw.hold(2), lambda: miss(rig, around(0)))) < 18
 
 
+def test_an_idle_that_looks_aside_does_not_hide_where_the_face_is(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+    rig.pose.bones["head"].rotation_mode = "XYZ"
+    rigs.add_clip(rig, "Idle", 8, lambda _: {("head", "rotation_euler"): (0, 0.9, 0)})
+    api.configure(rig, look_at=empty(around(0)))
+    assert watch(rig, fw.hold(0.1), lambda: miss(rig, around(0)))[-1] < 2
+
+
 def test_a_side_on_stance_leaves_the_neck_less_to_turn(scene):
     rig = lookalikes.add_mannequin(clips=False)
     for bone in rig.pose.bones:
@@ -354,6 +362,7 @@ def test_corpus_rigs_turn_their_heads_and_not_their_feet(scene, name):
     size, heading = api.settings(rig).size, math.degrees(clips.profile.heading)
     api.configure(rig, look_at=empty(Vector(around(heading + 50)) * size))
     head = clips.skeleton.nodes[clips.profile.head].name
-    yaws = watch(rig, fw.hold(1), lambda: angles(turn_of(rig, head))[0])
+    as_imported = rig.matrix_world.to_quaternion()
+    yaws = watch(rig, fw.hold(1), lambda: angles(turn_of(rig, head) @ as_imported.inverted())[0])
     assert np.mean(yaws) == pytest.approx(heading + 50, abs=12)
     assert fw.watch(rig, fw.hold(0.1)).soles == pytest.approx(still.soles, abs=1e-4 * size)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.arrays import Floats
-from ..maths.transforms import inverse, nearest_axis, unit
+from ..maths.transforms import cross, inverse, nearest_axis, unit
 from ..maths.vectors import Vec3
 from ..settings.tuning import Tuning
 from .animation_set import AnimationSet
@@ -17,7 +17,9 @@ from .placement import character_matrix
 from .skeleton import ROOT
 
 _MAX_NECK_BONES = 3
-_MIN_REST_FACING_COSINE = math.cos(math.radians(40))
+_MIN_KNOWN_FRONT_COSINE = math.cos(math.radians(75))
+_MIN_GUESSED_FRONT_COSINE = math.cos(math.radians(40))
+"""If the idle looks further than this from the rest pose's front, the idle is believed."""
 _HEAD_HEIGHTS = 0.9
 """A character with no head is looked at this far up."""
 
@@ -63,9 +65,14 @@ def face_axis(animation_set: AnimationSet, head: int) -> Floats:
     """The way that the face points, in the node's own space."""
     in_idle = unit(-inverse(animation_set.standing.node(head)[:, :3, :3])[:, :, 1].mean(axis=0))
     # An idle may look down or aside, but a rig is modelled looking along one of its axes.
-    rest = animation_set.skeleton.rest[head, :3, :3]
-    modelled = unit(inverse(rest) @ nearest_axis(rest @ in_idle))
-    return modelled if modelled @ in_idle > _MIN_REST_FACING_COSINE else in_idle
+    rest, parts = animation_set.skeleton.rest, animation_set.profile.parts
+    front, least = rest[head, :3, :3] @ in_idle, _MIN_GUESSED_FRONT_COSINE
+    if {"left_thigh", "right_thigh"} <= parts.keys():
+        left, right, top = rest[[parts["left_thigh"], parts["right_thigh"], head], :3, 3]
+        normal = cross(left - top, right - top)
+        front, least = normal if normal @ front > 0.0 else -normal, _MIN_KNOWN_FRONT_COSINE
+    modelled = unit(inverse(rest[head, :3, :3]) @ nearest_axis(front))
+    return modelled if modelled @ in_idle > least else in_idle
 
 
 class HeadTrack:

@@ -110,6 +110,9 @@ class PipelineBatch:
     def head_position(
         self, bodies: Sequence[CharacterState], frames: Sequence[AnimationFrame], index: int
     ) -> Vec3:
+        """A character with no pipeline has no pose, so its feet stand for it."""
+        if index >= len(self._pipelines):
+            return frames[index].feet
         return self._pipelines[index].head.position(frames[index], bodies[index].tuning)
 
     def run(self, bodies: Sequence[CharacterState], frames: list[AnimationFrame]) -> None:

@@ -42,7 +42,8 @@ class LookObjects:
         """Call it at the start, and after an edit to the settings."""
         names = [each.tuning.look_at for each in instances]
         picked = (stored_on(each.rig).look_at_object for each in instances)
-        if (choices := [*names, *(each and each.session_uid for each in picked)]) == self._choices:
+        choices: list[object] = [*names, *(each and each.session_uid for each in picked)]
+        if choices == self._choices:
             return
         self.close()
         self._choices, self._interests, self._followed = choices, {}, {}
