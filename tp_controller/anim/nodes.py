@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..maths.vectors import ZERO, rotate
 from .clip import Clip, Travel
+from .transition_player import TransitionPlayer
 
 PASSING_PHASE = 0.25
 """The feet are side by side here, which is the least jarring place to start from standing."""
@@ -76,6 +77,8 @@ class GaitBlend:
     standing: ClipPlayer
     travelling: GaitCycle = field(default_factory=GaitCycle)
     shown: GaitCycle = field(default_factory=GaitCycle)
+    transitions: list[TransitionPlayer] = field(default_factory=list)
+    """Each is shown over the gaits and over those before it."""
 
     def advance(self, dt: float) -> tuple[Travel, list[str]]:
         travel, events = self.standing.advance(dt)
@@ -89,16 +92,26 @@ class GaitBlend:
         for clip, weight, since, until in self.shown.advance(dt):
             if weight > dominant:
                 dominant, events = weight, clip.events_between(since, until)
+        if self.transitions:
+            for each in self.transitions:
+                own = each.advance(dt)
+                events = own if each.weight > 0.5 else events
+            self.transitions = [each for each in self.transitions if each.weight > 0.0]
         return travel, events
 
     def fade_out(self, dt: float) -> None:
         self.advance(dt)
 
     def weighted_clips(self) -> Iterator[WeightedClip]:
-        if (still := self.shown.standing_weight) > 0.0:
+        left = 1.0
+        for each in reversed(self.transitions):
+            if weight := left * each.weight:
+                yield WeightedClip(each.role, each.clip, each.time, weight)
+                left -= weight
+        if (still := left * self.shown.standing_weight) > 0.0:
             yield WeightedClip(self.standing.role, self.standing.clip, self.standing.time, still)
-        for role, (clip, weight, _) in self.shown.gaits.items():
-            yield WeightedClip(role, clip, _time_at(clip, self.shown.phase), weight)
+        for role, (clip, weight, _) in self.shown.gaits.items() if left > 0.0 else ():
+            yield WeightedClip(role, clip, _time_at(clip, self.shown.phase), left * weight)
 
 
 def steps_per_second(gaits: Collection[WeightedGait]) -> float:

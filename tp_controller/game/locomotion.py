@@ -14,6 +14,7 @@ from .pace import speed_at, speeds_of, weights_at
 from .pawn import Pawn
 from .shown_gaits import with_adapted_stride
 from .tags import INTERRUPTIBLE
+from .transitions import show_transitions
 
 FULL_AIR_CONTROL_SECONDS = 0.3
 """With an air control of 1, a change of course is complete after this long."""
@@ -123,8 +124,11 @@ def _play_blend(
     if (blend := pawn.gait_blends.get(key)) is None:
         blend = pawn.gait_blends[key] = GaitBlend(ClipPlayer(standing, clip))
     # Going over from another blend in mid-stride keeps the legs where they are.
-    if isinstance(current := mixer.current, GaitBlend):
-        blend.travelling.phase, blend.shown.phase = current.travelling.phase, current.shown.phase
+    if (current := mixer.current) is not blend:
+        for each in blend.transitions:
+            each.is_over = True
+        if isinstance(current, GaitBlend):
+            blend.travelling.phase, blend.shown.phase = current.travelling.phase, current.shown.phase
     level, slowing = pace.level, pace.slowing.value
     weighted, pawn.request.twist = choose(level)
     blend.standing.clip, blend.travelling.gaits, blend.shown.gaits = clip, weighted, weighted
@@ -137,6 +141,7 @@ def _play_blend(
         if is_sideways or pawn.is_natural:
             _move(pawn, direction[0] * speed, direction[1] * speed)
     if pawn.places_feet:
+        show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
         # A walk that stairs slow down is also less lively.
         shown = pawn.model.follow_pace(level * math.sqrt(slowing) if level <= 1.01 else level, pawn.tuning)
         blend.shown.gaits = with_adapted_stride(pawn, weighted if shown == level else choose(shown).gaits)

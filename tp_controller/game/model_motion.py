@@ -31,6 +31,8 @@ class ModelMotion:
         """How many times as often it steps, for the sake of the ground."""
         self.stair_step = 0.0
         """The length of a step on stairs, which is a whole number of treads; elsewhere 0."""
+        self.progress = 0.0
+        """How far it has come since a start clip began."""
         self.is_walking = self.is_on_rough_ground = self.is_gathering = False
         self.impact_share = 1.0
         """How much of a landing no clip absorbs."""
@@ -40,6 +42,10 @@ class ModelMotion:
     def running(self) -> float:
         """From 0 at a walk to 1 at a run."""
         return clamp(self.level.value - 1.0, 0.0, 1.0)
+
+    @property
+    def is_blocked(self) -> bool:
+        return abs(self._blocked.value) > abs(self.velocity)
 
     def follow_pace(self, level: float, tuning: Tuning) -> float:
         """The legs take longer to come out of a run than the capsule does."""
@@ -78,5 +84,3 @@ class ModelMotion:
             step = clamp(step, -fastest * TICK / strength, fastest * TICK / strength)
         self._turn = step
         self.lag = gap - step if abs(gap) > 1e-4 else 0.0
-        if abs(self.lag) > 1.2 * math.pi:
-            self.lag -= math.copysign(math.tau, self.lag)

@@ -19,6 +19,8 @@ from .tags import AIRBORNE, INTERRUPTIBLE
 STEP_SMOOTHING_SECONDS = 0.06
 """How softly the model and the camera take a stair. Longer would sink the feet into it."""
 TWIST_SECONDS = 0.08
+MAX_TURN_AHEAD = 1.25 * math.pi
+"""With more than this to go, the model turns round the other way."""
 MIN_LIMITED_TURN_SECONDS = 0.14
 
 
@@ -152,7 +154,9 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
     model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning, is_free)
     ahead = 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)
     if request.facing_later is not None:
-        ahead = wrap_angle(request.facing_later - pawn.heading - 0.1) + 0.1
+        ahead = request.facing_later - pawn.heading
+    if abs(model.lag + ahead) > MAX_TURN_AHEAD:
+        model.lag -= math.copysign(math.tau, model.lag + ahead)
     pawn.turn_ahead = model.lag + ahead
 
 

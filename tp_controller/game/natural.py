@@ -27,13 +27,14 @@ def steer(pawn: Pawn, top_level: int) -> None:
     velocity = pace.velocity(tuning)
     goal = direction_of(move) * speed_at(pace.allowed(tuning, abs(move) * top_level, TICK), tuning)
     fastest = max(speed_at(max(pace.recent_level, abs(move) * top_level), tuning), abs(velocity))
-    hardest = fastest / _SPEED_CHANGE_TIME
-    hardest = clamp(hardest, _MIN_ACCELERATION * tuning.size, _MAX_ACCELERATION * tuning.size)
+    hardest = _acceleration(fastest, tuning.size)
     request = pawn.request
     request.turn_rate = _RUNNING_TURN_RATE if top_level > 1 else _WALKING_TURN_RATE
     if request.facing is not None and not pawn.is_strafing and move:
-        # A reversal has no side to it, so it takes the left.
-        gap = wrap_angle(request.facing - pawn.heading - 0.05) + 0.05
+        # A reversal has no side to it, so it takes that of the pivot clip.
+        pivot = pawn.clips.get("pivot_run" if top_level > 1 else "pivot_walk")
+        side = math.copysign(0.05, pivot.path[-1][2] if pivot and pivot.path else 1.0)
+        gap = wrap_angle(request.facing - pawn.heading - side) + side
         coming = velocity + limited(goal - velocity, hardest * _FACING_LEAD_TIME)
         lead = wrap_angle(heading_of((coming.real, coming.imag)) - pawn.heading - gap / 2) + gap / 2
         request.facing_later = pawn.heading + gap
@@ -41,6 +42,19 @@ def steer(pawn: Pawn, top_level: int) -> None:
         goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
     pace.accelerate(tuning, goal, hardest, TICK)
     pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
+
+
+def _acceleration(speed: float, size: float) -> float:
+    return clamp(speed / _SPEED_CHANGE_TIME, _MIN_ACCELERATION * size, _MAX_ACCELERATION * size)
+
+
+def stopping_distance(pawn: Pawn) -> float:
+    """About how far the capsule would go on with no input, in either style."""
+    tuning, speed = pawn.tuning, abs(pawn.model.velocity)
+    if not pawn.is_natural:
+        return speed * tuning.speed_damping
+    hardest = _acceleration(speed_at(pawn.pace.recent_level, tuning), tuning.size)
+    return speed * (speed / hardest + tuning.speed_damping) / 2
 
 
 def _slowing(pawn: Pawn) -> float:

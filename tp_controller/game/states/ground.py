@@ -1,6 +1,8 @@
 """The states on the ground. Idle, walk, run and sprint are stretches of one blend."""
 
+from ...anim.nodes import ClipPlayer
 from ...anim.roles import GAITS
+from ...anim.transition_player import FADE_TIME
 from ...tick import TICK
 from ..character import Character, pawn_of
 from ..locomotion import play_crouching, wanted_level
@@ -12,6 +14,8 @@ FALL_DELAY_SECONDS = 0.15
 """A shorter time off the ground is a bump, and does not show the fall clip."""
 BRAKE_DELAY_SECONDS = 0.045
 """Input must be gone for this long before braking: one tick's lapse is not letting go."""
+NATURAL_BRAKE_DELAY_SECONDS = 0.16
+"""A person eases off before digging in."""
 BRAKE_LEVEL = 1.6
 
 
@@ -44,11 +48,9 @@ class OnFoot(State):
     def input(self, character: Character) -> str | None:
         successor = leaves_ground(character) or gait_for(character)
         if successor == "idle" and self.name != "idle" and _should_brake(character):
-            return (
-                "brake"
-                if pawn_of(character).pace.seconds_without_input >= BRAKE_DELAY_SECONDS
-                else None
-            )
+            pawn = pawn_of(character)
+            delay = NATURAL_BRAKE_DELAY_SECONDS if pawn.is_natural else BRAKE_DELAY_SECONDS
+            return "brake" if pawn.pace.seconds_without_input >= delay else None
         return None if successor == self.name else successor
 
     def tick(self, character: Character) -> None:
@@ -96,12 +98,16 @@ class Brake(State):
     _state_tags = frozenset({INTERRUPTIBLE})
 
     def enter(self, character: Character) -> None:
-        character.play("brake")
-        self._skid = Skid(pawn_of(character))
+        pawn = pawn_of(character)
+        self._skid, clip = Skid(pawn), pawn.clips["brake"]
+        # The run may be in any phase, and the legs need time to get from there.
+        fade = max(clip.fade, FADE_TIME * pawn.places_feet * pawn.tuning.inertia)
+        rate = character.clip_length("brake") / self._skid.clip_seconds
+        pawn.base.mixer.play(ClipPlayer("brake", clip, rate), fade)
 
     def input(self, character: Character) -> str | None:
         gait = gait_for(character)
-        is_over = gait != "idle" or character.state_time >= 0.95 * character.clip_length("brake")
+        is_over = gait != "idle" or character.state_time >= 0.95 * self._skid.clip_seconds
         return leaves_ground(character) or (gait if is_over else None)
 
     def tick(self, character: Character) -> None:

@@ -45,7 +45,8 @@ def contacts_of(sole: Sole, sampled: SampledClip, clip: Clip, table: FootSetting
     speeds = np.minimum(np.hstack([speeds[:, :1], speeds]), np.hstack([speeds, speeds[:, -1:]]))
     pivots = np.argmin(heights - np.array([[table.ball_bias], [0.0], [0.0]]), axis=0)
     speed = speeds[pivots, np.arange(count)]
-    loose = max(0.6 * clip.speed, table.still_speed)
+    pace = np.abs(np.gradient(_over_ground(np.zeros(count), clip, np.arange(count) * step))) / step
+    loose = np.maximum(0.6 * clip.speed or 0.3 * pace, table.still_speed)
     possible = (lowest < floor + table.near_height) & (speed < loose)
     certain = possible & ((lowest < floor + table.contact_height) | (speed < 0.25 * loose))
     planted = _filled(certain, possible | (lowest < floor + 3 * table.contact_height), clip.loop)
@@ -59,7 +60,7 @@ def contacts_of(sole: Sole, sampled: SampledClip, clip: Clip, table: FootSetting
     left = sampled.node(sole.heel.node)[order, :2, :3] @ sole.across
     columns = planted, waits, positions[0, following], (left[:, 1] - 1j * left[:, 0])[following]
     centre = points[0, order, :2]
-    if clip.speed > 0.0:
+    if clip.speed > 0.0 or clip.gait_phases != Clip.gait_phases:
         middle = points[0, planted if planted.any() else samples, :2].mean(axis=0)
         centre = np.tile(middle, (count, 1))
     rows = list(zip(*(each[order].tolist() for each in columns), strict=True))

@@ -15,6 +15,8 @@ from .route import Route
 from .settings import FootSettings
 from .stride import BodyMotion, Pivot, Stride
 
+_BURST_RATIO = 1.35
+
 
 class FootState(Enum):
     PLANTED = "It stays where it landed, and rolls from heel to toe as the clips do."
@@ -110,18 +112,17 @@ class Foot:
         else:
             change, sole = self._travel(stride, body, place, place_move)
         # Keys that are further apart than ticks make a clip's own acceleration come in bursts.
-        own = min(abs(place_move - self._place_move), 1.7 * body.max_acceleration)
+        own = min(abs(place_move - self._place_move), _BURST_RATIO * body.max_acceleration)
         self.move += limited(change, max(limit, own))
         self.position += self.move
-        own = min(abs(rise - self._clip_rise), 1.7 * body.max_acceleration)
+        own = min(abs(rise - self._clip_rise), _BURST_RATIO * body.max_acceleration)
         self.ball_height.follow(sole + stride.sole[0].z - stride.lift, max(0.7 * limit, own))
         self._place, self._place_move = place, place_move
         self._clip_height, self._clip_rise = stride.sole[0].z, rise
 
     def _change_state(self, stride: Stride, body: BodyMotion, steps: bool) -> None:
         table, timing = self._table, stride.timing
-        is_sliding = timing.contact < 0.5 and not timing.time_left
-        is_sliding |= not body.is_striding and abs(body.velocity) > table.max_stepping_speed
+        is_sliding = body.is_sliding or (timing.contact < 0.5 and not timing.time_left)
         is_lifted = is_sliding or (timing.contact < 0.7 and timing.time_left > table.min_swing_time)
         if self.state is PLANTED:
             if is_lifted:

@@ -10,6 +10,7 @@ from ...animation_set import AnimationSet
 from ...blending import sample_at
 from ...clip import Clip
 from ...frame import AnimationFrame
+from ...roles import ENDS
 from .contacts import FootContacts, contacts_of
 from .settings import FootSettings
 from .stride import Timing
@@ -28,6 +29,8 @@ class Footwork(NamedTuple):
     """How far the clips turn on this tick."""
     acceleration: float
     """The most that they accelerate a foot, at their present rates."""
+    is_skidding: bool
+    """A braking pose is playing that was made on the spot."""
 
 
 class FootworkReader:
@@ -44,11 +47,26 @@ class FootworkReader:
             self._contacts[clip.variant] = found
         return found
 
+    def _leading_into(self, clip: Clip, gait: Clip) -> list[FootContacts]:
+        """A foot that the clip leaves in the air lands where and when the gait puts it down."""
+        key = clip.variant, gait.variant
+        if (found := self._contacts.get(key)) is None:
+            found = self._contacts[key] = []
+            share = (clip.gait_phases[1] + gait.phase) / gait.cycles % 1.0
+            for own, later in zip(self.contacts_of(clip), self.contacts_of(gait), strict=True):
+                _, after, *landing = later.samples[int(share * (len(later.samples) - 1))]
+                rows, last = list(own.samples), len(own.samples) - 1
+                for index, (is_planted, wait, *_) in enumerate(rows):
+                    if not wait:
+                        rows[index] = is_planted, after + (last - index) * own.step, landing[0], landing[1]
+                found.append(own._replace(samples=rows))
+        return found
+
     def read(self, frame: AnimationFrame) -> Footwork:
         times, self._times, in_place = self._times, {}, self._animation_set.in_place
         gaits, others = [], []
         gait_weight = action_weight = yaw = acceleration = 0.0
-        velocity = 0j
+        velocity, is_skidding = 0j, False
         for playhead in frame.playheads:
             node, role, clip, time, weight = playhead
             if weight <= 0.0 or clip.source not in in_place:
@@ -57,20 +75,38 @@ class FootworkReader:
             rate = (time - before) / TICK if 0.0 < time - before < 0.25 else clip.rate or 1.0
             contacts = self.contacts_of(clip)
             entry = weight, rate, sample_at(in_place[clip.source], playhead), clip, contacts
-            acceleration += weight * rate * rate * contacts[0].acceleration
+            if (ends := ENDS.get(role)) is None:
+                acceleration += weight * rate * rate * contacts[0].acceleration
+            else:
+                # Its feet are held to what those of its gait do.
+                gait = self._animation_set.clips["run" if "run" in ends[:2] else "walk"]
+                acceleration += weight * gait.rate**2 * self.contacts_of(gait)[0].acceleration
             if clip.turns:
                 yaw += weight * clip.travel(before, time)[2]
-            if clip.speed > 0.0:
+            if ends and clip.path and time < clip.duration:
+                if ends.after != "idle":
+                    entry = *entry[:4], self._leading_into(clip, self._animation_set.clips[ends.after])
+                x, y, _ = clip.travel(time, time + TICK * rate)
+                is_striding = ends.after != "idle" or math.hypot(x, y) > self._table.still_speed * TICK
+                if is_striding:
+                    gaits.append(entry)
+                    gait_weight += weight
+                    velocity += complex(x, y) * (weight / TICK)
+                else:
+                    others.append(entry)
+                    action_weight += weight
+            elif clip.speed > 0.0:
                 gaits.append(entry)
                 gait_weight += weight
                 velocity += complex(*clip.direction) * (weight * rate * clip.speed)
             else:
                 others.append(entry)
                 action_weight += 0.0 if clip.loop else weight
+                is_skidding |= role == "brake" and weight > 0.5
         if others and gait_weight <= max(_MIN_GAIT_WEIGHT, action_weight):
             gaits, gait_weight = others, 0.0
         timings = [_timing_of(leg, gaits) for leg in range(len(self._animation_set.profile.legs))]
-        return Footwork(timings, gait_weight, velocity, yaw, acceleration)
+        return Footwork(timings, gait_weight, velocity, yaw, acceleration, is_skidding)
 
 
 def _timing_of(leg: int, clips: list[tuple[float, float, float, Clip, list[FootContacts]]]) -> Timing:

@@ -151,8 +151,10 @@ class FootIK(PoseModifier):
     def _stride_ratio(self, body: CharacterState, footwork: Footwork, to_own: complex) -> complex:
         """What stretches and turns the gaits' stride into one that suits the body's velocity."""
         ratio = 1.0 + 0j
-        if abs(footwork.velocity) > 1e-6 * self._table.still_speed:
-            wanted = limited(body.model.velocity * to_own / footwork.velocity, self._table.max_stride_ratio)
+        if own := footwork.velocity:
+            # Clips that hardly travel have no stride to stretch.
+            scale = own.conjugate() / (abs(own) ** 2 + (0.5 * self._table.still_speed) ** 2)
+            wanted = limited(1.0 + (body.model.velocity * to_own - own) * scale, self._table.max_stride_ratio)
             wanted = complex(max(wanted.real, -0.3), clamp(wanted.imag, -0.6, 0.6))
             ratio += (wanted - ratio) * body.tuning.stride_adaptation
         return self._ratio.follow(ratio, 0.05, TICK)
@@ -165,6 +167,7 @@ class FootIK(PoseModifier):
         # After a run, the feet have a run's speed to lose.
         kept = self._acceleration * (1.0 - damp_alpha(3.0, TICK))
         self._acceleration = max(footwork.acceleration * table.acceleration_ratio, kept, table.min_acceleration)
+        fastest = table.still_speed if footwork.is_skidding else table.max_stepping_speed
         return BodyMotion(
             complex(*frame.feet[:2]) - offset,
             frame.feet[2],
@@ -174,6 +177,7 @@ class FootIK(PoseModifier):
             body.turn_ahead,
             body.model.velocity,
             footwork.gait_weight > 0.0,
+            not footwork.gait_weight and abs(body.model.velocity) > fastest,
             body.model.is_on_rough_ground,
             body.model.stair_step,
             math.sqrt(min(ratio, 1.0)),

@@ -59,6 +59,8 @@ class BodyMotion(NamedTuple):
     """It is relative to the ground that the character stands on."""
     is_striding: bool
     """A gait sets the timing of the feet."""
+    is_sliding: bool
+    """The feet go along with the body, as in a skid or a leap."""
     is_on_rough_ground: bool
     stair_step: float
     """How far apart its footfalls should be on stairs; elsewhere 0."""
