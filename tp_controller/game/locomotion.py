@@ -142,8 +142,7 @@ def _play_blend(
             _move(pawn, direction[0] * speed, direction[1] * speed)
     if pawn.places_feet:
         show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
-        # A walk that stairs slow down is also less lively.
-        shown = pawn.model.follow_pace(level * math.sqrt(slowing) if level <= 1.01 else level, pawn.tuning)
+        shown = pawn.model.follow_pace(natural.effort(pace) if pawn.is_natural else level, pawn.tuning, any(pawn.wish))
         blend.shown.gaits = with_adapted_stride(pawn, weighted if shown == level else choose(shown).gaits)
     elif slowing < 1.0:
         blend.shown.gaits = {role: e._replace(speed=e.speed * slowing) for role, e in weighted.items()}

@@ -47,13 +47,13 @@ class ModelMotion:
     def is_blocked(self) -> bool:
         return abs(self._blocked.value) > abs(self.velocity)
 
-    def follow_pace(self, level: float, tuning: Tuning) -> float:
+    def follow_pace(self, level: float, tuning: Tuning, is_steered: bool) -> float:
         """The legs take longer to come out of a run than the capsule does."""
         if self.gait_velocity and (blocked := self._blocked.value):
             level *= min(abs(1.0 + blocked / self.gait_velocity), 1.0)
         if level > 1.0 and self.lag:
             level = lerp(1.0, level, max(math.cos(self.lag), 0.0))
-        is_quick = level > self.level.value or tuning.motion_style != "game"
+        is_quick = level > self.level.value or (tuning.motion_style != "game" and not is_steered)
         time = _QUICKENING_TIME if is_quick else _SLOWING_TIME
         if self.level.follow(level, time * tuning.inertia, TICK) < 0.01 and level < 0.01:
             self.level = Spring(0.0)

@@ -4,7 +4,7 @@ import math
 
 from ..maths.vectors import clamp, direction_of, ease, heading_of, limited, wrap_angle
 from ..tick import TICK
-from .pace import speed_at
+from .pace import Pace, speed_at
 from .pawn import Pawn
 
 _SPEED_CHANGE_TIME = 0.68
@@ -42,6 +42,13 @@ def steer(pawn: Pawn, top_level: int) -> None:
         goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
     pace.accelerate(tuning, goal, hardest, TICK)
     pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
+
+
+def effort(pace: Pace) -> float:
+    """The level of pace to show. Getting up to a run looks like running, and stairs like less."""
+    if pace.goal_level <= 1.0 and pace.level <= 1.01:
+        return pace.level * math.sqrt(pace.slowing.value)
+    return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.5 * min(2.0 * pace.level, 1.0)
 
 
 def _acceleration(speed: float, size: float) -> float:

@@ -28,7 +28,7 @@ class Pace:
         self._acceleration = 0j
         self.slowing = Spring(1.0)
         """The share of the pace that stairs and slopes allow, in the natural style."""
-        self.seconds_without_input = 0.0
+        self.seconds_without_input = self.goal_level = 0.0
         self.recent_level = 0.0
         """Sinks slowly, so it still tells of a run while the keys' ramp is dying away."""
 
@@ -51,7 +51,8 @@ class Pace:
         climb = dt / tuning.walk_to_run_time if tuning.walk_to_run_time > 0.0 else math.inf
         # The allowance falls no further than the pace has, so one tick's lapse costs nothing.
         self._allowed = min(self._allowed + climb, max(wanted, self.level, 1.0))
-        return min(wanted, self._allowed)
+        self.goal_level = min(wanted, self._allowed)
+        return self.goal_level
 
     def steer(self, tuning: Tuning, goal: Vec2, dt: float) -> None:
         wanted = math.hypot(*goal)

@@ -3,7 +3,7 @@
 import math
 
 from ....maths.springs import Spring
-from ....maths.vectors import clamp, direction_of, dot
+from ....maths.vectors import clamp, direction_of, dot, lerp
 from ....settings.tuning import Tuning
 from ....tick import TICK
 from ..modifier import CharacterState
@@ -12,6 +12,8 @@ _SIDE_LEAN_SHARE, _MAX_SIDE_LEAN = 0.62, 0.4
 _FORWARD_LEAN_SHARE, _MAX_FORWARD_LEAN = 0.5, 0.24
 """Shares of atan(a / g), and radians. People lean less than a rod would, as they also step."""
 _LEAN_TIME = 0.14
+_LEANING_SINK_HEIGHTS = 0.2
+"""For a radian of lean. To push hard, people bend their knees."""
 _LEASH_HEIGHTS = 0.1
 _LEASH_TIME = 0.18
 _SINK_TIME = 0.15
@@ -45,7 +47,8 @@ class Balance:
         if change:
             pull = change * facing.conjugate() / (TICK * Tuning.gravity * tuning.size)
             ahead = clamp(_FORWARD_LEAN_SHARE * math.atan(pull.real), -_MAX_FORWARD_LEAN, _MAX_FORWARD_LEAN)
-            side = clamp(_SIDE_LEAN_SHARE * math.atan(pull.imag), -_MAX_SIDE_LEAN, _MAX_SIDE_LEAN)
+            most = lerp(_MAX_FORWARD_LEAN, _MAX_SIDE_LEAN, model.running)
+            side = clamp(_SIDE_LEAN_SHARE * math.atan(pull.imag), -most, most)
             wanted = complex(ahead, side) * facing * tuning.lean
             # Trailing in a stop would carry it past its place, and it would have to come back.
             wish = complex(*character.wish)
@@ -68,3 +71,4 @@ class Balance:
         goal = _GATHER_HEIGHTS * tuning.height * strength * character.model.is_gathering
         self.sink = sink.follow(goal, _SINK_TIME, TICK)
         self.pitch = min(_PITCH_PER_SINK * self.sink / tuning.height, _MAX_FORWARD_LEAN)
+        self.sink += _LEANING_SINK_HEIGHTS * tuning.height * abs(self.lean) ** 2 / (abs(self.lean) + _MAX_FORWARD_LEAN)
