@@ -6,6 +6,7 @@ Release 0.1.0 wrote `path.json` with `paths()`, on Blender 4.2.
 import json
 from pathlib import Path
 
+import bpy
 import numpy as np
 
 from support import blockout
@@ -16,6 +17,8 @@ from tp_controller import api
 def paths():
     """The player's and a chasing opponent's, on every fifth tick, through the playground."""
     rig = api.add_playground()
+    # Its brake stopped short of the clip's skid, which was a fault.
+    bpy.data.actions.remove(bpy.data.actions["Brake"])
     api.configure(blockout.add("Foe", location=(2, -3, 0)), opponent="chase")
     with api.Play(rig, seed=1) as play:
         seen = [play.step(each) for each in [api.Command(move=(0, 1))] * 200 + everything(400)]

@@ -9,6 +9,7 @@ from mathutils import Vector
 from support import blockout
 from tp_controller import api
 from tp_controller.anim.modifiers.foot_ik import FootIK
+from tp_controller.anim.modifiers.foot_ik.foot import FootState
 from tp_controller.rig.hierarchy import RigHierarchy
 
 TICK = 1 / 60
@@ -81,7 +82,7 @@ def watch(rig, commands, each_tick=None):
             heads.append([(rig.matrix_world @ bone.head)[:] for bone in bones])
             foot_ik = [each for each in instance.pipeline.modifiers if isinstance(each, FootIK)]
             placed = foot_ik[0].feet.feet if foot_ik else ()
-            locked.append([foot.is_planted for foot in placed])
+            locked.append([foot.state is FootState.PLANTED for foot in placed])
             if each_tick:
                 each_tick(tick, play)
         size = instance.tuning.size

@@ -110,6 +110,7 @@ def test_corpus_rigs_with_the_path_on_the_root_bone(scene, name):
 
 def test_a_squashing_stand_in_on_the_root_bone_is_reported(rig):
     bpy.data.batch_remove([each for each in bpy.data.actions if "Crouch" in each.name])
+    api.configure(rig, foot_ik=False)
     seen = watch(rig, run(20, held=["crouch"]), [rig])
     assert "squashed" in api.bake(seen.take, rig, root_bone=True).warnings[0]
 

@@ -115,7 +115,8 @@ def test_playing_again_measures_the_same_and_starts_where_the_take_shows_it(rig,
     with api.Play(rig) as play:
         start = play.show()
     assert start.position == pytest.approx(first.snapshots[19].position, abs=0.02)
-    assert start.heading == pytest.approx(first.snapshots[19].heading, abs=0.01)
+    model = first.snapshots[19]._presentation.player
+    assert start.heading == pytest.approx(model.heading, abs=0.01)
     assert rig.animation_data.action == baked.action
     assert_same(rig.matrix_world, shown[0, 0])
     assert_same(played_back([rig], 11, 1), shown)

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..maths.vectors import ZERO, Vec3, lerp, lerp3, lerp_angle, rotate
+from ..maths.vectors import ZERO, Vec2, Vec3, lerp, lerp3, lerp_angle, rotate
 from .clip import Clip, sample
+
+_LEAN_PER_SQUASH, _DROP_PER_SQUASH = 2.0, 0.6
+"""Together they bring a person's head down as far as squashing would."""
 
 
 class Playhead(NamedTuple):
@@ -65,9 +68,10 @@ class AnimationFrame(NamedTuple):
         return self._posture(False)
 
     @property
-    def knee_bend(self) -> Vec3:
-        """The same, for clips that leave it to the pelvis and the legs."""
-        return self._posture(True)
+    def knee_bend(self) -> Vec2:
+        """Where legs take the posture: the trunk's lean, and the pelvis's drop in heights."""
+        lean, _, squash = self._posture(True)
+        return lean + _LEAN_PER_SQUASH * squash, _DROP_PER_SQUASH * squash
 
     def _posture(self, bends_knees: bool) -> Vec3:
         playheads = self.playheads + self.upper

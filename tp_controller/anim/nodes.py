@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..maths.vectors import ZERO, rotate
+from ..maths.vectors import ZERO, clamp, rotate
 from .clip import Clip, Travel
 from .transition_player import TransitionPlayer
 
 PASSING_PHASE = 0.25
 """The feet are side by side here, which is the least jarring place to start from standing."""
+_CATCH_UP_RATE = 0.12
+"""Strides a second, which is too little to notice."""
 
 
 class WeightedClip(NamedTuple):
@@ -98,6 +100,12 @@ class GaitBlend:
                 events = own if each.weight > 0.5 else events
             self.transitions = [each for each in self.transitions if each.weight > 0.0]
         return travel, events
+
+    def catch_up(self, dt: float) -> None:
+        """If they are the same gaits, bring the shown ones into step with their root motion."""
+        gap = math.remainder(self.travelling.phase - self.shown.phase, 1.0)
+        if gap and self.shown.gaits == self.travelling.gaits:
+            self.shown.phase += clamp(gap, -_CATCH_UP_RATE * dt, _CATCH_UP_RATE * dt)
 
     def fade_out(self, dt: float) -> None:
         self.advance(dt)

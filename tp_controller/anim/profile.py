@@ -67,6 +67,8 @@ class LegChain:
     """The foot, or what the rig's IK follows. None for a stump without IK."""
     is_carried: bool = True
     """Whether the control goes down with the pelvis."""
+    toes: int | None = None
+    """The node that bends the foot at its ball, if the control carries one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -144,5 +144,7 @@ def _play_blend(
         show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
         shown = pawn.model.follow_pace(natural.effort(pace) if pawn.is_natural else level, pawn.tuning, any(pawn.wish))
         blend.shown.gaits = with_adapted_stride(pawn, weighted if shown == level else choose(shown).gaits)
+        if not (pawn.is_natural or blend.transitions or pawn.model.is_on_rough_ground):
+            blend.catch_up(TICK)
     elif slowing < 1.0:
         blend.shown.gaits = {role: e._replace(speed=e.speed * slowing) for role, e in weighted.items()}

@@ -44,6 +44,11 @@ class ModelMotion:
         return clamp(self.level.value - 1.0, 0.0, 1.0)
 
     @property
+    def is_hurried(self) -> bool:
+        """The ground makes it step more often than its clips do."""
+        return self.cadence.value > 1.02
+
+    @property
     def is_blocked(self) -> bool:
         return abs(self._blocked.value) > abs(self.velocity)
 

@@ -143,7 +143,7 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
         way = model.velocity or complex(*forward_of(pawn.heading))
         further = abs(model.velocity) * natural.LOOK_AHEAD_TIME * (1.0 if pawn.is_natural else 0.3)
         pawn.terrain.tick(tuning, pawn.position, way, further)
-        model.is_on_rough_ground = pawn.terrain.is_rough or model.cadence.value > 1.02
+        model.is_on_rough_ground = pawn.terrain.is_rough
     if not pawn.places_feet:
         model.lag = pawn.turn_ahead = 0.0
         return

@@ -8,6 +8,8 @@ from ..tick import TICK
 from .pawn import Pawn
 
 _MIN_STRIDE_RATIO, _MAX_STRIDE_RATIO = 0.5, 1.15
+_CROUCHED_STRIDE_RATIO = 0.7
+"""An upright walk's stride would put a knee on the floor."""
 _WALKING_RISE, _RUNNING_RISE = 0.2, 0.4
 """How far a step should climb at most, for a character 1.8 m tall."""
 _WALKING_CADENCE, _RUNNING_CADENCE = 2.7, 4.2
@@ -24,8 +26,9 @@ def with_adapted_stride(pawn: Pawn, gaits: dict[str, WeightedGait]) -> dict[str,
     adapted = {}
     for role, (clip, weight, speed) in gaits.items():
         # People who go faster lengthen their steps about as much as they quicken them.
-        ratio = math.sqrt(speed / (clip.speed * clip.rate))
+        ratio = round(math.sqrt(speed / (clip.speed * clip.rate)), 3)
         ratio = clamp(ratio, _MIN_STRIDE_RATIO, _MAX_STRIDE_RATIO) ** strength
+        ratio *= _CROUCHED_STRIDE_RATIO**strength if clip.bends_knees else 1.0
         adapted[role] = WeightedGait(clip, weight, speed / ratio)
     wanted = 1.0
     if terrain.gradient > 0.05 and (own := steps_per_second(adapted.values())):

@@ -56,6 +56,8 @@ class Terrain:
         self.gradient = abs(dot(ground.slope, way))
         if self.is_rough:
             edges = probe.scan(probe.trace(ground, centre - way * behind), way, behind + ahead)
+            slopes = (abs(dot(each.after.slope, way)) for each in edges if each.distance > behind)
+            self.gradient = max(self.gradient, *slopes, 0.0)
             stairs = [
                 (second.distance - first.distance, abs(second.rise))
                 for first, second in pairwise(e for e in edges if abs(e.rise) > probe.min_ledge)

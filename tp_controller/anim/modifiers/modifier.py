@@ -28,6 +28,9 @@ class ModelState(Protocol):
     @property
     def running(self) -> float: ...
 
+    @property
+    def is_hurried(self) -> bool: ...
+
 
 class CharacterState(Protocol):
     """What a modifier may read of its character, in world space."""

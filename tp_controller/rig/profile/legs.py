@@ -145,7 +145,12 @@ class _LegFinder:
         )
         if min(thigh, shin) < 0.2 * (thigh + shin) or thigh + shin < 0.08 * self._profile.height:
             return None
-        return LegChain(sole, thigh + shin, foot is not None, hip, knee, ankle, foot)
+        toes, nodes = sole.tip.node, self._skeleton.nodes
+        is_at_ball = length(self.heads[toes] - self._position(sole.ball)) < 0.25 * sole.length
+        bends = is_at_ball and nodes[toes].parent == foot and self._skeleton.is_free(toes)
+        return LegChain(
+            sole, thigh + shin, foot is not None, hip, knee, ankle, foot, toes=toes if bends else None
+        )
 
     def _tried(self, leg: LegChain, pelvis: int) -> LegChain | None:
         """Constraints can do anything, so move the controls and see whether the foot follows."""

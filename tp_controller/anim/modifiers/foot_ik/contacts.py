@@ -51,6 +51,8 @@ def contacts_of(sole: Sole, sampled: SampledClip, clip: Clip, table: FootSetting
     certain = possible & ((lowest < floor + table.contact_height) | (speed < 0.25 * loose))
     planted = _filled(certain, possible | (lowest < floor + 3 * table.contact_height), clip.loop)
 
+    # From here on a flag is for the time until the next sample. A lone one is kept.
+    planted &= np.append(planted[1:], True) | ~np.append(True, planted[:-1])
     laps = np.concatenate([planted, planted[1:]]) if clip.loop else planted
     landings, samples = np.flatnonzero(laps[1:] & ~laps[:-1]) + 1, np.arange(count)
     following = np.append(landings, -1)[np.searchsorted(landings, samples, "right")]

@@ -57,9 +57,8 @@ class Feet:
         else:
             self._carry(character, body)
         self._move_feet(body, strides)
-        pelvis, most = self._pelvis, self._length
-        supports = [clamp(e.support - body.height, -most, most) + body.height for e in self.feet]
-        pelvis.stand_on(supports, is_cut)
+        pelvis, supports = self._pelvis, [each.support for each in self.feet]
+        pelvis.stand_on(supports, body.height, character.model.running, is_cut)
         middle = sum([stride.hip for stride in strides], Vector()) / len(strides)
         if self._pitches:
             pelvis.pitch_to(supports, [each.hip.y - middle.y for each in strides], is_cut)
@@ -67,8 +66,14 @@ class Feet:
         pairs = list(zip(self.feet, strides, self._corrections, strict=True))
         goals = [reach.corrected(stride, c, foot.leg.tilts, table) for foot, stride, c in pairs]
         hips = [carried.rotation @ stride.hip + carried.offset for stride in strides]
-        drop = pelvis.lower(self._needed_drop(body, strides, goals, hips), body.is_striding, is_cut)
+        # What it is above the capsule will pass by itself.
+        needed = self._needed_drop(body, strides, goals, hips)
+        if body.is_striding:
+            above = pelvis.level - body.height
+            needed = min(needed - max(above, 0.0), table.max_drop_legs * self._length + min(above, 0.0))
+        drop = pelvis.lower(needed, body.is_striding, is_cut)
         jolt = lerp(table.walking_jolt, table.running_jolt, character.model.running)
+        jolt *= max(abs(body.velocity) / table.running_speed, 1.0) ** 2
         top = None if head is None else (carried.rotation @ (head - middle)).z
         floor = pelvis.smoothed(pelvis.level - drop, middle.z, top, jolt)
         self._rise, change = floor - body.height, floor - pelvis.level
@@ -135,6 +140,7 @@ class Feet:
         for index, ((foot, stride), urge) in enumerate(zip(pairs, urges, strict=True)):
             steps = urge >= least or foot.is_overreaching
             least = least if body.is_striding or not steps else math.inf
+            foot.pelvis_floor = body.height + self._rise
             foot.tick(stride, body, steps, self.feet[index - 1].ground.position)
             x, y, z = stride.sole[0]
             offset = (foot.position - body.origin) * to_own - complex(x, y)
@@ -166,7 +172,7 @@ class Feet:
                     drop -= 0.25 * foot.leg.sole.back * (stride.pivot is not Pivot.HEEL)
                     drop *= 0.5 if foot.state is PLANTED and goal.ankle.y > hip.y else 1.0
                 needed = max(needed, drop)
-        return min(needed, self._table.max_drop_legs * self._length * (1.0 if body.is_striding else 1.5))
+        return min(needed, 1.5 * self._table.max_drop_legs * self._length)
 
     def _reached(self, index: int, stride: Stride, goal: LegGoal, hip: Vector, body: BodyMotion) -> LegGoal:
         foot, table = self.feet[index], self._table
@@ -175,9 +181,14 @@ class Feet:
         if foot.leg.tilts and (angle or leg.length > longest):
             left = 1j * stride.timing.facing * cmath.rect(1.0, foot.twist)
             axis = Vector((left.real, left.imag, 0.0))
-            wanted = reach.heel_raise_for(goal, stride, leg, longest, axis)
+            arm = goal.ankle - goal.point(stride, Pivot.TIP if foot.leg.toes is None else Pivot.BALL)
+            wanted = reach.heel_raise_for(arm, leg, longest, axis)
             angle = clamp(clamp(wanted, angle - 0.06, angle + 0.15), 0.0, table.max_heel_raise)
-            goal, self._heel_raises[index] = reach.with_heel_raised(goal, stride, axis, angle), angle
+            goal, self._heel_raises[index] = reach.with_heel_raised(goal, arm, axis, angle), angle
+            leg = goal.ankle - hip
+        if foot.state is not PLANTED and leg.z > -table.passing_legs * foot.leg.length:
+            highest = max(reach.highest_ankle(leg, foot.leg.length, table), (stride.ankle - stride.hip).z)
+            goal.ankle.z -= max(leg.z - highest, 0.0)
             leg = goal.ankle - hip
         foot.is_overreaching = False
         if not shortest <= leg.length <= longest:

@@ -41,6 +41,8 @@ class Foot:
         self.support = 0.0
         """The ground's height, which changes evenly from one footfall to the next."""
         self.slope, self.twist = 0j, 0.0
+        self.pelvis_floor = 0.0
+        """The height of the floor that the clips' pelvis would be standing over."""
         self.is_overreaching = False
         """Set by the leg when it cannot hold the foot where it is."""
         self.route: Route | None = None
@@ -52,6 +54,7 @@ class Foot:
         self._pivot = Pivot.BALL
         self.time_left = self._air_time = self._lift = self._first_lift = self._step_lift = 0.0
         self._is_early = False
+        self._judged: tuple[complex, float] | None = None
 
     def resume(self, stride: Stride, body: BodyMotion, offset: complex, rise: float) -> None:
         """Take over from the clips, with what is left of an earlier correction."""
@@ -94,7 +97,22 @@ class Foot:
         twist = abs(self.twist - 0.3 * clamp(body.turn_ahead, -1.0, 1.0))
         twist *= 1.1 if body.turn_ahead * stride.place.real > 0.0 else 1.0
         is_moving = abs(body.velocity) > table.still_speed
+        if not is_moving and (self.route or body.is_on_rough_ground):
+            strain = self._misfit(stride, body)
         return max(urge, strain / table.resting_strain / (1 + 2 * is_moving), 2 * twist / table.max_twist)
+
+    def _misfit(self, stride: Stride, body: BodyMotion) -> float:
+        """How far it is from where it would stand, or more if it is not wholly on its tread."""
+        table, due = self._table, body.origin + body.rotation * stride.place
+        if self._judged is None or abs(due - self._judged[0]) > table.replan_distance:
+            ball = ground_for(self._probe, table, body, due)
+            favoured, facing = (2 * due + self.position) / 3, body.rotation * stride.timing.facing
+            best, own = (
+                foothold(self._probe, table, each, facing, self.leg.sole, near, False).position
+                for each, near in ((ball, favoured), (self.ground.at(self.position), self.position))
+            )
+            self._judged = due, max(abs(best - self.position), 3 * abs(own - self.position))
+        return self._judged[1]
 
     def tick(self, stride: Stride, body: BodyMotion, steps: bool, other: complex) -> None:
         """`steps` tells a planted foot that it is its turn. `other` is the footfall before."""
@@ -169,6 +187,8 @@ class Foot:
     def _step(self, seconds: float) -> None:
         if self.state is PLANTED:
             self._take_off(STEPPING)
+        elif seconds > self._table.approach_time:
+            self._planned = None
         self.state, self.time_left, self._air_time = STEPPING, seconds + TICK, 0.0
         self._first_lift, self._is_early = self._lift, False
 
@@ -179,6 +199,9 @@ class Foot:
             found = self._probe.under(self.position, ground.height)
             if found and found.height > ground.height - self._table.max_side_drop:
                 ground = found
+        is_passing = body.is_striding or abs(body.velocity) > self._table.still_speed
+        # One that has stepped to the best place does not try again until the body moves.
+        self._judged = None if is_passing or self._planned is None else (self._planned, 0.0)
         self.state, self.ground, self.time_left = PLANTED, ground, 0.0
         self._platform = ground.body.pose if ground.body else None
         self._pivot = Pivot.BALL
@@ -237,7 +260,7 @@ class Foot:
         self._plan(stride, body, due)
         goal, ticks = self.ground, max(time / TICK, 1.0)
         if self.state is STEPPING or (self.route and 0.0 < time < table.approach_time):
-            change = _arriving(goal.position - self.position, -self.move, ticks)
+            change = _arriving(goal.position - self.position, -self.move, ticks + 1.0)
         else:
             gap = self._place + self._shift - self.position
             soon = clamp(ticks, 5.0, table.rejoin_time / TICK) if time else 8.0
@@ -251,7 +274,7 @@ class Foot:
         if self.route is None:
             floor = goal.height_at(coming)
         else:
-            floor = max(self.route.height_at(coming + self.move * n) for n in (0, 2))
+            floor = max(map(self.route.height_at, (coming, coming + limited(2 * self.move, table.riser_gap))))
         lift = self._lift_over(stride, body, floor)
         self._lift = floor + lift - self.support
         return change, floor + lift
@@ -270,7 +293,7 @@ class Foot:
             return max(first, 0.0) * (1.0 - ease(progress)) + arc * self._step_lift
         lift = stride.lift
         if (spare := lift - table.clearing_lift) > 0.0:
-            crowding = max(floor - body.height, 0.0)
+            crowding = max(floor - self.pelvis_floor, 0.0)
             lift -= min(spare * (1.0 - body.lift_ratio) + crowding, 0.85 * spare)
         strayed = abs(self._place + self._shift - self.position) / (table.max_strain_legs * self.leg.length)
         lift += arc * table.step_lift * min(body.added_lift + strayed, 1.0) * clamp(1.0 - lift / (2 * table.step_lift), 0.0, 1.0)
@@ -288,7 +311,8 @@ class Foot:
                 else:
                     self._shift = self.ground.position - due
                 return
-        favoured = self.ground.position if planned is not None else due + 0.7 * self._shift
+        shift = 0.7 * self._shift * body.is_striding if planned is None else self.ground.position - due
+        favoured = due + limited(shift, self.leg.sole.length / 3)
         if body.stair_step and body.is_striding:
             way = direction_of(body.velocity)
             along = dot(self._other - due, way) + body.stair_step
@@ -302,9 +326,8 @@ class Foot:
             and abs(ball.height_at(self.position) - self.support + self._support_lead()) < 2 * probe.tolerance
         )
         if ball is None or not is_even:
-            left = body.rotation if abs(body.velocity) < table.still_speed else 1j * direction_of(body.velocity)
-            ball = ground_for(probe, table, body, due, -left * dot(due - body.origin, left))
-        goal = foothold(probe, table, ball, facing, self.leg.sole, favoured)
+            ball = ground_for(probe, table, body, due)
+        goal = foothold(probe, table, ball, facing, self.leg.sole, favoured, body.is_striding)
         if is_even and goal is ball:
             self.route = None
         else:
@@ -322,4 +345,4 @@ class Foot:
 def _arriving(gap: complex, relative_move: complex, ticks: float) -> complex:
     """The change of move with which to close `gap` and match moves, as gently as can be."""
     ticks = max(ticks, 2.0)
-    return 6.0 * gap / (ticks * (ticks + 1.0)) + relative_move * (4.0 * ticks - 2.0 + 4.0) / (ticks * (ticks + 1.0))
+    return 6.0 * gap / (ticks * (ticks + 1.0)) + relative_move * (4.0 * ticks - 2.0) / (ticks * (ticks + 1.0))

@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from ....maths.vectors import clamp, dot
+from ....maths.vectors import clamp, direction_of, dot
 from ....physics.ground import Edge, GroundPoint, GroundProbe
 from ...profile import Sole
 from .settings import FootSettings
@@ -11,9 +11,12 @@ from .stride import BodyMotion
 
 
 def ground_for(
-    probe: GroundProbe, table: FootSettings, body: BodyMotion, position: complex, beside: complex
+    probe: GroundProbe, table: FootSettings, body: BodyMotion, position: complex
 ) -> GroundPoint:
-    """The ground for a foot at `position`. `beside` leads from there to under the body's path."""
+    """The ground for a foot at `position`, or nearer the body's path if that is over a side."""
+    is_moving = abs(body.velocity) > table.still_speed
+    left = 1j * direction_of(body.velocity) if is_moving else body.rotation
+    beside = left * dot(body.origin - position, left)
     start = GroundPoint(body.origin, body.height)
     path = probe.trace(start, position + beside)
     if (other := probe.under(position + 2 * beside, path.height)) is not None:
@@ -38,23 +41,27 @@ def foothold(
     facing: complex,
     sole: Sole,
     favoured: complex,
+    is_striding: bool,
 ) -> GroundPoint:
     """Near `ball`. Of the treads there, it is on the one that is nearest to `favoured`."""
-    back, front = sole.back + table.riser_gap, sole.front + table.riser_gap
+    gap = table.riser_gap if is_striding else table.clearance
+    back, front = sole.back + gap, sole.front + gap
+    # In passing, a heel may hang over a nose by half of the foot, and toes by all of themselves.
+    heel, toes = (0.4 * sole.back, table.ball_inset) if is_striding else (back, front)
     ends = ball.position - facing * back, ball.position + facing * front
     if all(probe.is_on_plane(ball, end) for end in ends):
         return ball
-    reach = 1.5 * (back + front)
+    reach = 2.2 * sole.length
     behind = [Edge(-e.distance, e.after, e.before) for e in probe.scan(ball, -facing, reach)]
     edges = [*reversed(behind), *probe.scan(ball, facing, reach)]
-    if not (ledges := [each for each in edges if abs(each.rise) > probe.min_ledge]):
+    creases = [e for e in edges if dot(e.after.slope - e.before.slope, facing) > table.min_crease_gradient]
+    if not (ledges := [e for e in edges if abs(e.rise) > probe.min_ledge or e in creases]):
         return _lying_across(probe, ball, facing, sole)
     wanted, choices = dot(favoured - ball.position, facing), []
     for first, second in pairwise([None, *ledges, None]):
         low, high = first.distance if first else -math.inf, second.distance if second else math.inf
-        # A heel may hang over a nose by half of the foot, and toes by all of themselves.
-        least = low + (back if first and first.rise < 0.0 else 0.4 * sole.back)
-        most = high - (front if second and second.rise > 0.0 else table.ball_inset)
+        least = low + (back if first and (first.rise < 0.0 or first in creases) else heel)
+        most = high - (front if second and (second.rise > 0.0 or second in creases) else toes)
         along = clamp(0.0, least, most) if least <= most else (least + most) / 2
         inset = min(table.ball_inset / 2, (high - low) / 2)
         along = clamp(along, low + inset, high - inset)

@@ -1,7 +1,6 @@
 """Reads the legs from the pose, has `Feet` place them, and bends them to match."""
 
 import cmath
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -57,7 +56,7 @@ class FootIK(PoseModifier):
         follows: dict[int, int] = {}
         for leg in legs:
             if leg.knee is not None:
-                rotates += [leg.hip, leg.knee]
+                rotates += [leg.hip, leg.knee, *([] if leg.toes is None else [leg.toes])]
             if leg.control is not None:
                 translates += [leg.control] if leg.knee is None else []
                 rotates += [leg.control] if leg.tilts else []
@@ -127,11 +126,12 @@ class FootIK(PoseModifier):
             self._stride(pose, own, curves[3 * at : 3 * at + 3], timing, way, ratio, shift)
             for at, (own, timing) in enumerate(zip(self._legs, footwork.timings, strict=True))
         ]
-        pitch, _, squash = frame.knee_bend
+        pitch, sink = frame.knee_bend
+        sink = min(sink * self._profile.height, 0.5 * self._profile.legs[0].length)
         trunk = Trunk(
-            lean - 1j * (balance.pitch + pitch + 1.9 * squash),
-            balance.offset * to_own + 0.22j * squash * self._profile.height,
-            balance.sink + min(0.62 * squash * self._profile.height, 0.55 * self._profile.legs[0].length),
+            lean - 1j * (balance.pitch + pitch),
+            balance.offset * to_own + 0.35j * sink,
+            balance.sink + sink,
         )
         yaw = wrap_angle(frame.heading - self._heading - mover.platform_yaw) - footwork.yaw
         self._heading = frame.heading
@@ -140,7 +140,7 @@ class FootIK(PoseModifier):
         if curves[-2] > 0.7 and is_supported and body.is_alive:
             self._probe.update(body.tuning, frame.feet)
             motion = self._motion(body, frame, footwork, rotation, yaw, abs(ratio))
-            is_steadied = motion.is_striding and motion.is_on_rough_ground
+            is_steadied = motion.is_striding and (motion.is_on_rough_ground or body.model.is_hurried)
             head = pose.matrices[self._head].to_translation() if is_steadied else None
             goals, self._floor = self.feet.place(body, motion, strides, trunk, head, is_cut), frame.feet[2]
         else:
@@ -180,7 +180,7 @@ class FootIK(PoseModifier):
             not footwork.gait_weight and abs(body.model.velocity) > fastest,
             body.model.is_on_rough_ground,
             body.model.stair_step,
-            math.sqrt(min(ratio, 1.0)),
+            min(ratio, 1.0),
             1.0 - footwork.gait_weight * min(ratio, 1.0),
             self._acceleration * TICK * TICK,
         )
@@ -213,7 +213,9 @@ class FootIK(PoseModifier):
         pose.translate(node, pitch @ head + offset - head)
         pose.rotate(node, pitch)
         for (leg, _, hinge), stride, goal in zip(self._legs, strides, goals, strict=True):
-            ankle, rotation, twist = goal
+            ankle, rotation, twist, toes = goal
+            if toes is not None and leg.toes is not None:
+                pose.rotate(leg.toes, toes)
             if leg.is_carried:
                 # The matrices are from before the pelvis moved, so the goal goes back there too.
                 ankle, rotation = undo @ (ankle - offset), undo @ rotation

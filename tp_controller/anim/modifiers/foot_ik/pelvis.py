@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from ....maths.springs import Follower, Spring, damp_alpha, smooth_damp
-from ....maths.vectors import clamp
+from ....maths.vectors import clamp, lerp
 from ....tick import TICK
 from .settings import FootSettings
 
-_LOWER_FOOT_SHARE = 0.2
+_WALKING_SHARE, _RUNNING_SHARE = 0.3, 0.15
 """How much of the difference between two feet's heights the pelvis is under their middle."""
 _RECOVERY_TIME = 2.0
 """The pelvis stays down for the next stride, so that it does not bob."""
@@ -33,10 +33,11 @@ class Pelvis:
         if self._shown:
             self._shown.shift(rise)
 
-    def stand_on(self, supports: Sequence[float], is_cut: bool) -> None:
+    def stand_on(self, supports: Sequence[float], capsule: float, running: float, is_cut: bool) -> None:
         goal = sum(supports) / len(supports)
         if len(supports) == 2:
-            goal -= _LOWER_FOOT_SHARE * abs(supports[0] - supports[1])
+            goal -= lerp(_WALKING_SHARE, _RUNNING_SHARE, running) * abs(supports[0] - supports[1])
+        goal = clamp(goal, capsule - self._table.max_level_gap, capsule + self._table.max_level_gap)
         if is_cut:
             self.level = self._goal = goal
         # Knowing how fast the ground climbs, it does not trail on a long flight.

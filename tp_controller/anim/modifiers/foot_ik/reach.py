@@ -32,6 +32,8 @@ class LegGoal(NamedTuple):
     rotation: Quaternion
     """It leads from the clips' foot to this one."""
     twist: float
+    toes: Quaternion | None = None
+    """What keeps the toes flat under a raised heel."""
 
     def point(self, stride: Stride, pivot: Pivot) -> Vector:
         return self.ankle + self.rotation @ (stride.sole[pivot] - stride.ankle)
@@ -57,16 +59,23 @@ def drop_for(leg: Vector, longest: float) -> float:
     return -z - math.sqrt(max(longest * longest - x * x - y * y, 0.25 * longest * longest))
 
 
-def heel_raise_for(goal: LegGoal, stride: Stride, leg: Vector, longest: float, axis: Vector) -> float:
-    """The rotation about the tip that brings the ankle within reach, as far as any does."""
-    arm = goal.ankle - goal.point(stride, Pivot.TIP)
-    gain = -axis.cross(arm).dot(leg) / leg.length
-    return (leg.length - longest) * max(gain, 0.0) / (gain * gain + 0.05 * arm.length_squared + 1e-12)
+def heel_raise_for(arm: Vector, leg: Vector, longest: float, axis: Vector) -> float:
+    """The rotation of `arm`, which ends at the ankle, that brings that within reach."""
+    # A foot that is on tiptoe already gains next to nothing.
+    gain = -axis.cross(arm).dot(leg) / leg.length - 0.3 * arm.length
+    return (leg.length - longest) * max(gain, 0.0) / (gain * gain + 0.15 * arm.length_squared + 1e-12)
 
 
-def with_heel_raised(goal: LegGoal, stride: Stride, axis: Vector, angle: float) -> LegGoal:
-    tip, pitch = goal.point(stride, Pivot.TIP), Quaternion(axis, angle)
-    return LegGoal(tip + pitch @ (goal.ankle - tip), pitch @ goal.rotation, goal.twist)
+def with_heel_raised(goal: LegGoal, arm: Vector, axis: Vector, angle: float) -> LegGoal:
+    pitch = Quaternion(axis, angle)
+    rotation = pitch @ goal.rotation
+    toes = rotation.conjugated() @ goal.rotation
+    return LegGoal(goal.ankle - arm + pitch @ arm, rotation, goal.twist, toes)
+
+
+def highest_ankle(leg: Vector, length: float, table: FootSettings) -> float:
+    """Relative to the hip. It is lowest right under that."""
+    return min((leg.x * leg.x + leg.y * leg.y) / length - table.passing_legs * length, 0.0)
 
 
 def within(leg: Vector, shortest: float, longest: float) -> Vector:

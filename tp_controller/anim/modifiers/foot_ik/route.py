@@ -8,7 +8,7 @@ from ...profile import Sole
 
 
 class Route:
-    """The upper convex hull of the ground, with each edge widened by the foot's length."""
+    """The ground with each edge widened by the foot's length, and shallow hollows bridged."""
 
     def __init__(
         self,
@@ -23,7 +23,8 @@ class Route:
         self._way, length = way, abs(end.position - start.position)
         along = dot(way, facing)
         front = max(sole.front * along, -sole.back * along, sole.front / 2) + clearance
-        back = max(sole.back * along, -sole.front * along, sole.front / 2) + clearance
+        # A heel that is coming down is raised, so less of its length counts.
+        back = max(0.8 * sole.back * along, -sole.front * along, sole.front / 2)
         margin = min(clearance, length / 4)
         corners = []
         for edge in probe.scan(probe.under(start.position, start.height) or start, way, length):
@@ -31,11 +32,13 @@ class Route:
             top = max(edge.before.height, edge.after.height) + min(abs(rise), clearance)
             ends = (-front, 0.0) if rise > probe.min_ledge else (0.0, back * (rise < -probe.min_ledge))
             corners += [(clamp(edge.distance + e, margin, length - margin), top) for e in ends]
+        deepest = sole.length / 2
         hull = [(0.0, start.height)]
         for x, z in [*sorted(corners), (length, end.height)]:
             while len(hull) > 1:
                 (x0, z0), (x1, z1) = hull[-2:]
-                if (z1 - z0) * (x - x0) > (z - z0) * (x1 - x0):
+                under = (z - z0) * (x1 - x0) - (z1 - z0) * (x - x0)
+                if not 0.0 <= under <= deepest * (x - x0):
                     break
                 hull.pop()
             hull.append((x, z))

@@ -28,7 +28,7 @@ class FootSettings:
     """A shorter gap in a contact is noise."""
 
     # Planted
-    max_hover: float = _sized(0.012)
+    max_hover: float = _sized(0.004)
     """A sole that the clips leave higher is held down."""
     max_dip: float = _sized(0.012)
     """One that they put further under the floor is raised."""
@@ -76,10 +76,13 @@ class FootSettings:
     max_extension_legs: float = 0.985
     """Near full stretch a knee snaps, so only a clip may straighten it further."""
     min_extension_legs: float = 0.35
-    """An ankle that passed closer to its hip would whip the whole leg round."""
+    passing_legs: float = 0.42
+    """A swinging ankle that passed closer under its hip would whip the whole leg round."""
     max_heel_raise: float = 0.6
     max_drop_legs: float = 0.3
     """How far the pelvis comes down for a foot that cannot reach."""
+    min_crease_gradient: float = 0.25
+    """A sole keeps to one side of a sharper change of gradient, as at the foot of a ramp."""
     max_gradient: float = 1.0
     max_pitch: float = 0.6
     """For a long body, which tilts with the ground."""
@@ -87,9 +90,13 @@ class FootSettings:
     # Pelvis
     pelvis_time: float = 0.12
     """Longer is smoother, but leaves feet short of the ground where a slope begins."""
+    max_level_gap: float = _sized(0.14)
+    """How far the feet may take it from the capsule's height. More cuts through a crest."""
     walking_jolt: float = _sized(0.006)
     running_jolt: float = _sized(0.012)
     """How much the pelvis's vertical step may change from one tick to the next."""
+    running_speed: float = _sized(5.0)
+    """At more than this it may change by more, or it would sink into the foot of a slope."""
     fade_time: float = 0.07
     bump_time: float = 0.15
     """The feet carry on through a shorter time off the ground."""
