@@ -60,6 +60,8 @@ class Clip:
     """Strides in one loop of a gait."""
     phase: float = 0.0
     """Strides from the start until the left foot is furthest forward."""
+    left_foot_trails: bool = False
+    """In a stance. That foot then takes the first step."""
     gait_phases: tuple[float, float] = (0.0, 0.0)
     """For a transition: the phases of its gait that are most like its first and last poses."""
     events: Sequence[tuple[float, str]] = ()

@@ -56,6 +56,7 @@ class GaitCycle:
 
     gaits: Mapping[str, WeightedGait] = field(default_factory=dict)
     phase: float = PASSING_PHASE
+    first_phase: float = PASSING_PHASE
 
     @property
     def standing_weight(self) -> float:
@@ -65,7 +66,7 @@ class GaitCycle:
     def advance(self, dt: float) -> list[tuple[Clip, float, float, float]]:
         """Each clip, its weight, and the times between which it has played."""
         if not self.gaits:
-            self.phase = PASSING_PHASE
+            self.phase = self.first_phase
             return []
         gaits, since = self.gaits.values(), self.phase
         self.phase += dt * steps_per_second(gaits) / 2.0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..anim import gaits
 from ..anim.clip import NO_CLIP
-from ..anim.nodes import ClipPlayer, GaitBlend, WeightedGait
+from ..anim.nodes import PASSING_PHASE, ClipPlayer, GaitBlend, WeightedGait
 from ..maths.springs import damp_alpha
 from ..maths.vectors import Vec2, heading_of, rotate
 from ..tick import TICK
@@ -141,6 +141,7 @@ def _play_blend(
         if is_sideways or pawn.is_natural:
             _move(pawn, direction[0] * speed, direction[1] * speed)
     if pawn.places_feet:
+        blend.shown.first_phase = PASSING_PHASE + 0.5 * clip.left_foot_trails
         show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
         shown = pawn.model.follow_pace(natural.effort(pace) if pawn.is_natural else level, pawn.tuning, any(pawn.wish))
         blend.shown.gaits = with_adapted_stride(pawn, weighted if shown == level else choose(shown).gaits)

@@ -58,7 +58,7 @@ class ModelMotion:
             level *= min(abs(1.0 + blocked / self.gait_velocity), 1.0)
         if level > 1.0 and self.lag:
             level = lerp(1.0, level, max(math.cos(self.lag), 0.0))
-        is_quick = level > self.level.value or (tuning.motion_style != "game" and not is_steered)
+        is_quick = level > self.level.value if tuning.motion_style == "game" else not is_steered
         time = _QUICKENING_TIME if is_quick else _SLOWING_TIME
         if self.level.follow(level, time * tuning.inertia, TICK) < 0.01 and level < 0.01:
             self.level = Spring(0.0)

@@ -48,7 +48,7 @@ def effort(pace: Pace) -> float:
     """The level of pace to show. Getting up to a run looks like running, and stairs like less."""
     if pace.goal_level <= 1.0 and pace.level <= 1.01:
         return pace.level * math.sqrt(pace.slowing.value)
-    return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.5 * min(2.0 * pace.level, 1.0)
+    return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.5 * min(pace.level, 1.0)
 
 
 def _acceleration(speed: float, size: float) -> float:

@@ -91,6 +91,9 @@ def prepare(
         x, y, _ = travel[-1].tolist()
         goes = (distance := math.hypot(x, y)) > 0.05 * profile.height
         clip = replace(clip, direction=(x / distance, y / distance) if goes else role.direction)
+    if role.kind == "stand" and len(profile.feet) == 2:
+        right, left = sorted(motion.path(foot.ball)[0, :2].tolist() for foot in profile.feet)
+        clip = replace(clip, left_foot_trails=left[1] - right[1] > 0.03 * profile.height)
     footfalls: tuple[float, ...] = ()
     if role.kind == "gait" and duration > 0.0:
         clip = _as_gait(clip, profile, role, motion, travel)

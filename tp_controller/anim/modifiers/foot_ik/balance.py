@@ -3,7 +3,7 @@
 import math
 
 from ....maths.springs import Spring
-from ....maths.vectors import clamp, direction_of, dot, lerp
+from ....maths.vectors import clamp, direction_of, dot, lerp, wrap_angle
 from ....settings.tuning import Tuning
 from ....tick import TICK
 from ..modifier import CharacterState
@@ -16,6 +16,10 @@ _LEANING_SINK_HEIGHTS = 0.2
 """For a radian of lean. To push hard, people bend their knees."""
 _LEASH_HEIGHTS = 0.1
 _LEASH_TIME = 0.18
+_GAME_TURN_RATE = math.radians(660)
+_NATURAL_TURN_RATES = math.radians(370), math.radians(560)
+"""How fast the pelvis may turn: at a walk, and at a run."""
+_MAX_HELD_TURN = math.radians(45)
 _SINK_TIME = 0.15
 _GATHER_RATIO = 1.6
 """The pelvis starts down at this many times the speed at which the capsule starts up."""
@@ -35,7 +39,8 @@ class Balance:
         self._was_grounded = True
         self.lean = self.offset = 0j
         """The way that the trunk tilts, with the angle as its length; how far it is off centre."""
-        self.sink = self.pitch = 0.0
+        self.sink = self.pitch = self.yaw = 0.0
+        self._hips_heading: float | None = None
 
     def tick(self, character: CharacterState, facing: complex, leans: float) -> None:
         """`leans` is the share of the pose that has no lean of its own."""
@@ -58,6 +63,19 @@ class Balance:
         trail, leash = self._trail.follow(0j, _LEASH_TIME, TICK), _LEASH_HEIGHTS * tuning.height
         self.offset = trail and direction_of(trail) * leash * math.tanh(abs(trail) / leash)
         self._absorb(character)
+
+    def hold_back_turn(self, character: CharacterState, hips_heading: float) -> None:
+        """A stance that is side-on adds its own turn to the body's as it fades into a gait."""
+        before, self._hips_heading = self._hips_heading, hips_heading
+        tuning, model = character.tuning, character.model
+        if before is None or not tuning.inertia:
+            self.yaw = 0.0
+            return
+        turn = wrap_angle(hips_heading - before - character.mover.platform_yaw)
+        fastest = _GAME_TURN_RATE if tuning.motion_style == "game" else lerp(*_NATURAL_TURN_RATES, model.running)
+        fastest = fastest * TICK / tuning.inertia if model.is_walking else math.inf
+        self.yaw += clamp(turn - 0.3 * self.yaw, -fastest, fastest) - turn
+        self.yaw = clamp(self.yaw, -_MAX_HELD_TURN, _MAX_HELD_TURN)
 
     def _absorb(self, character: CharacterState) -> None:
         tuning, mover, sink = character.tuning, character.mover, self._sink

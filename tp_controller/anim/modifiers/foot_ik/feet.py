@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mathutils import Quaternion, Vector
 
 from ....maths.springs import Spring
-from ....maths.vectors import clamp, lerp
+from ....maths.vectors import clamp, dot, lerp
 from ....physics.ground import GroundProbe
 from ....tick import TICK
 from ...profile import RigProfile
@@ -34,6 +34,7 @@ class Trunk(NamedTuple):
     lean: complex
     offset: complex
     sink: float
+    yaw: float
 
 
 class Feet:
@@ -151,6 +152,8 @@ class Feet:
         lean = trunk.lean * (1.0 if not self._pitches else 0.5)
         lean = complex(lean.real, 0.0 if self._pitches else lean.imag)
         rotation = Quaternion((self._pelvis.pitch.value - lean.imag, lean.real, 0.0))
+        if trunk.yaw:
+            rotation @= Quaternion((0.0, 0.0, trunk.yaw))
         rise -= trunk.sink + middle.z * (1.0 - math.cos(lean.real))
         offset = middle - rotation @ middle + Vector((trunk.offset.real, trunk.offset.imag, rise))
         return PelvisGoal(rotation, offset)
@@ -190,13 +193,18 @@ class Feet:
             highest = max(reach.highest_ankle(leg, foot.leg.length, table), (stride.ankle - stride.hip).z)
             goal.ankle.z -= max(leg.z - highest, 0.0)
             leg = goal.ankle - hip
-        foot.is_overreaching = False
+        # A planted foot that is being left behind lifts before the leg is pulled straight.
+        away = body.velocity * body.rotation.conjugate() * -table.overreach_time
+        is_behind = foot.state is PLANTED and dot(complex(leg.x, leg.y), away) > 0.0
+        foot.is_overreaching = (
+            is_behind
+            and (leg + Vector((away.real, away.imag, 0.0))).length > longest + table.near_height
+            and (leg.length > longest + table.near_height or foot.strain > 2 * table.resting_strain)
+        )
         if not shortest <= leg.length <= longest:
             miss = reach.within(leg, shortest, longest) - leg
             goal.ankle[:] = goal.ankle + miss
             foot.position += complex(miss.x, miss.y) * body.rotation
-            is_behind = (complex(leg.x, leg.y) * body.rotation * body.velocity.conjugate()).real < 0.0
-            foot.is_overreaching = foot.state is PLANTED and is_behind and miss.length > table.near_height
         if foot.route is not None or body.is_on_rough_ground:
             self._keep_above_ground(foot, stride, goal, body)
         return goal

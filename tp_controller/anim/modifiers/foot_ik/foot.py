@@ -53,8 +53,13 @@ class Foot:
         self._platform: BodyTransform | None = None
         self._pivot = Pivot.BALL
         self.time_left = self._air_time = self._lift = self._first_lift = self._step_lift = 0.0
-        self._is_early = False
+        self._is_early = self._is_finishing = False
         self._judged: tuple[complex, float] | None = None
+
+    @property
+    def strain(self) -> float:
+        """How far it is from where the clips would have it."""
+        return abs(self._place + self._shift - self.position)
 
     def resume(self, stride: Stride, body: BodyMotion, offset: complex, rise: float) -> None:
         """Take over from the clips, with what is left of an earlier correction."""
@@ -153,7 +158,7 @@ class Foot:
                 self._step(table.step_time if is_calm else table.hurried_step_time)
         elif self.state is STEPPING:
             if is_lifted:
-                self.state = SWINGING
+                self.state, self._is_finishing = SWINGING, False
             elif self.time_left < 1.5 * TICK:
                 self._plant(stride, body)
         elif self._is_early and body.is_striding:
@@ -162,8 +167,10 @@ class Foot:
             # The clips have it down. If that came unforeseen, it finishes the step by itself.
             if (needed := self._time_to_land(body)) < 2.5 * TICK:
                 self._plant(stride, body)
+            elif body.is_striding:
+                self._finish(min(needed, table.step_time))
             else:
-                self._step(min(needed, table.step_time))
+                self._step(clamp(needed, table.approach_time, table.step_time))
         if self.state is STEPPING:
             self.time_left -= TICK
         elif self.state is SWINGING:
@@ -176,21 +183,24 @@ class Foot:
         if body.is_striding:
             limit *= 1.0 if self.route is None else self._table.rough_acceleration_ratio
             away = 0.0 if self.route is None else max(away - self._table.ball_inset, 0.0)
-            return TICK * max(math.sqrt(2 * max(height, away) / limit), 0.5 * abs(self.move) / limit)
+            return TICK * max(math.sqrt(2 * max(height, away) / limit), 0.8 * abs(self.move) / limit)
         return TICK * (math.sqrt(8 * max(height, away) / limit) + abs(self.move) / limit)
 
     def _take_off(self, state: FootState) -> None:
         self.state, self._air_time, self._planned = state, 0.0, None
-        self._is_early = self.is_overreaching = False
+        self._is_early = self._is_finishing = self.is_overreaching = False
         self._step_lift = 0.0
 
     def _step(self, seconds: float) -> None:
-        if self.state is PLANTED:
-            self._take_off(STEPPING)
-        elif seconds > self._table.approach_time:
-            self._planned = None
-        self.state, self.time_left, self._air_time = STEPPING, seconds + TICK, 0.0
-        self._first_lift, self._is_early = self._lift, False
+        self._take_off(STEPPING)
+        self.time_left, self._first_lift = seconds + TICK, self._lift
+
+    def _finish(self, seconds: float) -> None:
+        """Come down as soon as can be: on the chosen tread, or else wherever it comes to rest."""
+        self._step(seconds)
+        self._is_finishing = True
+        if self.route is None:
+            self.ground = self.ground.at(self.position + self.move * seconds / TICK / 2)
 
     def _plant(self, stride: Stride, body: BodyMotion) -> None:
         """It may not have come down where that was foreseen, so the ground is probed again."""
@@ -257,9 +267,10 @@ class Foot:
         else:
             landing, ahead = stride.landing if time else stride.place, time
         due = body.origin + body.velocity * ahead + body.rotation * landing
-        self._plan(stride, body, due)
+        if not self._is_finishing:
+            self._plan(stride, body, due)
         goal, ticks = self.ground, max(time / TICK, 1.0)
-        if self.state is STEPPING or (self.route and 0.0 < time < table.approach_time):
+        if self.state is STEPPING or self._is_early or (self.route and 0.0 < time < table.approach_time):
             change = _arriving(goal.position - self.position, -self.move, ticks + 1.0)
         else:
             gap = self._place + self._shift - self.position
@@ -290,13 +301,15 @@ class Foot:
             height = min(0.4 * table.step_lift + 0.2 * away, table.step_lift, table.step_lift * (self._air_time + time) / table.hurried_step_time)
             self._step_lift = max(self._step_lift, height - 0.5 * self._first_lift)
             first = min(self._first_lift, self._first_lift + self.support - floor)
-            return max(first, 0.0) * (1.0 - ease(progress)) + arc * self._step_lift
+            lift = max(first, 0.0) * (1.0 - ease(progress)) + arc * self._step_lift
+            return max(lift, min(1.5 * abs(self.move), 1.5 * table.clearance))
         lift = stride.lift
         if (spare := lift - table.clearing_lift) > 0.0:
             crowding = max(floor - self.pelvis_floor, 0.0)
             lift -= min(spare * (1.0 - body.lift_ratio) + crowding, 0.85 * spare)
-        strayed = abs(self._place + self._shift - self.position) / (table.max_strain_legs * self.leg.length)
-        lift += arc * table.step_lift * min(body.added_lift + strayed, 1.0) * clamp(1.0 - lift / (2 * table.step_lift), 0.0, 1.0)
+        strayed = self.strain / (table.max_strain_legs * self.leg.length)
+        arc = min(self._air_time / table.min_swing_time, 1.0) * ease(time / table.hurried_step_time)
+        lift += arc * table.step_lift * min(body.added_lift + strayed + self._is_early, 1.0) * clamp(1.0 - lift / (2 * table.step_lift), 0.0, 1.0)
         return max(lift, min(0.6 * abs(self.move), table.clearance, 12 * table.clearance * time))
 
     def _plan(self, stride: Stride, body: BodyMotion, due: complex) -> None:

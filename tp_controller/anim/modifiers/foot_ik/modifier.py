@@ -1,6 +1,7 @@
 """Reads the legs from the pose, has `Feet` place them, and bends them to match."""
 
 import cmath
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -126,12 +127,15 @@ class FootIK(PoseModifier):
             self._stride(pose, own, curves[3 * at : 3 * at + 3], timing, way, ratio, shift)
             for at, (own, timing) in enumerate(zip(self._legs, footwork.timings, strict=True))
         ]
+        x, y, _ = strides[0].hip - strides[1].hip
+        balance.hold_back_turn(body, frame.heading + math.atan2(y, x))
         pitch, sink = frame.knee_bend
         sink = min(sink * self._profile.height, 0.5 * self._profile.legs[0].length)
         trunk = Trunk(
             lean - 1j * (balance.pitch + pitch),
             balance.offset * to_own + 0.35j * sink,
             balance.sink + sink,
+            balance.yaw,
         )
         yaw = wrap_angle(frame.heading - self._heading - mover.platform_yaw) - footwork.yaw
         self._heading = frame.heading

@@ -78,6 +78,8 @@ class FootSettings:
     min_extension_legs: float = 0.35
     passing_legs: float = 0.42
     """A swinging ankle that passed closer under its hip would whip the whole leg round."""
+    overreach_time: float = 0.06
+    """How long before it would be out of reach a foot lifts."""
     max_heel_raise: float = 0.6
     max_drop_legs: float = 0.3
     """How far the pelvis comes down for a foot that cannot reach."""
