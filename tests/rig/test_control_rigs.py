@@ -202,3 +202,26 @@ def test_a_control_rig_lends_its_clips_to_a_plain_one(scene):
     rig = add_mannequin(clips=False)
     action = bpy.data.actions[api.borrow_clips(rig, source).clips["run"]]
     assert_follows(rig, given, poses(rig, action, SHARES))
+
+
+def test_a_foot_that_copies_its_control_about_other_axes_is_freed_from_it(scene):
+    rig = add_mannequin(clips=False)
+
+    def add_handles(bones):
+        control_rigs.pre_bend(bones)
+        for side in "LR":
+            control_rigs.marker(bones, f"handle.{side}", bones[f"foot.{side}"].head.copy(), None)
+            bones[f"foot.{side}"].use_inherit_rotation = False
+            bones[f"handle.{side}"].roll = 1.5
+
+    edit_bones(rig, add_handles)
+    spaces = dict.fromkeys(("owner_space", "target_space"), "LOCAL_WITH_PARENT")
+    for side in "LR":
+        handle = f"handle.{side}"
+        control_rigs.constrain(rig, f"shin.{side}", "IK", handle, chain_count=2)
+        control_rigs.constrain(rig, f"foot.{side}", "COPY_ROTATION", handle, **spaces)
+
+    action, given, (warning,) = borrow_run(rig)
+
+    assert "key the Influence" in warning
+    assert_follows(rig, given, poses(rig, action, SHARES))

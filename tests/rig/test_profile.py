@@ -5,7 +5,7 @@ import random
 import bpy
 import numpy as np
 import pytest
-from mathutils import Quaternion, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from support import moves, rigs
 from support.fingerprint import differences, fingerprint
@@ -42,7 +42,7 @@ def joints_after(rig, ticks, move=(0, 0), press=()):
 
 
 def with_hanging_tail():
-    """Its tail reaches 20 cm under the soles, so the skin says that it stands on that."""
+    """Its tail and its origin are 20 cm under the soles, so it seems to stand on that."""
     rig = moves.mannequin("Idle", foot_ik=True)
     add_bone(rig, "tail", (0, 0.3, 0.9), "hips")
     mesh = bpy.data.meshes.new("Tail")
@@ -51,13 +51,16 @@ def with_hanging_tail():
     bpy.context.collection.objects.link(tail)
     tail.parent = tail.modifiers.new("Armature", "ARMATURE").object = rig
     tail.vertex_groups.new(name="tail").add([0, 1, 2], 1.0, "REPLACE")
+    for part in (rig, *rig.children):
+        part.data.transform(Matrix.Translation((0, 0, 0.2)))
+    rig.location.z -= 0.2
     return rig
 
 
 def test_pinned_feet_stand_on_the_floor_and_are_placed_on_a_step():
     moves.floor()
     rig = with_hanging_tail()
-    ankle = rig.data.bones["foot.L"].head_local.z
+    ankle = rig.data.bones["foot.L"].head_local.z + rig.location.z
     pin(rig)
     assert joints_after(rig, 10)["foot.L"][2] == pytest.approx(ankle + 0.2, abs=0.02)
 

@@ -375,3 +375,17 @@ def test_an_idle_that_takes_the_body_apart_is_checked_against_the_scene(scene):
     lookalikes.edit_bones(rig, lambda bones: setattr(bones["head"], "use_connect", False))
     add_clip(rig, "Idle", 8, lambda s: {("head", "location"): (0, 0.5 + 0.01 * s * (1 - s), 0)})
     assert "out of the shape that it has in the scene" in " ".join(api.set_up(rig).warnings)
+
+
+def test_a_toe_that_dips_as_it_lands_does_not_hide_the_stance(scene):
+    def foot(phase):
+        place = foot_at(phase, 1.4)
+        if not 0.05 < phase % 1.0 < 0.9:
+            place.y, place.z = foot_at(0.05, 1.4).y, -0.04
+        return place
+
+    rig = stick()
+    idle(rig)
+    feet = {"foot.L": 0.0, "foot.R": 0.5}
+    add_clip(rig, "Walk", 24, lambda s: {(e, "location"): foot(s + at) for e, at in feet.items()})
+    assert api.settings(rig).walk_speed == pytest.approx(1.4, abs=0.02)

@@ -17,6 +17,9 @@ CONTACT_BAND_HEIGHTS = 0.012
 MAX_SPEED_SPREAD = 0.15
 """Four feet whose speeds differ by more than this fraction have no one speed to read off."""
 _UNEVEN_SPEED_SPREAD = 0.25
+_EVEN_SPEED_FRACTION = 0.2
+_DIPS = np.linspace(0.0, 3.0, 7)
+"""How far a foot may go under the level that it stands on, in contact bands."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,18 @@ def slides_of(profile: RigProfile, motion: SampledClip, points: list[NodePoint])
     for point in points:
         path = motion.path(point)
         level = (path[1:, 2] + path[:-1, 2]) / 2
-        is_planted = level <= level.min() + _band(profile, level)
-        slides.append(np.diff(path[:, :2], axis=0)[is_planted] / -motion.step)
+        moves = np.diff(path[:, :2], axis=0) / -motion.step
+        slides.append(_while_planted(moves, level, _band(profile, level)))
     return np.concatenate(slides)
+
+
+def _while_planted(moves: Floats, level: Floats, band: float) -> Floats:
+    """At its lowest, unless it only dips there, and moves evenly for far longer a little higher."""
+    slack = _EVEN_SPEED_FRACTION * np.linalg.norm(moves, axis=1).mean()
+    stays = [moves[(low <= level) & (level <= low + band)] for low in level.min() + band * _DIPS]
+    stays = [each for each in stays if len(each)]
+    evens = [np.sum(np.linalg.norm(e - np.median(e, axis=0), axis=1) <= slack) for e in stays]
+    return stays[int(np.argmax(evens)) if max(evens) > 2 * max(evens[0], 1) else 0]
 
 
 def _speed_over_stance(

@@ -9,7 +9,7 @@ from ...anim.profile import FootShape, NodePoint, RigProfile
 from ...anim.skeleton import ROOT, Skeleton
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
-from ..body_parts import LEG
+from ..body_parts import ARM, LEG, SIDES
 from .skin import heaviest
 
 _MAX_TOE_HEIGHTS = 0.25
@@ -78,7 +78,11 @@ def one_a_leg(
     for sole in soles:
         above = (sides[each] for node in sole for each in skeleton.lineages[node] if each in sides)
         merged.setdefault(next(above, min(sole)), {}).update(sole)
-    return list(merged.values())
+    if not merged.keys() >= set(SIDES):
+        return list(merged.values())
+    # Long arms may hang as low as the feet, and they swing further.
+    arms = {node for part, node in profile.parts.items() if part.endswith(ARM)}
+    return [sole for sole in merged.values() if arms.isdisjoint(skeleton.lineages[min(sole)])]
 
 
 def sole_of(
@@ -90,6 +94,23 @@ def sole_of(
     own = own or {foot: [positions[foot]]}
     level = lowest_of(own) + band
     return {n: kept for n, each in own.items() if (kept := [p for p in each if p[2] < level])}
+
+
+def soles_over(
+    level: float,
+    profile: RigProfile,
+    skeleton: Skeleton,
+    surfaces: list[Surface],
+    positions: Floats,
+    band: float,
+) -> list[_PointsByNode]:
+    """A humanoid's, if no part of a leg is under `level`: what hangs there is a sword or a tail."""
+    legs = {node for part, node in profile.parts.items() if part.endswith(LEG)}
+    feet = [node for part, node in profile.parts.items() if part.endswith("foot")]
+    under = points_under(level, skeleton, surfaces)
+    if len(feet) < 2 or any(not legs.isdisjoint(skeleton.influences(node)) for node in under):
+        return []
+    return [sole_of(foot, skeleton, surfaces, positions, band) for foot in feet]
 
 
 def lowest_of(sole: _PointsByNode) -> float:

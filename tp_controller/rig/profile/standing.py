@@ -22,7 +22,16 @@ from ..clips.strides import stepping_feet
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
 from ..sampler import PoseSampler
-from .feet import Surface, foot_of, lowest_of, one_a_leg, points_under, sole_of, soles_among
+from .feet import (
+    Surface,
+    foot_of,
+    lowest_of,
+    one_a_leg,
+    points_under,
+    sole_of,
+    soles_among,
+    soles_over,
+)
 from .pins import MIN_PELVIS_HEIGHTS, pinned_feet, pinned_node, with_checked_pins
 
 SOLE_BAND_HEIGHTS = 0.04
@@ -64,11 +73,16 @@ def measured(
         profile = with_checked_pins(profile, skeleton, (positions - low) / height, warnings)
         band, top = SOLE_BAND_HEIGHTS * height, low[2] + height
         soles = [sole_of(e, skeleton, surfaces, positions, band) for e in pinned_feet(profile)]
-        lowest = min(map(lowest_of, soles), default=low[2])
-        # The maker's floor is the object's origin, when the feet agree. Bones end above the soles.
         own = positions[ROOT]
-        is_on_floor = -0.025 * height < lowest - own[2] < (0.01 if meshes else 0.08) * height
-        floor = own[2] if is_on_floor else lowest
+
+        def is_on_origin(level: float) -> bool:
+            """That is the maker's floor, when the feet agree. Bones end above the soles."""
+            return bool(-0.025 * height < level - own[2] < (0.01 if meshes else 0.08) * height)
+
+        if meshes and not soles and not is_on_origin(low[2]):
+            soles = soles_over(low[2] + band, profile, skeleton, surfaces, positions, band)
+        lowest = min(map(lowest_of, soles), default=low[2])
+        floor = own[2] if is_on_origin(lowest) else lowest
         level = max(lowest, floor)
         full_height = _full_height(surfaces, float(top - floor), float(lowest - low[2]))
 

@@ -108,8 +108,10 @@ class SharedBones:
             for bone, (given, own) in self._offsets.items()
             for above in [self._above[bone]]
         ]
+        # Nothing shows how the last bone of a chain is turned, and a fist has many such.
+        inner = {self._above[bone] for bone in self._offsets}
         rolls = [
-            degrees_of(source[self.pairs[b]].T @ p @ target[b]) for b, p in self._alignments.items()
+            degrees_of(source[self.pairs[b]].T @ self._alignments[b] @ target[b]) for b in inner
         ]
         return bool(aims and np.percentile(aims, 75) < 10 and np.percentile(rolls, 85) < 45)
 

@@ -22,6 +22,7 @@ class Deviation(NamedTuple):
     severity: float
     """Over 1, the user is told."""
     text: str
+    bone: int
 
 
 def deviations(
@@ -32,12 +33,13 @@ def deviations(
 
     def angle(bone: int, degrees: Floats, limit: float) -> None:
         worst = float(degrees.max())
-        found.append(Deviation(worst / limit, f'"{rest.names[bone]}" is up to {worst:.0f}° off'))
+        text = f'"{rest.names[bone]}" is up to {worst:.0f}° off'
+        found.append(Deviation(worst / limit, text, bone))
 
     def distance(bone: int, gaps: Floats, limit: float, verb: str) -> None:
         worst = float(np.abs(gaps).max())
         text = f'"{rest.names[bone]}" is {verb} by up to {worst * 100:.3g} cm'
-        found.append(Deviation(worst / (limit * rest.span), text))
+        found.append(Deviation(worst / (limit * rest.span), text, bone))
 
     ends = [body.parts.get("head"), *body.both("hand"), *body.both("foot")]
     for bone in links.by_bone.keys() & (rest.deforming if body.missing else ends):

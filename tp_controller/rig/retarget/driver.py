@@ -23,6 +23,7 @@ _GOOD_SEVERITY = 0.5
 """No other way is tried once the trial poses come out this far within the limits."""
 _MAX_PASSES = 4
 _CHUNK_SAMPLES = 400
+_COPYING = ("COPY_ROTATION",)
 
 
 @dataclass
@@ -52,7 +53,8 @@ class RigDriver:
             if channel in transforms
             and np.abs(row - TRANSFORMS[transforms[channel][1]]).max() > 1e-4
         }
-        self._severity = np.inf
+        self._astray: set[int] = set()
+        """The bones that the best way so far leaves off by more than the limits."""
         self._live = live = LiveRig(sampler, body.rest)
         self._movers = influencers(live, links.by_bone)
         self._bendy = {node for node in links.by_bone if live.bones[node].bone.bbone_segments > 1}
@@ -79,7 +81,8 @@ class RigDriver:
             severity = max((each.severity for each in found), default=0.0)
             cost = _cost(found)
             if cost < (0.5 if way.released else 0.8) * least:
-                best, least, self._severity = way, cost, severity
+                best, least = way, cost
+                self._astray = {each.bone for each in found if each.severity > 1.0}
             if severity < (1.0 if is_known else _GOOD_SEVERITY):
                 break
         self._way = best
@@ -110,9 +113,12 @@ class RigDriver:
         if to_fk != as_found:
             yield self._probed(among, to_fk, trial)
         released: list[str] = []
-        for kinds in ((), ("IK",)):
+        for kinds, frees_ends in (((), False), ((), True), (("IK",), False), (("IK",), True)):
             more = releasable(live, self._movers, kinds)
-            if more != released and self._severity > 1.0:
+            # A foot may copy its control in a space that no turn of the control accounts for.
+            ends = self._astray.intersection(self._body.both("foot") + self._body.both("hand"))
+            more = sorted({*more, *releasable(live, ends if frees_ends else set(), _COPYING)})
+            if more and more != released and self._astray:
                 released = more
                 way = self._probed(among, to_fk | dict.fromkeys(released, 0.0), trial)
                 way.released = released

@@ -30,6 +30,7 @@ from .by_name import SharedBones
 from .by_part import link_humanoids, trunk_corners
 from .grounding import Grounding
 from .links import BoneLink
+from .props import Props
 from .sampled_rig import SourceClip
 from .soles import Soles
 from .stance import as_it_moves, is_in_mid_step, standing
@@ -55,6 +56,7 @@ class PoseFitter:
         self._shared = SharedBones(source.rest, target.rest)
         self.is_same_skeleton = self._matches_by_name()
         self._grounding: Grounding | None = None
+        self._props: Props | None = None
         self._given_size = self._own_size = 1.0
         if self.is_same_skeleton and (self._shared.is_same_build or not self._are_humanoid):
             self.links = self._shared.links(self._shared.scale)
@@ -96,6 +98,8 @@ class PoseFitter:
         given_soles, own_soles = Soles(given), Soles(own)
         self._floor = own_soles.floor(own_clips, UP)
         self._grounding = Grounding(given_soles, own_soles, self.links, self._floor)
+        if not self.is_same_skeleton:
+            self._props = Props(own, self.links, own_clips, self._floor)
         return given_soles.floor(clips, self._rotation[2])
 
     def _matches_by_name(self) -> bool:
@@ -191,6 +195,8 @@ class PoseFitter:
             if not links.keeps_shear:
                 given[..., :3, :3] *= scales[..., None, :]
             self._grounding.apply(given, posed)
+        if self._props is not None:
+            self._props.apply(posed)
         self._carry_hips(posed)
         return _resized(self._target, posed, self._own_size)
 

@@ -138,12 +138,12 @@ def sole_normal(points: Floats, frame: Floats) -> Floats:
     normals = (
         unit(np.stack([rolls, pitches, np.ones_like(rolls)], axis=-1).reshape(-1, 3)) @ frame.T
     )
-    depths = ((points.mean(axis=0) - _outline(points)) @ normals.T).max(axis=0)
+    depths = ((points.mean(axis=0) - outline_of(points)) @ normals.T).max(axis=0)
     normal: Floats = normals[depths.argmin()]
     return normal
 
 
-def _outline(points: Floats) -> Floats:
+def outline_of(points: Floats) -> Floats:
     return points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))]
 
 
@@ -163,7 +163,7 @@ def _skin_pads(body: Humanoid, side: str) -> list[_Pad]:
             ]
         # A foot that is its leg's IK target moves the whole leg.
         if len(points := points[(points - hip) @ leg > 0.85 * leg @ leg]):
-            pads.append(_Pad(bone, transform_points(body.rest.inverses[bone], _outline(points))))
+            pads.append(_Pad(bone, transform_points(body.rest.inverses[bone], outline_of(points))))
             if part != "toe":
                 break
             below = bone
