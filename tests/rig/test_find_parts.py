@@ -182,3 +182,20 @@ def test_of_two_legs_with_like_names_the_one_with_skin_is_taken(scene):
     names = {f"{p}.{side}": f"{word}{name}D" for side, word in sides for p, name in legs.items()}
     rename(rig, names)
     assert found(rig, names) == EXPECTED
+
+
+def test_arms_that_hang_to_the_floor_are_not_taken_for_the_only_legs(scene):
+    rig = add_mannequin(clips=False)
+    without_fingers(rig)
+    for side in SIGNS:
+        merge(rig, [f"{name}.{side}" for name in ("toe", "foot")], f"shin.{side}")
+        merge(rig, [f"{name}.{side}" for name in LIMB[2::-1]], "upper_chest")
+    arms = {}
+    for side, sign in SIGNS.items():
+        joints = [(0.45 * sign, 0, z) for z in (1.35, 0.8, 0.25)]
+        arms[side] = add_chains(rig, [(f"shoulder.{side}", joints)], skinned=True)
+        claws = [[joints[-1], (0.45 * sign, y, 0.03)] for y in (-0.15, -0.12, -0.1)]
+        add_chains(rig, [(arms[side][-1], claw) for claw in claws], skinned=True)
+    names = scramble(rig, np.random.default_rng(0))
+    parts = found(rig, names)
+    assert (parts["left_thigh"], parts["left_upper_arm"]) == ("thigh.L", arms["L"][0])

@@ -301,3 +301,29 @@ def test_a_mocap_take_longer_than_a_clip_may_be_imports_whole(scene, tmp_path):
 )
 def test_a_clip_is_named_after_its_file_where_its_own_name_says_nothing(labels, stem, names):
     assert names_for_imported(labels, stem, ["Armature.001"]) == names
+
+
+def test_an_fbx_whose_joints_are_plain_nodes_is_a_clip(scene, tmp_path):
+    rig = add_mannequin()
+    frames = poses(rig, bpy.data.actions["Walk"], np.linspace(0, 1, 25))
+    walk = joints(rig, bpy.data.actions["Walk"], SHARES[::2], BONES)
+    parents = {bone.name: bone.parent and bone.parent.name for bone in rig.data.bones}
+    new_file()
+    for name, parent in parents.items():
+        bpy.context.collection.objects.link(node := bpy.data.objects.new(name, None))
+        node.parent, node.rotation_mode = parent and bpy.data.objects[parent], "QUATERNION"
+        for number, frame in enumerate(frames, 1):
+            node.matrix_basis = (frame[parent].inverted() if parent else Matrix()) @ frame[name]
+            node.keyframe_insert("location", frame=number)
+            node.keyframe_insert("rotation_quaternion", frame=number)
+    bpy.context.scene.frame_end = len(frames)
+    takes = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
+    path = tmp_path / "Walk.fbx"
+    bpy.ops.export_scene.fbx(filepath=str(path), bake_anim_simplify_factor=0.0, **takes)
+    new_file()
+    rig = add_mannequin(clips=False)
+
+    assert api.import_clips(rig, path).actions == ["Walk"]
+
+    made = joints(rig, bpy.data.actions["Walk"], SHARES[::2], BONES)
+    assert made - made[0, 0] == pytest.approx(walk - walk[0, 0], abs=0.02)

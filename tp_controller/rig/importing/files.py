@@ -21,6 +21,8 @@ from .gltf import readable_gltf
 _FPS = 60
 """The frame rate for formats that count in seconds."""
 _FBX_MAGIC = b"Kaydara FBX Binary"
+_FBX_MODEL = b"\0\1ModelS\4\0\0\0"
+"""The end of a node's name, and the start of its kind where that has four letters."""
 _DAMAGED = "it is damaged or cut short. Download or export it again."
 
 
@@ -95,10 +97,19 @@ def _read_fbx(path: Path, start: bytes, imported: ImportScene) -> None:
     if 0 < version < 7100 and len(start) > 27:
         return _read_any_fbx(path, imported, f"FBX {version / 1000:.1f}")
     options = {"use_custom_normals": False, "use_image_search": False, "use_custom_props": False}
-    _run_add_on(imported, bpy.ops.import_scene.fbx, "FBX format", path, **options)
+    with _rewritten(path, _with_bones(path.read_bytes())) as source:
+        _run_add_on(imported, bpy.ops.import_scene.fbx, "FBX format", source, **options)
     # It counts frames at the rounded rate, although it gives the scene the exact one.
     imported.scene.render.fps_base = 1.0
     return None
+
+
+def _with_bones(fbx: bytes) -> bytes | None:
+    """Some tools write a clip's joints as plain nodes, of which Blender would make empties."""
+    if b"LimbNode" in fbx or _FBX_MODEL + b"Null" not in fbx:
+        return None
+    # This older word for a bone is as long, so no offset in the file changes.
+    return fbx.replace(_FBX_MODEL + b"Null", _FBX_MODEL + b"Limb")
 
 
 def _read_any_fbx(path: Path, imported: ImportScene, kind: str) -> None:

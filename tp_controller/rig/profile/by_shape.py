@@ -118,7 +118,13 @@ class _Finder:
             return Limbs({})
         # Only what has arms above it is a pair of legs.
         pairs = self._legs()
-        bodies = ((index, self._arms(legs)) for index, legs in enumerate(pairs[:3]))
+        # Arms that hang to the floor pass for legs once for each finger, so others get a turn.
+        tops = [{limb.bones[0] for limb in pair.limbs} for pair in pairs]
+        others = [
+            index for index, each in enumerate(tops) if index > 2 and each not in tops[:index]
+        ]
+        tried = [*range(len(pairs))[:3], *others[:3]]
+        bodies = ((index, self._arms(pairs[index])) for index in tried)
         index, arms = next((each for each in bodies if each[1]), (0, []))
         parts = self._parts(LEG, pairs[index]) if pairs else {}
         if not arms:
