@@ -389,3 +389,16 @@ def test_a_toe_that_dips_as_it_lands_does_not_hide_the_stance(scene):
     feet = {"foot.L": 0.0, "foot.R": 0.5}
     add_clip(rig, "Walk", 24, lambda s: {(e, "location"): foot(s + at) for e, at in feet.items()})
     assert api.settings(rig).walk_speed == pytest.approx(1.4, abs=0.02)
+
+
+@pytest.mark.parametrize(("way", "roles"), [((0, 1, 0), {"idle", "walk"}), ((1, 0, 0), {"idle"})])
+def test_stiff_legs_that_swing_sideways_are_not_guessed_to_walk(scene, way, roles):
+    rig = stick()
+    idle(rig)
+
+    def swing(share):
+        reach = Vector(way) * 0.3 * math.sin(math.tau * share)
+        return {("foot.L", "location"): reach, ("foot.R", "location"): -reach}
+
+    add_clip(rig, "clip_7", 24, swing)
+    assert set(api.set_up(rig).clips) == roles

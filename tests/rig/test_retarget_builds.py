@@ -87,6 +87,23 @@ def lying(rig):
     moved(rig, Matrix.Rotation(-np.pi / 2, 4, "X"))
 
 
+def leaning_back(rig):
+    turn(rig, "hips", "X", -35)
+    rest_as_posed(rig)
+    moved(rig, Matrix.Translation((0, 0, -skin_points(rig.children)[:, 2].min())))
+
+
+def without_a_pelvis(rig):
+    merge(rig, ["hips", "spine"], "chest")
+
+    def change(bones):
+        for name in ("chest", "thigh.L", "thigh.R"):
+            bones[name].parent = None
+        bones.remove(bones["root"])
+
+    edit_bones(rig, change)
+
+
 def connected_hips(rig):
     def change(bones):
         bones["root"].tail = bones["hips"].head
@@ -130,6 +147,8 @@ def posed_at_its_size(rig):
         (splayed_on_flat_feet, 0.03, 2),
         (turned_out, 0.05, 11),
         (lying, 0.002, 0.5),
+        (leaning_back, 0.03, 2),
+        (without_a_pelvis, 0.04, 2),
         (connected_hips, 0.002, 0.5),
         (feet_on_the_root, 0.03, 2),
         (skin_on_the_root, 0.003, 0.5),

@@ -31,6 +31,8 @@ class Rehearsal:
     """Over the ground: its travel, or else the speed at which its planted feet stand still."""
     course: float | None
     """The way that it goes, from `yaws_of`. None if it stays, or its feet cannot tell."""
+    swing: float
+    """The line along which its feet go to and fro, as one of its two headings."""
     twist: float
     """How far it faces from the way that it stands, on average."""
     travels: bool
@@ -127,6 +129,7 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         is_still=duration <= 0.0 or (motion.curves.is_still and not motion.moves_object),
         speed=speed,
         course=wrap_angle(heading_of(direction) - heading) if direction else None,
+        swing=_swing(posture),
         twist=wrap_angle(float(yaws.mean() - stands.yaws[0])),
         travels=travels,
         turn=float(yaws[-1] - yaws[0]),
@@ -143,6 +146,13 @@ def _rehearse(profile: RigProfile, standing: SampledClip, motion: SampledClip) -
         stature=float(stature / max(stands.pelvis[0, 2] - stands.soles[0], 1e-6)),
         tear=max(tear_of(profile, standing, motion), _overreach(stands, posture)),
     )
+
+
+def _swing(posture: Posture) -> float:
+    feet = posture.shape[:, : posture.balls.shape[1], :2]
+    offsets = (feet - feet.mean(axis=0)).reshape(-1, 2)
+    x, y = np.linalg.eigh(offsets.T @ offsets)[1][:, -1].tolist()
+    return heading_of((x, y))
 
 
 def _hold(posture: Posture) -> float:

@@ -1,10 +1,12 @@
 """Chooses a clip for each role: by name, checked by rehearsing it; or else by rehearsing alone."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...anim.roles import GAITS
 from ..clip_names import ClipName
 from ..clips.fallbacks import MIN_GAIT_RATIO
+from ..clips.flaws import MAX_VEER
 from ..clips.role_matching import RoleMatcher
 from ..clips.sources import BoundAction, moves_only_a_prop
 from ..hierarchy import RigHierarchy
@@ -211,7 +213,11 @@ def _is_jog(name: ClipName) -> bool:
 def _is_convincing(survey: ClipSurvey, stride: Candidate) -> bool:
     """With no name to go by, a shuffle or a stamp must not pass for a gait."""
     own, feet = stride.rehearsal, len(survey.profile.feet)
-    is_planted = own.course is None or own.slide < _MAX_GUESSED_SLIDE_FRACTION * own.speed
+    if own.course is None:
+        # Feet that give no course still show a sidestep.
+        is_planted = abs(math.cos(own.swing - survey.profile.forward)) > math.cos(MAX_VEER)
+    else:
+        is_planted = own.slide < _MAX_GUESSED_SLIDE_FRACTION * own.speed
     steps = own.stepping_feet >= min(max(2, 0.6 * feet), feet, 4)
     return steps and is_planted and own.rise < 0.15 and not survey.flaws(stride, "walk")
 

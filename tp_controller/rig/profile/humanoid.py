@@ -387,8 +387,11 @@ def _hips(body: Humanoid) -> dict[str, int]:
         hips = above[-1] if hips is None else hips
     else:
         # Exported control rigs hang every limb on the root.
-        near = [n for n in body_bones(rest, body.skin) if gaps[n] < 1.5 * width and not is_low[n]]
-        near = [n for n in near if n not in body.parts.values()]
+        free = [n for n in body_bones(rest, body.skin) if not is_low[n]]
+        free = [n for n in free if n not in body.parts.values()]
+        # With no pelvis at all, the foot of the spine stands in for one.
+        spine = rest.lineages[rest.fork(*arms)] if len(arms := body.both("upper_arm")) > 1 else []
+        near = [n for n in free if gaps[n] < 1.5 * width] or [n for n in free if n in spine]
         if not near:
             return {}
         hips = max(near, key=lambda n: sum(n in each for each in rest.lineages))

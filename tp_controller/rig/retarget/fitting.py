@@ -33,7 +33,7 @@ from .links import BoneLink
 from .props import Props
 from .sampled_rig import SourceClip
 from .soles import Soles
-from .stance import as_it_moves, is_in_mid_step, standing
+from .stance import as_it_moves, is_in_mid_step, righted, standing
 
 MIN_SHARED_FRACTION = 0.5
 """Unless both are humanoids, this much of the smaller skeleton must be in the other."""
@@ -78,7 +78,7 @@ class PoseFitter:
 
     def _fit_anatomy(self, clips: Sequence[SourceClip], own_clips: Sequence[SourceClip]) -> float:
         """For humanoids of different builds. Returns the source's floor."""
-        source, target = self._source, self._target
+        source, target = righted(self._source), righted(self._target)
         self._given_size = _posed_size(source, clips)
         self._own_size = _posed_size(target, own_clips)
         clips = [e._replace(poses=_resized(source, e.poses, 1 / self._given_size)) for e in clips]

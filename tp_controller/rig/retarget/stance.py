@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...anim.skeleton import lineages_of
+from ...anim.skeleton import ROOT, lineages_of
 from ...maths.arrays import Floats
 from ...maths.transforms import (
     affine,
@@ -36,6 +36,8 @@ _MAX_SPLAY_DEGREES = 12.0
 _MAX_TOE_OUT_DEGREES = 10.0
 _MAX_TILT_DEGREES = 8.0
 """A rest pose is believed if it differs by less from how a foot or a toe is planted."""
+_MIN_LEAN_DEGREES = 15.0
+_MAX_LEANING_STOOP_DEGREES = 25.0
 _X, _, _Z = np.eye(3)
 
 
@@ -59,6 +61,24 @@ def is_in_mid_step(body: Humanoid, leg_lengths: float = 0.02) -> bool:
     gaps = [body.across(part) for part in parts if len(body.both(part)) == 2]
     across = unit(body.across("thigh"))
     return any(length(cross(gap, across)) > leg_lengths * body.leg_length for gap in gaps)
+
+
+def righted(body: Humanoid) -> Humanoid:
+    """A skin may be bound in a pose that leans from head to foot. This stands that on its feet."""
+    if not (body.skin and body.is_upright) or body.stoop > _MAX_LEANING_STOOP_DEGREES:
+        return body
+    legs = -unit(body.reach("left", LEG) + body.reach("right", LEG))
+    if min(degrees_between(each, body.up) for each in (legs, body.trunk)) < _MIN_LEAN_DEGREES:
+        return body
+    rest, hips = body.rest, body.middle("thigh")
+    turn = swing(legs + unit(body.trunk), body.up)
+    root = rest.lineages[body.parts.get("root", ROOT)]
+    bones, matrices = [bone for bone in rest.bones if bone not in root], rest.matrices.copy()
+    matrices[bones] = affine(turn, hips - turn @ hips) @ matrices[bones]
+    matrices[bones, :3, 3] += body.up * (
+        lowest_point(body) - lowest_point(_in_pose(body, matrices))
+    )
+    return _in_pose(body, matrices)
 
 
 def standing(body: Humanoid, clips: Sequence[SourceClip], up: Floats) -> Humanoid:
