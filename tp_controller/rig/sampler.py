@@ -146,8 +146,8 @@ class PoseSampler:
                 pose[channel] = self.found[channel] = numbers[None]
         return pose
 
-    def rest(self, own: Collection[SampledClip], borrowed: Collection[SampledClip]) -> bool:
-        """What any of these keys rests under all of them, as in play. True if that changes one.
+    def rest(self, own: Collection[SampledClip], borrowed: Collection[SampledClip]) -> None:
+        """What any of these keys rests under all of them, as in play. Sample them again after it.
 
         What only borrowed clips key stays as found, since its own clips were made over that pose.
         """
@@ -157,11 +157,9 @@ class PoseSampler:
         )
         self._kept = by_borrowed - by_own if own else set()
         keyed = by_own if own else by_borrowed
-        if all(keyed <= clip.keyed for clip in clips):
-            return False
-        self._resting |= keyed
-        self._clips.clear()
-        return True
+        if not all(keyed <= clip.keyed for clip in clips):
+            self._resting |= keyed
+            self._clips.clear()
 
     def sample(self, bound: BoundAction) -> SampledClip:
         known = {} if self._digests is None else self._digests

@@ -136,7 +136,7 @@ class Analysis:
 
     def restart(self) -> None:
         """Lets it run again, after an edit to a clip's options during play."""
-        self.binder, self.samples = ActionBinder(self._hierarchy), ClipSamples(self._sampler)
+        self.binder = ActionBinder(self._hierarchy)
         self._warnings = []
 
     def close(self) -> None:
@@ -157,8 +157,7 @@ class Analysis:
             [self.samples.of(e) for e in self.matched.values() if e.is_borrowed == is_borrowed]
             for is_borrowed in (False, True)
         )
-        if sampler.rest(own, borrowed):
-            self.samples = ClipSamples(sampler)
+        sampler.rest(own, borrowed)
         self.motions = sampler.at_home({r: self.samples.of(e) for r, e in self.matched.items()})
         self._measure(profile)
         if rematch and (gaits := [role for role in ("run", "walk") if role in self.matched]):

@@ -13,11 +13,8 @@ MAX_CLIP_SECONDS = 120.0
 
 
 class ClipSamples:
-    """Each is sampled once."""
-
     def __init__(self, sampler: PoseSampler) -> None:
         self.sampler = sampler
-        self._sampled: dict[tuple[object, ...], SampledClip] = {}
 
     def seconds_of(self, bound: BoundAction) -> float:
         return (bound.frames[1] - bound.frames[0]) / self.sampler.fps
@@ -37,9 +34,7 @@ class ClipSamples:
         if self.is_too_long(bound):
             start = bound.frames[0]
             bound = replace(bound, frames=(start, start + MAX_CLIP_SECONDS * self.sampler.fps))
-        if bound.key not in self._sampled:
-            self._sampled[bound.key] = self.sampler.sample(bound)
-        return self._sampled[bound.key]
+        return self.sampler.sample(bound)
 
     def at_home(self, bound: BoundAction, beside: Mapping[str, BoundAction]) -> SampledClip:
         """Brought to where the character is, along with the clips of these roles."""
