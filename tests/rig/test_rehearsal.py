@@ -246,6 +246,10 @@ def _scramble_weights(body):
     body.vertex_groups["hand.L"].add(list(range(0, len(body.data.vertices), 7)), 50.0, "REPLACE")
 
 
+def _lay_on_its_side(body):
+    body.rotation_euler.y = math.pi / 2
+
+
 def _add_stiff_copy(body):
     bpy.context.collection.objects.link(copy := body.copy())
     copy.name, copy.modifiers[0].use_vertex_groups = "Coat", False
@@ -257,6 +261,7 @@ def _add_stiff_copy(body):
         (_unweight_legs, 'The legs of "Mannequin" move no mesh'),
         (_hang_on_a_bone, 'The legs of "Mannequin" move no mesh'),
         (_scramble_weights, '"Run" tears the skin'),
+        (_lay_on_its_side, 'The bones of "Mannequin" rest outside its skin'),
         (_add_stiff_copy, '"Coat" does not follow the bones'),
     ],
 )

@@ -13,7 +13,10 @@ from ..maths.transforms import inverse, transform_points
 from .body_parts import LEG
 from .clips.posture import Posture
 from .clips.strides import stepping_feet
+from .hierarchy import RigHierarchy
 from .identify import is_skin, moves_a_mesh
+from .profile.rest_pose import read_rest_pose
+from .profile.skin import read_skin
 from .sampler import PoseSampler
 from .set_up_warnings import Fix, SetUpWarning
 
@@ -23,6 +26,7 @@ _TORN_EDGE_RATIO = 2.0
 _MIN_TORN_GAIN_HEIGHTS = 0.02
 _MAX_TORN_FRACTION = 0.15
 """The length that badly stretched edges gain, as a fraction of all the edges'."""
+_MAX_BONE_GAP_SPANS = 0.15
 
 
 def skin_warnings(
@@ -37,9 +41,23 @@ def skin_warnings(
     torn, unmoved = _in_stride(profile, sampler, gait)
     for name in unmoved:
         yield SetUpWarning(f'"{name}" does not follow the bones. Check its modifiers and weights.')
-    if torn > _MAX_TORN_FRACTION:
+    if torn > _MAX_TORN_FRACTION and _is_beside_its_skin(sampler.hierarchy):
+        yield SetUpWarning(
+            f'The bones of "{rig.name}" rest outside its skin, so every clip tears it. Line the '
+            "mesh up with them, or import it again: Blender 4.5 and later have two FBX importers."
+        )
+    elif torn > _MAX_TORN_FRACTION:
         text = f'"{action}" tears the skin: its edges grow by {torn:.0%} in all.'
         yield SetUpWarning(text, Fix.BONE_MAP if profile.parts else Fix.CHECK_CLIPS)
+
+
+def _is_beside_its_skin(hierarchy: RigHierarchy) -> bool:
+    """Importers leave some meshes at another size or angle than their bones."""
+    if not (skin := read_skin(hierarchy, hierarchy.root, np.eye(4))):
+        return False
+    joints = read_rest_pose(hierarchy, hierarchy.root, np.eye(4)).joints
+    gaps = [np.linalg.norm(skin.on(e) - joints[e], axis=1).min() for e in skin.influences]
+    return bool(np.median(gaps) > _MAX_BONE_GAP_SPANS * np.ptp(skin.points, axis=0).max())
 
 
 def _legs_move_skin(profile: RigProfile, sampler: PoseSampler) -> bool:

@@ -23,8 +23,8 @@ from .links import BoneLink, BoneLinks
 from .sampled_rig import SourceClip
 from .soles import outline_of
 
-# These three are in lengths of the leg.
-_MIN_PROP_REACH = 0.5
+# These four are in lengths of the leg.
+_MIN_PROP_REACH, _MAX_PROP_REACH = 0.5, 5.0
 _MAX_GRIP_GAP = 0.6
 _MAX_GRIP_DRIFT = 0.1
 _OUTWARD_BIAS = 1.2
@@ -86,7 +86,9 @@ class Props:
         if not clouds:
             return
         points = np.concatenate(clouds, axis=1)
-        if np.linalg.norm(points[0], axis=1).max() < _MIN_PROP_REACH * body.leg_length:
+        reach = np.linalg.norm(points[0], axis=1).max() / body.leg_length
+        # What is further off has been mislaid by an importer, and no wrist should bend for it.
+        if not _MIN_PROP_REACH < reach < _MAX_PROP_REACH:
             return
         left, right = posed[..., :3, 3][:, body.both("thigh")].swapaxes(0, 1)
         outwards = unit(cross(cross(UP, left - right), UP)) * sign
