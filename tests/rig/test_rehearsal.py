@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Quaternion, Vector
 
-from support import blockout, lookalikes
+from support import blockout, builds, lookalikes
 from support.fingerprint import curves_of, fingerprint
 from support.raw_takes import played
 from support.rigs import IDLE, WALK, add_clip, foot_at, gait, hold, idle, joint, mannequin, stick
@@ -343,6 +343,7 @@ def test_a_run_whose_feet_give_no_course_is_turned_by_its_body(scene):
         snap = hold(play, api.Command(move=(0, 1)), 60)[-1]
         play.show()
         x, y, _ = joint(rig, "thigh.L") - joint(rig, "thigh.R")
+        assert '"Run", used for run, slides its feet' in " ".join(play.warnings)
     assert math.degrees(math.atan2(y, x) - snap.heading) == pytest.approx(0, abs=5)
 
 
@@ -407,3 +408,17 @@ def test_stiff_legs_that_swing_sideways_are_not_guessed_to_walk(scene, way, role
 
     add_clip(rig, "clip_7", 24, swing)
     assert set(api.set_up(rig).clips) == roles
+
+
+def test_a_footless_leg_with_a_bent_knee_does_not_point_backwards(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+    for side in "LR":
+        builds.merge(rig, [f"toe.{side}", f"foot.{side}"], f"shin.{side}")
+        builds.turn(rig, f"thigh.{side}", "X", -30)
+        builds.turn(rig, f"shin.{side}", "X", 55)
+        builds.merge(
+            rig, [e.name for e in rig.data.bones[f"shoulder.{side}"].children_recursive], "hips"
+        )
+    lookalikes.rename(rig, {name: f"j{n}" for n, name in enumerate(rig.pose.bones.keys())})
+    with api.Play(rig) as play:
+        assert play.step(IDLE).heading == pytest.approx(0, abs=1e-4)

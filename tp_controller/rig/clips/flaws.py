@@ -56,9 +56,11 @@ def flaws_of(profile: RigProfile, rehearsal: Rehearsal, name: str, metre: float)
     has_legs = len(profile.feet) > 1
     if role.kind == "gait" and has_legs:
         limit = MAX_SLIDE_FRACTION if rehearsal.travels else MAX_IN_PLACE_SLIDE_FRACTION
+        # Stiff legs swing to and fro by design. With knees, a gait is meant to plant its feet.
+        plants = rehearsal.course is not None or "left_shin" in profile.parts
         if not rehearsal.stepping_feet and profile.parts:
             flaws.append(Flaw("takes no steps", is_grave=True))
-        elif rehearsal.course is not None and rehearsal.slide > limit * rehearsal.speed:
+        elif plants and rehearsal.slide > limit * rehearsal.speed:
             flaws.append(Flaw(f"slides its feet by {shown(rehearsal.slide)} a second"))
         crawls = rehearsal.speed * profile.height < _MIN_RUN_SPEED_LEGS * profile.pelvis_height
         if name in GAITS[1:] and profile.parts and rehearsal.travels and crawls:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
-from ...anim.skeleton import Skeleton
+from ...anim.skeleton import ROOT, Skeleton
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, unit, yaw_of
 from ...maths.vectors import heading_of, wrap_angle
@@ -23,6 +23,7 @@ from .standing import front_of
 # Names can be mirrored, toes can mislead and a walk can go backwards. Any two outvote the third.
 _NAMED_GAIT, _FURTHER_GAIT, _NAMELESS_GAITS = 1.0, 0.4, 0.6
 _TOES, _SIDES, _PINNED_SIDES, _KNEES, _CUSTOM = 0.8, 0.7, 1.7, 0.3, 0.35
+_MAX_ANKLE_HEIGHTS = 0.15
 
 
 class _Vote(NamedTuple):
@@ -84,13 +85,18 @@ def _by_toes(profile: RigProfile, skeleton: Skeleton, standing: SampledClip) -> 
     """Soles reach further in front of the ankles than behind them."""
     if len(profile.feet) < 2:
         return None
-    standing, reaches = standing.at_start, []
+    standing, reaches, bends = standing.at_start, [], []
     for foot in profile.feet:
         outline = np.array([standing.path(point) for point in foot.outline])
         middle = (outline.min(axis=0) + outline.max(axis=0)) / 2
-        reaches.append(middle - standing.position(ankle_of(foot, skeleton)))
-    x, y = _from_pelvis(profile, standing, np.mean(reaches, axis=0))
-    return heading_of((x, y)) if math.hypot(x, y) > 0.015 else None
+        ankle = ankle_of(foot, skeleton)
+        joint, above = (standing.position(e) for e in (ankle, skeleton.nodes[ankle].parent or ROOT))
+        reaches.append(middle - joint)
+        is_knee = (joint - middle)[0, 2] > _MAX_ANKLE_HEIGHTS * profile.height
+        bends.append((joint - above) * is_knee)
+    (x, y), bend = (_from_pelvis(profile, standing, np.mean(e, axis=0)) for e in (reaches, bends))
+    # Where a leg has no foot bone, a bent knee would leave any sole behind it.
+    return heading_of((x, y)) if math.hypot(x, y) > max(0.015, 3.0 * length(bend)) else None
 
 
 def _by_knees(profile: RigProfile, standing: SampledClip) -> float | None:
