@@ -199,3 +199,15 @@ def test_arms_that_hang_to_the_floor_are_not_taken_for_the_only_legs(scene):
     names = scramble(rig, np.random.default_rng(0))
     parts = found(rig, names)
     assert (parts["left_thigh"], parts["left_upper_arm"]) == ("thigh.L", arms["L"][0])
+
+
+def test_a_palm_is_the_hand_where_no_bone_is_named_so(scene):
+    rig = add_mannequin(clips=False)
+    names = {f"hand.{side}": f"palm.{side}" for side in SIGNS}
+    rename(rig, names)
+    groups = rig.children[0].vertex_groups
+    for side in SIGNS:
+        groups.remove(groups[f"palm.{side}"])
+        wrist = rig.data.bones[f"palm.{side}"].head_local.copy()
+        add_chains(rig, [("upper_chest", [wrist, wrist * 1.05])], skinned=True)
+    assert found(rig, names) == EXPECTED

@@ -422,3 +422,31 @@ def test_a_footless_leg_with_a_bent_knee_does_not_point_backwards(scene):
     lookalikes.rename(rig, {name: f"j{n}" for n, name in enumerate(rig.pose.bones.keys())})
     with api.Play(rig) as play:
         assert play.step(IDLE).heading == pytest.approx(0, abs=1e-4)
+
+
+def test_a_tail_that_sweeps_the_floor_is_no_foot(scene):
+    rig = stick()
+
+    def add_tail(bones):
+        tail = bones.new("tail")
+        tail.head, tail.tail, tail.parent = (0, 0.8, 0), (0, 1, 0), bones["hips"]
+
+    lookalikes.edit_bones(rig, add_tail)
+    idle(rig)
+    walk_with(rig, "Walk", lambda s: {("tail", "location"): (math.sin(math.tau * s), 0, 0)})
+    assert api.settings(rig).walk_speed == pytest.approx(1.4, abs=0.02)
+
+
+def test_legs_that_hang_on_a_root_behind_the_body_leave_it_in_its_capsule(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+
+    def rehang(bones):
+        bones["root"].head = (0, 0.8, 0.9)
+        for side in "LR":
+            bones[f"thigh.{side}"].parent = bones["root"]
+
+    lookalikes.edit_bones(rig, rehang)
+    with api.Play(rig) as play:
+        position = play.step(IDLE).position
+        play.show()
+        assert math.dist(joint(rig, "hips")[:2], position[:2]) < 0.1

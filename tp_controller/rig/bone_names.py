@@ -16,7 +16,7 @@ LIMB_ENDINGS = {
     "forearm": "forearm underarm lowerarm armlower lowarm elbow radius",
     "upper_arm": "upperarm armupper uparm humerus arm shldr shoulder",
     "shoulder": "clavicle collar shoulder",
-    "hand": "wrist hand",
+    "hand": "wrist hand palm",
     "thigh": "thigh upperleg legupper upleg femur leg hip",
     "shin": "shin calf calve lowerleg leglower lowleg tibia knee leg",
     "foot": "ankle foot",

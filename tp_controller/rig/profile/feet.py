@@ -10,6 +10,7 @@ from ...anim.skeleton import ROOT, Skeleton
 from ...maths.arrays import Floats
 from ...maths.transforms import inverse, length, planar, transform_point, transform_points, yaw_of
 from ..body_parts import ARM, LEG, SIDES
+from ..bone_names import is_appendage
 from .skin import heaviest
 
 _MAX_TOE_HEIGHTS = 0.25
@@ -64,7 +65,9 @@ def soles_among(
     for node in points:
         if (ankle := next((each for each in lineages[node] if each in ankles), None)) is not None:
             soles.setdefault(ankle, {})[node] = points[node]
-    return list(soles.values())
+    # A tail that sweeps the floor would pass for the foot that steps furthest.
+    feet = [sole for ankle, sole in soles.items() if not is_appendage(skeleton.nodes[ankle].name)]
+    return feet if len(feet) > 1 else list(soles.values())
 
 
 def one_a_leg(

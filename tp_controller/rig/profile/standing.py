@@ -106,6 +106,9 @@ def measured(
             feet = next((e for e in map(feet_within, (2, 4)) if stepping(e) >= wanted), feet)
     if (pelvis := pinned_node(profile, "hips")) is None:
         pelvis = _pelvis(skeleton, feet, (positions[:, 2] - floor) / height)
+        # Legs may meet at the tail of a root bone that starts well outside the body.
+        if length(positions[pelvis] - positions[pelvis].clip(low, high)) > band:
+            pelvis = profile.parts.get("hips", pelvis)
     middle = positions[pelvis, :2] if pelvis != ROOT else (low[:2] + high[:2]) / 2
     reach = max(0.15 * height, 0.3 * float((high - low)[:2].max()) if len(feet) > 2 else 0.0)
     return replace(
