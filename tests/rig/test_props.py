@@ -18,7 +18,7 @@ def give_sword(rig, reach):
     """It lies along the right hand, skinned to a bone of its own, whose name this returns."""
     hand = rig.data.bones["hand.R"]
     along = (hand.tail_local - hand.head_local).normalized()
-    ends = [hand.tail_local, hand.tail_local + along * reach]
+    ends = [hand.tail_local.copy(), hand.tail_local + along * reach]
     return add_chains(rig, [("hand.R", ends)], skinned=True)[0]
 
 
@@ -88,7 +88,7 @@ def test_hands_that_hang_to_the_floor_are_no_feet(scene):
     for name in ("hand.L", "hand.R"):
         hand, under = rig.data.bones[name], hands[name].translation * Vector((1, 1, 0))
         tip = hand.matrix_local @ hands[name].inverted() @ (under + Vector((0, 0, 0.02)))
-        add_chains(rig, [(name, [hand.tail_local, tip])], skinned=True)
+        add_chains(rig, [(name, [hand.tail_local.copy(), tip])], skinned=True)
     with api.Play(rig) as play:
         snaps = hold(play, WALK, 180)[-120:]
         assert not any('"Walk"' in each for each in play.warnings)

@@ -25,7 +25,7 @@ from .soles import outline_of
 
 # These four are in lengths of the leg.
 _MIN_PROP_REACH, _MAX_PROP_REACH = 0.5, 5.0
-_MAX_GRIP_GAP = 0.6
+_MAX_GRIP_GAP = 1.0
 _MAX_GRIP_DRIFT = 0.1
 _OUTWARD_BIAS = 1.2
 _TILTS = np.radians(np.linspace(0.0, 80.0, 17))
