@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Quaternion, Vector
 
-from support import blockout, lookalikes
+from support import blockout, builds, lookalikes
 from support.fingerprint import curves_of, fingerprint
 from support.raw_takes import played
 from support.rigs import IDLE, WALK, add_clip, foot_at, gait, hold, idle, joint, mannequin, stick
@@ -246,6 +246,10 @@ def _scramble_weights(body):
     body.vertex_groups["hand.L"].add(list(range(0, len(body.data.vertices), 7)), 50.0, "REPLACE")
 
 
+def _lay_on_its_side(body):
+    body.rotation_euler.y = math.pi / 2
+
+
 def _add_stiff_copy(body):
     bpy.context.collection.objects.link(copy := body.copy())
     copy.name, copy.modifiers[0].use_vertex_groups = "Coat", False
@@ -257,6 +261,7 @@ def _add_stiff_copy(body):
         (_unweight_legs, 'The legs of "Mannequin" move no mesh'),
         (_hang_on_a_bone, 'The legs of "Mannequin" move no mesh'),
         (_scramble_weights, '"Run" tears the skin'),
+        (_lay_on_its_side, 'The bones of "Mannequin" rest outside its skin'),
         (_add_stiff_copy, '"Coat" does not follow the bones'),
     ],
 )
@@ -338,6 +343,7 @@ def test_a_run_whose_feet_give_no_course_is_turned_by_its_body(scene):
         snap = hold(play, api.Command(move=(0, 1)), 60)[-1]
         play.show()
         x, y, _ = joint(rig, "thigh.L") - joint(rig, "thigh.R")
+        assert '"Run", used for run, slides its feet' in " ".join(play.warnings)
     assert math.degrees(math.atan2(y, x) - snap.heading) == pytest.approx(0, abs=5)
 
 
@@ -375,3 +381,72 @@ def test_an_idle_that_takes_the_body_apart_is_checked_against_the_scene(scene):
     lookalikes.edit_bones(rig, lambda bones: setattr(bones["head"], "use_connect", False))
     add_clip(rig, "Idle", 8, lambda s: {("head", "location"): (0, 0.5 + 0.01 * s * (1 - s), 0)})
     assert "out of the shape that it has in the scene" in " ".join(api.set_up(rig).warnings)
+
+
+def test_a_toe_that_dips_as_it_lands_does_not_hide_the_stance(scene):
+    def foot(phase):
+        place = foot_at(phase, 1.4)
+        if not 0.05 < phase % 1.0 < 0.9:
+            place.y, place.z = foot_at(0.05, 1.4).y, -0.04
+        return place
+
+    rig = stick()
+    idle(rig)
+    feet = {"foot.L": 0.0, "foot.R": 0.5}
+    add_clip(rig, "Walk", 24, lambda s: {(e, "location"): foot(s + at) for e, at in feet.items()})
+    assert api.settings(rig).walk_speed == pytest.approx(1.4, abs=0.02)
+
+
+@pytest.mark.parametrize(("way", "roles"), [((0, 1, 0), {"idle", "walk"}), ((1, 0, 0), {"idle"})])
+def test_stiff_legs_that_swing_sideways_are_not_guessed_to_walk(scene, way, roles):
+    rig = stick()
+    idle(rig)
+
+    def swing(share):
+        reach = Vector(way) * 0.3 * math.sin(math.tau * share)
+        return {("foot.L", "location"): reach, ("foot.R", "location"): -reach}
+
+    add_clip(rig, "clip_7", 24, swing)
+    assert set(api.set_up(rig).clips) == roles
+
+
+def test_a_footless_leg_with_a_bent_knee_does_not_point_backwards(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+    for side in "LR":
+        builds.merge(rig, [f"toe.{side}", f"foot.{side}"], f"shin.{side}")
+        builds.turn(rig, f"thigh.{side}", "X", -30)
+        builds.turn(rig, f"shin.{side}", "X", 55)
+        builds.merge(
+            rig, [e.name for e in rig.data.bones[f"shoulder.{side}"].children_recursive], "hips"
+        )
+    lookalikes.rename(rig, {name: f"j{n}" for n, name in enumerate(rig.pose.bones.keys())})
+    with api.Play(rig) as play:
+        assert play.step(IDLE).heading == pytest.approx(0, abs=1e-4)
+
+
+def test_a_tail_that_sweeps_the_floor_is_no_foot(scene):
+    rig = stick()
+
+    def add_tail(bones):
+        tail = bones.new("tail")
+        tail.head, tail.tail, tail.parent = (0, 0.8, 0), (0, 1, 0), bones["hips"]
+
+    lookalikes.edit_bones(rig, add_tail)
+    idle(rig)
+    walk_with(rig, "Walk", lambda s: {("tail", "location"): (math.sin(math.tau * s), 0, 0)})
+    assert api.settings(rig).walk_speed == pytest.approx(1.4, abs=0.02)
+
+
+def test_legs_that_hang_on_a_root_behind_the_body_leave_it_in_its_capsule(scene):
+    rig = lookalikes.add_mannequin(clips=False)
+
+    def rehang(bones):
+        bones["root"].head = (0, 0.8, 0.9)
+        for side in "LR":
+            bones[f"thigh.{side}"].parent = bones["root"]
+
+    lookalikes.edit_bones(rig, rehang)
+    with api.Play(rig) as play:
+        position = play.step(IDLE).position
+        play.show()
+        assert math.dist(joint(rig, "hips")[:2], position[:2]) < 0.1

@@ -86,7 +86,11 @@ class GaitBlend:
     def advance(self, dt: float) -> tuple[Travel, list[str]]:
         travel, events = self.standing.advance(dt)
         if spans := self.travelling.advance(dt):
-            x, y, yaw = (part * self.travelling.standing_weight for part in travel) if travel != ZERO else ZERO
+            x, y, yaw = (
+                (part * self.travelling.standing_weight for part in travel)
+                if travel != ZERO
+                else ZERO
+            )
             for clip, weight, since, until in spans:
                 moved = clip.travel(since, until)
                 x, y, yaw = x + moved[0] * weight, y + moved[1] * weight, yaw + moved[2] * weight

@@ -20,7 +20,8 @@ class TransitionPlayer:
     def __init__(self, role: str, clip: Clip, by_angle: bool) -> None:
         self.role, self.clip = role, clip
         steps = (
-            abs(b[2] - a[2]) if by_angle else math.dist(a[:2], b[:2]) for a, b in pairwise(clip.path)
+            abs(b[2] - a[2]) if by_angle else math.dist(a[:2], b[:2])
+            for a, b in pairwise(clip.path)
         )
         self._progress = [0.0, *accumulate(steps)]
         self.total = self._progress[-1]

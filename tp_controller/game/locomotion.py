@@ -58,7 +58,9 @@ def steer(pawn: Pawn) -> None:
 
 def _turn_on_a_tap(pawn: Pawn) -> None:
     tap, is_free = pawn.tap, pawn.has_tag(INTERRUPTIBLE) and not pawn.is_strafing
-    if tap.tick(pawn.intent.move, pawn.heading, pawn.pace.level == 0.0, pawn.tuning.tap_time * is_free):
+    if tap.tick(
+        pawn.intent.move, pawn.heading, pawn.pace.level == 0.0, pawn.tuning.tap_time * is_free
+    ):
         pawn.pace.adopt((0.0, 0.0), pawn.tuning)
     if not is_free:
         tap.facing = None
@@ -117,7 +119,11 @@ def play_crouching(pawn: Pawn) -> None:
 
 
 def _play_blend(
-    pawn: Pawn, standing: str, key: str, choose: Callable[[float], gaits.GaitChoice], is_sideways: bool
+    pawn: Pawn,
+    standing: str,
+    key: str,
+    choose: Callable[[float], gaits.GaitChoice],
+    is_sideways: bool,
 ) -> None:
     """`choose` gives the gaits for a level of pace."""
     mixer, clip, pace = pawn.base.mixer, pawn.clips.get(standing, NO_CLIP), pawn.pace
@@ -128,7 +134,10 @@ def _play_blend(
         for each in blend.transitions:
             each.is_over = True
         if isinstance(current, GaitBlend):
-            blend.travelling.phase, blend.shown.phase = current.travelling.phase, current.shown.phase
+            blend.travelling.phase, blend.shown.phase = (
+                current.travelling.phase,
+                current.shown.phase,
+            )
     level, slowing = pace.level, pace.slowing.value
     weighted, pawn.request.twist = choose(level)
     blend.standing.clip, blend.travelling.gaits, blend.shown.gaits = clip, weighted, weighted
@@ -143,9 +152,15 @@ def _play_blend(
     if pawn.places_feet:
         blend.shown.first_phase = PASSING_PHASE + 0.5 * clip.left_foot_trails
         show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
-        shown = pawn.model.follow_pace(natural.effort(pace) if pawn.is_natural else level, pawn.tuning, any(pawn.wish))
-        blend.shown.gaits = with_adapted_stride(pawn, weighted if shown == level else choose(shown).gaits)
+        shown = pawn.model.follow_pace(
+            natural.effort(pace) if pawn.is_natural else level, pawn.tuning, any(pawn.wish)
+        )
+        blend.shown.gaits = with_adapted_stride(
+            pawn, weighted if shown == level else choose(shown).gaits
+        )
         if not (pawn.is_natural or blend.transitions or pawn.model.is_on_rough_ground):
             blend.catch_up(TICK)
     elif slowing < 1.0:
-        blend.shown.gaits = {role: e._replace(speed=e.speed * slowing) for role, e in weighted.items()}
+        blend.shown.gaits = {
+            role: e._replace(speed=e.speed * slowing) for role, e in weighted.items()
+        }

@@ -71,7 +71,10 @@ class Pace:
         wanted = limited((goal - velocity) / max(tuning.speed_damping, _MIN_ARRIVAL_TIME), hardest)
         self._acceleration += (wanted - self._acceleration) * min(dt / _PUSH_TIME, 1.0)
         velocity += self._acceleration * dt
-        if abs(goal - velocity) + abs(self._acceleration) * dt < _STANDSTILL_LEVEL * tuning.walk_speed:
+        if (
+            abs(goal - velocity) + abs(self._acceleration) * dt
+            < _STANDSTILL_LEVEL * tuning.walk_speed
+        ):
             velocity, self._acceleration = goal, 0j
         self._go_at((velocity.real, velocity.imag), tuning)
 

@@ -55,7 +55,9 @@ def _choose(pawn: Pawn, wanted: float, gait: str) -> str | None:
     if abs(turn) > _MIN_PIVOT and model.level.value > (0.7 if gait == "walk" else 1.5):
         return f"pivot_{gait}"
     is_setting_off = level > 0.0 and not model.level.value
-    is_ahead = dot(complex(*pawn.wish), complex(*forward_of(pawn.model_heading))) > 0.8 * math.hypot(*pawn.wish)
+    is_ahead = dot(
+        complex(*pawn.wish), complex(*forward_of(pawn.model_heading))
+    ) > 0.8 * math.hypot(*pawn.wish)
     return f"start_{gait}" if is_setting_off and is_ahead else None
 
 
@@ -72,7 +74,9 @@ def _enter(pawn: Pawn, blend: GaitBlend, player: TransitionPlayer) -> bool:
         left = abs(pawn.turn_ahead) if turns else stopping_distance(pawn)
         player.time = player.time_at(player.total - left)
     elif not pawn.is_natural:
-        player.time = player.time_at(player.total * (_GAME_PIVOT_FRACTION if turns else _GAME_START_FRACTION))
+        player.time = player.time_at(
+            player.total * (_GAME_PIVOT_FRACTION if turns else _GAME_START_FRACTION)
+        )
     model.progress = player.progress
     if before != "idle":
         gait, ideal = pawn.clips[before], player.time
@@ -84,7 +88,9 @@ def _enter(pawn: Pawn, blend: GaitBlend, player: TransitionPlayer) -> bool:
             out_of_step = abs(math.remainder(phase - blend.shown.phase, 1.0))
             return abs(time - ideal) + 2.0 * _PHASE_SECONDS * out_of_step * striding
 
-        player.time = min((last * at / _ENTRIES for at in range(_ENTRIES + 1)), key=misfit) if last else 0.0
+        player.time = (
+            min((last * at / _ENTRIES for at in range(_ENTRIES + 1)), key=misfit) if last else 0.0
+        )
     return True
 
 
@@ -101,7 +107,9 @@ def _progress(pawn: Pawn, player: TransitionPlayer, wanted: float) -> float | No
     model.progress += abs(model.velocity) * TICK
     # Keys take a moment to reach their full push.
     least = 0.0 if player.weight < 1.0 else 0.7 if after == "walk" else 1.5
-    is_on_course = least < wanted < (1.4 if after == "walk" else 4.0) and abs(turn) < _MAX_START_TURN
+    is_on_course = (
+        least < wanted < (1.4 if after == "walk" else 4.0) and abs(turn) < _MAX_START_TURN
+    )
     return model.progress if is_on_course and not (pawn.is_strafing or model.is_blocked) else None
 
 

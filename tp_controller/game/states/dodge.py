@@ -8,8 +8,8 @@ from ...anim.roles import DIRECTIONS
 from ...maths.vectors import Vec2, forward_of, heading_of, rotate
 from ..character import Character, pawn_of
 from ..state_machine import State
-from .ground import after_action
 from ..tags import AIRBORNE, DODGING, HURT
+from .ground import after_action
 
 _ROLES = ("dodge", "dodge_back", "dodge_left", "dodge_right")
 _MIN_TRAVEL_HEIGHTS = 0.02

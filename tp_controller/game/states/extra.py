@@ -5,8 +5,8 @@ from typing import ClassVar
 from ...anim.roles import BASE, UPPER
 from ..character import Character, pawn_of
 from ..state_machine import RELAXED, State
-from .ground import after_action, leaves_ground
 from ..tags import DODGING, HURT, INTERRUPTIBLE
+from .ground import after_action, leaves_ground
 
 POSE_SECONDS = 0.5
 """How long a clip of one frame is shown when it is played once."""

@@ -149,7 +149,14 @@ class _LegFinder:
         is_at_ball = length(self.heads[toes] - self._position(sole.ball)) < 0.25 * sole.length
         bends = is_at_ball and nodes[toes].parent == foot and self._skeleton.is_free(toes)
         return LegChain(
-            sole, thigh + shin, foot is not None, hip, knee, ankle, foot, toes=toes if bends else None
+            sole,
+            thigh + shin,
+            foot is not None,
+            hip,
+            knee,
+            ankle,
+            foot,
+            toes=toes if bends else None,
         )
 
     def _tried(self, leg: LegChain, pelvis: int) -> LegChain | None:

@@ -51,14 +51,20 @@ class Balance:
         wanted = 0j
         if change:
             pull = change * facing.conjugate() / (TICK * Tuning.gravity * tuning.size)
-            ahead = clamp(_FORWARD_LEAN_SHARE * math.atan(pull.real), -_MAX_FORWARD_LEAN, _MAX_FORWARD_LEAN)
+            ahead = clamp(
+                _FORWARD_LEAN_SHARE * math.atan(pull.real), -_MAX_FORWARD_LEAN, _MAX_FORWARD_LEAN
+            )
             most = lerp(_MAX_FORWARD_LEAN, _MAX_SIDE_LEAN, model.running)
             side = clamp(_SIDE_LEAN_SHARE * math.atan(pull.imag), -most, most)
             wanted = complex(ahead, side) * facing * tuning.lean
             # Trailing in a stop would carry it past its place, and it would have to come back.
             wish = complex(*character.wish)
             if tuning.motion_style == "game" and wish:
-                self._trail.speed -= change * (clamp(dot(direction_of(change), direction_of(wish)), 0.0, 1.0) * tuning.inertia * 0.6)
+                self._trail.speed -= change * (
+                    clamp(dot(direction_of(change), direction_of(wish)), 0.0, 1.0)
+                    * tuning.inertia
+                    * 0.6
+                )
         self.lean = self._lean.follow(wanted, _LEAN_TIME, TICK) * leans
         trail, leash = self._trail.follow(0j, _LEASH_TIME, TICK), _LEASH_HEIGHTS * tuning.height
         self.offset = trail and direction_of(trail) * leash * math.tanh(abs(trail) / leash)
@@ -72,7 +78,11 @@ class Balance:
             self.yaw = 0.0
             return
         turn = wrap_angle(hips_heading - before - character.mover.platform_yaw)
-        fastest = _GAME_TURN_RATE if tuning.motion_style == "game" else lerp(*_NATURAL_TURN_RATES, model.running)
+        fastest = (
+            _GAME_TURN_RATE
+            if tuning.motion_style == "game"
+            else lerp(*_NATURAL_TURN_RATES, model.running)
+        )
         fastest = fastest * TICK / tuning.inertia if model.is_walking else math.inf
         self.yaw += clamp(turn - 0.3 * self.yaw, -fastest, fastest) - turn
         self.yaw = clamp(self.yaw, -_MAX_HELD_TURN, _MAX_HELD_TURN)
@@ -89,4 +99,9 @@ class Balance:
         goal = _GATHER_HEIGHTS * tuning.height * strength * character.model.is_gathering
         self.sink = sink.follow(goal, _SINK_TIME, TICK)
         self.pitch = min(_PITCH_PER_SINK * self.sink / tuning.height, _MAX_FORWARD_LEAN)
-        self.sink += _LEANING_SINK_HEIGHTS * tuning.height * abs(self.lean) ** 2 / (abs(self.lean) + _MAX_FORWARD_LEAN)
+        self.sink += (
+            _LEANING_SINK_HEIGHTS
+            * tuning.height
+            * abs(self.lean) ** 2
+            / (abs(self.lean) + _MAX_FORWARD_LEAN)
+        )

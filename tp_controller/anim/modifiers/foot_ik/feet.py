@@ -49,7 +49,13 @@ class Feet:
         self.is_active = False
 
     def place(
-        self, character: CharacterState, body: BodyMotion, strides: Sequence[Stride], trunk: Trunk, head: Vector | None, is_cut: bool
+        self,
+        character: CharacterState,
+        body: BodyMotion,
+        strides: Sequence[Stride],
+        trunk: Trunk,
+        head: Vector | None,
+        is_cut: bool,
     ) -> tuple[PelvisGoal, list[LegGoal]]:
         """On the ground. `head` is given if it is to be kept steady, in spite of the clips."""
         table = self._table
@@ -71,7 +77,9 @@ class Feet:
         needed = self._needed_drop(body, strides, goals, hips)
         if body.is_striding:
             above = pelvis.level - body.height
-            needed = min(needed - max(above, 0.0), table.max_drop_legs * self._length + min(above, 0.0))
+            needed = min(
+                needed - max(above, 0.0), table.max_drop_legs * self._length + min(above, 0.0)
+            )
         drop = pelvis.lower(needed, body.is_striding, is_cut)
         jolt = lerp(table.walking_jolt, table.running_jolt, character.model.running)
         jolt *= max(abs(body.velocity) / table.running_speed, 1.0) ** 2
@@ -100,7 +108,9 @@ class Feet:
             offset, rise, slope, twist = correction.times(weight)
             # The feet sink with the pelvis, but they push off the ground first.
             rise += max(-trunk.sink, min(floor - stride.lift, 0.0))
-            goal = reach.corrected(stride, Correction(offset, rise, slope, twist), foot.leg.tilts, self._table)
+            goal = reach.corrected(
+                stride, Correction(offset, rise, slope, twist), foot.leg.tilts, self._table
+            )
             hip = carried.rotation @ stride.hip + carried.offset
             goal.ankle[:] = hip + reach.within(goal.ankle - hip, *self._extents(foot, stride))
             goals.append(goal)
@@ -136,7 +146,9 @@ class Feet:
         urges = [foot.urge(stride, body) for foot, stride in pairs]
         # Standing, half of the feet stay down. A gait has its own order, and may have flight.
         lifted = sum(each.state is not PLANTED for each in self.feet)
-        least = 1.0 if body.is_striding else max(*urges, 1.0) if 2 * lifted < len(pairs) else math.inf
+        least = (
+            1.0 if body.is_striding else max(*urges, 1.0) if 2 * lifted < len(pairs) else math.inf
+        )
         to_own, self._corrections = body.rotation.conjugate(), []
         for index, ((foot, stride), urge) in enumerate(zip(pairs, urges, strict=True)):
             steps = urge >= least or foot.is_overreaching
@@ -161,10 +173,16 @@ class Feet:
     def _extents(self, foot: Foot, stride: Stride) -> tuple[float, float]:
         """The shortest and the longest that the leg may be."""
         posed, table, length = (stride.ankle - stride.hip).length, self._table, foot.leg.length
-        return min(posed, table.min_extension_legs * length), max(posed, table.max_extension_legs * length)
+        return min(posed, table.min_extension_legs * length), max(
+            posed, table.max_extension_legs * length
+        )
 
     def _needed_drop(
-        self, body: BodyMotion, strides: Sequence[Stride], goals: Sequence[LegGoal], hips: Sequence[Vector]
+        self,
+        body: BodyMotion,
+        strides: Sequence[Stride],
+        goals: Sequence[LegGoal],
+        hips: Sequence[Vector],
     ) -> float:
         needed = 0.0
         for foot, stride, goal, hip in zip(self.feet, strides, goals, hips, strict=True):
@@ -177,20 +195,26 @@ class Feet:
                 needed = max(needed, drop)
         return min(needed, 1.5 * self._table.max_drop_legs * self._length)
 
-    def _reached(self, index: int, stride: Stride, goal: LegGoal, hip: Vector, body: BodyMotion) -> LegGoal:
+    def _reached(
+        self, index: int, stride: Stride, goal: LegGoal, hip: Vector, body: BodyMotion
+    ) -> LegGoal:
         foot, table = self.feet[index], self._table
         shortest, longest = self._extents(foot, stride)
         leg, angle = goal.ankle - hip, self._heel_raises[index]
         if foot.leg.tilts and (angle or leg.length > longest):
             left = 1j * stride.timing.facing * cmath.rect(1.0, foot.twist)
             axis = Vector((left.real, left.imag, 0.0))
-            arm = goal.ankle - goal.point(stride, Pivot.TIP if foot.leg.toes is None else Pivot.BALL)
+            arm = goal.ankle - goal.point(
+                stride, Pivot.TIP if foot.leg.toes is None else Pivot.BALL
+            )
             wanted = reach.heel_raise_for(arm, leg, longest, axis)
             angle = clamp(clamp(wanted, angle - 0.06, angle + 0.15), 0.0, table.max_heel_raise)
             goal, self._heel_raises[index] = reach.with_heel_raised(goal, arm, axis, angle), angle
             leg = goal.ankle - hip
         if foot.state is not PLANTED and leg.z > -table.passing_legs * foot.leg.length:
-            highest = max(reach.highest_ankle(leg, foot.leg.length, table), (stride.ankle - stride.hip).z)
+            highest = max(
+                reach.highest_ankle(leg, foot.leg.length, table), (stride.ankle - stride.hip).z
+            )
             goal.ankle.z -= max(leg.z - highest, 0.0)
             leg = goal.ankle - hip
         # A planted foot that is being left behind lifts before the leg is pulled straight.
@@ -209,7 +233,9 @@ class Feet:
             self._keep_above_ground(foot, stride, goal, body)
         return goal
 
-    def _keep_above_ground(self, foot: Foot, stride: Stride, goal: LegGoal, body: BodyMotion) -> None:
+    def _keep_above_ground(
+        self, foot: Foot, stride: Stride, goal: LegGoal, body: BodyMotion
+    ) -> None:
         """The plan should have seen to this, but input can change at any moment."""
         depth = 0.0
         for x, y, z in (goal.point(stride, Pivot.BALL), goal.ankle):

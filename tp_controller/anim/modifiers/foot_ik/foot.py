@@ -94,7 +94,9 @@ class Foot:
         if self.state is not PLANTED:
             return 0.0
         coming = body.velocity * (table.hurried_step_time / 2 * (not body.is_striding))
-        strain = abs(body.origin + body.rotation * stride.place + self._shift + coming - self.position)
+        strain = abs(
+            body.origin + body.rotation * stride.place + self._shift + coming - self.position
+        )
         urge = strain / (table.max_strain_legs * self.leg.length) + self.is_overreaching
         if body.is_striding:
             return urge
@@ -104,7 +106,9 @@ class Foot:
         is_moving = abs(body.velocity) > table.still_speed
         if not is_moving and (self.route or body.is_on_rough_ground):
             strain = self._misfit(stride, body)
-        return max(urge, strain / table.resting_strain / (1 + 2 * is_moving), 2 * twist / table.max_twist)
+        return max(
+            urge, strain / table.resting_strain / (1 + 2 * is_moving), 2 * twist / table.max_twist
+        )
 
     def _misfit(self, stride: Stride, body: BodyMotion) -> float:
         """How far it is from where it would stand, or more if it is not wholly on its tread."""
@@ -183,7 +187,9 @@ class Foot:
         if body.is_striding:
             limit *= 1.0 if self.route is None else self._table.rough_acceleration_ratio
             away = 0.0 if self.route is None else max(away - self._table.ball_inset, 0.0)
-            return TICK * max(math.sqrt(2 * max(height, away) / limit), 0.8 * abs(self.move) / limit)
+            return TICK * max(
+                math.sqrt(2 * max(height, away) / limit), 0.8 * abs(self.move) / limit
+            )
         return TICK * (math.sqrt(8 * max(height, away) / limit) + abs(self.move) / limit)
 
     def _take_off(self, state: FootState) -> None:
@@ -270,12 +276,18 @@ class Foot:
         if not self._is_finishing:
             self._plan(stride, body, due)
         goal, ticks = self.ground, max(time / TICK, 1.0)
-        if self.state is STEPPING or self._is_early or (self.route and 0.0 < time < table.approach_time):
+        if (
+            self.state is STEPPING
+            or self._is_early
+            or (self.route and 0.0 < time < table.approach_time)
+        ):
             change = _arriving(goal.position - self.position, -self.move, ticks + 1.0)
         else:
             gap = self._place + self._shift - self.position
             soon = clamp(ticks, 5.0, table.rejoin_time / TICK) if time else 8.0
-            change = place_move - self._place_move + _arriving(gap, self._place_move - self.move, soon)
+            change = (
+                place_move - self._place_move + _arriving(gap, self._place_move - self.move, soon)
+            )
         alpha = 1.0 / ticks if time else 0.3
         self.twist += (twist - self.twist - body.yaw * 0.5) * min(2.0 * alpha, 0.3) - body.yaw * 0.5
         self.twist = clamp(self.twist, -table.max_twist, table.max_twist) * self.leg.tilts
@@ -285,7 +297,11 @@ class Foot:
         if self.route is None:
             floor = goal.height_at(coming)
         else:
-            floor = max(map(self.route.height_at, (coming, coming + limited(2 * self.move, table.riser_gap))))
+            floor = max(
+                map(
+                    self.route.height_at, (coming, coming + limited(2 * self.move, table.riser_gap))
+                )
+            )
         lift = self._lift_over(stride, body, floor)
         self._lift = floor + lift - self.support
         return change, floor + lift
@@ -298,7 +314,11 @@ class Foot:
         arc = math.sin(math.pi * progress) ** 2
         if self.state is STEPPING:
             away = abs(self.ground.position - self.position)
-            height = min(0.4 * table.step_lift + 0.2 * away, table.step_lift, table.step_lift * (self._air_time + time) / table.hurried_step_time)
+            height = min(
+                0.4 * table.step_lift + 0.2 * away,
+                table.step_lift,
+                table.step_lift * (self._air_time + time) / table.hurried_step_time,
+            )
             self._step_lift = max(self._step_lift, height - 0.5 * self._first_lift)
             first = min(self._first_lift, self._first_lift + self.support - floor)
             lift = max(first, 0.0) * (1.0 - ease(progress)) + arc * self._step_lift
@@ -309,7 +329,12 @@ class Foot:
             lift -= min(spare * (1.0 - body.lift_ratio) + crowding, 0.85 * spare)
         strayed = self.strain / (table.max_strain_legs * self.leg.length)
         arc = min(self._air_time / table.min_swing_time, 1.0) * ease(time / table.hurried_step_time)
-        lift += arc * table.step_lift * min(body.added_lift + strayed + self._is_early, 1.0) * clamp(1.0 - lift / (2 * table.step_lift), 0.0, 1.0)
+        lift += (
+            arc
+            * table.step_lift
+            * min(body.added_lift + strayed + self._is_early, 1.0)
+            * clamp(1.0 - lift / (2 * table.step_lift), 0.0, 1.0)
+        )
         return max(lift, min(0.6 * abs(self.move), table.clearance, 12 * table.clearance * time))
 
     def _plan(self, stride: Stride, body: BodyMotion, due: complex) -> None:
@@ -317,14 +342,18 @@ class Foot:
         table, probe, planned = self._table, self._probe, self._planned
         if planned is not None:
             # A late change of tread shows more than a foot that lands a little off the clips'.
-            slack = 1.0 if self.route is None else 3.0 if self.time_left > table.approach_time else 8.0
+            slack = (
+                1.0 if self.route is None else 3.0 if self.time_left > table.approach_time else 8.0
+            )
             if abs(due - planned) < slack * table.replan_distance * (1.0 + 4.0 * self.time_left):
                 if self.route is None:
                     self.ground = self.ground.at(due)
                 else:
                     self._shift = self.ground.position - due
                 return
-        shift = 0.7 * self._shift * body.is_striding if planned is None else self.ground.position - due
+        shift = (
+            0.7 * self._shift * body.is_striding if planned is None else self.ground.position - due
+        )
         favoured = due + limited(shift, self.leg.sole.length / 3)
         if body.stair_step and body.is_striding:
             way = direction_of(body.velocity)
@@ -335,8 +364,10 @@ class Foot:
         facing = body.rotation * stride.timing.facing
         sole_height = self.ball_height.value - stride.sole[0].z + stride.lift
         is_even = ball is not None and (
-            abs(ball.height - plane.height_at(due)) < probe.tolerance + 0.2 * abs(ball.slope) * probe.size
-            and abs(ball.height_at(self.position) - self.support + self._support_lead()) < 2 * probe.tolerance
+            abs(ball.height - plane.height_at(due))
+            < probe.tolerance + 0.2 * abs(ball.slope) * probe.size
+            and abs(ball.height_at(self.position) - self.support + self._support_lead())
+            < 2 * probe.tolerance
         )
         if ball is None or not is_even:
             ball = ground_for(probe, table, body, due)
@@ -344,8 +375,14 @@ class Foot:
         if is_even and goal is ball:
             self.route = None
         else:
-            floor = self.route.height_at(self.position) if planned is not None and self.route else self.support - self._support_lead()
-            start = GroundPoint(self.position, min(floor, max(sole_height, floor - table.clearing_lift)))
+            floor = (
+                self.route.height_at(self.position)
+                if planned is not None and self.route
+                else self.support - self._support_lead()
+            )
+            start = GroundPoint(
+                self.position, min(floor, max(sole_height, floor - table.clearing_lift))
+            )
             self.route = Route(probe, start, goal, self.leg.sole, facing, table.clearance)
         self.ground, self._planned, self._shift = goal, due, goal.position - due
 
@@ -358,4 +395,6 @@ class Foot:
 def _arriving(gap: complex, relative_move: complex, ticks: float) -> complex:
     """The change of move with which to close `gap` and match moves, as gently as can be."""
     ticks = max(ticks, 2.0)
-    return 6.0 * gap / (ticks * (ticks + 1.0)) + relative_move * (4.0 * ticks - 2.0) / (ticks * (ticks + 1.0))
+    return 6.0 * gap / (ticks * (ticks + 1.0)) + relative_move * (4.0 * ticks - 2.0) / (
+        ticks * (ticks + 1.0)
+    )

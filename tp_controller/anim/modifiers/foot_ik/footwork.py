@@ -58,7 +58,12 @@ class FootworkReader:
                 rows, last = list(own.samples), len(own.samples) - 1
                 for index, (is_planted, wait, *_) in enumerate(rows):
                     if not wait:
-                        rows[index] = is_planted, after + (last - index) * own.step, landing[0], landing[1]
+                        rows[index] = (
+                            is_planted,
+                            after + (last - index) * own.step,
+                            landing[0],
+                            landing[1],
+                        )
                 found.append(own._replace(samples=rows))
         return found
 
@@ -85,9 +90,14 @@ class FootworkReader:
                 yaw += weight * clip.travel(before, time)[2]
             if ends and clip.path and time < clip.duration:
                 if ends.after != "idle":
-                    entry = *entry[:4], self._leading_into(clip, self._animation_set.clips[ends.after])
+                    entry = (
+                        *entry[:4],
+                        self._leading_into(clip, self._animation_set.clips[ends.after]),
+                    )
                 x, y, _ = clip.travel(time, time + TICK * rate)
-                is_striding = ends.after != "idle" or math.hypot(x, y) > self._table.still_speed * TICK
+                is_striding = (
+                    ends.after != "idle" or math.hypot(x, y) > self._table.still_speed * TICK
+                )
                 if is_striding:
                     gaits.append(entry)
                     gait_weight += weight
@@ -109,7 +119,9 @@ class FootworkReader:
         return Footwork(timings, gait_weight, velocity, yaw, acceleration, is_skidding)
 
 
-def _timing_of(leg: int, clips: list[tuple[float, float, float, Clip, list[FootContacts]]]) -> Timing:
+def _timing_of(
+    leg: int, clips: list[tuple[float, float, float, Clip, list[FootContacts]]]
+) -> Timing:
     total = lifted = time_left = dominant = next_landing = 0.0
     landing = facing = 0j
     for weight, rate, sample, clip, contacts in clips:
@@ -122,4 +134,6 @@ def _timing_of(leg: int, clips: list[tuple[float, float, float, Clip, list[FootC
         if weight > dominant:
             dominant, next_landing = weight, wait
     time_left = lifted and time_left / lifted
-    return Timing(1.0 - lifted / total, time_left, next_landing, landing / total, direction_of(facing))
+    return Timing(
+        1.0 - lifted / total, time_left, next_landing, landing / total, direction_of(facing)
+    )

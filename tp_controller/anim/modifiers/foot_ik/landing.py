@@ -54,7 +54,9 @@ def foothold(
     reach = 2.2 * sole.length
     behind = [Edge(-e.distance, e.after, e.before) for e in probe.scan(ball, -facing, reach)]
     edges = [*reversed(behind), *probe.scan(ball, facing, reach)]
-    creases = [e for e in edges if dot(e.after.slope - e.before.slope, facing) > table.min_crease_gradient]
+    creases = [
+        e for e in edges if dot(e.after.slope - e.before.slope, facing) > table.min_crease_gradient
+    ]
     if not (ledges := [e for e in edges if abs(e.rise) > probe.min_ledge or e in creases]):
         return _lying_across(probe, ball, facing, sole)
     wanted, choices = dot(favoured - ball.position, facing), []
@@ -71,11 +73,15 @@ def foothold(
     return probe.under(chosen.position, chosen.height) or chosen
 
 
-def _lying_across(probe: GroundProbe, ball: GroundPoint, facing: complex, sole: Sole) -> GroundPoint:
+def _lying_across(
+    probe: GroundProbe, ball: GroundPoint, facing: complex, sole: Sole
+) -> GroundPoint:
     heel = probe.under(ball.position - facing * sole.back, ball.height)
     tip = probe.under(ball.position + facing * sole.front, ball.height)
     if heel is None or tip is None:
         return ball
     rise = (tip.height - heel.height) / (sole.back + sole.front)
     slope = ball.slope + facing * (rise - dot(ball.slope, facing))
-    return GroundPoint(ball.position, max(heel.height + rise * sole.back, ball.height), slope, ball.body)
+    return GroundPoint(
+        ball.position, max(heel.height + rise * sole.back, ball.height), slope, ball.body
+    )

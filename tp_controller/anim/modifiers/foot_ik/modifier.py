@@ -120,7 +120,10 @@ class FootIK(PoseModifier):
         ratio = self._stride_ratio(body, footwork, to_own)
         # The body leans about its middle, so it is the feet that go out to hold it up.
         lean = balance.lean * to_own
-        shift = balance.offset * to_own - complex(lean.real, 0.4 * lean.imag) * self._profile.pelvis_height
+        shift = (
+            balance.offset * to_own
+            - complex(lean.real, 0.4 * lean.imag) * self._profile.pelvis_height
+        )
         shift *= footwork.gait_weight
         way = direction_of(footwork.velocity)
         strides = [
@@ -144,9 +147,14 @@ class FootIK(PoseModifier):
         if curves[-2] > 0.7 and is_supported and body.is_alive:
             self._probe.update(body.tuning, frame.feet)
             motion = self._motion(body, frame, footwork, rotation, yaw, abs(ratio))
-            is_steadied = motion.is_striding and (motion.is_on_rough_ground or body.model.is_hurried)
+            is_steadied = motion.is_striding and (
+                motion.is_on_rough_ground or body.model.is_hurried
+            )
             head = pose.matrices[self._head].to_translation() if is_steadied else None
-            goals, self._floor = self.feet.place(body, motion, strides, trunk, head, is_cut), frame.feet[2]
+            goals, self._floor = (
+                self.feet.place(body, motion, strides, trunk, head, is_cut),
+                frame.feet[2],
+            )
         else:
             goals = self.feet.release(strides, trunk, self._floor - frame.feet[2])
         if goals is not None:
@@ -158,19 +166,29 @@ class FootIK(PoseModifier):
         if own := footwork.velocity:
             # Clips that hardly travel have no stride to stretch.
             scale = own.conjugate() / (abs(own) ** 2 + (0.5 * self._table.still_speed) ** 2)
-            wanted = limited(1.0 + (body.model.velocity * to_own - own) * scale, self._table.max_stride_ratio)
+            wanted = limited(
+                1.0 + (body.model.velocity * to_own - own) * scale, self._table.max_stride_ratio
+            )
             wanted = complex(max(wanted.real, -0.3), clamp(wanted.imag, -0.6, 0.6))
             ratio += (wanted - ratio) * body.tuning.stride_adaptation
         return self._ratio.follow(ratio, 0.05, TICK)
 
     def _motion(
-        self, body: CharacterState, frame: AnimationFrame, footwork: Footwork, rotation: complex, yaw: float, ratio: float
+        self,
+        body: CharacterState,
+        frame: AnimationFrame,
+        footwork: Footwork,
+        rotation: complex,
+        yaw: float,
+        ratio: float,
     ) -> BodyMotion:
         table, (x, y, z) = self._table, body.mover.ground_normal
         offset = complex(*capsule_offset(body.tuning, frame.heading)[:2])
         # After a run, the feet have a run's speed to lose.
         kept = self._acceleration * (1.0 - damp_alpha(3.0, TICK))
-        self._acceleration = max(footwork.acceleration * table.acceleration_ratio, kept, table.min_acceleration)
+        self._acceleration = max(
+            footwork.acceleration * table.acceleration_ratio, kept, table.min_acceleration
+        )
         fastest = table.still_speed if footwork.is_skidding else table.max_stepping_speed
         return BodyMotion(
             complex(*frame.feet[:2]) - offset,
@@ -190,7 +208,14 @@ class FootIK(PoseModifier):
         )
 
     def _stride(
-        self, pose: Pose, own: _LegPoints, curves: Sequence[float], timing: Timing, way: complex, ratio: complex, shift: complex
+        self,
+        pose: Pose,
+        own: _LegPoints,
+        curves: Sequence[float],
+        timing: Timing,
+        way: complex,
+        ratio: complex,
+        shift: complex,
     ) -> Stride:
         matrices, leg, centre = pose.matrices, own.leg, complex(curves[1], curves[2])
         ankle, ball, heel, tip = [matrices[node] @ offset for node, offset in own.points]

@@ -33,7 +33,9 @@ class Pelvis:
         if self._shown:
             self._shown.shift(rise)
 
-    def stand_on(self, supports: Sequence[float], capsule: float, running: float, is_cut: bool) -> None:
+    def stand_on(
+        self, supports: Sequence[float], capsule: float, running: float, is_cut: bool
+    ) -> None:
         goal = sum(supports) / len(supports)
         if len(supports) == 2:
             goal -= lerp(_WALKING_SHARE, _RUNNING_SHARE, running) * abs(supports[0] - supports[1])
@@ -56,7 +58,9 @@ class Pelvis:
     def lower(self, needed: float, is_striding: bool, is_cut: bool) -> float:
         kept = 1.0 - damp_alpha(_RECOVERY_TIME if is_striding else _RECOVERY_TIME / 5, TICK)
         self._needed = max(needed, self._needed * kept)
-        return self.drop.follow(self._needed, 0.0 if is_cut else 0.7 * self._table.pelvis_time, TICK)
+        return self.drop.follow(
+            self._needed, 0.0 if is_cut else 0.7 * self._table.pelvis_time, TICK
+        )
 
     def smoothed(self, floor: float, posed: float, head: float | None, jolt: float) -> float:
         """`floor`, changed so that the pelvis, which is `posed` above it, is not jolted.

@@ -63,7 +63,9 @@ def heel_raise_for(arm: Vector, leg: Vector, longest: float, axis: Vector) -> fl
     """The rotation of `arm`, which ends at the ankle, that brings that within reach."""
     # A foot that is on tiptoe already gains next to nothing.
     gain = -axis.cross(arm).dot(leg) / leg.length - 0.3 * arm.length
-    return (leg.length - longest) * max(gain, 0.0) / (gain * gain + 0.15 * arm.length_squared + 1e-12)
+    return (
+        (leg.length - longest) * max(gain, 0.0) / (gain * gain + 0.15 * arm.length_squared + 1e-12)
+    )
 
 
 def with_heel_raised(goal: LegGoal, arm: Vector, axis: Vector, angle: float) -> LegGoal:

@@ -30,7 +30,9 @@ class Route:
         for edge in probe.scan(probe.under(start.position, start.height) or start, way, length):
             rise = edge.rise
             top = max(edge.before.height, edge.after.height) + min(abs(rise), clearance)
-            ends = (-front, 0.0) if rise > probe.min_ledge else (0.0, back * (rise < -probe.min_ledge))
+            ends = (
+                (-front, 0.0) if rise > probe.min_ledge else (0.0, back * (rise < -probe.min_ledge))
+            )
             corners += [(clamp(edge.distance + e, margin, length - margin), top) for e in ends]
         deepest = sole.length / 2
         hull = [(0.0, start.height)]
@@ -50,4 +52,6 @@ class Route:
         if not 0 < index < len(heights):
             return heights[-1 if index else 0]
         near, far = self._distances[index - 1 : index + 1]
-        return heights[index - 1] + (heights[index] - heights[index - 1]) * (distance - near) / (far - near)
+        return heights[index - 1] + (heights[index] - heights[index - 1]) * (distance - near) / (
+            far - near
+        )
