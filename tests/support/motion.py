@@ -46,6 +46,21 @@ class Motion(NamedTuple):
         return Motion(*(each[start:end] for each in self))
 
 
+class Limits(NamedTuple):
+    acceleration: float
+    turn_rate: float
+    toe_acceleration: float
+    reverse_seconds: float
+
+
+def limits(style, gait, steady_toe_acceleration):
+    """A little above the 99.9th percentile of three performers' starts, stops and turns."""
+    if style == "game":
+        return Limits(math.inf, 720, 2 * steady_toe_acceleration, 0.45)
+    human = Limits(6, 400, 110, 1.3) if gait == "walk" else Limits(12, 600, 200, 1.5)
+    return human._replace(toe_acceleration=max(human[2], 1.5 * steady_toe_acceleration))
+
+
 def _bone(rig, pattern):
     return next(e for e in rig.pose.bones if re.fullmatch(rf"(?i)(DEF-|\w+:)?({pattern})", e.name))
 
@@ -166,3 +181,39 @@ def burial(motion, ground):
     """For each tick: how far the deepest ankle or toe is under the ground above it."""
     joints = np.concatenate([motion.ankles, motion.toes], axis=1)
     return (ground(joints) - joints[..., 2]).max(axis=1)
+
+
+def random_ground(chance):
+    """Flights of stairs and ramps, up and down, all round the origin."""
+    line = [(-1.0, 0.0), (1.0, 0.0)]
+    while line[-1][0] < 45:
+        (ahead, height), sign = line[-1], chance.choice((-1, 1))
+        if chance.random() < 0.7:
+            rise, going = sign * chance.uniform(0.12, 0.2), chance.uniform(0.25, 0.4)
+            count = chance.randint(1, 9)
+            line += [
+                (ahead + going * step, height + rise * (step + top))
+                for step in range(count)
+                for top in (0, 1)
+            ]
+        else:
+            length = chance.uniform(1, 3)
+            line.append((ahead + length, height + sign * length * chance.uniform(0.1, 0.6)))
+        line.append((line[-1][0] + chance.uniform(0.6, 2), line[-1][1]))
+    return add_ground([(-ahead, height) for ahead, height in line[:1:-1]] + line, 60)
+
+
+def random_input(chance, seconds):
+    """Pushes of any length, way and gait, with stops between some."""
+    commands = push(0.1)
+    while len(commands) < seconds * RATE:
+        gait = chance.choice(("walk", "walk", "run", "run", None))
+        degrees = chance.choice((0, 180, chance.uniform(0, 360)))
+        commands += push(chance.uniform(0.1, 1.8), gait, degrees, chance.choice((0, 0, 70, -70)))
+    return commands
+
+
+def pops(motion):
+    """For each tick, the largest change of any joint's step from the tick before."""
+    joints = np.concatenate([motion.head[:, None], *motion[2:]], axis=1)
+    return np.linalg.norm(np.diff(joints, 2, axis=0), axis=2).max(axis=1)

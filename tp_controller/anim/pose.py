@@ -135,7 +135,7 @@ class Pose:
             return
         matrices, moved = self.matrices, self._layout.moved_by
         for node, location in self._locations.items():
-            self.row[self._joints[node].location] = location
+            self.row[self._joints[node].location] = location[:]
         matrices.rotations |= self._rotations
         for node in (*self._locations, *self._rotations):
             if node in matrices:

@@ -153,10 +153,13 @@ def _play_blend(
         blend.shown.first_phase = PASSING_PHASE + 0.5 * clip.left_foot_trails
         show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
         shown = pawn.model.follow_pace(
-            natural.effort(pace) if pawn.is_natural else level, pawn.tuning, any(pawn.wish)
+            natural.effort(pace) if pawn.is_natural else level,
+            pawn.tuning.inertia,
+            pawn.is_natural,
+            any(pawn.wish),
         )
         blend.shown.gaits = with_adapted_stride(
-            pawn, weighted if shown == level else choose(shown).gaits
+            pawn, weighted if weights_at(shown) == weights_at(level) else choose(shown).gaits
         )
         if not (pawn.is_natural or blend.transitions or pawn.model.is_on_rough_ground):
             blend.catch_up(TICK)

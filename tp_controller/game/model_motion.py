@@ -4,12 +4,13 @@ import math
 
 from ..maths.springs import Spring, damp_alpha
 from ..maths.vectors import clamp, lerp
-from ..settings.tuning import Tuning
 from ..tick import TICK
 
 _STANDING_TURN_RATE, _MOVING_TURN_RATE = math.radians(330), math.radians(540)
 _TURN_ACCELERATION = math.radians(4500)
 _TURN_SETTLE_TIME = 0.2
+_RUNNING_LAG = math.radians(15)
+"""Turned further from its way than this, it shows less of a run."""
 _BLOCKED_TIME = 0.12
 """A shorter hold-up, as on a stair's edge, is not worth breaking the stride for."""
 _SLOWING_TIME, _QUICKENING_TIME = 0.13, 0.04
@@ -52,15 +53,19 @@ class ModelMotion:
     def is_blocked(self) -> bool:
         return abs(self._blocked.value) > abs(self.velocity)
 
-    def follow_pace(self, level: float, tuning: Tuning, is_steered: bool) -> float:
+    def follow_pace(
+        self, level: float, inertia: float, is_natural: bool, is_steered: bool
+    ) -> float:
         """The legs take longer to come out of a run than the capsule does."""
-        if self.gait_velocity and (blocked := self._blocked.value):
+        if self.gait_velocity and abs(blocked := self._blocked.value) > 0.02 * abs(
+            self.gait_velocity
+        ):
             level *= min(abs(1.0 + blocked / self.gait_velocity), 1.0)
-        if level > 1.0 and self.lag:
-            level = lerp(1.0, level, max(math.cos(self.lag), 0.0))
-        is_quick = level > self.level.value if tuning.motion_style == "game" else not is_steered
+        if level > 1.0 and abs(self.lag) > _RUNNING_LAG:
+            level = lerp(1.0, level, max(math.cos(abs(self.lag) - _RUNNING_LAG), 0.0))
+        is_quick = not is_steered if is_natural else level > self.level.value
         time = _QUICKENING_TIME if is_quick else _SLOWING_TIME
-        if self.level.follow(level, time * tuning.inertia, TICK) < 0.01 and level < 0.01:
+        if self.level.follow(level, time * inertia, TICK) < 0.01 and level < 0.01:
             self.level = Spring(0.0)
         elif abs(self.level.value - level) < 1e-3:
             self.level.value = level
@@ -75,12 +80,12 @@ class ModelMotion:
             # The hold-up is over, since it has stopped pushing.
             self.velocity, self._blocked = achieved, Spring(0j)
 
-    def follow_turn(self, turn: float, tuning: Tuning, is_free: bool) -> None:
+    def follow_turn(self, turn: float, strength: float, is_free: bool) -> None:
         """`is_free` is false in a move that must face its way at once, such as a dodge."""
         if not (turn or self.lag):
             self._turn = 0.0
             return
-        gap, strength = self.lag + turn, tuning.inertia
+        gap = self.lag + turn
         step = gap * damp_alpha(_TURN_SETTLE_TIME * strength, TICK)
         if is_free and strength:
             fastest = lerp(_STANDING_TURN_RATE, _MOVING_TURN_RATE, min(self.level.value, 1.0))

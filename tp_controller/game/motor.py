@@ -151,7 +151,7 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
         model.cadence.follow(1.0, 0.0, TICK)
     model.impact_share = 0.4 if "land" in pawn.clips and not any(pawn.wish) else 0.9
     is_free = pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
-    model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning, is_free)
+    model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning.inertia, is_free)
     ahead = 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)
     if request.facing_later is not None:
         ahead = request.facing_later - pawn.heading

@@ -58,3 +58,12 @@ class Follower:
         self.step = min(max(wanted, self.step - limit), self.step + limit)
         self.value, self._goal = self.value + self.step, goal
         return self.value
+
+
+def arriving(gap: complex, drift: complex, steps: float) -> complex:
+    """The gentlest change of move with which to catch something up in so many steps.
+
+    It is `gap` away, and its move differs from the follower's by `drift`.
+    """
+    steps = max(steps, 2.0)
+    return (6.0 * gap + drift * (4.0 * steps - 2.0)) / (steps * (steps + 1.0))

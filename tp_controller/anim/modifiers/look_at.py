@@ -32,6 +32,8 @@ _NECK_SHARE = 0.45
 _GIVE_UP_YAW, _RESUME_YAW = math.radians(130), math.radians(110)
 """They differ so that a target on the edge does not make the head swing to and fro."""
 _LEAD_SHARE, _MAX_LEAD = 0.9, math.radians(60)
+_MIN_LEAD = math.radians(4)
+"""Nobody turns the head for so gentle a curve."""
 _SMOOTH_SECONDS = 0.09
 _SLOW_ALPHA = damp_alpha(1.0, TICK)
 """What is read from the pose is smoothed by this, since a sudden change would jerk the head."""
@@ -84,7 +86,7 @@ class LookAt(PoseModifier):
     ) -> None:
         tuning = body.tuning
         target = body.look_target if tuning.look_strength else None
-        lead = body.turn_ahead * tuning.head_lead
+        lead = (body.turn_ahead - clamp(body.turn_ahead, -_MIN_LEAD, _MIN_LEAD)) * tuning.head_lead
         if target is None and self._is_at_rest and -_AT_REST < lead < _AT_REST:
             return
         glance_yaw, glance_pitch, twist, upright = curves

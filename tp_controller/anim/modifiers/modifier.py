@@ -57,6 +57,9 @@ class CharacterState(Protocol):
     @property
     def wish(self) -> Vec2: ...
 
+    @property
+    def is_natural(self) -> bool: ...
+
 
 class PoseModifier(ABC):
     """Every character gets one of each kind, and a new one when its clips are edited.

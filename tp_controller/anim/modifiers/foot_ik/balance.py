@@ -1,107 +1,101 @@
 """What weight does to the trunk: it trails, leans, gathers for a jump and absorbs a landing."""
 
 import math
+from typing import NamedTuple
 
 from ....maths.springs import Spring
 from ....maths.vectors import clamp, direction_of, dot, lerp, wrap_angle
 from ....settings.tuning import Tuning
 from ....tick import TICK
 from ..modifier import CharacterState
+from .settings import FootSettings
 
-_SIDE_LEAN_SHARE, _MAX_SIDE_LEAN = 0.62, 0.4
-_FORWARD_LEAN_SHARE, _MAX_FORWARD_LEAN = 0.5, 0.24
-"""Shares of atan(a / g), and radians. People lean less than a rod would, as they also step."""
-_LEAN_TIME = 0.14
-_LEANING_SINK_HEIGHTS = 0.2
-"""For a radian of lean. To push hard, people bend their knees."""
-_LEASH_HEIGHTS = 0.1
-_LEASH_TIME = 0.18
-_GAME_TURN_RATE = math.radians(660)
-_NATURAL_TURN_RATES = math.radians(370), math.radians(560)
-"""How fast the pelvis may turn: at a walk, and at a run."""
-_MAX_HELD_TURN = math.radians(45)
-_SINK_TIME = 0.15
-_GATHER_RATIO = 1.6
-"""The pelvis starts down at this many times the speed at which the capsule starts up."""
-_GATHER_HEIGHTS = 0.1
-_MAX_IMPACT_HEIGHTS = 4.5
-"""In heights a second. A harder landing folds the legs no further."""
-_PITCH_PER_SINK = 2.5
-"""Radians for a sink of the whole height."""
+
+class Trunk(NamedTuple):
+    """What is asked of the pelvis apart from the ground, in the character's own space."""
+
+    lean: complex
+    """The way that it tilts, with the angle as its length."""
+    offset: complex
+    sink: float
+    yaw: float
 
 
 class Balance:
-    """Horizontal vectors are in the world."""
-
-    def __init__(self) -> None:
+    def __init__(self, table: FootSettings) -> None:
+        self._table = table
         self._lean, self._trail, self._sink = Spring(0j), Spring(0j), Spring(0.0)
         self._velocity: complex | None = None
-        self._was_grounded = True
-        self.lean = self.offset = 0j
-        """The way that the trunk tilts, with the angle as its length; how far it is off centre."""
-        self.sink = self.pitch = self.yaw = 0.0
         self._hips_heading: float | None = None
+        self._was_grounded, self._yaw = True, 0.0
 
-    def tick(self, character: CharacterState, facing: complex, leans: float) -> None:
-        """`leans` is the share of the pose that has no lean of its own."""
-        tuning, model = character.tuning, character.model
-        change = 0j if self._velocity is None else model.velocity - self._velocity
-        self._velocity = model.velocity
-        change *= model.is_walking
+    def sway(self, character: CharacterState, to_own: complex) -> tuple[complex, complex]:
+        """Its lean and its offset, from how the body is being accelerated."""
+        table, tuning, model = self._table, character.tuning, character.model
+        before, self._velocity = self._velocity, model.velocity
         wanted = 0j
-        if change:
-            pull = change * facing.conjugate() / (TICK * Tuning.gravity * tuning.size)
-            ahead = clamp(
-                _FORWARD_LEAN_SHARE * math.atan(pull.real), -_MAX_FORWARD_LEAN, _MAX_FORWARD_LEAN
-            )
-            most = lerp(_MAX_FORWARD_LEAN, _MAX_SIDE_LEAN, model.running)
-            side = clamp(_SIDE_LEAN_SHARE * math.atan(pull.imag), -most, most)
-            wanted = complex(ahead, side) * facing * tuning.lean
+        if model.is_walking and before is not None and (change := model.velocity - before):
+            pull = change * to_own / (TICK * Tuning.gravity * tuning.size)
+            most = lerp(table.max_forward_lean, table.max_side_lean, model.running)
+            side = clamp(table.side_lean_share * math.atan(pull.real), -most, most)
+            most = table.max_forward_lean
+            back = clamp(table.forward_lean_share * math.atan(pull.imag), -most, most)
+            wanted = complex(side, back) * tuning.lean / to_own
             # Trailing in a stop would carry it past its place, and it would have to come back.
-            wish = complex(*character.wish)
-            if tuning.motion_style == "game" and wish:
-                self._trail.speed -= change * (
-                    clamp(dot(direction_of(change), direction_of(wish)), 0.0, 1.0)
-                    * tuning.inertia
-                    * 0.6
-                )
-        self.lean = self._lean.follow(wanted, _LEAN_TIME, TICK) * leans
-        trail, leash = self._trail.follow(0j, _LEASH_TIME, TICK), _LEASH_HEIGHTS * tuning.height
-        self.offset = trail and direction_of(trail) * leash * math.tanh(abs(trail) / leash)
-        self._absorb(character)
+            if not character.is_natural and (wish := complex(*character.wish)):
+                along = max(dot(direction_of(change), direction_of(wish)), 0.0)
+                self._trail.speed -= change * (along * table.trailing_share * tuning.inertia)
+        lean = self._lean.follow(wanted, table.lean_time, TICK)
+        if trail := self._trail.follow(0j, table.leash_time, TICK):
+            trail = direction_of(trail) * table.leash * math.tanh(abs(trail) / table.leash)
+        return lean * to_own, trail * to_own
 
-    def hold_back_turn(self, character: CharacterState, hips_heading: float) -> None:
+    def trunk(
+        self,
+        character: CharacterState,
+        lean: complex,
+        offset: complex,
+        hips_heading: float,
+        bend: tuple[float, float],
+    ) -> Trunk:
+        """`bend` is the lean and the drop of a crouch that has no clip."""
+        table, sink = self._table, self._absorb(character)
+        pitch = bend[0] + min(sink / character.tuning.height / 0.4, table.max_forward_lean)
+        # To push hard, people bend their knees.
+        sink += table.leaning_sink * abs(lean) ** 2 / (abs(lean) + table.max_forward_lean)
+        yaw = self._held_back(character, hips_heading)
+        # The hips go back, so that the weight stays over the feet.
+        return Trunk(lean - 1j * pitch, offset + 1j * bend[1] / 3, sink + bend[1], yaw)
+
+    def _held_back(self, character: CharacterState, hips_heading: float) -> float:
         """A stance that is side-on adds its own turn to the body's as it fades into a gait."""
+        table, inertia, model = self._table, character.tuning.inertia, character.model
         before, self._hips_heading = self._hips_heading, hips_heading
-        tuning, model = character.tuning, character.model
-        if before is None or not tuning.inertia:
-            self.yaw = 0.0
-            return
-        turn = wrap_angle(hips_heading - before - character.mover.platform_yaw)
-        fastest = (
-            _GAME_TURN_RATE
-            if tuning.motion_style == "game"
-            else lerp(*_NATURAL_TURN_RATES, model.running)
+        turn = (
+            0.0
+            if before is None
+            else wrap_angle(hips_heading - before - character.mover.platform_yaw)
         )
-        fastest = fastest * TICK / tuning.inertia if model.is_walking else math.inf
-        self.yaw += clamp(turn - 0.3 * self.yaw, -fastest, fastest) - turn
-        self.yaw = clamp(self.yaw, -_MAX_HELD_TURN, _MAX_HELD_TURN)
+        fastest = lerp(table.walking_turn_rate, table.running_turn_rate, model.running)
+        fastest = fastest if character.is_natural else table.game_turn_rate
+        fastest = fastest * TICK / inertia if inertia and model.is_walking else math.inf
+        yaw = self._yaw + clamp(turn - self._yaw / 3, -fastest, fastest) - turn
+        self._yaw = clamp(yaw, -table.max_twist, table.max_twist) if abs(yaw) > 1e-5 else 0.0
+        return self._yaw
 
-    def _absorb(self, character: CharacterState) -> None:
-        tuning, mover, sink = character.tuning, character.mover, self._sink
-        strength, most = tuning.jump_absorption, _MAX_IMPACT_HEIGHTS * tuning.height
+    def _absorb(self, character: CharacterState) -> float:
+        table, mover, sink, model = self._table, character.mover, self._sink, character.model
+        strength, speed = character.tuning.jump_absorption, 0.0
         if mover.landing_speed:
-            sink.speed += min(mover.landing_speed * strength * character.model.impact_share, most)
-        elif self._was_grounded and character.air_time == math.inf:
-            ratio = _GATHER_RATIO if sink.value < 0.02 * tuning.height else 0.0
-            sink.speed += min(max(mover.velocity[2], 0.0) * ratio * min(strength, 1.2), most)
-        self._was_grounded = mover.grounded
-        goal = _GATHER_HEIGHTS * tuning.height * strength * character.model.is_gathering
-        self.sink = sink.follow(goal, _SINK_TIME, TICK)
-        self.pitch = min(_PITCH_PER_SINK * self.sink / tuning.height, _MAX_FORWARD_LEAN)
-        self.sink += (
-            _LEANING_SINK_HEIGHTS
-            * tuning.height
-            * abs(self.lean) ** 2
-            / (abs(self.lean) + _MAX_FORWARD_LEAN)
+            speed = mover.landing_speed * strength * model.impact_share
+        elif (
+            self._was_grounded
+            and character.air_time == math.inf
+            and sink.value < table.gather_depth / 4
+        ):
+            # The capsule has left at once, so the pelvis gathers by being left behind.
+            speed = max(mover.velocity[2], 0.0) * table.gather_ratio * min(strength, 1.0)
+        sink.speed, self._was_grounded = sink.speed + min(speed, table.max_impact), mover.grounded
+        return sink.follow(
+            table.gather_depth * strength * model.is_gathering, table.sink_time, TICK
         )

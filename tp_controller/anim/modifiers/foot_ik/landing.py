@@ -1,87 +1,105 @@
-"""Chooses where a lifted foot comes down: on one tread, clear of risers, and not over a side."""
+"""Where a foot is to come down, and the ground on its way there."""
 
-import math
-from itertools import pairwise
-
-from ....maths.vectors import clamp, direction_of, dot
-from ....physics.ground import Edge, GroundPoint, GroundProbe
+from ....maths.vectors import direction_of, dot, limited
+from ....physics.ground import GroundPoint, GroundProbe
 from ...profile import Sole
+from .foothold import foothold, ground_for
+from .route import Route
 from .settings import FootSettings
-from .stride import BodyMotion
+from .stride import BodyMotion, Stride
 
 
-def ground_for(
-    probe: GroundProbe, table: FootSettings, body: BodyMotion, position: complex
-) -> GroundPoint:
-    """The ground for a foot at `position`, or nearer the body's path if that is over a side."""
-    is_moving = abs(body.velocity) > table.still_speed
-    left = 1j * direction_of(body.velocity) if is_moving else body.rotation
-    beside = left * dot(body.origin - position, left)
-    start = GroundPoint(body.origin, body.height)
-    path = probe.trace(start, position + beside)
-    if (other := probe.under(position + 2 * beside, path.height)) is not None:
-        # The capsule may hang on a ledge by its rim, with its axis over the drop.
-        is_carrying = other.height - path.height_at(other.position) > table.max_side_drop
-        path = other if is_carrying else path
-    found = probe.under(position, path.height)
-    if found is not None and found.height > path.height_at(position) - 2 * probe.min_ledge:
-        return found
-    for share in (0.5, 1.0):
-        inside = position + beside * share
-        if probe.is_on_plane(path, inside - beside / abs(beside or 1.0) * table.ball_inset):
-            return path.at(inside)
-    is_tread = found is not None and path.height_at(position) - found.height < table.max_side_drop
-    return found if found and is_tread else path.at(position + beside / 2)
+class Landing:
+    """It is planned again only when the place where the foot is due has moved."""
 
+    def __init__(self, sole: Sole, probe: GroundProbe, table: FootSettings) -> None:
+        self._sole, self._probe, self._table = sole, probe, table
+        self.ground = GroundPoint(0j, 0.0)
+        """What the foot will stand on, or does."""
+        self.shift = 0j
+        """From where the clips put it down to there."""
+        self.route: Route | None = None
+        """There is none over one plane."""
+        self.previous_footfall = 0j
+        """The other foot's."""
+        self._due: complex | None = None
+        self._judged: tuple[complex, float] | None = None
 
-def foothold(
-    probe: GroundProbe,
-    table: FootSettings,
-    ball: GroundPoint,
-    facing: complex,
-    sole: Sole,
-    favoured: complex,
-    is_striding: bool,
-) -> GroundPoint:
-    """Near `ball`. Of the treads there, it is on the one that is nearest to `favoured`."""
-    gap = table.riser_gap if is_striding else table.clearance
-    back, front = sole.back + gap, sole.front + gap
-    # In passing, a heel may hang over a nose by half of the foot, and toes by all of themselves.
-    heel, toes = (0.4 * sole.back, table.ball_inset) if is_striding else (back, front)
-    ends = ball.position - facing * back, ball.position + facing * front
-    if all(probe.is_on_plane(ball, end) for end in ends):
-        return ball
-    reach = 2.2 * sole.length
-    behind = [Edge(-e.distance, e.after, e.before) for e in probe.scan(ball, -facing, reach)]
-    edges = [*reversed(behind), *probe.scan(ball, facing, reach)]
-    creases = [
-        e for e in edges if dot(e.after.slope - e.before.slope, facing) > table.min_crease_gradient
-    ]
-    if not (ledges := [e for e in edges if abs(e.rise) > probe.min_ledge or e in creases]):
-        return _lying_across(probe, ball, facing, sole)
-    wanted, choices = dot(favoured - ball.position, facing), []
-    for first, second in pairwise([None, *ledges, None]):
-        low, high = first.distance if first else -math.inf, second.distance if second else math.inf
-        least = low + (back if first and (first.rise < 0.0 or first in creases) else heel)
-        most = high - (front if second and (second.rise > 0.0 or second in creases) else toes)
-        along = clamp(0.0, least, most) if least <= most else (least + most) / 2
-        inset = min(table.ball_inset / 2, (high - low) / 2)
-        along = clamp(along, low + inset, high - inset)
-        plane = first.after if first else ledges[0].before
-        choices.append((abs(along - wanted), plane.at(ball.position + facing * along)))
-    chosen = min(choices, key=lambda choice: choice[0])[1]
-    return probe.under(chosen.position, chosen.height) or chosen
+    def forget(self) -> None:
+        self._due = None
 
+    def floor_at(self, position: complex) -> float:
+        return self.route.height_at(position) if self.route else self.ground.height_at(position)
 
-def _lying_across(
-    probe: GroundProbe, ball: GroundPoint, facing: complex, sole: Sole
-) -> GroundPoint:
-    heel = probe.under(ball.position - facing * sole.back, ball.height)
-    tip = probe.under(ball.position + facing * sole.front, ball.height)
-    if heel is None or tip is None:
-        return ball
-    rise = (tip.height - heel.height) / (sole.back + sole.front)
-    slope = ball.slope + facing * (rise - dot(ball.slope, facing))
-    return GroundPoint(
-        ball.position, max(heel.height + rise * sole.back, ball.height), slope, ball.body
-    )
+    def plan(
+        self, stride: Stride, body: BodyMotion, foot: GroundPoint, due: complex, time_left: float
+    ) -> None:
+        """`foot` is the ball's position, and the height that it is clearing."""
+        if self._due is not None and abs(due - self._due) < self._slack(time_left):
+            if self.route is None:
+                self.ground = self.ground.at(due)
+            self.shift = self.ground.position - due
+            return
+        probe, table, facing = self._probe, self._table, body.rotation * stride.timing.facing
+        even = None if body.is_on_rough_ground else self._even_ground(body, foot, due)
+        ball = even or ground_for(probe, table, body, due)
+        favoured = self._favoured(body, due)
+        goal = foothold(probe, table, ball, facing, self._sole, favoured, body.is_striding)
+        self.route = None if goal is even else Route(probe, foot, goal, self._sole, facing, table)
+        self.ground, self._due, self.shift = goal, due, goal.position - due
+
+    def arrive(self, position: complex, body: BodyMotion) -> None:
+        """It may not have come down where that was foreseen, so the ground is probed again."""
+        table, ground = self._table, self.ground.at(position)
+        if abs(position - self.ground.position) > table.ball_inset:
+            found = self._probe.under(position, ground.height)
+            if found and found.height > ground.height - table.max_side_drop:
+                ground = found
+        # One that has stepped to the best place does not try again until the body moves.
+        is_passing = body.is_striding or abs(body.velocity) > table.still_speed
+        self._judged = None if is_passing or self._due is None else (self._due, 0.0)
+        self.ground = ground
+
+    def misfit(self, stride: Stride, body: BodyMotion, position: complex) -> float:
+        """How far a foot is from where it would stand, or more if it is not wholly on its tread."""
+        probe, table, due = self._probe, self._table, body.origin + body.rotation * stride.place
+        if self._judged is None or abs(due - self._judged[0]) > table.replan_distance:
+            facing = body.rotation * stride.timing.facing
+            best, own = (
+                foothold(probe, table, ball, facing, self._sole, favoured, False).position
+                for ball, favoured in (
+                    (ground_for(probe, table, body, due), (2 * due + position) / 3),
+                    (self.ground.at(position), position),
+                )
+            )
+            overhang = abs(own - position) * table.resting_strain / table.clearance
+            self._judged = due, max(abs(best - position), overhang)
+        return self._judged[1]
+
+    def _slack(self, time_left: float) -> float:
+        """Far ahead a guess is rough anyway. And a late change of tread shows more than a miss."""
+        table = self._table
+        slack = table.replan_distance * (1.0 + time_left / table.hurried_step_time)
+        if self.route is None:
+            return slack
+        return 3.0 * slack if time_left > table.approach_time else self._sole.length
+
+    def _even_ground(self, body: BodyMotion, foot: GroundPoint, due: complex) -> GroundPoint | None:
+        """The ground at `due`, if one plane leads there from under the body and the foot."""
+        probe, expected = self._probe, body.height + dot(body.slope, due - body.origin)
+        if (ball := probe.under(due, expected)) is None:
+            return None
+        # A capsule rides above a slope.
+        is_even = abs(ball.height - expected) < probe.tolerance + abs(ball.slope) * probe.step / 2
+        is_even &= abs(ball.height_at(foot.position) - foot.height) < 2 * probe.tolerance
+        return ball if is_even else None
+
+    def _favoured(self, body: BodyMotion, due: complex) -> complex:
+        """On stairs it keeps a rhythm. Elsewhere it keeps to its last choice between two treads."""
+        if body.stair_step and body.is_striding:
+            way = direction_of(body.velocity)
+            along = dot(self.previous_footfall - due, way) + body.stair_step
+            if abs(along) < self._sole.length + self._table.ball_inset:
+                return due + way * along
+        shift = self.shift * body.is_striding if self._due is None else self.ground.position - due
+        return due + limited(shift, self._sole.length / 3)

@@ -9,9 +9,9 @@ import numpy as np
 from mathutils import Vector
 
 from ....maths.arrays import Floats
-from ....maths.springs import Spring, damp_alpha
+from ....maths.springs import damp_alpha
 from ....maths.transforms import inverse
-from ....maths.vectors import clamp, direction_of, dot, limited, wrap_angle
+from ....maths.vectors import wrap_angle
 from ....physics.ground import GroundProbe
 from ....settings.tuning import STANDARD_HEIGHT
 from ....tick import TICK
@@ -24,15 +24,13 @@ from ...profile import LegChain
 from ..modifier import CharacterState, PoseModifier
 from .balance import Balance
 from .contacts import stays_upright
-from .feet import Feet, PelvisGoal, Trunk
+from .feet import Feet
 from .footwork import Footwork, FootworkReader
+from .goals import LegGoal, PelvisGoal
 from .knee import bend_leg
-from .reach import LegGoal
 from .settings import FootSettings
 from .stride import BodyMotion, Pivot, Stride, Timing
-
-_KNEE_TWIST_FRACTION = 0.6
-"""A knee goes along with this much of its foot's twist."""
+from .stride_warp import StrideWarp
 
 
 class _LegPoints(NamedTuple):
@@ -72,11 +70,14 @@ class FootIK(PoseModifier):
         self._head = profile.parts.get("head", profile.pelvis_control)
         self.reads.append(self._head)
         self.curve_count = 3 * len(legs) + 2
-        self._reader, self._balance = FootworkReader(animation_set, self._table), Balance()
+        self._reader, self._balance = (
+            FootworkReader(animation_set, self._table),
+            Balance(self._table),
+        )
         self._probe: GroundProbe | None = None
         self.feet: Feet | None = None
-        self._heading = self._floor = self._acceleration = 0.0
-        self._ratio = Spring(1.0 + 0j)
+        self._heading = self._acceleration = 0.0
+        self._warp = StrideWarp(self._table)
 
     def _points_of(self, leg: LegChain) -> _LegPoints:
         points = (leg.ankle, leg.sole.ball, leg.sole.heel, leg.sole.tip)
@@ -97,7 +98,7 @@ class FootIK(PoseModifier):
         return Vector(total.tolist()).normalized()
 
     def curves_of(self, clip: Clip) -> Floats:
-        """Each foot's floor and centre, and then whether the clip is upright, and has no lean."""
+        """Each foot's floor and centre, and then whether the clip is upright, and loops."""
         sampled, standing = self.animation_set.sampled[clip.source], self.animation_set.standing
         is_upright = stays_upright(sampled, standing, self._profile.pelvis)
         ones = np.ones((sampled.curves.count, 1))
@@ -108,70 +109,46 @@ class FootIK(PoseModifier):
     def apply(
         self, pose: Pose, body: CharacterState, frame: AnimationFrame, curves: Sequence[float]
     ) -> None:
-        table, mover, is_cut = self._table, body.mover, frame.cut
+        table, mover, profile, is_cut = self._table, body.mover, self._profile, frame.cut
         if self.feet is None or self._probe is None:
             self._probe = GroundProbe(body.world)
-            self.feet, is_cut = Feet(self._profile, self._probe, table), True
+            self.feet, is_cut = Feet(profile, self._probe, table), True
         if is_cut:
-            self._balance, self._heading, self._ratio = Balance(), frame.heading, Spring(1.0 + 0j)
+            self._balance, self._warp, self._heading = (
+                Balance(table),
+                StrideWarp(table),
+                frame.heading,
+            )
         footwork, rotation = self._reader.read(frame), cmath.rect(1.0, frame.heading)
-        to_own, balance = rotation.conjugate(), self._balance
-        balance.tick(body, -1j * rotation, curves[-1])
-        ratio = self._stride_ratio(body, footwork, to_own)
+        is_upright, loops = curves[-2] > 0.7, curves[-1]
+        lean, offset = self._balance.sway(body, rotation.conjugate())
+        # A clip that plays once has its own lean.
+        lean *= loops
         # The body leans about its middle, so it is the feet that go out to hold it up.
-        lean = balance.lean * to_own
-        shift = (
-            balance.offset * to_own
-            - complex(lean.real, 0.4 * lean.imag) * self._profile.pelvis_height
+        shift = offset - complex(lean.real, lean.imag / 2) * profile.pelvis_height
+        self._warp.tick(
+            footwork, body.model.velocity / rotation, shift, body.tuning.stride_adaptation
         )
-        shift *= footwork.gait_weight
-        way = direction_of(footwork.velocity)
         strides = [
-            self._stride(pose, own, curves[3 * at : 3 * at + 3], timing, way, ratio, shift)
+            self._stride(pose, own, curves[3 * at : 3 * at + 3], timing)
             for at, (own, timing) in enumerate(zip(self._legs, footwork.timings, strict=True))
         ]
-        x, y, _ = strides[0].hip - strides[1].hip
-        balance.hold_back_turn(body, frame.heading + math.atan2(y, x))
-        pitch, sink = frame.knee_bend
-        sink = min(sink * self._profile.height, 0.5 * self._profile.legs[0].length)
-        trunk = Trunk(
-            lean - 1j * (balance.pitch + pitch),
-            balance.offset * to_own + 0.35j * sink,
-            balance.sink + sink,
-            balance.yaw,
-        )
+        (x, y, _), (pitch, drop) = (strides[0].hip - strides[1].hip)[:], frame.knee_bend
+        bend = pitch, drop and min(drop * profile.height, profile.legs[0].length / 2)
+        trunk = self._balance.trunk(body, lean, offset, frame.heading + math.atan2(y, x), bend)
         yaw = wrap_angle(frame.heading - self._heading - mover.platform_yaw) - footwork.yaw
         self._heading = frame.heading
         is_supported = mover.grounded or (self.feet.is_active and body.air_time < table.bump_time)
-        goals: tuple[PelvisGoal, list[LegGoal]] | None
-        if curves[-2] > 0.7 and is_supported and body.is_alive:
+        if is_upright and is_supported and body.is_alive:
             self._probe.update(body.tuning, frame.feet)
-            motion = self._motion(body, frame, footwork, rotation, yaw, abs(ratio))
+            motion = self._motion(body, frame, footwork, rotation, yaw, is_cut)
             is_steadied = motion.is_striding and (
                 motion.is_on_rough_ground or body.model.is_hurried
             )
             head = pose.matrices[self._head].to_translation() if is_steadied else None
-            goals, self._floor = (
-                self.feet.place(body, motion, strides, trunk, head, is_cut),
-                frame.feet[2],
-            )
-        else:
-            goals = self.feet.release(strides, trunk, self._floor - frame.feet[2])
-        if goals is not None:
+            self._reach(pose, strides, *self.feet.place(mover, motion, strides, trunk, head))
+        elif goals := self.feet.release(strides, trunk, frame.feet[2]):
             self._reach(pose, strides, *goals)
-
-    def _stride_ratio(self, body: CharacterState, footwork: Footwork, to_own: complex) -> complex:
-        """What stretches and turns the gaits' stride into one that suits the body's velocity."""
-        ratio = 1.0 + 0j
-        if own := footwork.velocity:
-            # Clips that hardly travel have no stride to stretch.
-            scale = own.conjugate() / (abs(own) ** 2 + (0.5 * self._table.still_speed) ** 2)
-            wanted = limited(
-                1.0 + (body.model.velocity * to_own - own) * scale, self._table.max_stride_ratio
-            )
-            wanted = complex(max(wanted.real, -0.3), clamp(wanted.imag, -0.6, 0.6))
-            ratio += (wanted - ratio) * body.tuning.stride_adaptation
-        return self._ratio.follow(ratio, 0.05, TICK)
 
     def _motion(
         self,
@@ -180,57 +157,52 @@ class FootIK(PoseModifier):
         footwork: Footwork,
         rotation: complex,
         yaw: float,
-        ratio: float,
+        is_cut: bool,
     ) -> BodyMotion:
-        table, (x, y, z) = self._table, body.mover.ground_normal
-        offset = complex(*capsule_offset(body.tuning, frame.heading)[:2])
+        table, model, (x, y, z) = self._table, body.model, body.mover.ground_normal
         # After a run, the feet have a run's speed to lose.
-        kept = self._acceleration * (1.0 - damp_alpha(3.0, TICK))
+        kept = self._acceleration * (1.0 - damp_alpha(table.recovery_time, TICK))
         self._acceleration = max(
             footwork.acceleration * table.acceleration_ratio, kept, table.min_acceleration
         )
         fastest = table.still_speed if footwork.is_skidding else table.max_stepping_speed
+        ratio = min(abs(self._warp.ratio.value), 1.0)
         return BodyMotion(
-            complex(*frame.feet[:2]) - offset,
-            frame.feet[2],
-            complex(-x / z, -y / z) if z > 0.3 else 0j,
-            rotation,
-            yaw,
-            body.turn_ahead,
-            body.model.velocity,
-            footwork.gait_weight > 0.0,
-            not footwork.gait_weight and abs(body.model.velocity) > fastest,
-            body.model.is_on_rough_ground,
-            body.model.stair_step,
-            min(ratio, 1.0),
-            1.0 - footwork.gait_weight * min(ratio, 1.0),
-            self._acceleration * TICK * TICK,
+            origin=complex(*frame.feet[:2])
+            - complex(*capsule_offset(body.tuning, frame.heading)[:2]),
+            height=frame.feet[2],
+            slope=complex(-x / z, -y / z) if z > 0.3 else 0j,
+            rotation=rotation,
+            yaw=yaw,
+            turn_ahead=body.turn_ahead,
+            velocity=model.velocity,
+            running=model.running,
+            is_cut=is_cut,
+            is_striding=footwork.gait_weight > 0.0,
+            is_sliding=not footwork.gait_weight and abs(model.velocity) > fastest,
+            is_on_rough_ground=model.is_on_rough_ground,
+            stair_step=model.stair_step,
+            lift_ratio=ratio,
+            added_lift=1.0 - footwork.gait_weight * ratio,
+            max_acceleration=self._acceleration * TICK * TICK,
         )
 
     def _stride(
-        self,
-        pose: Pose,
-        own: _LegPoints,
-        curves: Sequence[float],
-        timing: Timing,
-        way: complex,
-        ratio: complex,
-        shift: complex,
+        self, pose: Pose, own: _LegPoints, curves: Sequence[float], timing: Timing
     ) -> Stride:
         matrices, leg, centre = pose.matrices, own.leg, complex(curves[1], curves[2])
         ankle, ball, heel, tip = [matrices[node] @ offset for node, offset in own.points]
         under_ball, lowest, pivot = ball.z - leg.sole.ball_height, min(heel.z, tip.z), Pivot.BALL
         if lowest < under_ball - self._table.ball_bias and leg.tilts:
             pivot = Pivot.HEEL if heel.z < tip.z else Pivot.TIP
-        place, stretch = complex(ball.x, ball.y), way * (ratio - 1.0)
         return Stride(
             matrices[leg.hip].to_translation(),
             ankle,
             (ball, heel, tip),
             pivot,
             min(under_ball, lowest) - curves[0],
-            place + dot(place - centre, way) * stretch + shift,
-            timing.landing + dot(timing.landing - centre, way) * stretch + shift,
+            self._warp.of(complex(ball.x, ball.y), centre),
+            self._warp.of(timing.landing, centre),
             timing,
         )
 
@@ -252,7 +224,9 @@ class FootIK(PoseModifier):
                 knee = matrices[leg.knee].to_translation()
                 hinge = (matrices[leg.hip].to_3x3() @ hinge).normalized()
                 thigh, shin, wanted = knee - stride.hip, stride.ankle - knee, ankle - stride.hip
-                swing, bend = bend_leg(thigh, shin, hinge, wanted, twist * _KNEE_TWIST_FRACTION)
+                swing, bend = bend_leg(
+                    thigh, shin, hinge, wanted, twist * self._table.knee_twist_share
+                )
                 pose.rotate(leg.hip, swing)
                 pose.rotate(leg.knee, bend)
                 rotation = (swing @ bend).conjugated() @ rotation

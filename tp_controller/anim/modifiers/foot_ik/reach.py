@@ -1,91 +1,107 @@
-"""From where a foot is to an ankle that its leg can reach, and that is not inside the ground."""
+"""Keeps a foot where its leg can reach, and out of the ground."""
 
+import cmath
 import math
-from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
-from ....maths.vectors import clamp
+from ....maths.vectors import clamp, dot
+from ....physics.ground import GroundProbe
+from ....tick import TICK
+from .foot import PLANTED, SWINGING, Foot
+from .goals import LegGoal
 from .settings import FootSettings
-from .stride import Pivot, Stride
-
-_UP = Vector((0.0, 0.0, 1.0))
+from .stride import BodyMotion, Pivot, Stride
 
 
-class Correction(NamedTuple):
-    """What is done to the clips' foot, in the character's own space."""
+class Reach:
+    """One leg's. Vectors are in the character's own space, and `leg` leads from hip to ankle."""
 
-    offset: complex
-    rise: float
-    slope: complex
-    twist: float
+    def __init__(self, foot: Foot, probe: GroundProbe, table: FootSettings) -> None:
+        self._foot, self._probe, self._table = foot, probe, table
+        self._heel_raise = 0.0
 
-    def times(self, weight: float) -> "Correction":
-        offset, rise, slope, twist = self
-        return Correction(offset * weight, rise * weight, slope * weight, twist * weight)
+    def needed_drop(self, stride: Stride, leg: Vector, is_striding: bool) -> float:
+        """How far the hip should sink, for a foot that is down or nearly so."""
+        foot = self._foot
+        if foot.state is SWINGING and not 0.0 < foot.flight.time_left < self._table.min_swing_time:
+            return 0.0
+        (x, y, z), squared = leg[:], self._longest(stride) ** 2
+        drop = -z - math.sqrt(max(squared - x * x - y * y, squared / 4))
+        if is_striding and foot.leg.tilts:
+            # Raising the heel does the rest, and a trailing foot may leave early.
+            drop -= foot.leg.sole.back / 4 * (stride.pivot is not Pivot.HEEL)
+            drop *= 0.5 if foot.state is PLANTED and y > 0.0 else 1.0
+        return drop
 
+    def fitted(self, stride: Stride, goal: LegGoal, hip: Vector, body: BodyMotion) -> LegGoal:
+        foot, table, longest = self._foot, self._table, self._longest(stride)
+        leg = goal.ankle - hip
+        if foot.leg.tilts and (self._heel_raise or leg.length > longest):
+            goal = self._with_heel_raised(stride, goal, leg, longest)
+            leg = goal.ankle - hip
+        if foot.state is PLANTED:
+            # One that is being left behind lifts before the leg is pulled straight.
+            away = body.velocity * body.rotation.conjugate() * -table.overreach_time
+            most = longest + table.near_height
+            foot.is_overreaching = (
+                (leg.length > most or foot.strain > 2 * table.resting_strain)
+                and dot(complex(leg.x, leg.y), away) > 0.0
+                and (leg + Vector((away.real, away.imag, 0.0))).length > most
+            )
+        elif leg.z > (passing := -table.passing_legs * foot.leg.length):
+            highest = min(passing + (leg.x * leg.x + leg.y * leg.y) / foot.leg.length, 0.0)
+            leg.z = min(leg.z, max(highest, stride.ankle.z - stride.hip.z))
+        leg = self.within(stride, leg)
+        x, y, _ = (hip + leg - goal.ankle)[:]
+        foot.position += complex(x, y) * body.rotation
+        goal.ankle[:] = hip + leg
+        if foot.landing.route or foot.slope or body.is_on_rough_ground:
+            self._keep_above_ground(stride, goal, body)
+        return goal
 
-class LegGoal(NamedTuple):
-    """One leg's result, in the character's own space."""
+    def within(self, stride: Stride, leg: Vector) -> Vector:
+        """The nearest that the leg can do. Straight up is best: that keeps a foot out of risers."""
+        longest, shortest = (
+            self._longest(stride),
+            self._table.min_extension_legs * self._foot.leg.length,
+        )
+        if shortest <= leg.length <= longest:
+            return leg
+        x, y, z = leg[:]
+        room = max(longest * longest - x * x - y * y, longest * longest / 2)
+        leg = Vector((x, y, max(z, -math.sqrt(room))))
+        shortest = min(shortest, (stride.ankle - stride.hip).length)
+        return leg * (clamp(leg.length, shortest, longest) / (leg.length or 1.0))
 
-    ankle: Vector
-    rotation: Quaternion
-    """It leads from the clips' foot to this one."""
-    twist: float
-    toes: Quaternion | None = None
-    """What keeps the toes flat under a raised heel."""
+    def _longest(self, stride: Stride) -> float:
+        straight = self._table.max_extension_legs * self._foot.leg.length
+        return max((stride.ankle - stride.hip).length, straight)
 
-    def point(self, stride: Stride, pivot: Pivot) -> Vector:
-        return self.ankle + self.rotation @ (stride.sole[pivot] - stride.ankle)
+    def _with_heel_raised(
+        self, stride: Stride, goal: LegGoal, leg: Vector, longest: float
+    ) -> LegGoal:
+        foot, table = self._foot, self._table
+        left = 1j * stride.timing.facing * cmath.rect(1.0, foot.twist)
+        axis = Vector((left.real, left.imag, 0.0))
+        arm = goal.ankle - goal.point(stride, Pivot.TIP if foot.leg.toes is None else Pivot.BALL)
+        # A foot that is on tiptoe already gains next to nothing.
+        gain = max(-axis.cross(arm).dot(leg.normalized()) - 0.3 * arm.length, 0.0)
+        wanted = gain and (leg.length - longest) * gain / (gain * gain + 0.15 * arm.length_squared)
+        change = table.heel_speed * TICK
+        wanted = clamp(wanted, self._heel_raise - change / 2, self._heel_raise + change)
+        self._heel_raise = clamp(wanted, 0.0, table.max_heel_raise)
+        pitch = Quaternion(axis, self._heel_raise)
+        rotation = pitch @ goal.rotation
+        toes = rotation.conjugated() @ goal.rotation
+        return LegGoal(goal.ankle - arm + pitch @ arm, rotation, goal.twist, toes)
 
-
-def corrected(stride: Stride, correction: Correction, tilts: bool, table: FootSettings) -> LegGoal:
-    """The foot turns about the point under its ball that is level with its sole."""
-    offset, rise, slope, twist = correction
-    move = Vector((offset.real, offset.imag, rise))
-    if not tilts or not (twist or slope):
-        return LegGoal(stride.ankle + move, Quaternion(), 0.0)
-    rotation = Quaternion(_UP, twist)
-    if steepness := abs(slope):
-        axis = (slope.imag / steepness, -slope.real / steepness, 0.0)
-        rotation = Quaternion(axis, math.atan(min(steepness, table.max_gradient))) @ rotation
-    pivot = Vector((stride.sole[0].x, stride.sole[0].y, max(stride.lift, 0.0)))
-    return LegGoal(pivot + move + rotation @ (stride.ankle - pivot), rotation, twist)
-
-
-def drop_for(leg: Vector, longest: float) -> float:
-    """How far a hip must sink for an ankle that is `leg` from it to be within `longest`."""
-    x, y, z = leg
-    return -z - math.sqrt(max(longest * longest - x * x - y * y, 0.25 * longest * longest))
-
-
-def heel_raise_for(arm: Vector, leg: Vector, longest: float, axis: Vector) -> float:
-    """The rotation of `arm`, which ends at the ankle, that brings that within reach."""
-    # A foot that is on tiptoe already gains next to nothing.
-    gain = -axis.cross(arm).dot(leg) / leg.length - 0.3 * arm.length
-    return (
-        (leg.length - longest) * max(gain, 0.0) / (gain * gain + 0.15 * arm.length_squared + 1e-12)
-    )
-
-
-def with_heel_raised(goal: LegGoal, arm: Vector, axis: Vector, angle: float) -> LegGoal:
-    pitch = Quaternion(axis, angle)
-    rotation = pitch @ goal.rotation
-    toes = rotation.conjugated() @ goal.rotation
-    return LegGoal(goal.ankle - arm + pitch @ arm, rotation, goal.twist, toes)
-
-
-def highest_ankle(leg: Vector, length: float, table: FootSettings) -> float:
-    """Relative to the hip. It is lowest right under that."""
-    return min((leg.x * leg.x + leg.y * leg.y) / length - table.passing_legs * length, 0.0)
-
-
-def within(leg: Vector, shortest: float, longest: float) -> Vector:
-    """The nearest that a leg can do. Straight up is best, as that keeps a foot out of risers."""
-    x, y, z = leg
-    if (room := longest * longest - x * x - y * y) > 0.0:
-        z = max(z, -max(math.sqrt(room), 0.7 * longest))
-    else:
-        z = max(z, -0.7 * longest)
-    leg = Vector((x, y, z))
-    return leg * (clamp(leg.length, shortest, longest) / (leg.length or 1.0))
+    def _keep_above_ground(self, stride: Stride, goal: LegGoal, body: BodyMotion) -> None:
+        """The plan should have seen to this, but input can change at any moment."""
+        depth = 0.0
+        for x, y, z in (goal.point(stride, Pivot.BALL)[:], goal.ankle[:]):
+            z += body.height
+            if ground := self._probe.under(body.origin + body.rotation * complex(x, y), z):
+                depth = max(depth, ground.height - z)
+        goal.ankle.z += depth
+        self._foot.ball_height.value += depth

@@ -5,6 +5,7 @@ from bisect import bisect
 from ....maths.vectors import clamp, direction_of, dot
 from ....physics.ground import GroundPoint, GroundProbe
 from ...profile import Sole
+from .settings import FootSettings
 
 
 class Route:
@@ -17,11 +18,11 @@ class Route:
         end: GroundPoint,
         sole: Sole,
         facing: complex,
-        clearance: float,
+        table: FootSettings,
     ) -> None:
         self._start, way = start.position, direction_of(end.position - start.position)
         self._way, length = way, abs(end.position - start.position)
-        along = dot(way, facing)
+        along, clearance = dot(way, facing), table.clearance
         front = max(sole.front * along, -sole.back * along, sole.front / 2) + clearance
         # A heel that is coming down is raised, so less of its length counts.
         back = max(0.8 * sole.back * along, -sole.front * along, sole.front / 2)

@@ -1,5 +1,6 @@
 """The table of foot placement's settings."""
 
+import math
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -42,9 +43,13 @@ class FootSettings:
     # Swinging
     acceleration_ratio: float = 1.15
     """A foot may be accelerated this many times as hard as the clips do at their hardest."""
+    burst_ratio: float = 2.0
+    """Keys that are further apart than ticks make a clip's own acceleration come in bursts."""
     min_acceleration: float = _sized(35.0)
     rough_acceleration_ratio: float = 3.0
     """On stairs it matters more to miss the edges."""
+    max_swing_time: float = 0.75
+    """A foot that has to leave earlier than this before its next landing takes an extra step."""
     rejoin_time: float = 0.3
     """How long it takes to get from where it lifted on to the clips' path."""
     approach_time: float = 0.12
@@ -55,6 +60,10 @@ class FootSettings:
     """A leg that is short of room gives up the clips' lift beyond this."""
     max_stride_ratio: float = 1.25
     """A longer stride would need a lunge."""
+
+    max_side_stride: float = 0.6
+    """More of a stride aside would cross the legs."""
+    warp_time: float = 0.05
 
     # Stepping
     step_time: float = 0.3
@@ -81,6 +90,9 @@ class FootSettings:
     overreach_time: float = 0.06
     """How long before it would be out of reach a foot lifts."""
     max_heel_raise: float = 0.6
+    heel_speed: float = 8.0
+    knee_twist_share: float = 0.6
+    """A knee goes along with this much of its foot's twist."""
     max_drop_legs: float = 0.3
     """How far the pelvis comes down for a foot that cannot reach."""
     min_crease_gradient: float = 0.25
@@ -92,6 +104,10 @@ class FootSettings:
     # Pelvis
     pelvis_time: float = 0.12
     """Longer is smoother, but leaves feet short of the ground where a slope begins."""
+    lower_foot_share: float = 0.3
+    """At a walk, it is under the feet's middle by this much of the difference between them."""
+    recovery_time: float = 2.0
+    """It stays down for the next stride, so that it does not bob."""
     max_level_gap: float = _sized(0.14)
     """How far the feet may take it from the capsule's height. More cuts through a crest."""
     walking_jolt: float = _sized(0.006)
@@ -102,6 +118,31 @@ class FootSettings:
     fade_time: float = 0.07
     bump_time: float = 0.15
     """The feet carry on through a shorter time off the ground."""
+
+    # Trunk
+    side_lean_share: float = 0.62
+    forward_lean_share: float = 0.5
+    """Of atan(a / g). People lean less than a rod would, as they also step."""
+    max_side_lean: float = 0.4
+    max_forward_lean: float = 0.24
+    lean_time: float = 0.14
+    leaning_sink: float = _sized(0.36)
+    """For a radian of lean."""
+    trailing_share: float = 0.6
+    """In the game style, how much of a change of velocity the trunk is slow to take up."""
+    leash: float = _sized(0.18)
+    """It trails by less than this, and so stays inside the capsule."""
+    leash_time: float = 0.18
+    game_turn_rate: float = math.radians(660)
+    walking_turn_rate: float = math.radians(370)
+    running_turn_rate: float = math.radians(560)
+    """How fast the pelvis may turn: in the game style, and in the natural one."""
+    gather_depth: float = _sized(0.18)
+    gather_ratio: float = 1.6
+    """In the game style, it starts down at this many times the capsule's speed upwards."""
+    max_impact: float = _sized(8.0)
+    """A faster landing folds the legs no further."""
+    sink_time: float = 0.15
 
     def scaled(self, size: float) -> "FootSettings":
         sized = (each.name for each in fields(self) if each.metadata)

@@ -57,6 +57,9 @@ class BodyMotion(NamedTuple):
     turn_ahead: float
     velocity: complex
     """It is relative to the ground that the character stands on."""
+    running: float
+    """From 0 at a walk to 1 at a run."""
+    is_cut: bool
     is_striding: bool
     """A gait sets the timing of the feet."""
     is_sliding: bool

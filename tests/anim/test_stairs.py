@@ -1,0 +1,92 @@
+"""Stairs, ramps and ledges, judged by where the joints are against the ground's own formula."""
+
+import itertools
+import random
+
+import bpy
+import numpy as np
+import pytest
+
+from support import blockout, corpus, moves
+from support import motion as mo
+from tp_controller import api
+
+JOLTS = {"walk": 0.012, "run": 0.022}
+SIZES = [(0.17, 0.3), (0.2, 0.24), (0.13, 0.38)]
+
+
+def over_stairs(rig, style, gait, rise, going, start):
+    """Up seven steps and down again."""
+    ground, speed = (
+        mo.add_ground(mo.flight(start, rise, going, 7, 2.0)),
+        getattr(api.settings(rig), f"{gait}_speed"),
+    )
+    api.configure(rig, motion_style=style)
+    length = start + 12 * going + 3.0
+    slowed = {"game": 0.5, "natural": 7.0 if gait == "walk" else 3.0}[style]
+    motion = mo.record(rig, mo.push(length / speed + slowed, gait))
+    bpy.data.objects.remove(bpy.data.objects["Ground"])
+    assert -motion.capsule[-1, 1] > length - 0.5
+    assert mo.burial(motion, ground).max() < 0.03
+    assert mo.head_jolts(motion)[motion.capsule[1:-1, 2] > 0.01].max() < JOLTS[gait]
+    return motion, ground
+
+
+@pytest.mark.parametrize(("rise", "going"), SIZES)
+@pytest.mark.parametrize(("style", "gait"), itertools.product(("game", "natural"), JOLTS))
+def test_no_foot_is_buried_and_the_head_is_not_jolted(rig, style, gait, rise, going):
+    start = 1.5 + 2 * random.Random(f"{style}{gait}{rise}").random()
+    motion, ground = over_stairs(rig, style, gait, rise, going, start)
+    if (style, gait) == ("natural", "walk"):
+        rests = np.linalg.norm(np.diff(motion.toes, axis=0), axis=2) < 0.001
+        treads = np.round(ground(motion.toes[1:]) / rise)
+        top = np.argmax(motion.capsule[:, 2] > 7 * rise - 0.001)
+        for way in (slice(top + 30), slice(top + 30, None)):
+            left, right = (set(treads[way, foot][rests[way, foot]]) - {0, 7} for foot in (0, 1))
+            assert sorted([sorted(left), sorted(right)]) == [[1, 3, 5], [2, 4, 6]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["quaternius-ual", "ozz-pab"])
+def test_on_other_rigs(scene, name):
+    rig = corpus.load_character(name)
+    for style, gait in itertools.product(("game", "natural"), JOLTS):
+        over_stairs(rig, style, gait, *SIZES[0], 2.0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_input_over_random_ground(rig, seed):
+    chance = random.Random(seed)
+    ground = mo.random_ground(chance)
+    api.configure(rig, motion_style=("game", "natural")[seed % 2])
+    motion = mo.record(rig, mo.random_input(chance, 12))
+    assert np.ptp(motion.capsule[:, 2]) > 0.1
+    assert mo.burial(motion, ground).max() < 0.03
+    assert mo.pops(motion).max() < 0.25
+    assert mo.head_jolts(motion).max() < 0.04
+    assert (motion.pelvis - motion.capsule)[:, 2].min() > 0.4
+
+
+def test_natural_slows_on_a_steep_slope_and_game_does_not(rig):
+    mo.add_ground([(-5, 0), (1, 0), (21, 12)])
+    speeds = {}
+    for style in ("game", "natural"):
+        api.configure(rig, motion_style=style)
+        speeds[style] = moves.speed(mo.record(rig, mo.push(3, "walk")).snapshots[-1])
+    assert speeds["game"] == pytest.approx(1.5, abs=0.02)
+    assert 0.7 < speeds["natural"] < 1.1
+
+
+@pytest.mark.parametrize("inside", [0.06, 0.0, -0.06])
+@pytest.mark.parametrize("gradient", [0.0, 0.15], ids=["ledge", "ramp"])
+def test_a_foot_over_the_side_does_not_pull_the_pelvis_down(rig, gradient, inside):
+    moves.floor()
+    side = blockout.block("Side", (8, 12, 0.3), location=(0, -4, 0))
+    side.rotation_euler.x, rig.location.z = -np.arctan(gradient), 0.35
+    side.location.z = 4 * gradient
+    commands = mo.push(0.3) + mo.push(2.5, "walk") + mo.push(1.5)
+    middle = mo.record(rig, commands)
+    side.location.x = inside - 4
+    edge = mo.record(rig, commands)
+    assert edge.capsule[-1] == pytest.approx(middle.capsule[-1], abs=0.03)
+    assert (middle.pelvis - edge.pelvis)[:, 2].max() < 0.04
