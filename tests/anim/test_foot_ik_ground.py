@@ -20,6 +20,8 @@ def knee_bends(track):
 
 
 def test_planted_toes_stay_put_through_blends_turns_and_stops(rig):
+    # With these on, the two would not be playing the same clips.
+    api.configure(rig, inertia=0, transition_clips=False)
     on, off = fw.with_and_without(rig, fw.wander())
     slide, unplaced = (t.ball_speeds[t.planted()] / api.settings(rig).walk_speed for t in (on, off))
     assert slide.mean() < 0.02 < unplaced.mean()

@@ -23,7 +23,7 @@ def over_stairs(rig, style, gait, rise, going, start):
     )
     api.configure(rig, motion_style=style)
     length = start + 12 * going + 3.0
-    slowed = {"game": 0.5, "natural": 7.0 if gait == "walk" else 3.0}[style]
+    slowed = {"game": 0.5, "natural": 8.5 if gait == "walk" else 3.0}[style]
     motion = mo.record(rig, mo.push(length / speed + slowed, gait))
     bpy.data.objects.remove(bpy.data.objects["Ground"])
     assert -motion.capsule[-1, 1] > length - 0.5
@@ -89,4 +89,5 @@ def test_a_foot_over_the_side_does_not_pull_the_pelvis_down(rig, gradient, insid
     side.location.x = inside - 4
     edge = mo.record(rig, commands)
     assert edge.capsule[-1] == pytest.approx(middle.capsule[-1], abs=0.03)
-    assert (middle.pelvis - edge.pelvis)[:, 2].max() < 0.04
+    lowest = [(each.pelvis - middle.capsule)[:, 2].min() for each in (middle, edge)]
+    assert lowest[0] - lowest[1] < 0.04

@@ -70,9 +70,8 @@ def test_with_every_strength_at_0_the_trunk_is_as_the_clips_have_it(scene):
     plain = mo.record(rig, commands)
     api.configure(rig, foot_ik=True)
     placed = mo.record(rig, commands)
-    assert [e.weights for e in placed.snapshots] == pytest.approx(
-        [e.weights for e in plain.snapshots]
-    )
+    for one, other in zip(placed.snapshots, plain.snapshots, strict=True):
+        assert one.weights == pytest.approx(other.weights)
     assert np.abs(placed.head - plain.head)[:, :2].max() < 1e-4
 
 
@@ -207,7 +206,7 @@ def test_feet_do_not_glide_in_an_attack_on_the_move(scene, clips, gait):
     going = mo.push(1.5, gait)
     attack = api.Command(going[0].move, held=going[0].held, pressed={"attack"})
     rig = moves.mannequin(*clips, foot_ik=True)
-    motion = mo.record(rig, mo.push(0.1) + going + ([attack] + going[:11]) * 6 + going)
+    motion = mo.record(rig, mo.push(0.1) + going + [attack, *going[:11]] * 6 + going)
     attacking = [each.position[1] for each in motion.snapshots if each.state == "attack"]
     assert np.ptp(attacking) > 0.4
     assert mo.toe_slips(motion).max() < 0.05

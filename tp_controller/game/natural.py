@@ -2,7 +2,7 @@
 
 import math
 
-from ..maths.vectors import clamp, direction_of, ease, heading_of, limited, wrap_angle
+from ..maths.vectors import clamp, direction_of, dot, ease, heading_of, limited, wrap_angle
 from ..tick import TICK
 from .pace import Pace, speed_at
 from .pawn import Pawn
@@ -13,7 +13,7 @@ _MIN_ACCELERATION, _MAX_ACCELERATION = 2.0, 8.0
 """For a character 1.8 m tall."""
 _FACING_LEAD_TIME = 0.28
 """It faces the way that it will be going after this long."""
-_WALKING_TURN_RATE, _RUNNING_TURN_RATE = math.radians(270), math.radians(360)
+_WALKING_TURN_RATE, _RUNNING_TURN_RATE = math.radians(270), math.radians(335)
 _FULL_SPEED_ANGLE, _NO_SPEED_ANGLE = math.radians(60), math.radians(150)
 """It turns most of the way before it sets off behind itself."""
 _EASY_GRADIENT = 0.12
@@ -27,7 +27,12 @@ def steer(pawn: Pawn, top_level: int) -> None:
     velocity = pace.velocity(tuning)
     goal = direction_of(move) * speed_at(pace.allowed(tuning, abs(move) * top_level, TICK), tuning)
     fastest = max(speed_at(max(pace.recent_level, abs(move) * top_level), tuning), abs(velocity))
-    hardest = _acceleration(fastest, tuning.size)
+    if move or not pace.hardest:
+        pace.hardest = clamp(
+            fastest / _SPEED_CHANGE_TIME,
+            _MIN_ACCELERATION * tuning.size,
+            _MAX_ACCELERATION * tuning.size,
+        )
     request = pawn.request
     request.turn_rate = _RUNNING_TURN_RATE if top_level > 1 else _WALKING_TURN_RATE
     if request.facing is not None and not pawn.is_strafing and move:
@@ -35,12 +40,13 @@ def steer(pawn: Pawn, top_level: int) -> None:
         pivot = pawn.clips.get("pivot_run" if top_level > 1 else "pivot_walk")
         side = math.copysign(0.05, pivot.path[-1][2] if pivot and pivot.path else 1.0)
         gap = wrap_angle(request.facing - pawn.heading - side) + side
-        coming = velocity + limited(goal - velocity, hardest * _FACING_LEAD_TIME)
+        coming = velocity + limited(goal - velocity, pace.hardest * _FACING_LEAD_TIME)
         lead = wrap_angle(heading_of((coming.real, coming.imag)) - pawn.heading - gap / 2) + gap / 2
         request.facing_later = pawn.heading + gap
         request.facing = pawn.heading + clamp(lead, -3.0, 3.0)
-        goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
-    pace.accelerate(tuning, goal, hardest, TICK)
+        if dot(velocity, goal) >= 0.0:
+            goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
+    pace.accelerate(tuning, goal, TICK)
     pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
 
 
@@ -51,17 +57,12 @@ def effort(pace: Pace) -> float:
     return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.5 * min(pace.level, 1.0)
 
 
-def _acceleration(speed: float, size: float) -> float:
-    return clamp(speed / _SPEED_CHANGE_TIME, _MIN_ACCELERATION * size, _MAX_ACCELERATION * size)
-
-
 def stopping_distance(pawn: Pawn) -> float:
     """About how far the capsule would go on with no input, in either style."""
     tuning, speed = pawn.tuning, abs(pawn.model.velocity)
     if not pawn.is_natural:
         return speed * tuning.speed_damping
-    hardest = _acceleration(speed_at(pawn.pace.recent_level, tuning), tuning.size)
-    return speed * (speed / hardest + tuning.speed_damping) / 2
+    return speed * (speed / (pawn.pace.hardest or math.inf) + tuning.speed_damping) / 2
 
 
 def _slowing(pawn: Pawn) -> float:

@@ -4,7 +4,7 @@ import math
 
 from ..anim.roles import GAITS
 from ..maths.springs import Spring, smooth_damp
-from ..maths.vectors import Vec2, limited
+from ..maths.vectors import Vec2, direction_of, dot
 from ..settings.tuning import Tuning
 
 _STANDSTILL_LEVEL = 0.01
@@ -26,6 +26,8 @@ class Pace:
         self._change: Vec2 = (0.0, 0.0)
         self._allowed = 1.0
         self._acceleration = 0j
+        self.hardest = 0.0
+        """In the natural style, the most that it accelerates. A stop keeps that of its gait."""
         self.slowing = Spring(1.0)
         """The share of the pace that stairs and slopes allow, in the natural style."""
         self.seconds_without_input = self.goal_level = 0.0
@@ -65,23 +67,23 @@ class Pace:
             x = y = dx = dy = 0.0
         self._vector, self._change = (goal[0] + x, goal[1] + y), (dx, dy)
 
-    def accelerate(self, tuning: Tuning, goal: complex, hardest: float, dt: float) -> None:
+    def accelerate(self, tuning: Tuning, goal: complex, dt: float) -> None:
         """Make for the velocity `goal`, with an acceleration that is limited and has no jumps."""
-        velocity = self.velocity(tuning)
-        wanted = limited((goal - velocity) / max(tuning.speed_damping, _MIN_ARRIVAL_TIME), hardest)
+        velocity, time = self.velocity(tuning), max(tuning.speed_damping, _MIN_ARRIVAL_TIME)
+        gap, hardest = goal - velocity, self.hardest
+        # The root makes it arrive, where a spring would creep on.
+        push = min(max(abs(gap) / time, math.sqrt(abs(gap) * hardest / time) / 2), hardest)
+        wanted = direction_of(gap) * push
         self._acceleration += (wanted - self._acceleration) * min(dt / _PUSH_TIME, 1.0)
         velocity += self._acceleration * dt
-        if (
-            abs(goal - velocity) + abs(self._acceleration) * dt
-            < _STANDSTILL_LEVEL * tuning.walk_speed
-        ):
+        if dot(goal - velocity, gap) <= 0.0 or abs(goal - velocity) < 1e-3 * tuning.walk_speed:
             velocity, self._acceleration = goal, 0j
         self._go_at((velocity.real, velocity.imag), tuning)
 
     def adopt(self, velocity: Vec2, tuning: Tuning) -> None:
         """Carry on at `velocity`, as after a landing."""
         self._go_at(velocity, tuning)
-        self._acceleration, self.slowing = 0j, Spring(1.0)
+        self._acceleration, self.hardest, self.slowing = 0j, 0.0, Spring(1.0)
         self._allowed, self.recent_level = max(self.level, 1.0), 0.0
 
     def _go_at(self, velocity: Vec2, tuning: Tuning) -> None:

@@ -43,7 +43,8 @@ def show_transitions(pawn: Pawn, blend: GaitBlend, wanted: float, top_level: int
 
 def _choose(pawn: Pawn, wanted: float, gait: str) -> str | None:
     turn, level, model = pawn.turn_ahead, pawn.pace.level, pawn.model
-    if model.level.value < 0.3 and abs(turn) > _MIN_TURN and (pawn.is_natural or not wanted):
+    is_standing = model.level.value < 0.3 or pawn.tap.facing is not None
+    if is_standing and abs(turn) > _MIN_TURN and (pawn.is_natural or not wanted):
         side = "left" if turn > 0.0 else "right"
         roles = (role for role in (f"turn_{side}", f"turn_around_{side}") if role in pawn.clips)
         return min(roles, key=lambda role: abs(ENDS[role].turn - 1.15 * turn), default=None)

@@ -21,8 +21,7 @@ class Jump(State):
 
     def enter(self, character: Character) -> None:
         pawn = pawn_of(character)
-        can_gather = pawn.places_feet and pawn.is_natural and character.grounded
-        pawn.model.is_gathering = can_gather and character.tuning.jump_absorption > 0.0
+        pawn.model.is_gathering = pawn.is_natural and character.grounded
         if not pawn.model.is_gathering:
             self._take_off(character)
 

@@ -104,6 +104,8 @@ class Brake(State):
         fade = max(clip.fade, FADE_TIME * pawn.places_feet * pawn.tuning.inertia)
         rate = character.clip_length("brake") / self._skid.clip_seconds
         pawn.base.mixer.play(ClipPlayer("brake", clip, rate), fade)
+        # The next start does not depend on how long this one took to fade.
+        pawn.gait_blends.pop("idle", None)
 
     def input(self, character: Character) -> str | None:
         gait = gait_for(character)

@@ -12,7 +12,7 @@ from ....physics.mover import Mover
 from ....tick import TICK
 from ...profile import RigProfile
 from .balance import Trunk
-from .foot import PLANTED, Foot
+from .foot import PLANTED, STEPPING, Foot
 from .goals import Correction, LegGoal, PelvisGoal, corrected
 from .pelvis import Pelvis
 from .reach import Reach
@@ -125,9 +125,15 @@ class Feet:
             urges = [urge * (has_room and at == first) for at, urge in enumerate(urges)]
         self._corrections = []
         for at, (foot, stride) in enumerate(zip(feet, strides, strict=True)):
+            foot.bears_weight = feet[at - 1].state is STEPPING and not body.is_striding
+            # A walk has no flight, so a foot that is merely strained waits for the other.
+            is_alone = feet[at - 1].state is not PLANTED and body.running < 0.5 and len(feet) == 2
             foot.landing.previous_footfall = feet[at - 1].landing.ground.position
             foot.tick(
-                stride, body, urges[at] > 1.0 or foot.is_overreaching, body.height + self._rise
+                stride,
+                body,
+                urges[at] > 1.0 + is_alone or foot.is_overreaching,
+                body.height + self._rise,
             )
             x, y, z = stride.sole[0][:]
             offset = (foot.position - body.origin) * to_own - complex(x, y)

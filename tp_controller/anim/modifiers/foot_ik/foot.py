@@ -4,8 +4,10 @@ import cmath
 import math
 from enum import Enum
 
+from mathutils import Vector
+
 from ....maths.springs import Follower, arriving
-from ....maths.vectors import clamp, limited
+from ....maths.vectors import clamp, direction_of, limited
 from ....physics.collision.body import BodyTransform
 from ....physics.ground import GroundPoint, GroundProbe
 from ....tick import TICK
@@ -38,12 +40,14 @@ class Foot:
         self.support = 0.0
         """The ground's height, which changes evenly from one footfall to the next."""
         self.slope, self.twist = 0j, 0.0
+        self.bears_weight = False
+        """Another foot is taking a step that the clips know nothing of."""
         self.is_overreaching = False
         """Set by the leg when it cannot hold the foot where it is."""
         self._floor = self._lift = 0.0
         """The height that it is clearing, and its sole's height over that."""
         self._place = self._place_move = self._roll = 0j
-        self._clip_height = self._clip_rise = 0.0
+        self._clip_ball = self._clip_move = Vector()
         self._platform: BodyTransform | None = None
         self._pivot = Pivot.BALL
 
@@ -57,8 +61,8 @@ class Foot:
         self.move = self._place_move = body.velocity * TICK
         self._place = body.origin + body.rotation * stride.place - self.move
         self.position = self._place + offset
-        self._clip_height, self._clip_rise = stride.sole[0].z, 0.0
-        self.ball_height = Follower(body.height + rise + self._clip_height)
+        self._clip_ball, self._clip_move = stride.sole[0], Vector()
+        self.ball_height = Follower(body.height + rise + stride.sole[0].z)
         self.support, self._floor, self._lift = body.height, body.height, stride.lift + rise
         self.landing = Landing(self.leg.sole, self._probe, self._table)
         self.landing.ground = GroundPoint(self.position, body.height)
@@ -88,9 +92,9 @@ class Foot:
         table, longest = self._table, self._table.max_strain_legs * self.leg.length
         if body.is_striding:
             return self.strain / longest
-        coming = body.velocity * table.hurried_step_time / 2
+        coming = body.drift * table.hurried_step_time / 2
         strain = abs(self._place + self.landing.shift + coming - self.position)
-        if abs(body.velocity) > table.still_speed:
+        if abs(body.drift) > table.still_speed:
             strain /= 3.0
         elif self.landing.route or body.is_on_rough_ground:
             strain = self.landing.misfit(stride, body, self.position)
@@ -101,24 +105,32 @@ class Foot:
 
     def tick(self, stride: Stride, body: BodyMotion, steps: bool, pelvis_floor: float) -> None:
         """`steps` tells a planted foot that it is its turn."""
-        if self.state is PLANTED:
+        if was_planted := self.state is PLANTED:
             self._ride()
         self._change_state(stride, body, steps)
-        place, height = body.origin + body.rotation * stride.place, stride.sole[0].z
-        place_move, rise = place - self._place, height - self._clip_height
+        place, ball = body.origin + body.rotation * stride.place, stride.sole[0]
+        place_move, clip_move = place - self._place, ball - self._clip_ball
         if self.state is PLANTED:
             change = self._stay(stride, body)
+            if not was_planted and self.strain < self._table.clearance:
+                # For part of this tick the clips still had it in the air.
+                change = place_move - self.move
         else:
             change = self._travel(stride, body, place_move)
             self._clear(stride, body, pelvis_floor)
-        limit, burst = self._limit(body), body.max_acceleration
-        burst *= self._table.burst_ratio if self.strain < self._table.clearance else 1.0
-        self.move += limited(change, max(limit, min(abs(place_move - self._place_move), burst)))
+        limit, own = self._limit(body), 0.0
+        if self.strain < self._table.resting_strain:
+            own = min(
+                (clip_move - self._clip_move).length,
+                self._table.burst_ratio * body.max_acceleration,
+            )
+        self.move += limited(change, max(limit, own))
         self.position += self.move
-        limit = max(0.7 * limit, min(abs(rise - self._clip_rise), burst))
-        self.ball_height.follow(self._floor + self._lift + height - stride.lift, limit)
+        self.ball_height.follow(
+            self._floor + self._lift + ball.z - stride.lift, max(0.7 * limit, own)
+        )
         self._place, self._place_move = place, place_move
-        self._clip_height, self._clip_rise = height, rise
+        self._clip_ball, self._clip_move = ball, clip_move
 
     def _limit(self, body: BodyMotion) -> float:
         ratio = 1.0 if self.landing.route is None else self._table.rough_acceleration_ratio
@@ -129,7 +141,7 @@ class Foot:
         is_sliding = body.is_sliding or (timing.contact < 0.5 and not timing.time_left)
         is_lifted = is_sliding or (timing.contact < 0.7 and timing.time_left > table.min_swing_time)
         if self.state is PLANTED:
-            if is_lifted:
+            if is_lifted and (is_sliding or steps or not self.bears_weight):
                 self._take_off(SWINGING)
             elif steps and body.is_striding and timing.next_landing < table.max_swing_time:
                 self._take_off(SWINGING)
@@ -141,6 +153,10 @@ class Foot:
         elif self.state is STEPPING:
             if is_lifted:
                 self.state, self.flight.is_finishing = SWINGING, False
+            elif self.flight.time_left < 1.5 * TICK and abs(self.move) > 2.5 * self._limit(body):
+                # It would skid.
+                self.flight.time_left, self.flight.is_finishing = 2.0 * TICK, True
+                self.landing.ground = self.landing.ground.at(self.position)
             elif self.flight.time_left < 1.5 * TICK:
                 self._plant(body)
         elif self.flight.is_early and body.is_striding:
@@ -229,11 +245,12 @@ class Foot:
             # It lands ahead of a moving body, and turned as that will be.
             furthest = table.max_twist * (0.5 + time / table.step_time)
             twist = clamp(body.turn_ahead, -furthest, furthest)
-            due, ahead = stride.place * cmath.rect(1.0, twist), time + table.hurried_step_time / 2
+            due = stride.place * cmath.rect(1.0, twist)
+            ahead = body.drift * (time + table.hurried_step_time / 2)
         else:
-            due, ahead = stride.landing if time else stride.place, time
+            due, ahead = stride.landing if time else stride.place, body.velocity * time
         if not flight.is_finishing:
-            due = body.origin + body.velocity * ahead + body.rotation * due
+            due = body.origin + ahead + body.rotation * due
             landing.plan(stride, body, GroundPoint(self.position, self._floor), due, time)
         ticks = max((time or table.fade_time) / TICK, 1.0)
         if self.leg.tilts:
@@ -243,7 +260,12 @@ class Foot:
         self.support += (landing.ground.height - self.support) / ticks
         is_approaching = landing.route is not None and 0.0 < time < table.approach_time
         if self.state is STEPPING or flight.is_early or is_approaching:
-            return arriving(landing.ground.position - self.position, -self.move, ticks + 1.0)
+            gap = landing.ground.position - self.position
+            if stride.pivot is Pivot.HEEL:
+                # A foot that comes down on its heel reaches further once it lies flat.
+                reach = complex(*(stride.sole[Pivot.BALL] - stride.sole[Pivot.HEEL])[:2])
+                gap -= body.rotation * (direction_of(reach) * self.leg.sole.heel_distance - reach)
+            return arriving(gap, -self.move, ticks + 1.0)
         gap, drift = self._place + landing.shift - self.position, self._place_move - self.move
         soon = clamp(time or table.approach_time, table.fade_time, table.rejoin_time) / TICK
         return place_move - self._place_move + arriving(gap, drift, soon)

@@ -17,21 +17,27 @@ def ground_for(
     is_moving = abs(body.velocity) > table.still_speed
     left = 1j * direction_of(body.velocity) if is_moving else body.rotation
     beside = left * dot(body.origin - position, left)
-    start = GroundPoint(body.origin, body.height)
-    path = probe.trace(start, position + beside)
-    if (other := probe.under(position + 2 * beside, path.height)) is not None:
-        # The capsule may hang on a ledge by its rim, with its axis over the drop.
-        is_carrying = other.height - path.height_at(other.position) > table.max_side_drop
-        path = other if is_carrying else path
+    # On stairs, one foot is often a tread lower than the other.
+    deepest = 2 * probe.min_ledge if is_moving and not body.stair_step else table.max_side_drop
+    aside = _carrying_side(probe, body, left * table.stance_width, deepest)
+    path = probe.trace(GroundPoint(body.origin + aside, body.height), position + beside + aside)
     found = probe.under(position, path.height)
     if found is not None and found.height > path.height_at(position) - 2 * probe.min_ledge:
         return found
-    for share in (0.5, 1.0):
+    for share in (0.5, 1.0, 1.5) if is_moving else (0.5, 1.0):
         inside = position + beside * share
-        if probe.is_on_plane(path, inside - beside / abs(beside or 1.0) * table.ball_inset):
+        if probe.is_on_plane(path, inside - direction_of(beside) * table.clearance):
             return path.at(inside)
     is_tread = found is not None and path.height_at(position) - found.height < table.max_side_drop
     return found if found and is_tread else path.at(position + beside / 2)
+
+
+def _carrying_side(probe: GroundProbe, body: BodyMotion, left: complex, deepest: float) -> complex:
+    """The capsule may hang on a ledge by its rim, with its axis over the drop."""
+    sides = (0j, left, -left)
+    found = (probe.under(body.origin + side, body.height) for side in sides)
+    heights = [each.height - abs(each.slope * left) if each else -math.inf for each in found]
+    return sides[heights.index(max(heights))] if max(heights) > heights[0] + deepest else 0j
 
 
 def foothold(
@@ -50,6 +56,8 @@ def foothold(
     heel, toes = (0.4 * sole.back, table.ball_inset) if is_striding else (back, front)
     ends = ball.position - facing * back, ball.position + facing * front
     if all(probe.is_on_plane(ball, end) for end in ends):
+        return ball
+    if not probe.is_on_plane(ball, ball.position):
         return ball
     reach = 2.2 * sole.length
     behind = [Edge(-e.distance, e.after, e.before) for e in probe.scan(ball, -facing, reach)]

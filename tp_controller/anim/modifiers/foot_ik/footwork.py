@@ -25,6 +25,8 @@ class Footwork(NamedTuple):
     """0 unless gaits set the timing."""
     velocity: complex
     """The body's velocity at which the gaits' feet would stay put, in its own space."""
+    travel: complex
+    """The same for clips that play once."""
     yaw: float
     """How far the clips turn on this tick."""
     acceleration: float
@@ -71,7 +73,7 @@ class FootworkReader:
         times, self._times, in_place = self._times, {}, self._animation_set.in_place
         gaits, others = [], []
         gait_weight = action_weight = yaw = acceleration = 0.0
-        velocity, is_skidding = 0j, False
+        velocity, travel, is_skidding = 0j, 0j, False
         for playhead in frame.playheads:
             node, role, clip, time, weight = playhead
             if weight <= 0.0 or clip.source not in in_place:
@@ -112,11 +114,15 @@ class FootworkReader:
             else:
                 others.append(entry)
                 action_weight += 0.0 if clip.loop else weight
+                if clip.path:
+                    travel += complex(*clip.travel(before, time)[:2]) * (weight / TICK)
                 is_skidding |= role == "brake" and weight > 0.5
+        # An action that is fading out no longer has a say.
+        action_weight *= frame.playheads[-1].clip.speed <= 0.0
         if others and gait_weight <= max(_MIN_GAIT_WEIGHT, action_weight):
             gaits, gait_weight = others, 0.0
         timings = [_timing_of(leg, gaits) for leg in range(len(self._animation_set.profile.legs))]
-        return Footwork(timings, gait_weight, velocity, yaw, acceleration, is_skidding)
+        return Footwork(timings, gait_weight, velocity, travel, yaw, acceleration, is_skidding)
 
 
 def _timing_of(

@@ -165,6 +165,11 @@ class FootIK(PoseModifier):
         self._acceleration = max(
             footwork.acceleration * table.acceleration_ratio, kept, table.min_acceleration
         )
+        drift = model.velocity - footwork.travel * rotation
+        if not model.is_walking:
+            # No gait carries it along, so its steps are as brisk as they need to be.
+            brisk = table.min_acceleration * (1.0 + 3.0 * abs(drift) / table.max_stepping_speed)
+            self._acceleration = max(self._acceleration, brisk)
         fastest = table.still_speed if footwork.is_skidding else table.max_stepping_speed
         ratio = min(abs(self._warp.ratio.value), 1.0)
         return BodyMotion(
@@ -176,10 +181,11 @@ class FootIK(PoseModifier):
             yaw=yaw,
             turn_ahead=body.turn_ahead,
             velocity=model.velocity,
+            drift=drift,
             running=model.running,
             is_cut=is_cut,
             is_striding=footwork.gait_weight > 0.0,
-            is_sliding=not footwork.gait_weight and abs(model.velocity) > fastest,
+            is_sliding=not (footwork.gait_weight or model.is_walking) and abs(drift) > fastest,
             is_on_rough_ground=model.is_on_rough_ground,
             stair_step=model.stair_step,
             lift_ratio=ratio,

@@ -45,7 +45,7 @@ class Reach:
             away = body.velocity * body.rotation.conjugate() * -table.overreach_time
             most = longest + table.near_height
             foot.is_overreaching = (
-                (leg.length > most or foot.strain > 2 * table.resting_strain)
+                (leg.length > most or foot.strain > table.resting_strain * (4 - 2 * body.running))
                 and dot(complex(leg.x, leg.y), away) > 0.0
                 and (leg + Vector((away.real, away.imag, 0.0))).length > most
             )

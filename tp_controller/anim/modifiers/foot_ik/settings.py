@@ -43,7 +43,7 @@ class FootSettings:
     # Swinging
     acceleration_ratio: float = 1.15
     """A foot may be accelerated this many times as hard as the clips do at their hardest."""
-    burst_ratio: float = 2.0
+    burst_ratio: float = 1.6
     """Keys that are further apart than ticks make a clip's own acceleration come in bursts."""
     min_acceleration: float = _sized(35.0)
     rough_acceleration_ratio: float = 3.0
@@ -79,6 +79,8 @@ class FootSettings:
     """How far inside an edge the ball stays."""
     max_side_drop: float = _sized(0.2)
     """A foot stands on a tread this far down beside the body. Over more, it stays level."""
+    stance_width: float = _sized(0.15)
+    """How far to either side of the body to look for the ground that carries it."""
     replan_distance: float = _sized(0.03)
 
     # Reach

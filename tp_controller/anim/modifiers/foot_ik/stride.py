@@ -57,6 +57,8 @@ class BodyMotion(NamedTuple):
     turn_ahead: float
     velocity: complex
     """It is relative to the ground that the character stands on."""
+    drift: complex
+    """The part of that which no clip that plays once accounts for."""
     running: float
     """From 0 at a walk to 1 at a run."""
     is_cut: bool
