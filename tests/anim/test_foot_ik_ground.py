@@ -20,12 +20,11 @@ def knee_bends(track):
 
 
 def test_planted_toes_stay_put_through_blends_turns_and_stops(rig):
-    # With these on, the two would not be playing the same clips.
-    api.configure(rig, inertia=0, transition_clips=False)
     on, off = fw.with_and_without(rig, fw.wander())
     slide, unplaced = (t.ball_speeds[t.planted()] / api.settings(rig).walk_speed for t in (on, off))
     assert slide.mean() < 0.02 < unplaced.mean()
-    assert len(slide) > 0.8 * len(unplaced)
+    # It has not escaped the measure by hovering. A steady walk has each ball down half the time.
+    assert on.planted().mean() > 0.45
     assert [each.position for each in on.snapshots] == [each.position for each in off.snapshots]
     assert fw.jerks(on).max() < fw.jerks(off).max() + 0.03
     # Having stopped, it steps back into its idle stance.

@@ -1,6 +1,7 @@
 """The pose that modifiers work on: just the nodes that they need, posed without asking Blender."""
 
 from collections.abc import Iterable, Mapping
+from operator import mul
 from typing import Any, NamedTuple
 
 from mathutils import Matrix, Quaternion, Vector
@@ -163,5 +164,9 @@ class Pose:
         row, rotations = self.row, self.matrices.rotations
         for node in nodes:
             _, _, mode, _, at, _, _ = self._joints[node]
-            rotation = rotations.get(node) or quaternion_of(row[at], mode)
+            rotation = rotations.get(node)
+            if rotation is None:
+                if mode == "QUATERNION" and sum(map(mul, row[at], near[at])) > 0.0:
+                    continue
+                rotation = quaternion_of(row[at], mode)
             row[at] = rotation_row(rotation, mode, near[at])

@@ -13,7 +13,7 @@ _RUNNING_LAG = math.radians(15)
 """Turned further from its way than this, it shows less of a run."""
 _BLOCKED_TIME = 0.12
 """A shorter hold-up, as on a stair's edge, is not worth breaking the stride for."""
-_SLOWING_TIME, _QUICKENING_TIME = 0.13, 0.04
+_SLOWING_TIME, _QUICKENING_TIME = 0.15, 0.04
 
 
 class ModelMotion:

@@ -29,6 +29,8 @@ class Spring(Generic[Number]):
         self.speed: Number = value * 0.0
 
     def follow(self, goal: Number, smooth_time: float, dt: float) -> Number:
+        if self.value == goal and not self.speed:
+            return goal
         gap, speed = smooth_damp(self.value - goal, self.speed, smooth_time, dt)
         if abs(gap) + abs(speed) * dt < 1e-6:
             gap = speed = 0.0

@@ -12,7 +12,7 @@ from ....physics.mover import Mover
 from ....tick import TICK
 from ...profile import RigProfile
 from .balance import Trunk
-from .foot import PLANTED, STEPPING, Foot
+from .foot import PLANTED, STEPPING, Foot, Overreach
 from .goals import Correction, LegGoal, PelvisGoal, corrected
 from .pelvis import Pelvis
 from .reach import Reach
@@ -126,14 +126,12 @@ class Feet:
         self._corrections = []
         for at, (foot, stride) in enumerate(zip(feet, strides, strict=True)):
             foot.bears_weight = feet[at - 1].state is STEPPING and not body.is_striding
-            # A walk has no flight, so a foot that is merely strained waits for the other.
-            is_alone = feet[at - 1].state is not PLANTED and body.running < 0.5 and len(feet) == 2
             foot.landing.previous_footfall = feet[at - 1].landing.ground.position
+            # A walk has no flight, so a foot waits for the other as long as it can.
+            may_go = feet[at - 1].state is PLANTED or body.running > 0.5 or len(feet) > 2
+            steps = may_go and (urges[at] > 1.0 or foot.overreach is Overreach.SOON)
             foot.tick(
-                stride,
-                body,
-                urges[at] > 1.0 + is_alone or foot.is_overreaching,
-                body.height + self._rise,
+                stride, body, steps or foot.overreach is Overreach.NOW, body.height + self._rise
             )
             x, y, z = stride.sole[0][:]
             offset = (foot.position - body.origin) * to_own - complex(x, y)

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from enum import Enum
+from enum import Enum, auto
 
 from mathutils import Vector
 
@@ -27,6 +27,14 @@ class FootState(Enum):
 PLANTED, SWINGING, STEPPING = FootState
 
 
+class Overreach(Enum):
+    """When the leg can no longer hold a planted foot where it is."""
+
+    NONE = auto()
+    SOON = auto()
+    NOW = auto()
+
+
 class Foot:
     """All is in the world, and moves are for one tick. In any state its acceleration is limited."""
 
@@ -42,8 +50,7 @@ class Foot:
         self.slope, self.twist = 0j, 0.0
         self.bears_weight = False
         """Another foot is taking a step that the clips know nothing of."""
-        self.is_overreaching = False
-        """Set by the leg when it cannot hold the foot where it is."""
+        self.overreach = Overreach.NONE
         self._floor = self._lift = 0.0
         """The height that it is clearing, and its sole's height over that."""
         self._place = self._place_move = self._roll = 0j
@@ -151,7 +158,9 @@ class Foot:
                 is_calm &= abs(body.turn_ahead) < table.max_twist
                 self._take_off(STEPPING, table.step_time if is_calm else table.hurried_step_time)
         elif self.state is STEPPING:
-            if is_lifted:
+            if is_lifted and not (
+                self.flight.is_finishing and timing.time_left < table.hurried_step_time
+            ):
                 self.state, self.flight.is_finishing = SWINGING, False
             elif self.flight.time_left < 1.5 * TICK and abs(self.move) > 2.5 * self._limit(body):
                 # It would skid.
@@ -163,6 +172,15 @@ class Foot:
             self.flight.is_early = timing.contact >= 0.5
         elif timing.contact >= 0.5 and not is_lifted:
             self._come_down(body)
+        elif self.landing.route and 0.0 < self.flight.time_left < table.approach_time:
+            ticks, away = (
+                self.flight.time_left / TICK + 1.0,
+                abs(self.landing.ground.position - self.position),
+            )
+            if away > ticks * (abs(self.move) / 2 + ticks * self._limit(body) / 8):
+                # It cannot be on its tread in time, and being late shows less than a lunge.
+                self._take_off(STEPPING, table.approach_time)
+                self.flight.is_finishing = True
         if self.state is STEPPING:
             self.flight.time_left -= TICK
         elif self.state is SWINGING:
@@ -190,7 +208,7 @@ class Foot:
         return None
 
     def _take_off(self, state: FootState, seconds: float = 0.0) -> None:
-        self.state, self.is_overreaching = state, False
+        self.state, self.overreach = state, Overreach.NONE
         self.flight = Flight(self._table, seconds + TICK, self._lift)
         self.landing.forget()
 

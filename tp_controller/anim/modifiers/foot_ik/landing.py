@@ -23,6 +23,7 @@ class Landing:
         self.previous_footfall = 0j
         """The other foot's."""
         self._due: complex | None = None
+        self._is_exact = False
         self._judged: tuple[complex, float] | None = None
 
     def forget(self) -> None:
@@ -35,7 +36,9 @@ class Landing:
         self, stride: Stride, body: BodyMotion, foot: GroundPoint, due: complex, time_left: float
     ) -> None:
         """`foot` is the ball's position, and the height that it is clearing."""
-        if self._due is not None and abs(due - self._due) < self._slack(time_left):
+        is_near = time_left < self._table.hurried_step_time or body.is_on_rough_ground
+        is_current = self._due is not None and abs(due - self._due) < self._slack(time_left)
+        if is_current and (self._is_exact or not is_near):
             if self.route is None:
                 self.ground = self.ground.at(due)
             self.shift = self.ground.position - due
@@ -43,8 +46,11 @@ class Landing:
         probe, table, facing = self._probe, self._table, body.rotation * stride.timing.facing
         even = None if body.is_on_rough_ground else self._even_ground(body, foot, due)
         ball = even or ground_for(probe, table, body, due)
-        favoured = self._favoured(body, due)
-        goal = foothold(probe, table, ball, facing, self._sole, favoured, body.is_striding)
+        goal, self._is_exact = ball, is_near or even is None
+        # On open ground, it is soon enough to look under the whole sole shortly before landing.
+        if self._is_exact:
+            favoured = self._favoured(body, due)
+            goal = foothold(probe, table, ball, facing, self._sole, favoured, body.is_striding)
         self.route = None if goal is even else Route(probe, foot, goal, self._sole, facing, table)
         self.ground, self._due, self.shift = goal, due, goal.position - due
 
@@ -81,7 +87,7 @@ class Landing:
         table = self._table
         slack = table.replan_distance * (1.0 + time_left / table.hurried_step_time)
         if self.route is None:
-            return slack
+            return slack if self._is_exact else 3.0 * slack
         return 3.0 * slack if time_left > table.approach_time else self._sole.length
 
     def _even_ground(self, body: BodyMotion, foot: GroundPoint, due: complex) -> GroundPoint | None:

@@ -129,8 +129,9 @@ class FootIK(PoseModifier):
         self._warp.tick(
             footwork, body.model.velocity / rotation, shift, body.tuning.stride_adaptation
         )
+        stagger = complex(curves[1] - curves[4], curves[2] - curves[5]) / 2 * (len(self._legs) == 2)
         strides = [
-            self._stride(pose, own, curves[3 * at : 3 * at + 3], timing)
+            self._stride(pose, own, curves[3 * at : 3 * at + 3], timing, stagger * (1 - 2 * at))
             for at, (own, timing) in enumerate(zip(self._legs, footwork.timings, strict=True))
         ]
         (x, y, _), (pitch, drop) = (strides[0].hip - strides[1].hip)[:], frame.knee_bend
@@ -194,7 +195,7 @@ class FootIK(PoseModifier):
         )
 
     def _stride(
-        self, pose: Pose, own: _LegPoints, curves: Sequence[float], timing: Timing
+        self, pose: Pose, own: _LegPoints, curves: Sequence[float], timing: Timing, stagger: complex
     ) -> Stride:
         matrices, leg, centre = pose.matrices, own.leg, complex(curves[1], curves[2])
         ankle, ball, heel, tip = [matrices[node] @ offset for node, offset in own.points]
@@ -207,8 +208,8 @@ class FootIK(PoseModifier):
             (ball, heel, tip),
             pivot,
             min(under_ball, lowest) - curves[0],
-            self._warp.of(complex(ball.x, ball.y), centre),
-            self._warp.of(timing.landing, centre),
+            self._warp.of(complex(ball.x, ball.y), centre, stagger),
+            self._warp.of(timing.landing, centre, stagger),
             timing,
         )
 

@@ -8,7 +8,7 @@ from mathutils import Quaternion, Vector
 from ....maths.vectors import clamp, dot
 from ....physics.ground import GroundProbe
 from ....tick import TICK
-from .foot import PLANTED, SWINGING, Foot
+from .foot import PLANTED, SWINGING, Foot, Overreach
 from .goals import LegGoal
 from .settings import FootSettings
 from .stride import BodyMotion, Pivot, Stride
@@ -44,11 +44,13 @@ class Reach:
             # One that is being left behind lifts before the leg is pulled straight.
             away = body.velocity * body.rotation.conjugate() * -table.overreach_time
             most = longest + table.near_height
-            foot.is_overreaching = (
-                (leg.length > most or foot.strain > table.resting_strain * (4 - 2 * body.running))
-                and dot(complex(leg.x, leg.y), away) > 0.0
-                and (leg + Vector((away.real, away.imag, 0.0))).length > most
-            )
+            foot.overreach = Overreach.NONE
+            if dot(complex(leg.x, leg.y), away) > 0.0:
+                if leg.length > most:
+                    foot.overreach = Overreach.NOW
+                elif foot.strain > 2 * table.resting_strain:
+                    is_soon = (leg + Vector((away.real, away.imag, 0.0))).length > most
+                    foot.overreach = Overreach.SOON if is_soon else Overreach.NONE
         elif leg.z > (passing := -table.passing_legs * foot.leg.length):
             highest = min(passing + (leg.x * leg.x + leg.y * leg.y) / foot.leg.length, 0.0)
             leg.z = min(leg.z, max(highest, stride.ankle.z - stride.hip.z))

@@ -14,7 +14,7 @@ class StrideWarp:
         self._table = table
         self.ratio = Spring(1.0 + 0j)
         """The body's velocity over the gaits'. Its imaginary part turns the stride aside."""
-        self._way, self._stretch, self._shift = -1j, 0j, 0j
+        self._way, self._stretch, self._shift, self._evening = -1j, 0j, 0j, 0j
 
     def tick(self, footwork: Footwork, velocity: complex, shift: complex, strength: float) -> None:
         """The whole stride is moved by `shift`."""
@@ -28,7 +28,13 @@ class StrideWarp:
         wanted = complex(max(wanted.real, -aside / 2), clamp(wanted.imag, -aside, aside))
         ratio = self.ratio.follow(1.0 + (wanted - 1.0) * strength, table.warp_time, TICK)
         self._way, self._shift = direction_of(own), shift * footwork.gait_weight
-        self._stretch = self._way * (ratio - 1.0)
+        self._stretch, weight = self._way * (ratio - 1.0), footwork.gait_weight
+        self._evening = self._way * min(2.0 * weight, 4.0 * (1.0 - weight), 1.0) * strength
 
-    def of(self, place: complex, centre: complex) -> complex:
-        return place + dot(place - centre, self._way) * self._stretch + self._shift
+    def of(self, place: complex, centre: complex, stagger: complex) -> complex:
+        """`stagger` leads to this foot's centre from the middle of a pair's.
+
+        A stance with one foot forward would make a limp of any gait that it is blended with.
+        """
+        place += dot(place - centre, self._way) * self._stretch
+        return place - dot(stagger, self._way) * self._evening + self._shift
