@@ -8,6 +8,7 @@ from random import Random
 from ..anim.clip import Clip
 from ..maths.vectors import Start
 from ..physics.collision import World
+from ..physics.navigation import Navigators
 from ..settings.tuning import Tuning
 from .controllers import CONTROLLERS
 from .controllers.controller import ControlContext
@@ -36,11 +37,14 @@ class CharacterSpec:
 
 
 class _Participant:
-    def __init__(self, spec: CharacterSpec, pawn: Pawn, player: Pawn, seed: int | str) -> None:
+    def __init__(
+        self, spec: CharacterSpec, pawn: Pawn, player: Pawn, seed: int | str, navigators: Navigators
+    ) -> None:
         pawn.places_feet = spec.places_feet
         self.motor = Motor(pawn, spec.states)
         self.starts, self.start_index = spec.starts, 0
-        context = ControlContext(pawn, player, *spec.starts[0], Random(f"{seed} {spec.name}"))
+        random = Random(f"{seed} {spec.name}")
+        context = ControlContext(pawn, player, *spec.starts[0], random, navigators)
         self.controllers = [each(context) for each in CONTROLLERS]
 
     def intent(self, player_input: Intent) -> Intent:
@@ -66,8 +70,9 @@ class Game:
         self.world, self._zones = world, zones
         self.pawns = [Pawn(each.name, world, each.tuning, each.clips) for each in specs]
         self.player, *self.opponents = self.pawns
+        self.navigators = Navigators(world, zones, len(specs))
         self._participants = [
-            _Participant(spec, pawn, self.player, seed)
+            _Participant(spec, pawn, self.player, seed, self.navigators)
             for spec, pawn in zip(specs, self.pawns, strict=True)
         ]
         self.motors = [each.motor for each in self._participants]
@@ -85,6 +90,7 @@ class Game:
         return [event for each in self.pawns for event in each.events]
 
     def step(self, player_input: Intent) -> None:
+        self.navigators.tick()
         for each in self._participants:
             pawn = each.motor.pawn
             is_lost = self.is_out_of_world(pawn)

@@ -36,10 +36,16 @@ class Zone:
     def _touches(self, pawn: Pawn) -> bool:
         radius = pawn.tuning.radius
         x, y, z = pawn.position
-        cx, cy, cz = self.centre
         # The axis is drawn out by the last tick's fall, which could cross a thin zone unseen.
         low = z + radius
         high = max(z + pawn.height - radius, low) - min(pawn.mover.velocity[2], 0.0) * TICK
+        return self.is_within(radius * TOUCH_RADII, x, y, low, high)
+
+    def is_within(self, distance: float, x: float, y: float, low: float, high: float) -> bool:
+        """Whether the box is that near to an upright line between two heights."""
+        cx, cy, cz = self.centre
+        if math.hypot(x - cx, y - cy) > distance + sum([half for _, half in self.axes]):
+            return False
         level = clamp(cz, low, high)
         gap = math.inf
         for _ in range(4):
@@ -51,4 +57,4 @@ class Zone:
             gap = math.dist((x, y, level), (nx, ny, nz))
             if level == last:
                 break
-        return gap <= radius * TOUCH_RADII
+        return gap <= distance

@@ -5,6 +5,7 @@ from random import Random
 from typing import ClassVar, NamedTuple
 
 from ...maths.vectors import Vec3
+from ...physics.navigation import Navigators
 from ..intent import Intent
 from ..pawn import Pawn
 
@@ -18,6 +19,7 @@ class ControlContext(NamedTuple):
     start_heading: float
     random: Random
     """The only source of chance that a replay repeats."""
+    navigators: Navigators
 
 
 class Controller(ABC):

@@ -1,0 +1,75 @@
+"""Walks routes with the real game or the bare mover, in a world made of plain triangles."""
+
+import json
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+
+from support import corpus, moves
+from tp_controller import api
+from tp_controller.game.controllers.controller import ControlContext
+from tp_controller.game.controllers.route_follower import RouteFollower
+from tp_controller.game.game import Game
+from tp_controller.physics.mover import Mover
+
+
+def corpus_routes(name):
+    return json.loads(corpus.corpus_file("levels", "routes.json").read_text("utf-8"))[name]
+
+
+def capsule_spec():
+    """A character with no model, as the game is given it. It is added to the open file."""
+    with api.Play(moves.capsule()) as play:
+        return play._live.specs[0]
+
+
+@dataclass
+class Trip:
+    follower: RouteFollower
+    positions: list
+    states: set
+    routes: list
+
+    @property
+    def length(self):
+        return sum(math.dist(a, b) for a, b in pairwise(self.positions))
+
+
+def started(spec, world, start, zones=(), **settings):
+    """A game, and a follower for its player."""
+    spec = replace(spec, tuning=replace(spec.tuning, **settings), starts=[(start, 0.0)])
+    game = Game(world, [spec], zones=zones)
+    context = ControlContext(game.player, game.player, start, 0.0, Random(0), game.navigators)
+    return game, RouteFollower(context)
+
+
+def travel(game, follower, goal, held=(), seconds=120):
+    trip = Trip(follower, [game.player.position], set(), [])
+    for _ in range(60 * seconds):
+        follower.go_to(goal)
+        intent = follower.steer()
+        if follower.status in ("arrived", "blocked"):
+            break
+        if follower.route and not any(follower.route is each for each in trip.routes):
+            trip.routes.append(follower.route)
+        game.step(intent if follower.is_leaping else intent._replace(held={*intent.held, *held}))
+        trip.positions.append(game.player.position)
+        trip.states.add(game.player.base.state)
+    return trip
+
+
+def walks_naively(world, tuning, points, speed=2.0):
+    """Whether the mover gets to each point in turn, by steering straight at it."""
+    mover = Mover(world, points[0])
+    mover.place(tuning, points[0])
+    for point in points[1:]:
+        for _ in range(int(60 * (3 + 2 * math.dist(mover.position, point) / speed))):
+            dx, dy = point[0] - mover.position[0], point[1] - mover.position[1]
+            if (left := math.hypot(dx, dy)) < 0.1 * tuning.size and mover.grounded:
+                break
+            scale = min(speed / left, 60) if left else 0.0
+            mover.move(tuning, (dx * scale, dy * scale), 1 / 60)
+        if math.dist(mover.position, point) > 0.35 * tuning.size:
+            return False
+    return True

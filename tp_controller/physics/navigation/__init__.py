@@ -1,0 +1,7 @@
+"""Routes for a capsule through a collision world, found with no set-up."""
+
+from .navigator import Navigator, Navigators
+from .route import Route, Waypoint
+from .search import Search
+
+__all__ = ["Navigator", "Navigators", "Route", "Search", "Waypoint"]
