@@ -1,7 +1,7 @@
 """The one public module. Whatever is named in `__all__` keeps working in later releases."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -17,6 +17,7 @@ from .game.command import Command
 from .game.registry import register_state, subscribe, unregister_state, unsubscribe
 from .game.snapshot import Event, Snapshot
 from .game.state_machine import State
+from .play import routes as _routes
 from .play.leftovers import remove_leftovers
 from .play.play import Play
 from .playground import append
@@ -47,6 +48,7 @@ __all__ = [
     "check_clips",
     "configure",
     "configure_clip",
+    "find_path",
     "import_clips",
     "register_state",
     "set_up",
@@ -140,6 +142,13 @@ def settings(rig: Object) -> Tuning:
     if not is_set_up(rig):
         set_up(rig)
     return _settings.tuning_of(rig)
+
+
+def find_path(
+    rig: Object, goal: Object | Sequence[float], start: Object | Sequence[float] | None = None
+) -> list[tuple[float, float, float]] | None:
+    """The corners of the character's way to a point or an object, or None if there is no way."""
+    return _routes.find_path(checked_character(rig), goal, start, _view_layer())
 
 
 def bake(

@@ -189,7 +189,7 @@ def test_a_damage_zone_hurts_at_intervals_until_it_is_left():
 def test_a_kill_zone_kills_opponents_and_the_invulnerable():
     floor()
     zone("KILL", (-9, 9), (-2.1, -2), (0, 2)).hide_set(True)
-    capsule("Foe", (3, -5, 0), opponent="chase")
+    capsule("Foe", (3, -2.2, 0), opponent="chase")
     with api.Play(capsule(invulnerable_end=1)) as play:
         seen = go(play, 90) + go(play, 60, press="dodge")
     assert states(seen) == ["idle", "dodge", "death"]

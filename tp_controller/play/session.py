@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from bpy.types import Object, Scene, ViewLayer
 
@@ -84,6 +84,8 @@ class SessionObserver:
 
 
 class Session:
+    running: "ClassVar[Session | None]" = None
+
     def __init__(
         self,
         part: Object,
@@ -111,7 +113,8 @@ class Session:
                 self._start_game(self._take_over(part, view_layer), progress)
             for observer in observers:
                 observer.started(self)
-            self._cleanup = self._cleanup.pop_all()
+            self._cleanup.callback(setattr, Session, "running", None)
+            self._cleanup, Session.running = self._cleanup.pop_all(), self
 
     def _take_over(self, part: Object, view_layer: ViewLayer) -> list[Start | None]:
         """Returns where a take showed each character, if one did."""

@@ -19,6 +19,7 @@ from .operators import (
     clips,
     play,
     presets,
+    reach,
     takes,
     warnings,
 )
@@ -43,7 +44,7 @@ _register_classes, _unregister_classes = registration_of(
     [
         *_classes_in(preferences, display),
         *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
-        *_classes_in(check_clips, warnings),
+        *_classes_in(check_clips, reach, warnings),
         *settings.PRESET_MENUS,
         # Panels appear in this order.
         *_classes_in(main, take_panels),

@@ -32,6 +32,11 @@ if TYPE_CHECKING:
         def end(self) -> None: ...
         def close(self) -> None: ...
 
+    class ReachOverlay(Protocol):
+        scene_uid: int
+
+        def close(self) -> None: ...
+
     class PlayRun(ModalRun, Protocol):
         @property
         def view(self) -> WindowView | None: ...
@@ -54,6 +59,7 @@ class UIState:
     last_recording: Recording | None = None
     """What Keep Last Play bakes."""
     clip_checks: ClipChecks | None = None
+    reach: ReachOverlay | None = None
 
     switches: set[str] = field(default_factory=lambda: {"help", "status"})
     """The names of the overlays that are on."""
@@ -82,6 +88,11 @@ class UIState:
         if self.preview:
             self.preview.end()
 
+    def hide_reach(self) -> None:
+        if self.reach:
+            self.reach.close()
+        self.reach = None
+
     def stop_listening(self) -> None:
         if self.listener:
             self.listener.close()
@@ -107,6 +118,7 @@ def drop() -> None:
         state.release(run)
     state.end_preview()
     state.stop_listening()
+    state.hide_reach()
     state.remove_draw_handlers()
     del _HOME.tp_controller_ui
 

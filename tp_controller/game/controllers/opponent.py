@@ -2,7 +2,7 @@
 
 import math
 
-from ...maths.vectors import Vec2, heading_of
+from ...maths.vectors import heading_of
 from ...tick import TICK
 from .. import crowd
 from ..command import Command
@@ -11,6 +11,7 @@ from ..pawn import Pawn
 from ..states.attack import strike_of
 from ..tags import ATTACKING, DEAD
 from .controller import ControlContext, Controller
+from .detour import Detour, Way
 
 _WAIT = Command()
 _FACE = Command(held={"strafe"})
@@ -18,8 +19,6 @@ _ATTACK = Command(held={"strafe"}, pressed={"attack"})
 _WALK = Command(move=(0, 1), held={"walk"})
 _RUN = Command(move=(0, 1))
 _REVIVE = Command(pressed={"respawn"})
-MAX_DROP_HEIGHTS = 1.0
-"""An opponent does not walk off a drop that is deeper than this many times its height."""
 PURSUIT_SIGHT_RANGES = 1.5
 """The player must get this far away to be forgotten."""
 PATIENCE_SECONDS = 1.0
@@ -33,9 +32,11 @@ class OpponentController(Controller):
         super().__init__(context)
         self._is_alert = self._is_closing = False
         self._patience = self._pause = self._combo_time = 0.0
+        self._detour = Detour(context)
 
     def intent(self, player_input: Intent) -> Intent:
         intent = Intent.of(*self._decide(self.context.pawn, self.context.player))
+        self._detour.end_tick()
         return intent._replace(watches_player=True) if self._is_alert else intent
 
     def _decide(self, me: Pawn, player: Pawn) -> tuple[Command, float]:
@@ -62,10 +63,12 @@ class OpponentController(Controller):
         self._combo_time -= TICK
         # Setting off takes a wider gap than stopping, or it would stutter at the edge.
         self._is_closing = distance > near * (1.0 if self._is_closing else 1.2)
+        # Near is not near enough with a wall in between.
+        self._is_closing = self._is_closing or not crowd.sees(me, player)
         if self._is_closing and not me.has_tag(ATTACKING):
-            if not _has_ground_ahead(me, offset):
+            if (way := self._detour.towards(player.position)) is None:
                 return _FACE, heading
-            return (_RUN if distance > near + tuning.height else _WALK), heading
+            return _along(way, way.distance > near + tuning.height)
         if fights and self._pause <= 0.0:
             self._combo_time = random.uniform(0.0, 1.0)
             self._pause = tuning.attack_pause * random.uniform(0.7, 1.3)
@@ -75,19 +78,19 @@ class OpponentController(Controller):
     def _go_home(self, me: Pawn) -> tuple[Command, float]:
         if self._patience <= 0.0:
             return _WAIT, me.heading
-        x, y, _ = self.context.start
-        offset = (x - me.position[0], y - me.position[1])
-        if math.hypot(*offset) < me.tuning.radius or not _has_ground_ahead(me, offset):
-            self._patience -= TICK
+        home = self.context.start
+        is_home = math.dist(home[:2], me.position[:2]) < me.tuning.radius
+        if is_home or (way := self._detour.towards(home)) is None:
+            self._patience -= TICK * (not self._detour.is_searching)
             return _FACE, self.context.start_heading
-        if math.hypot(*me.mover.own_velocity) < 0.5 * me.tuning.walk_speed:
+        is_slow = math.hypot(*me.mover.own_velocity) < 0.5 * me.tuning.walk_speed
+        if is_slow and not (way.is_routed or self._detour.is_searching):
             self._patience -= TICK
-        return _WALK, heading_of(offset)
+        return _along(way, False)
 
 
-def _has_ground_ahead(me: Pawn, offset: Vec2) -> bool:
-    (x, y, z), height = me.position, me.tuning.height
-    scale = height * 0.5 / max(math.hypot(*offset), 1e-9)
-    ahead = (x + offset[0] * scale, y + offset[1] * scale, z + me.height * 0.6)
-    ground = me.world.ground_below(ahead)
-    return not me.mover.grounded or (ground is not None and z - ground < MAX_DROP_HEIGHTS * height)
+def _along(way: Way, runs: bool) -> tuple[Command, float]:
+    command = _RUN if runs else _WALK
+    if way.held:
+        command = Command(move=command.move, held={*command.held, *way.held})
+    return command, way.heading

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from ...maths.vectors import Vec3, clamp, direction_of, dot, heading_of, limited
 from ...physics.navigation import Route, Search, Waypoint
 from ...physics.navigation.leaps import DROP_SPEED
+from ...physics.navigation.route import ANY_LEAP, LeapLimits
 from ...tick import TICK
 from .. import natural
 from ..intent import Intent
@@ -17,9 +18,9 @@ from .controller import ControlContext
 Status = Literal["searching", "following", "arrived", "blocked"]
 
 ARRIVAL_RADII = 0.5
-STUCK_SECONDS = 1.5
-"""With no progress for this long it plans again, round the place where it is stuck."""
-MAX_RETRIES = 4
+STUCK_SECONDS = 1.0
+"""With no progress for this long it plans again: twice as before, and then round the place."""
+MAX_RETRIES = 5
 RETRY_SECONDS = 3.0
 """Once blocked, it looks for a way again this often, since doors open and hazards move."""
 _LOOK_AHEAD_RADII = 1.5
@@ -46,8 +47,8 @@ def _flat(point: Vec3) -> complex:
 class RouteFollower:
     """Call `steer` once a tick. It does not slow for the goal: `distance_left` is for that."""
 
-    def __init__(self, context: ControlContext, max_drop: float = math.inf) -> None:
-        self._pawn, self._navigators, self._max_drop = context.pawn, context.navigators, max_drop
+    def __init__(self, context: ControlContext, limits: LeapLimits = ANY_LEAP) -> None:
+        self._pawn, self._navigators, self._limits = context.pawn, context.navigators, limits
         self.status: Status = "arrived"
         self.route: Route | None = None
         self.is_leaping = False
@@ -59,7 +60,7 @@ class RouteFollower:
         self._beyond: list[float] = []  # the route's length after each waypoint
         self._index = 0  # of the waypoint ahead
         self._snags: list[_Snag] = []
-        self._retries = 0
+        self._retries, self._stuck_at = 0, context.start
         self._least_left, self._idle_time = math.inf, 0.0
         self._has_left_ground = self._has_pressed = False
 
@@ -91,6 +92,12 @@ class RouteFollower:
             return math.dist(here, self._goal) if self._goal else 0.0
         ahead = self._points[self._index].position
         return abs(_flat(ahead) - _flat(here)) + self._beyond[self._index]
+
+    @property
+    def is_on_last_stretch(self) -> bool:
+        """Only a straight walk is left of a route that gets to the goal."""
+        is_complete = self.route is not None and self.route.is_complete
+        return is_complete and [each.move for each in self._points[self._index :]] == ["walk"]
 
     @property
     def how_near(self) -> float:
@@ -126,7 +133,7 @@ class RouteFollower:
         if self._goal is not None:
             navigator = self._navigators.of(self._pawn.tuning)
             start, self._planned_goal = self._pawn.position, self._goal
-            self._search = navigator.search(start, self._goal, self._snags, self._max_drop)
+            self._search = navigator.search(start, self._goal, self._snags, self._limits)
             if self.status != "following" or not self._points:
                 self.status, self._points = "searching", []
 
@@ -167,6 +174,8 @@ class RouteFollower:
                 is_reached = dot(offset, direction_of(way)) <= self._take_off_lead()
             elif self._move_at(index + 2) == "jump" or self._move_at(index + 1) == "drop":
                 is_reached = abs(offset) < radius / 2
+            elif self._is_near_snag:
+                is_reached = abs(offset) < radius / 4 or (is_past and abs(offset) < radius)
             else:
                 onward = _flat(points[index + 1].position) - _flat(end)
                 # The corner is passed on crossing the line that halves it.
@@ -181,16 +190,25 @@ class RouteFollower:
         gathers = pawn.places_feet and pawn.is_natural and pawn.tuning.jump_absorption > 0.0
         return math.hypot(*pawn.mover.own_velocity) * (TICK / 2 + GATHER_SECONDS * gathers)
 
+    @property
+    def _is_near_snag(self) -> bool:
+        """There it walks, and cuts no corner."""
+        pawn = self._pawn
+        return self._retries > 0 and math.dist(pawn.position, self._stuck_at) < pawn.tuning.height
+
     def _watch_progress(self) -> None:
         pawn, left = self._pawn, self.distance_left
         if left < self._least_left - pawn.radius / 4:
             self._least_left, self._idle_time = left, 0.0
-        # The caller may hold the character back on purpose.
-        self._idle_time += TICK if any(pawn.wish) and pawn.mover.grounded else 0.0
+        if any(pawn.wish) and pawn.mover.grounded:  # the caller may hold it back on purpose
+            # Turning round gains nothing for a while, and is no reason to give up.
+            is_free = math.hypot(*pawn.mover.own_velocity) >= 0.7 * math.hypot(*pawn.momentum)
+            self._idle_time += TICK / 4 if is_free else TICK
         if self._idle_time < STUCK_SECONDS:
             return
-        self._retries += 1
-        if self._retries > 1:
+        self._retries = self._retries + 1 if self._is_near_snag else 1
+        self._stuck_at = pawn.position
+        if self._retries > 2:
             way = direction_of(_flat(self._points[self._index].position) - _flat(pawn.position))
             ahead = _flat(pawn.position) + way * 2 * pawn.radius
             self._snags.append(_Snag((ahead.real, ahead.imag, pawn.position[2] + pawn.height / 2)))
@@ -218,7 +236,7 @@ class RouteFollower:
         )
         if move == "crouch" or is_low_ahead:
             held.add("crouch")
-        if abs(velocity) > self._safe_speed():
+        if self._is_near_snag or abs(velocity) > self._safe_speed():
             held.add("walk")
         return Intent((way.real, way.imag), heading_of((way.real, way.imag)), frozenset(held))
 
@@ -227,6 +245,8 @@ class RouteFollower:
         points, index = self._points, self._index
         start, end = _flat(points[max(index - 1, 0)].position), _flat(points[index].position)
         way = direction_of(end - start)
+        if self._is_near_snag:
+            return end
         reach -= clamp(dot(end - here, way), 0.0, abs(end - start))
         if reach <= 0.0:
             return end + way * reach
@@ -234,7 +254,9 @@ class RouteFollower:
             return end
         # A corner is cut by less than the margin that the route keeps.
         onward = _flat(points[index + 1].position) - end
-        return end + limited(onward, min(reach, _LOOK_AHEAD_RADII * self._pawn.radius))
+        # Short stretches mean that there is little room.
+        room = min(abs(onward), abs(end - start)) / 4
+        return end + limited(onward, min(reach, room, _LOOK_AHEAD_RADII * self._pawn.radius))
 
     def _safe_speed(self) -> float:
         """The fastest from which the corners and leaps ahead can be taken."""

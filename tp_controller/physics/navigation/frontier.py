@@ -10,6 +10,7 @@ from .grid import Node
 from .leaps import LEAP_COST_HEIGHTS
 from .links import Link
 from .obstacles import Obstacles
+from .route import ANY_LEAP, LeapLimits
 from .walker import Steps
 
 _GREED = 1.1  # an overestimate of the way left saves most of the work on open ground
@@ -29,9 +30,9 @@ class Frontier:
         start: Node,
         towards: Vec3 | None = None,
         goal: Node | None = None,
-        max_drop: float = math.inf,
+        limits: LeapLimits = ANY_LEAP,
     ) -> None:
-        self._graph, self._obstacles, self._max_drop = graph, obstacles, max_drop
+        self._graph, self._obstacles, self._limits = graph, obstacles, limits
         self._towards, self._goal = towards, goal
         self._before_goal = dict(goal.neighbours) if goal else {}
         self._heap: list[_Entry] = []
@@ -50,7 +51,8 @@ class Frontier:
             _, _, cost, start, end, how = heapq.heappop(heap)
             if how == _LOOK_FOR_LEAPS:
                 for landing, is_jump in (yield from graph.leaps.landings(start)):
-                    if start.position[2] - landing.ground[2] < self._max_drop:
+                    drop = (start.position[2] - landing.ground[2]) / graph.agent.height
+                    if self._limits.jumps if is_jump else drop < self._limits.max_drop_heights:
                         length = math.dist(start.ground, landing.ground)
                         self._push(cost + length, start, landing, _JUMP if is_jump else _DROP)
                 continue
@@ -104,7 +106,7 @@ class Frontier:
                 self._push(cost + length, node, other, _WALK)
         if self._goal is not None and node in self._before_goal:
             self._push(cost + self._before_goal[node], node, self._goal, _WALK)
-        if not is_open:
+        if not is_open and any(self._limits):
             penalty = LEAP_COST_HEIGHTS * self._graph.agent.height
             self._push(cost + penalty, node, node, _LOOK_FOR_LEAPS)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from ...maths.vectors import Vec3
+from ...maths.vectors import Vec2, Vec3
 from ..collision.query import DOWN, UP
 from ..mover.motions import Support
 from .walker import LEDGE_MARGIN_RADII, STAND_WORK, Steps, Walker
@@ -15,6 +15,7 @@ AROUND = (*SIDES, (1, 1), (-1, 1), (-1, -1), (1, -1))
 _SPACING_RADII = 1.5  # a wider slot between two rays could hold the capsule
 _MIN_SPACING_HEIGHTS = 0.1
 _OFFSET = 0.013  # of a cell: rays on round numbers would run down the seams of a blockout
+_SLAB_OFFSET = 0.37  # a cell is probed in slabs, and ground at height 0 needs only one
 _MAX_SURFACES_IN_SLAB = 8
 _COLUMN_WORK = 3
 
@@ -64,6 +65,9 @@ class Grid:
     def cell_of(self, x: float, y: float) -> tuple[int, int]:
         return round(x / self.spacing - _OFFSET), round(y / self.spacing - _OFFSET)
 
+    def middle_of(self, i: int, j: int) -> Vec2:
+        return (i + _OFFSET) * self.spacing, (j + _OFFSET) * self.spacing
+
     def take_work(self) -> int:
         """What `node_in` has cost since this was last asked."""
         work, self._work = self._work, 0
@@ -72,8 +76,8 @@ class Grid:
     def node_in(self, i: int, j: int, low: float, high: float) -> Node | None:
         """The cell's highest surface between two heights."""
         slab = self._slab
-        # Slabs start below round heights, where most floors are.
-        for k in range(math.floor(high / slab + 0.37), math.floor(low / slab + 0.37) - 1, -1):
+        top, bottom = math.floor(high / slab + _SLAB_OFFSET), math.floor(low / slab + _SLAB_OFFSET)
+        for k in range(top, bottom - 1, -1):
             column = self._columns.get((i, j, k))
             for node in self._probe(i, j, k) if column is None else column:
                 if low <= node.ground[2] <= high:
@@ -87,8 +91,8 @@ class Grid:
                 yield node
 
     def _probe(self, i: int, j: int, k: int) -> list[Node]:
-        x, y = (i + _OFFSET) * self.spacing, (j + _OFFSET) * self.spacing
-        top, bottom = (k + 0.63) * self._slab, (k - 0.37) * self._slab
+        x, y = self.middle_of(i, j)
+        top, bottom = (k + 1 - _SLAB_OFFSET) * self._slab, (k - _SLAB_OFFSET) * self._slab
         nodes = self._columns[i, j, k] = []
         while top > bottom and len(nodes) < _MAX_SURFACES_IN_SLAB:
             self._work += _COLUMN_WORK

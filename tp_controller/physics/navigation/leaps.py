@@ -13,7 +13,7 @@ DROP_SPEED = 2.0
 LEAP_COST_HEIGHTS = 1.5
 """Walking is preferred, unless it is longer by this much. A jump costs twice that."""
 _USABLE_APEX_FRACTION = 0.9
-_MAX_JUMP_CELLS = 16
+MAX_JUMP_CELLS = 16
 _RUN_UP_SECONDS = 0.55  # at the take-off speed; enough for the natural style to reach it
 
 
@@ -55,7 +55,7 @@ class Leaps:
         count = int(((wall[0] - agent.radius) if wall else longest) / grid.spacing)
         found: list[tuple[Node, bool]] = []
         floor = last = None
-        for k in range(1, min(count, _MAX_JUMP_CELLS) + 1):
+        for k in range(1, min(count, MAX_JUMP_CELLS) + 1):
             other = grid.node_in(i + di * k, j + dj * k, lowest, highest)
             if other is None or other.normal[2] < self._walker.upright.min_normal_z:
                 last = None
@@ -99,13 +99,9 @@ class Leaps:
             return None
         speed, lowest = way * DROP_SPEED * agent.size, end.position[2] - agent.height / 2
         path = yield from walker.fly(position, speed.real, speed.imag, 0.0, lowest)
-        if path is None:
+        if path is None or (landing := (yield from self._landed(path[-1], end))) is None:
             return None
-        landing = self._grid.node_at(path[-1])
-        yield 2 * STAND_WORK + self._grid.take_work()
         # A faster and a slower walk must both get to the same place.
-        if not landing.fits or not (yield from self._links.shortcut(landing, end, "walk")):
-            return None
         if not (yield from self._links.shortcut(end, landing, "walk")):
             return None
         for other, _ in sorted(landing.neighbours, key=lambda each: each[1])[:2]:
@@ -131,16 +127,26 @@ class Leaps:
                 path = yield from walker.fly(
                     take_off.position, velocity.real, velocity.imag, agent.jump_speed, lowest
                 )
-                if path is None or abs(path[-1][2] - end.position[2]) > agent.radius:
+                if path is None or not (yield from self._landed(path[-1], end)):
                     break
             else:
                 length = max(_RUN_UP_SECONDS * speed, 2 * agent.radius)
                 run_up = yield from self._behind(take_off, way * length)
                 if run_up is None or path is None:
                     return None
+                back_off = yield from self._links.shortcut(start, run_up, "walk")
+                if not (back_off and (yield from self._links.confirm(start, run_up, "walk"))):
+                    return None
                 penalty = 2 * LEAP_COST_HEIGHTS * agent.height
                 return Link(end, "jump", penalty, (run_up.position, *path), (run_up, take_off))
         return None
+
+    def _landed(self, point: Vec3, end: Node) -> Steps[Node | None]:
+        """A node where the capsule came down, if it can walk straight on to `end`."""
+        landing = self._grid.node_at(point)
+        yield 2 * STAND_WORK + self._grid.take_work()
+        is_good = landing.fits and (yield from self._links.shortcut(landing, end, "walk"))
+        return landing if is_good else None
 
     def _behind(self, node: Node, offset: complex) -> Steps[Node | None]:
         """A node that far back, with a straight walk from it to `node`."""

@@ -11,14 +11,15 @@ from .agent import Agent
 from .frontier import Frontier
 from .graph import Graph
 from .obstacles import Hazard, Obstacles
-from .route import Route
+from .reach import Reach, survey
+from .route import ANY_LEAP, LeapLimits, Route
 from .search import MAX_NODES, Search
 from .smoothing import straight
-from .walker import finished
+from .walker import Steps, finished
 
-WORK_PER_TICK = 160
-"""For all searches together, and more in proportion for a crowd of over eight."""
-_MAX_COLUMNS = 150_000  # beyond this the graph is forgotten, which bounds its memory
+WORK_PER_TICK = 340
+"""For all searches together, and more in proportion for a crowd of over twenty."""
+_MAX_ENTRIES = 300_000  # beyond this the graph is forgotten, which bounds its memory
 _RANDOM_TRIES = 12
 _RANDOM_REACH_HEIGHTS = 4.0
 _RANDOM_NODES = 400
@@ -35,17 +36,25 @@ class Navigator:
         start: Vec3,
         goal: Vec3,
         avoid: Sequence[Hazard] = (),
-        max_drop: float = math.inf,
+        limits: LeapLimits = ANY_LEAP,
     ) -> Search:
-        if len(self._graph.grid) > _MAX_COLUMNS:
+        if len(self._graph.grid) + len(self._graph.links) > _MAX_ENTRIES:
             self._graph = Graph(self._world, self.agent)
         obstacles = Obstacles(self._world, self.agent, [*self._hazards, *avoid])
-        return Search(self._graph, obstacles, start, goal, max_drop)
+        return Search(self._graph, obstacles, start, goal, limits)
 
     def find(self, start: Vec3, goal: Vec3) -> Route:
         search = self.search(start, goal)
         search.advance(math.inf)
         return search.route
+
+    def is_hazardous(self, feet: Vec3) -> bool:
+        return Obstacles(self._world, self.agent, self._hazards, False).block(feet)
+
+    def survey(self, start: Vec3, distance: float) -> Steps[Reach]:
+        """What can be reached within a distance of the start."""
+        obstacles = Obstacles(self._world, self.agent, self._hazards)
+        return survey(self._graph, obstacles, start, distance)
 
     def random_point(self, rng: Random, near: Vec3, inside: Callable[[Vec3], bool]) -> Vec3 | None:
         """A point that satisfies `inside` and can be walked to from `near`, within some strides.
@@ -65,7 +74,7 @@ class Navigator:
             is_fit = end is not None and not end.is_low and inside(end.position)
             if end and is_fit and finished(straight(graph, obstacles, start, end, "walk")):
                 return end.position
-        frontier = Frontier(graph, obstacles, start, max_drop=0.0)
+        frontier = Frontier(graph, obstacles, start, limits=LeapLimits(False, 0.0))
         found: list[Vec3] = []
         left = MAX_NODES
         while left and (node := finished(frontier.advance())) is not None:
@@ -82,7 +91,7 @@ class Navigators:
     def __init__(self, world: World, hazards: Sequence[Hazard] = (), characters: int = 1) -> None:
         self._world, self.hazards = world, hazards
         self._navigators: dict[Agent, Navigator] = {}
-        self._work = self._left = self._share = WORK_PER_TICK * max(characters / 8, 1.0)
+        self._work = self._left = self._share = WORK_PER_TICK * max(characters / 20, 1.0)
         self._searches = 0
 
     def of(self, tuning: Tuning) -> Navigator:

@@ -10,6 +10,16 @@ from ...maths.vectors import Vec3
 Move = Literal["walk", "crouch", "jump", "drop"]
 
 
+class LeapLimits(NamedTuple):
+    """Which leaps a route may have, of those that the character can make."""
+
+    jumps: bool = True
+    max_drop_heights: float = math.inf
+
+
+ANY_LEAP = LeapLimits()
+
+
 class Waypoint(NamedTuple):
     position: Vec3
     move: Move = "walk"

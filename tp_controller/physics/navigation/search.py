@@ -3,10 +3,12 @@
 import math
 
 from ...maths.vectors import Vec3
+from .backwards import is_cut_off
 from .frontier import Frontier
 from .graph import Graph
+from .grid import Node
 from .obstacles import Obstacles
-from .route import Route, Waypoint
+from .route import LeapLimits, Route, Waypoint
 from .smoothing import smoothed, straight
 from .walker import STAND_WORK, Steps
 
@@ -14,15 +16,17 @@ MAX_GOAL_HEIGHTS = 1.5
 """A goal that is further above the ground is in the air, and cannot be reached."""
 MAX_NODES = 30_000
 """A search gives up when it has reached this many nodes without getting any nearer."""
+_NODES_BEFORE_DOUBT = 2000
+"""After this many it looks from the goal's side, to see whether anything leads there."""
 
 
 class Search:
     def __init__(
-        self, graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, max_drop: float
+        self, graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
     ) -> None:
         self.route = Route([Waypoint(start)], False)
         """Until the search is done, it only holds the start."""
-        self._steps = self._run(graph, obstacles, start, goal, max_drop)
+        self._steps = self._run(graph, obstacles, start, goal, limits)
 
     def advance(self, work: float) -> bool:
         """Does about that many collision queries' worth of work. True when it is done."""
@@ -33,7 +37,7 @@ class Search:
         return True
 
     def _run(
-        self, graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, max_drop: float
+        self, graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
     ) -> Steps[None]:
         first = graph.node_under(start)
         last = graph.node_under(goal, MAX_GOAL_HEIGHTS * graph.agent.height)
@@ -46,15 +50,35 @@ class Search:
             if is_upright and (yield from straight(graph, obstacles, first, last, "walk")):
                 self.route = Route([Waypoint(first.position), Waypoint(goal)], True)
                 return
-        frontier = Frontier(graph, obstacles, first, goal, last, max_drop)
-        nearest, least, patience = first, math.dist(first.position, goal), MAX_NODES
-        while patience and (node := (yield from frontier.advance())) is not None:
-            patience -= 1
-            if node is last:
-                nearest = node
-                break
-            # A long detour is not worth ending a hair nearer.
-            if (distance := math.dist(node.position, goal)) < least - graph.agent.radius / 4:
-                nearest, least, patience = node, distance, MAX_NODES
-        waypoints = yield from smoothed(graph, obstacles, first, frontier.links_to(nearest))
+        waypoints = None
+        while waypoints is None:
+            frontier = Frontier(graph, obstacles, first, goal, last, limits)
+            nearest = yield from _nearest(graph, obstacles, frontier, first, goal, last)
+            waypoints = yield from smoothed(graph, obstacles, first, frontier.links_to(nearest))
         self.route = Route(waypoints, nearest is last)
+
+
+def _nearest(
+    graph: Graph,
+    obstacles: Obstacles,
+    frontier: Frontier,
+    first: Node,
+    goal: Vec3,
+    last: Node | None,
+) -> Steps[Node]:
+    """`last` if the frontier gets there, or else the node that is nearest to the goal."""
+    nearest, least, futile = first, math.dist(first.position, goal), 0
+    is_hopeless = True if last is None else None
+    while futile < MAX_NODES and (node := (yield from frontier.advance())) is not None:
+        futile += 1
+        if node is last:
+            return node
+        # A long detour is not worth ending a hair nearer.
+        if (distance := math.dist(node.position, goal)) < least - graph.agent.radius / 20:
+            nearest, least, futile = node, distance, 0
+        if futile >= _NODES_BEFORE_DOUBT:
+            if last is not None and is_hopeless is None:
+                is_hopeless = yield from is_cut_off(graph, obstacles, last, first)
+            if is_hopeless:
+                break
+    return nearest

@@ -1,6 +1,7 @@
 """Pulls a chain of grid links into a few straight lines."""
 
 import math
+from collections.abc import Iterator
 from itertools import groupby
 
 from ...maths.vectors import Vec3, direction_of
@@ -16,21 +17,32 @@ _MAX_CELLS = 64  # in one line, which bounds what a failed try costs
 
 def smoothed(
     graph: Graph, obstacles: Obstacles, start: Node, links: list[Link]
-) -> Steps[list[Waypoint]]:
+) -> Steps[list[Waypoint] | None]:
+    """None if one of the links did not hold, and has been taken out of the graph."""
     waypoints, at = [Waypoint(start.position)], start
-    for move, group in groupby(links, lambda link: link.move):
+    for move, group in groupby(_with_run_ups(links), lambda link: link.move):
         if move in ("jump", "drop"):
             for link in group:
-                waypoints += [Waypoint(each.position) for each in link.run_up]
+                waypoints += [Waypoint(each.position) for each in link.run_up[1:]]
                 waypoints.append(Waypoint(link.end.position, move))
                 at = link.end
             continue
         nodes, index = [at, *(link.end for link in group)], 0
         while index < len(nodes) - 1:
-            index = yield from _furthest(graph, obstacles, nodes, index, move)
+            last, index = index, (yield from _furthest(graph, obstacles, nodes, index, move))
+            if not (yield from graph.links.confirm(nodes[last], nodes[index], move)):
+                return None
             waypoints.append(Waypoint(nodes[index].position, move))
         at = nodes[-1]
     return waypoints
+
+
+def _with_run_ups(links: list[Link]) -> Iterator[Link]:
+    """The walk to the start of a run-up is smoothed too, or it would visit the edge first."""
+    for link in links:
+        if link.run_up:
+            yield Link(link.run_up[0], "walk")
+        yield link
 
 
 def straight(graph: Graph, obstacles: Obstacles, start: Node, end: Node, move: Move) -> Steps[bool]:
@@ -39,7 +51,7 @@ def straight(graph: Graph, obstacles: Obstacles, start: Node, end: Node, move: M
         yield obstacles.work
         if obstacles.block(point, math.dist(point, end.position) < 2 * graph.agent.radius):
             return False
-    return link is not None
+    return link is not None and (yield from graph.links.confirm(start, end, move))
 
 
 def _furthest(
@@ -64,7 +76,7 @@ def _furthest(
 
 
 def _is_in_sight(graph: Graph, a: Vec3, b: Vec3) -> bool:
-    side = direction_of(complex(b[0] - a[0], b[1] - a[1])) * 1.2j * graph.agent.radius
+    side = direction_of(complex(b[0] - a[0], b[1] - a[1])) * 1.3j * graph.agent.radius
     return all(
         graph.walker.is_clear(
             (a[0] + each.real, a[1] + each.imag, a[2]),

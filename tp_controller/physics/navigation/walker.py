@@ -79,7 +79,7 @@ class Walker:
         """The path to a landing. None if it hits anything while rising, or falls too far."""
         capsule, gravity, path = self.upright, self.agent.gravity, [start]
         longest = capsule.max_substep
-        while path[-1][2] > lowest:
+        while vz > 0 or path[-1][2] > lowest:
             dt = min(longest / (math.hypot(vx, vy, vz) or 1e-9), math.sqrt(longest / gravity) / 2)
             x, y, z = path[-1]
             dx, dy, dz = vx * dt, vy * dt, (vz - gravity * dt / 2) * dt

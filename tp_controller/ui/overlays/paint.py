@@ -51,6 +51,20 @@ class Lines:
             gpu.state.depth_test_set("NONE")
 
 
+class Triangles:
+    """A surface on the graphics card, which the scene can hide."""
+
+    def __init__(self, corners: Any) -> None:
+        self._shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+        self._batch = batch_for_shader(self._shader, "TRIS", {"pos": corners})
+
+    def draw(self, colour: Colour) -> None:
+        gpu.state.depth_mask_set(False)
+        gpu.state.depth_test_set("LESS_EQUAL")
+        _draw(self._batch, self._shader, colour)
+        gpu.state.depth_test_set("NONE")
+
+
 def plate(left: float, bottom: float, width: float, height: float, colour: Colour = PLATE) -> None:
     corners = [(x, y) for x in (left, left + width) for y in (bottom, bottom + height)]
     shader = gpu.shader.from_builtin("UNIFORM_COLOR")

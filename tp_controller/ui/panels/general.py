@@ -37,6 +37,10 @@ class TP_CONTROLLER_PT_display(SubPanel):
         for name in display.SWITCHES:
             column.prop(display.options(), f"show_{name}")
         self.layout.prop(display.options(), "slow_rate")
+        row = self.layout.row(align=True)
+        row.operator("tp_controller.show_reach")
+        if ui_state().reach:
+            row.operator("tp_controller.hide_reach", text="", icon="X")
 
 
 class TP_CONTROLLER_PT_input(SubPanel):

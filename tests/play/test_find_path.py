@@ -1,0 +1,95 @@
+"""`api.find_path` and Show Reach, which read the open scene."""
+
+import math
+
+import bpy
+import pytest
+
+from support.fingerprint import differences, fingerprint
+from support.moves import FORWARD, block, capsule, floor, go, mannequin
+from tp_controller import api
+from tp_controller.ui.state import ui_state
+
+pytestmark = pytest.mark.usefixtures("scene")
+
+
+def test_a_path_goes_round_a_wall_and_leaves_the_file_alone():
+    floor()
+    block((-9, 2), (-3, -2), (0, 3))
+    rig = mannequin("Idle", "Walk")
+    api.set_up(rig)
+    before = fingerprint()
+    path = api.find_path(rig, (0, -5, 0))
+    assert math.dist(path[0], (0, 0, 0)) < 0.1
+    assert path[-1] == pytest.approx((0, -5, 0), abs=0.01)
+    assert max(x for x, _, _ in path) > 2.2
+    assert not differences(before)
+
+
+def test_it_reads_the_scene_and_the_settings_as_they_are_now():
+    floor((-6, 2))
+    block((-101, -0.4), (-3, -2), (0, 3))
+    other, rig = block((0.4, 101), (-3, -2), (0, 3)), capsule()
+    assert api.find_path(rig, (0, -5, 0))
+    api.configure(rig, radius=0.45)
+    assert api.find_path(rig, (0, -5, 0)) is None
+    other.location.x += 1
+    assert api.find_path(rig, (0, -5, 0))
+
+
+def test_objects_serve_as_start_and_goal_and_a_solid_goal_is_walked_up_to():
+    floor()
+    rig, pillar = capsule(), block((5, 7), (-1, 1), (0, 4))
+    bpy.ops.object.empty_add(location=(-4, 1, 1))
+    mark = bpy.context.object
+    assert api.find_path(rig, mark)[-1] == pytest.approx((-4, 1, 0), abs=0.01)
+    path = api.find_path(rig, pillar, start=mark)
+    assert path[0] == pytest.approx((-4, 1, 0), abs=0.01)
+    assert 1.29 < math.dist(path[-1], (6, 0, 0)) < 1.7
+    assert api.find_path(rig, (6, 0, 2)) is None
+
+
+def test_a_goal_in_a_hazard_or_in_the_air_has_no_path():
+    floor()
+    block((2, 4), (-1, 1), (0, 1)).tp_controller_zone = "DAMAGE"
+    assert api.find_path(capsule(), (3, 0, 0)) is None
+    assert api.find_path(capsule(), (-3, 0, 9)) is None
+
+
+def test_in_play_a_path_starts_where_the_character_is():
+    floor()
+    rig = capsule()
+    with api.Play(rig) as play:
+        last = go(play, 60, FORWARD)[-1]
+        assert api.find_path(rig, (3, 0, 0))[0] == pytest.approx(last.position, abs=0.01)
+        assert go(play, 1, FORWARD)[-1].position[1] < last.position[1]
+    assert api.find_path(rig, (3, 0, 0))[0] == pytest.approx((0, 0, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("bad", [None, "abc", "Mark", (1, 2), (0, math.nan, 0), 3])
+def test_a_bad_goal_is_named(bad):
+    with pytest.raises(api.Error, match=r"find_path's goal is .* Give"):
+        api.find_path(capsule(), bad)
+
+
+def test_a_removed_object_is_refused():
+    gone = block((0, 1), (0, 1), (0, 1))
+    bpy.data.objects.remove(gone)
+    with pytest.raises(api.Error, match="find_path's start"):
+        api.find_path(capsule(), (0, 0, 0), gone)
+
+
+def test_show_reach_keeps_to_its_range_and_adds_nothing_to_the_file():
+    floor()
+    block((1, 3), (-1, 1), (0, 3))
+    rig = bpy.context.view_layer.objects.active = capsule()
+    api.set_up(rig)
+    before = fingerprint()
+    assert bpy.ops.tp_controller.show_reach(heights=3) == {"FINISHED"}
+    reach = ui_state().reach.reach
+    assert reach.is_cut_short
+    assert max(math.hypot(x, y) for (x, y, _), _ in reach.tiles["walk"]) == pytest.approx(5.3, abs=0.1)
+    assert any(point[2] == pytest.approx(3) for point, _ in reach.tiles["none"])
+    assert not differences(before)
+    bpy.ops.tp_controller.hide_reach()
+    assert ui_state().reach is None
