@@ -8,6 +8,7 @@ import pytest
 
 from support import corpus, levels, moves, shapes
 from support.routes import (
+    box_zone,
     capsule_spec,
     corpus_routes,
     doorway,
@@ -19,6 +20,7 @@ from support.routes import (
 )
 from tp_controller import api
 from tp_controller.game.pawn import Bystander
+from tp_controller.physics.navigation import Navigators
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -69,6 +71,20 @@ def test_it_plans_again_round_what_the_map_does_not_hold():
     trip = travel(game, follower, (3, 0, 0))
     assert follower.status == "arrived"
     assert max(y for _, y, _ in trip.positions) > 5
+
+
+@pytest.mark.parametrize("style", ["game", "natural"])
+def test_it_plans_again_when_a_hazard_moves_into_its_way(style):
+    world, zone = shapes.world_of(shapes.floor()), box_zone((0, 30, 0), (1, 2, 1))
+    navigators = Navigators(world, [zone])
+    game, follower = started(capsule_spec(), world, (-12, 0, 0), navigators, motion_style=style)
+    travel(game, follower, (5, 0, 0), seconds=1)
+    zone.centre = (0, 0, 0)
+    trip = travel(game, follower, (5, 0, 0))
+    assert follower.status == "arrived"
+    assert all(
+        math.hypot(max(abs(x) - 1, 0), max(abs(y) - 2, 0)) > 0.32 for x, y, _ in trip.positions
+    )
 
 
 def test_a_goal_that_moves_is_caught_with_few_searches():

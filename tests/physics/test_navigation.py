@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from support import shapes
-from support.routes import doorway, spiral, two_platforms, walks_naively
-from tp_controller.game.zone import Zone
+from support.routes import box_zone, doorway, spiral, two_platforms, walks_naively
 from tp_controller.physics.navigation import Navigator, Navigators
 from tp_controller.physics.navigation.walker import finished
 from tp_controller.settings.tuning import Tuning, scaled_defaults
@@ -35,10 +34,6 @@ def points(route):
 
 def moves(route):
     return {each.move for each in route.waypoints}
-
-
-def box_zone(centre, halves):
-    return Zone(10.0, centre, tuple(zip(map(tuple, np.eye(3)), halves, strict=True)))
 
 
 def test_open_ground_is_crossed_in_one_line():
@@ -148,6 +143,12 @@ def test_a_hopeless_search_on_an_endless_floor_ends_soon(goal):
     assert not search.route.is_complete
 
 
+def test_a_pit_that_is_entered_only_by_a_drop_is_not_given_up(monkeypatch):
+    monkeypatch.setattr("tp_controller.physics.navigation.search._NODES_BEFORE_DOUBT", 1)
+    level = shapes.join(two_platforms(0, -3), shapes.wall((-3, -4), (-3, 2)))
+    assert found(level, (-5, -2, 0), (4, -2, -3)).is_complete
+
+
 def test_a_route_is_the_same_in_slices_and_after_other_searches():
     world = shapes.world_of(shapes.rubble(3))
     start, goal = (-4, -4, 1), (4, 4, 1)
@@ -199,6 +200,11 @@ def test_reach_tells_walking_from_jumping_from_no_way_back_from_not_at_all():
         for access, tiles in reach.tiles.items()
         for height in (0, 0.9, -3, 3)
     }
-    expected = {("walk", 0): 36, ("jump_or_crouch", 0.9): 18, ("no_return", -3): 24, ("none", 3): 18}
+    expected = {
+        ("walk", 0): 36,
+        ("jump_or_crouch", 0.9): 18,
+        ("no_return", -3): 24,
+        ("none", 3): 18,
+    }
     assert {key: area for key, area in areas.items() if area} == pytest.approx(expected, rel=0.2)
     assert not reach.is_cut_short

@@ -88,7 +88,9 @@ def test_show_reach_keeps_to_its_range_and_adds_nothing_to_the_file():
     assert bpy.ops.tp_controller.show_reach(heights=3) == {"FINISHED"}
     reach = ui_state().reach.reach
     assert reach.is_cut_short
-    assert max(math.hypot(x, y) for (x, y, _), _ in reach.tiles["walk"]) == pytest.approx(5.3, abs=0.1)
+    assert max(math.hypot(x, y) for (x, y, _), _ in reach.tiles["walk"]) == pytest.approx(
+        5.3, abs=0.1
+    )
     assert any(point[2] == pytest.approx(3) for point, _ in reach.tiles["none"])
     assert not differences(before)
     bpy.ops.tp_controller.hide_reach()

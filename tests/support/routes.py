@@ -11,6 +11,7 @@ from tp_controller import api
 from tp_controller.game.controllers.controller import ControlContext
 from tp_controller.game.controllers.route_follower import RouteFollower
 from tp_controller.game.game import Game
+from tp_controller.game.zone import Zone
 from tp_controller.physics.mover import Mover
 
 
@@ -105,3 +106,7 @@ def spiral(steps=30):
         parts.append(shapes.moved(tread, place))
     angle = 0.35 * (steps - 1)
     return shapes.join(*parts), (math.cos(angle), math.sin(angle), 0.18 * steps)
+
+
+def box_zone(centre, halves):
+    return Zone(10.0, centre, tuple(zip(((1, 0, 0), (0, 1, 0), (0, 0, 1)), halves, strict=True)))

@@ -33,8 +33,6 @@ if TYPE_CHECKING:
         def close(self) -> None: ...
 
     class ReachOverlay(Protocol):
-        scene_uid: int
-
         def close(self) -> None: ...
 
     class PlayRun(ModalRun, Protocol):

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ...maths.vectors import Vec3, clamp, direction_of, dot, heading_of, limited
+from ...maths.vectors import Vec3, clamp, direction_of, dot, heading_of, lerp3, limited
 from ...physics.navigation import Route, Search, Waypoint
 from ...physics.navigation.leaps import DROP_SPEED
 from ...physics.navigation.route import ANY_LEAP, LeapLimits
@@ -204,7 +204,7 @@ class RouteFollower:
             # Turning round gains nothing for a while, and is no reason to give up.
             is_free = math.hypot(*pawn.mover.own_velocity) >= 0.7 * math.hypot(*pawn.momentum)
             self._idle_time += TICK / 4 if is_free else TICK
-        if self._idle_time < STUCK_SECONDS:
+        if self._idle_time < STUCK_SECONDS and not self._has_hazard_come():
             return
         self._retries = self._retries + 1 if self._is_near_snag else 1
         self._stuck_at = pawn.position
@@ -217,6 +217,17 @@ class RouteFollower:
             self.status, self._search = "blocked", None
         else:
             self._plan()
+
+    def _has_hazard_come(self) -> bool:
+        """Whether one has moved on to the route just ahead."""
+        pawn, (end, move) = self._pawn, self._points[self._index]
+        if not self._navigators.hazards or move in ("jump", "drop"):
+            return False
+        navigator = self._navigators.of(pawn.tuning)
+        reach = 2 * pawn.radius + 1.5 * natural.stopping_distance(pawn)
+        ahead = lerp3(pawn.position, end, reach / max(math.dist(pawn.position, end), reach))
+        is_leaving = navigator.is_hazardous(pawn.position)
+        return not is_leaving and navigator.is_hazardous(ahead, has_margin=False)
 
     def _follow(self) -> Intent:
         pawn, index = self._pawn, self._index

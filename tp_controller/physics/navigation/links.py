@@ -13,7 +13,7 @@ from .walker import LEDGE_MARGIN_RADII, STAND_WORK, SUBSTEP_WORK, Steps
 
 _CROUCH_COST = 1.5  # more for each unit of length
 _SCRAPE_COST_RADII = 2.0
-_NUDGE_COST = 2.0  # for each unit that a wall or a ledge has moved a node, so that room is preferred
+_NUDGE_COST = 2.0  # for each unit that a wall or a ledge moved a node, so room is preferred
 # Ordinary stairs stay within these two.
 _ROUGH_RISE_RADII = 0.65
 _ROUGH_NORMAL_Z = 0.35

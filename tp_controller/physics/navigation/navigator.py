@@ -20,9 +20,9 @@ from .walker import Steps, finished
 WORK_PER_TICK = 340
 """For all searches together, and more in proportion for a crowd of over twenty."""
 _MAX_ENTRIES = 300_000  # beyond this the graph is forgotten, which bounds its memory
-_RANDOM_TRIES = 12
+_RANDOM_TRIES = 24
 _RANDOM_REACH_HEIGHTS = 4.0
-_RANDOM_NODES = 400
+_RANDOM_NODES = 60
 
 
 class Navigator:
@@ -48,8 +48,8 @@ class Navigator:
         search.advance(math.inf)
         return search.route
 
-    def is_hazardous(self, feet: Vec3) -> bool:
-        return Obstacles(self._world, self.agent, self._hazards, False).block(feet)
+    def is_hazardous(self, feet: Vec3, has_margin: bool = True) -> bool:
+        return Obstacles(self._world, self.agent, self._hazards, False).block(feet, not has_margin)
 
     def survey(self, start: Vec3, distance: float) -> Steps[Reach]:
         """What can be reached within a distance of the start."""
@@ -65,8 +65,9 @@ class Navigator:
         if (start := graph.node_under(near)) is None:
             return None
         obstacles = Obstacles(self._world, self.agent, self._hazards)
-        for _ in range(_RANDOM_TRIES):
+        for tries in range(_RANDOM_TRIES):
             reach = _RANDOM_REACH_HEIGHTS * self.agent.height * math.sqrt(rng.uniform(0.05, 1.0))
+            reach *= 1.0 - tries / _RANDOM_TRIES  # so that a small area is hit too
             angle = rng.uniform(0.0, math.tau)
             x, y, z = start.position
             point = (x + reach * math.cos(angle), y + reach * math.sin(angle), z)

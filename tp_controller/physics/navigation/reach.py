@@ -116,11 +116,12 @@ class _Flood:
         xs, ys, zs = zip(*(each.ground for each in self.reached), strict=True)
         i0, j0 = graph.grid.cell_of(min(xs) - beyond, min(ys) - beyond)
         i1, j1 = graph.grid.cell_of(max(xs) + beyond, max(ys) + beyond)
+        low, high = min(zs) - beyond, max(zs) + beyond
         cells = {each.cell for each in self.reached}
         for i in range(i0, i1 + 1):
             for j in range(j0, j1 + 1):
                 yield 2
-                for node in self._floors_in(i, j, min(zs) - beyond, max(zs) + beyond):
+                for node in self._floors_in(i, j, low, high):
                     if node in self.reached:
                         continue
                     # The strip along a wall, where no capsule fits, is not worth a colour.
@@ -132,13 +133,15 @@ class _Flood:
 
     def _floors_in(self, i: int, j: int, low: float, high: float) -> Iterator[Node]:
         """A cell's surfaces that are flat enough to stand on, and have room above."""
-        graph, ceiling = self._graph, math.inf
+        graph, ceiling, faces_up = self._graph, math.inf, False
         (x, y), tolerance = graph.grid.middle_of(i, j), graph.agent.radius / 100
         while self._is_in_range((x, y, high)) and high > low:
             if (hit := graph.walker.query.ray((x, y, high), DOWN, high - low)) is None:
                 return
             z, is_flat = hit[3], abs(hit[4][2]) >= graph.walker.upright.min_normal_z
-            if is_flat and ceiling - z > graph.agent.crouch_height:
+            # A face that looks down, below one that looks up, is the underside of a solid.
+            is_underside, faces_up = faces_up and hit[4][2] < 0, hit[4][2] > 0
+            if is_flat and not is_underside and ceiling - z > graph.agent.crouch_height:
                 node = graph.grid.node_in(i, j, z - tolerance, z + tolerance)
                 yield from (node,) if node else ()
             ceiling, high = z, z - tolerance

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ...physics.navigation.reach import Reach
 
 _WORK_PER_STEP = 5000
+_NO_UNDO: Any = set()
 
 
 class _Survey:
@@ -42,7 +43,7 @@ class TP_CONTROLLER_OT_show_reach(LongOperator, CharacterOperator):
 
     bl_idname = "tp_controller.show_reach"
     bl_label = "Show Reach"
-    bl_options: Any = set()
+    bl_options = _NO_UNDO
     __annotations__ = {
         "heights": props.FloatProperty(
             name="Range",
@@ -73,7 +74,7 @@ class TP_CONTROLLER_OT_hide_reach(BaseOperator):
 
     bl_idname = "tp_controller.hide_reach"
     bl_label = "Hide Reach"
-    bl_options: Any = set()
+    bl_options = _NO_UNDO
     works_in_play = True
 
     def run(self, context: Any) -> None:

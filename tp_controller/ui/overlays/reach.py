@@ -28,7 +28,7 @@ class ReachTiles:
     """It draws until it is closed, in the scene that it was made for."""
 
     def __init__(self, reach: Reach, scene_uid: int) -> None:
-        self.reach, self.scene_uid = reach, scene_uid
+        self.reach, self._scene_uid = reach, scene_uid
         add = bpy.types.SpaceView3D.draw_handler_add
         self._handlers = [
             add(self._draw, (), "WINDOW", "POST_VIEW"),
@@ -49,7 +49,7 @@ class ReachTiles:
 
     def _is_shown(self) -> bool:
         context = current_context()
-        is_own_scene = context.scene.session_uid == self.scene_uid
+        is_own_scene = context.scene.session_uid == self._scene_uid
         return is_own_scene and bool(context.space_data.overlay.show_overlays)
 
     def _draw(self) -> None:
