@@ -131,6 +131,19 @@ def test_an_opponent_stops_at_a_hazard_that_has_no_way_round(style):
     assert -5.5 < seen[-1].position[1] < -4.3
 
 
+def test_an_opponent_does_not_walk_off_a_high_moving_platform(scene):
+    moves.floor()
+    lift = moves.block((-2, 2), (-7, -4), (2.8, 3))
+    for frame in (1, 200):
+        lift.keyframe_insert("location", frame=frame)
+        lift.location.x += 0.5
+    scene.frame_set(1)
+    moves.capsule("Foe", (0, -5.5, 3), opponent="chase")
+    seen = foe_path(180)
+    assert seen[-1].position[1] > -5.3
+    assert min(each.position[2] for each in seen) > 2.9
+
+
 def test_an_opponent_follows_behind_a_wall_and_comes_home_round_it():
     moves.floor()
     moves.block((0.8, 9), (-2.2, -2), (0, 3))

@@ -59,7 +59,7 @@ def find_path(rig: Object, goal: object, start: object, view_layer: ViewLayer) -
 
 def _point_of(what: str, given: Any) -> Vec3:
     try:
-        x, y, z = given.matrix_world.translation if isinstance(given, Object) else given
+        x, y, z = given.matrix_world.translation[:] if isinstance(given, Object) else given
     except (TypeError, ValueError, ReferenceError):
         checks.refuse(what, given, "a point as (x, y, z), or an object that exists")
     return (

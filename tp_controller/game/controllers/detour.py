@@ -50,7 +50,8 @@ class Detour:
         offset = (goal[0] - me.position[0], goal[1] - me.position[1])
         has_ground, hazard = _has_ground_ahead(me, offset), self._hazard_ahead(goal)
         is_clear = has_ground and hazard is None and self._is_open(goal)
-        if self._is_on and is_clear and follower.is_on_last_stretch:
+        # From a moving platform, a route would start on the ground far below.
+        if me.mover.ground_body or (self._is_on and is_clear and follower.is_on_last_stretch):
             self._end()
         elif self._is_on or not is_clear:
             self._is_on = True
