@@ -6,6 +6,7 @@ import bpy
 import pytest
 
 from support.fingerprint import differences, fingerprint
+from support.manual import run_examples
 from support.moves import FORWARD, block, capsule, floor, go, mannequin
 from tp_controller import api
 from tp_controller.ui.state import ui_state
@@ -70,6 +71,12 @@ def test_in_play_a_path_starts_where_the_character_is():
 def test_a_bad_goal_is_named(bad):
     with pytest.raises(api.Error, match=r"find_path's goal is .* Give"):
         api.find_path(capsule(), bad)
+
+
+def test_the_manuals_example():
+    floor()
+    path = run_examples("navigation.md", api=api, rig=capsule())["path"]
+    assert path[-1] == pytest.approx((4, -6, 0), abs=0.01)
 
 
 def test_a_removed_object_is_refused():
