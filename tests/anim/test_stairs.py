@@ -9,6 +9,7 @@ import pytest
 
 from support import blockout, corpus, moves
 from support import motion as mo
+from support.fingerprint import curves_of
 from tp_controller import api
 
 JOLTS = {"walk": 0.012, "run": 0.022}
@@ -65,6 +66,17 @@ def test_random_input_over_random_ground(rig, seed):
     assert mo.pops(motion).max() < 0.25
     assert mo.head_jolts(motion).max() < 0.04
     assert (motion.pelvis - motion.capsule)[:, 2].min() > 0.4
+
+
+def test_a_foot_that_the_idle_turns_right_out_still_finds_its_treads(scene):
+    rig = moves.mannequin("Idle", "Walk", foot_ik=True)
+    for curve in curves_of(bpy.data.actions["Idle"]):
+        if curve.data_path == 'pose.bones["thigh.R"].rotation_quaternion':
+            for point in curve.keyframe_points:
+                point.co.y = {0: np.cos(0.6), 2: np.sin(0.6)}.get(curve.array_index, 0.0)
+    with api.Play(rig) as play:
+        legs = play._session.instances[0].animation_set.profile.legs
+    assert [leg.sole.heel_distance for leg in legs] == pytest.approx([0.19, 0.19], abs=0.02)
 
 
 def test_natural_slows_on_a_steep_slope_and_game_does_not(rig):

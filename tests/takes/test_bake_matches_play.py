@@ -251,7 +251,7 @@ def test_a_bare_empty_and_an_opponent(rig):
 @pytest.mark.parametrize("tolerance", [0.002, 0.02])
 def test_reduced_keys_stay_within_the_tolerance(rig, tolerance):
     set_rate(bpy.context.scene, 60)
-    seen = watch(rig, [*everything(), *[api.Command()] * 120])
+    seen = watch(rig, [*everything(), *[api.Command()] * 200])
     full = key_count(api.bake(seen.take, rig).action)
     baked = api.bake(seen.take, rig, tolerance=tolerance)
     assert key_count(baked.action) < 0.7 * full

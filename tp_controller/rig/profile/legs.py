@@ -215,6 +215,9 @@ class _LegFinder:
         outline = np.array([self._position(point) for point in foot.outline])
         forward = (ball - self.heads[ankle_of(foot, self._skeleton)]) * (1.0, 1.0, 0.0)
         has_toes = -forward[1] > max(0.02 * height, 0.5 * abs(forward[0]))
+        # A side-on stance may turn a person's foot right out.
+        is_human = any(self._profile.parts.get(f"{side}_foot") for side in SIDES)
+        has_toes |= is_human and length(forward) > 0.04 * height
         forward = forward / length(forward) if has_toes else np.array([0.0, -1.0, 0.0])
         along, floor = (outline - ball) @ forward, outline[:, 2].min()
         # Leaning downwards picks the ends of the sole, and not of the upper.

@@ -20,7 +20,8 @@ _MIN_UPRIGHT_COSINE = 0.35
 
 class FootContacts(NamedTuple):
     samples: list[tuple[bool, float, complex, complex]]
-    """Whether it is planted; the clip's seconds until it next lands, or 0; its place and facing."""
+    """Whether it is planted; the clip's seconds until it next lands, or 0; and for that landing,
+    the way from its centre and its facing."""
     step: float
     """The clip's seconds between two samples."""
     floor: float
@@ -60,11 +61,12 @@ def contacts_of(sole: Sole, sampled: SampledClip, clip: Clip, table: FootSetting
     waits = (following - samples) * step
     following = np.where(following >= count, following - count + 1, following)
     left = sampled.node(sole.heel.node)[order, :2, :3] @ sole.across
-    columns = planted, waits, positions[0, following], (left[:, 1] - 1j * left[:, 0])[following]
     centre = points[0, order, :2]
     if clip.speed > 0.0 or clip.gait_phases != Clip.gait_phases:
         middle = points[0, planted if planted.any() else samples, :2].mean(axis=0)
         centre = np.tile(middle, (count, 1))
+    reaches = positions[0, following] - (centre[order] @ (1.0, 1j))
+    columns = planted, waits, reaches, (left[:, 1] - 1j * left[:, 0])[following]
     rows = list(zip(*(each[order].tolist() for each in columns), strict=True))
     return FootContacts(rows, step, floor, centre, _hardest_acceleration(points[0], step))
 

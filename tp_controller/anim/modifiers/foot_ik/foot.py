@@ -51,7 +51,7 @@ class Foot:
         self.bears_weight = False
         """Another foot is taking a step that the clips know nothing of."""
         self.overreach = Overreach.NONE
-        self._floor = self._lift = 0.0
+        self._floor = self.lift = 0.0
         """The height that it is clearing, and its sole's height over that."""
         self._place = self._place_move = self._roll = 0j
         self._clip_ball = self._clip_move = Vector()
@@ -70,7 +70,7 @@ class Foot:
         self.position = self._place + offset
         self._clip_ball, self._clip_move = stride.sole[0], Vector()
         self.ball_height = Follower(body.height + rise + stride.sole[0].z)
-        self.support, self._floor, self._lift = body.height, body.height, stride.lift + rise
+        self.support, self._floor, self.lift = body.height, body.height, stride.lift + rise
         self.landing = Landing(self.leg.sole, self._probe, self._table)
         self.landing.ground = GroundPoint(self.position, body.height)
         self._take_off(SWINGING)
@@ -134,7 +134,7 @@ class Foot:
         self.move += limited(change, max(limit, own))
         self.position += self.move
         self.ball_height.follow(
-            self._floor + self._lift + ball.z - stride.lift, max(0.7 * limit, own)
+            self._floor + self.lift + ball.z - stride.lift, max(0.7 * limit, own)
         )
         self._place, self._place_move = place, place_move
         self._clip_ball, self._clip_move = ball, clip_move
@@ -190,7 +190,7 @@ class Foot:
     def _come_down(self, body: BodyMotion) -> None:
         """The clips have it down. If it is not there yet, it gets there by itself."""
         table, landing, limit = self._table, self.landing, self._limit(body)
-        height = max(self._floor + self._lift - landing.ground.height - table.near_height, 0.0)
+        height = max(self._floor + self.lift - landing.ground.height - table.near_height, 0.0)
         away, braking = abs(landing.ground.position - self.position), abs(self.move) / limit
         if not body.is_striding or self.flight.time_left > table.approach_time:
             # It was making for another moment, so it needs another place.
@@ -209,7 +209,7 @@ class Foot:
 
     def _take_off(self, state: FootState, seconds: float = 0.0) -> None:
         self.state, self.overreach = state, Overreach.NONE
-        self.flight = Flight(self._table, seconds + TICK, self._lift)
+        self.flight = Flight(self._table, seconds + TICK, self.lift)
         self.landing.forget()
 
     def _plant(self, body: BodyMotion) -> None:
@@ -252,7 +252,7 @@ class Foot:
         self._pivot = pivot
         self._floor = self.support = ground.height_at(self.position)
         self.slope += (ground.slope - self.slope) / 2
-        self._lift = clamp(stride.lift, -table.max_dip, table.max_hover)
+        self.lift = clamp(stride.lift, -table.max_dip, table.max_hover)
         return move - self.move
 
     def _travel(self, stride: Stride, body: BodyMotion, place_move: complex) -> complex:
@@ -296,8 +296,8 @@ class Foot:
             self._floor = max(self._floor, landing.floor_at(ahead))
         if self.state is STEPPING:
             away = abs(landing.ground.position - self.position)
-            self._lift = self.flight.step_lift(away, abs(self.move))
+            self.lift = self.flight.step_lift(away, abs(self.move))
         else:
             crowding = self._floor - pelvis_floor
             strayed = self.strain / (table.max_strain_legs * self.leg.length)
-            self._lift = self.flight.swing_lift(stride, body, crowding, strayed, abs(self.move))
+            self.lift = self.flight.swing_lift(stride, body, crowding, strayed, abs(self.move))

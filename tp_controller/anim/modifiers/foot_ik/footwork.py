@@ -122,6 +122,8 @@ class FootworkReader:
         if others and gait_weight <= max(_MIN_GAIT_WEIGHT, action_weight):
             gaits, gait_weight = others, 0.0
         timings = [_timing_of(leg, gaits) for leg in range(len(self._animation_set.profile.legs))]
+        if 0.0 < gait_weight < 1.0:
+            timings = [each._replace(landing=each.landing * gait_weight) for each in timings]
         return Footwork(timings, gait_weight, velocity, travel, yaw, acceleration, is_skidding)
 
 

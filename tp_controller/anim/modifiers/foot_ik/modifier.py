@@ -32,6 +32,8 @@ from .settings import FootSettings
 from .stride import BodyMotion, Pivot, Stride, Timing
 from .stride_warp import StrideWarp
 
+_MAX_HEIGHT_LEGS = 3.0
+
 
 class _LegPoints(NamedTuple):
     """A leg's points as nodes and offsets, which mathutils is quicker with than with arrays."""
@@ -49,7 +51,9 @@ class FootIK(PoseModifier):
     def __init__(self, animation_set: AnimationSet) -> None:
         super().__init__(animation_set)
         self._profile = profile = animation_set.profile
-        self._table = FootSettings().scaled(profile.height / STANDARD_HEIGHT)
+        # A figure with stubby legs has less room under it than its height suggests.
+        height = min([profile.height, *(_MAX_HEIGHT_LEGS * leg.length for leg in profile.legs)])
+        self._table = FootSettings().scaled(height / STANDARD_HEIGHT)
         legs, translates, rotates = profile.legs, [profile.pelvis_control], [profile.pelvis_control]
         lineages = animation_set.skeleton.lineages
         follows: dict[int, int] = {}
@@ -209,7 +213,7 @@ class FootIK(PoseModifier):
             pivot,
             min(under_ball, lowest) - curves[0],
             self._warp.of(complex(ball.x, ball.y), centre, stagger),
-            self._warp.of(timing.landing, centre, stagger),
+            self._warp.of(centre + timing.landing, centre, stagger),
             timing,
         )
 

@@ -55,6 +55,8 @@ class Reach:
             highest = min(passing + (leg.x * leg.x + leg.y * leg.y) / foot.leg.length, 0.0)
             leg.z = min(leg.z, max(highest, stride.ankle.z - stride.hip.z))
         leg = self.within(stride, leg)
+        # A leg that is short of room had better fold tighter than push its foot into the ground.
+        leg.z = max(leg.z, goal.ankle.z - hip.z - max(foot.lift - table.clearance, 0.0))
         x, y, _ = (hip + leg - goal.ankle)[:]
         foot.position += complex(x, y) * body.rotation
         goal.ankle[:] = hip + leg

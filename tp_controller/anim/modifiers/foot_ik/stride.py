@@ -22,7 +22,7 @@ class Timing(NamedTuple):
     next_landing: float
     """Seconds until the dominant clip next puts it down, even if it is down now."""
     landing: complex
-    """Where the ball is then, in the character's own space."""
+    """How far the ball is then from the centre of its stride, in the character's own space."""
     facing: complex
     """The way the foot points then."""
 
