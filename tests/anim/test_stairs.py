@@ -17,19 +17,10 @@ SIZES = [(0.17, 0.3), (0.2, 0.24), (0.13, 0.38)]
 
 
 def over_stairs(rig, style, gait, rise, going, start):
-    """Up seven steps and down again."""
-    ground, speed = (
-        mo.add_ground(mo.flight(start, rise, going, 7, 2.0)),
-        getattr(api.settings(rig), f"{gait}_speed"),
-    )
     api.configure(rig, motion_style=style)
-    length = start + 12 * going + 3.0
-    slowed = {"game": 0.5, "natural": 8.5 if gait == "walk" else 3.0}[style]
-    motion = mo.record(rig, mo.push(length / speed + slowed, gait))
-    bpy.data.objects.remove(bpy.data.objects["Ground"])
-    assert -motion.capsule[-1, 1] > length - 0.5
+    motion, ground = mo.over_stairs(rig, gait, rise, going, start)
     assert mo.burial(motion, ground).max() < 0.03
-    assert mo.head_jolts(motion)[motion.capsule[1:-1, 2] > 0.01].max() < JOLTS[gait]
+    assert mo.jolts_on_stairs(motion).max() < JOLTS[gait]
     return motion, ground
 
 

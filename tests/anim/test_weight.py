@@ -9,6 +9,7 @@ import pytest
 from support import corpus, moves
 from support import motion as mo
 from tp_controller import api
+from tp_controller.blender import presets
 
 STRENGTHS = ("inertia", "lean", "head_lead", "stride_adaptation", "jump_absorption")
 JUMP = [api.Command(pressed={"jump"})]
@@ -20,19 +21,13 @@ def loops_only(**settings):
 
 
 def assert_moves_like_a_person(rig, style, gait):
-    api.configure(rig, motion_style=style, foot_ik=False)
-    steady = mo.toe_acceleration(mo.record(rig, mo.push(3.5, gait)).part(130)).max()
-    api.configure(rig, foot_ik=True)
-    course = mo.course(gait)
-    ends = dict(zip(course, itertools.accumulate(map(len, course.values())), strict=True))
-    motion = mo.record(rig, [command for leg in course.values() for command in leg])
-    limits = mo.limits(style, gait, steady)
-    assert mo.pelvis_acceleration(motion).max() < limits.acceleration
-    assert mo.turn_rate(motion).max() < limits.turn_rate
-    assert mo.toe_acceleration(motion).max() < limits.toe_acceleration
-    assert mo.reverse_seconds(motion, ends["90"]) < limits.reverse_seconds
-    assert np.percentile(mo.toe_slips(motion), 95) < 0.05
-    assert 0.4 < mo.lean_share(motion.part(ends["start backwards"] + 40, ends["circle"])) < 1.15
+    api.configure(rig, motion_style=style)
+    limits = mo.limits(style, gait, mo.steady_toe_acceleration(rig, gait))
+    figures, motion = mo.course_figures(rig, gait)
+    for name, limit in limits._asdict().items():
+        assert getattr(figures, name) < limit, name
+    assert figures.slip < 0.05
+    assert 0.4 < figures.lean < 1.15
     # The stop has ended on planted feet.
     assert np.ptp(motion.toes[-20:], axis=0).max() < 0.01
     assert np.abs(motion.toes[-1, :, 2] - motion.toes[0, :, 2]).max() < 0.01
@@ -223,8 +218,6 @@ def test_at_a_wall_the_legs_stop(scene):
     ("preset", "style"), [("Realistic", "natural"), ("Film Walk", "natural"), ("Default", "game")]
 )
 def test_presets_choose_their_style(scene, preset, style):
-    from tp_controller.blender import presets
-
     path = next(each for each in presets.shipped("movement") if each.stem == preset)
     rig = loops_only(**presets.read(path).settings)
     assert api.settings(rig).motion_style == style

@@ -1,5 +1,6 @@
 """The figures by which motion is compared with people's, from the bones that Blender evaluates."""
 
+import itertools
 import math
 import re
 from typing import NamedTuple
@@ -158,6 +159,34 @@ def head_jolts(motion):
     return np.abs(np.diff(motion.head[:, 2], 2))
 
 
+def steady_toe_acceleration(rig, gait):
+    """Of the clip as it is."""
+    api.configure(rig, foot_ik=False)
+    steady = toe_acceleration(record(rig, push(3.5, gait)).part(130)).max()
+    api.configure(rig, foot_ik=True)
+    return steady
+
+
+class Figures(NamedTuple):
+    acceleration: float
+    turn_rate: float
+    toe_acceleration: float
+    reverse_seconds: float
+    slip: float
+    lean: float
+
+
+def course_figures(rig, gait, extra=0.0):
+    """The worst moments of the course, and its motion."""
+    legs = course(gait, extra)
+    ends = dict(zip(legs, itertools.accumulate(map(len, legs.values())), strict=True))
+    motion = record(rig, [command for leg in legs.values() for command in leg])
+    peaks = (each(motion).max() for each in (pelvis_acceleration, turn_rate, toe_acceleration))
+    lean = lean_share(motion.part(ends["start backwards"] + 40, ends["circle"]))
+    slip = np.percentile(toe_slips(motion), 95)
+    return Figures(*peaks, reverse_seconds(motion, ends["90"]), slip, lean), motion
+
+
 def add_ground(line, width=20.0):
     """From (distance ahead, height) corners. Returns a function from points to its height there."""
     line = np.array(line, dtype=float)
@@ -175,6 +204,21 @@ def flight(start, rise, going, count=12, landing=3.0):
     up = [(start + going * step, rise * (step + top)) for step in range(count) for top in (0, 1)]
     across = 2 * up[-1][0] + landing
     return [(-40, 0), *up, *((across - ahead, height) for ahead, height in up[::-1]), (90, 0)]
+
+
+def over_stairs(rig, gait, rise, going, start):
+    """Up seven steps and down again. Returns the motion and the ground."""
+    ground, settings = add_ground(flight(start, rise, going, 7, 2.0)), api.settings(rig)
+    length = start + 12 * going + 3.0
+    slowed = 0.5 if settings.motion_style == "game" else 9.5 if gait == "walk" else 3.0
+    motion = record(rig, push(length / getattr(settings, f"{gait}_speed") + slowed, gait))
+    bpy.data.objects.remove(bpy.data.objects["Ground"])
+    assert -motion.capsule[-1, 1] > length - 0.9
+    return motion, ground
+
+
+def jolts_on_stairs(motion):
+    return head_jolts(motion)[motion.capsule[1:-1, 2] > 0.01]
 
 
 def burial(motion, ground):

@@ -32,6 +32,8 @@ class ModelMotion:
         """How many times as often it steps, for the sake of the ground."""
         self.stair_step = 0.0
         """The length of a step on stairs, which is a whole number of treads; elsewhere 0."""
+        self.uphill = 0.0
+        """The gradient that it is climbing."""
         self.progress = 0.0
         """How far it has come since a start clip began."""
         self.is_walking = self.is_on_rough_ground = self.is_gathering = False

@@ -144,6 +144,7 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
         further = abs(model.velocity) * natural.LOOK_AHEAD_TIME * (1.0 if pawn.is_natural else 0.3)
         pawn.terrain.tick(tuning, pawn.position, way, further)
         model.is_on_rough_ground = pawn.terrain.is_rough
+        model.uphill = pawn.terrain.gradient * pawn.terrain.is_uphill * min(model.level.value, 1.0)
     if not pawn.places_feet:
         model.lag = pawn.turn_ahead = 0.0
         return

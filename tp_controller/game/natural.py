@@ -53,8 +53,8 @@ def steer(pawn: Pawn, top_level: int) -> None:
 def effort(pace: Pace) -> float:
     """The level of pace to show. Getting up to a run looks like running, and stairs like less."""
     if pace.goal_level <= 1.0 and pace.level <= 1.01:
-        return pace.level * math.sqrt(pace.slowing.value)
-    return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.5 * min(pace.level, 1.0)
+        return pace.level * pace.slowing.value**0.2
+    return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.3 * min(pace.level, 1.0)
 
 
 def stopping_distance(pawn: Pawn) -> float:

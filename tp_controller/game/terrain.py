@@ -24,6 +24,7 @@ class Terrain:
         """It is not one plane."""
         self.gradient = 0.0
         """Along the way that the character goes, and positive both up and down."""
+        self.is_uphill = False
         self.going = 0.0
         """From one stair's edge to the next. It is 0 where there are no stairs."""
 
@@ -53,7 +54,7 @@ class Terrain:
             probe.is_on_plane(ground, centre + way * each) for each in (ahead, ahead / 2, -behind)
         )
         ground = ground or GroundPoint(centre, feet[2])
-        self.gradient = abs(dot(ground.slope, way))
+        self.gradient, self.is_uphill = abs(along := dot(ground.slope, way)), along > 0.0
         if self.is_rough:
             edges = probe.scan(probe.trace(ground, centre - way * behind), way, behind + ahead)
             slopes = (abs(dot(each.after.slope, way)) for each in edges if each.distance > behind)
@@ -67,3 +68,4 @@ class Terrain:
             if stairs:
                 length, height = map(sum, zip(*stairs, strict=True))
                 self.going, self.gradient = length / len(stairs), height / length
+                self.is_uphill = sum(each.rise for each in edges) > 0.0

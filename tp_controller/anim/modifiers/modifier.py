@@ -24,6 +24,7 @@ class ModelState(Protocol):
     is_gathering: bool
     impact_share: float
     stair_step: float
+    uphill: float
 
     @property
     def running(self) -> float: ...

@@ -45,6 +45,8 @@ class Balance:
             if not character.is_natural and (wish := complex(*character.wish)):
                 along = max(dot(direction_of(change), direction_of(wish)), 0.0)
                 self._trail.speed -= change * (along * table.trailing_share * tuning.inertia)
+        if model.is_walking and model.uphill:
+            wanted -= 1j * table.uphill_lean_share * math.atan(model.uphill) * tuning.lean / to_own
         lean = self._lean.follow(wanted, table.lean_time, TICK)
         if trail := self._trail.follow(0j, table.leash_time, TICK):
             trail = direction_of(trail) * table.leash * math.tanh(abs(trail) / table.leash)

@@ -125,6 +125,8 @@ class FootSettings:
     side_lean_share: float = 0.62
     forward_lean_share: float = 0.5
     """Of atan(a / g). People lean less than a rod would, as they also step."""
+    uphill_lean_share: float = 0.35
+    """Of the slope's angle."""
     max_side_lean: float = 0.4
     max_forward_lean: float = 0.24
     lean_time: float = 0.14
