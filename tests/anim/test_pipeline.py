@@ -176,6 +176,8 @@ def test_a_copy_with_a_driver_is_not_blended_as_if_it_had_none(scene):
 
 def test_bones_that_the_user_poses_during_play_go_back(scene):
     rig = rigs.mannequin()
+    # The toes, which the idle holds still, are then no modifier's.
+    api.configure(rig, foot_ik=False)
     with api.Play(rig) as play:
         play.step()
         play.show()

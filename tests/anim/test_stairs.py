@@ -25,7 +25,7 @@ def over_stairs(rig, style, gait, rise, going, start):
 
 
 @pytest.mark.parametrize(("rise", "going"), SIZES)
-@pytest.mark.parametrize(("style", "gait"), itertools.product(("game", "natural"), JOLTS))
+@pytest.mark.parametrize(("style", "gait"), list(itertools.product(("game", "natural"), JOLTS)))
 def test_no_foot_is_buried_and_the_head_is_not_jolted(rig, style, gait, rise, going):
     start = 1.5 + 2 * random.Random(f"{style}{gait}{rise}").random()
     motion, ground = over_stairs(rig, style, gait, rise, going, start)

@@ -34,7 +34,9 @@ def assert_moves_like_a_person(rig, style, gait):
     assert np.linalg.norm((motion.pelvis - motion.capsule)[:, :2], axis=1).max() < 0.3
 
 
-@pytest.mark.parametrize(("style", "gait"), itertools.product(("game", "natural"), ("walk", "run")))
+@pytest.mark.parametrize(
+    ("style", "gait"), list(itertools.product(("game", "natural"), ("walk", "run")))
+)
 @pytest.mark.parametrize("clips", [moves.GAITS, ()], ids=["loops", "all"])
 def test_the_course_is_within_human_limits(scene, clips, style, gait):
     moves.floor()
@@ -159,7 +161,7 @@ def test_a_brake_skids_as_far_as_its_clip_but_not_off_a_ledge(scene, style):
     assert edge < last.position[1] < edge + 0.25
 
 
-@pytest.mark.parametrize(("speed", "strength"), itertools.product((1.0, 1.9), (0, 1)))
+@pytest.mark.parametrize(("speed", "strength"), list(itertools.product((1.0, 1.9), (0, 1))))
 def test_another_speed_changes_the_stride_as_well_as_the_rate(scene, speed, strength):
     rig = loops_only(walk_speed=speed, stride_adaptation=strength)
     motion = mo.record(rig, mo.push(6, "walk"))

@@ -210,7 +210,7 @@ def over_stairs(rig, gait, rise, going, start):
     """Up seven steps and down again. Returns the motion and the ground."""
     ground, settings = add_ground(flight(start, rise, going, 7, 2.0)), api.settings(rig)
     length = start + 12 * going + 3.0
-    slowed = 0.5 if settings.motion_style == "game" else 9.5 if gait == "walk" else 3.0
+    slowed = 0.5 if settings.motion_style == "game" else 9.5 if gait == "walk" else 4.5
     motion = record(rig, push(length / getattr(settings, f"{gait}_speed") + slowed, gait))
     bpy.data.objects.remove(bpy.data.objects["Ground"])
     assert -motion.capsule[-1, 1] > length - 0.9

@@ -57,6 +57,9 @@ class Reach:
         leg = self.within(stride, leg)
         # A leg that is short of room had better fold tighter than push its foot into the ground.
         leg.z = max(leg.z, goal.ankle.z - hip.z - max(foot.lift - table.clearance, 0.0))
+        room = (table.min_extension_legs * foot.leg.length) ** 2 - leg.z * leg.z
+        if foot.state is not PLANTED and room > (spread := leg.x * leg.x + leg.y * leg.y) > 0.0:
+            leg.xy *= math.sqrt(room / spread)
         x, y, _ = (hip + leg - goal.ankle)[:]
         foot.position += complex(x, y) * body.rotation
         goal.ankle[:] = hip + leg
