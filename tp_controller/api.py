@@ -1,7 +1,7 @@
 """The one public module. Whatever is named in `__all__` keeps working in later releases."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -21,7 +21,7 @@ from .play.leftovers import remove_leftovers
 from .play.play import Play
 from .playground import append
 from .rig import check_clips as _check_clips
-from .rig import clip_list
+from .rig import clip_list, direction_list
 from .rig import set_up as _set_up
 from .rig.identify import checked_character
 from .rig.set_up import Report
@@ -47,6 +47,7 @@ __all__ = [
     "check_clips",
     "configure",
     "configure_clip",
+    "direct",
     "import_clips",
     "register_state",
     "set_up",
@@ -132,6 +133,16 @@ def configure(rig: Object, /, **changes: object) -> None:
 def configure_clip(rig: Object, role: str, /, **changes: object) -> None:
     """Override a row of the clip list: its `action`, `rate`, `fade`, `damage` and so on."""
     clip_list.configure(stored_on(checked_character(rig)), role, changes)
+
+
+def direct(rig: Object, steps: Iterable[Mapping[str, object]]) -> None:
+    """Store the character's directions, which it follows in any play. An empty list clears them.
+
+    Each is a dictionary with one of `go_to`, `follow`, `wait`, `play`, `look_at` and `wander`.
+    """
+    rig = checked_character(rig)
+    guards.require_stopped("change directions")
+    direction_list.direct(rig, steps)
 
 
 def settings(rig: Object) -> Tuning:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .blender import guards, overrides, properties
+from .blender import directions, guards, overrides, properties
 from .blender.colliders import properties as colliders
 from .rig import bone_map
 from .takes import properties as takes
@@ -10,6 +10,7 @@ from .takes import properties as takes
 
 def register() -> None:
     properties.register()
+    directions.register()
     colliders.register()
     bone_map.register()
     takes.register()
@@ -22,6 +23,7 @@ def unregister() -> None:
     takes.unregister()
     bone_map.unregister()
     colliders.unregister()
+    directions.unregister()
     properties.unregister()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-_GROUPS = ("tp_controller", "tp_controller_bones", "tp_controller_take")
+_GROUPS = ("tp_controller", "tp_controller_bones", "tp_controller_take", "tp_controller_directions")
 _EVENTS = ("load_post", "save_pre") if bpy.app.version >= (5, 0) else ()
 
 

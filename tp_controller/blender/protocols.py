@@ -31,6 +31,7 @@ class PropertyCollection(Protocol[_Item]):
     def keys(self) -> list[str]: ...
     def add(self) -> _Item: ...
     def remove(self, index: int) -> None: ...
+    def move(self, index: int, to: int) -> None: ...
     def clear(self) -> None: ...
 
 
@@ -92,3 +93,26 @@ class StoredCharacter(Tuning, MeasuredGroup):
     warnings: str
     warning_details: str
     accepted_warnings: str
+
+
+class DirectionRow(Protocol):
+    kind: str
+    target: Object | None
+    use_point: bool
+    point: Any  # 3 floats, as is `face_point`
+    gait: str
+    face: str
+    face_target: Object | None
+    face_point: Any
+    use_arrive: bool
+    arrive: int
+    seconds: float
+    action: Action | None
+    enter: Action | None
+    exit: Action | None
+
+
+class StoredDirections(Protocol):
+    format_version: int
+    steps: PropertyCollection[DirectionRow]
+    active: int

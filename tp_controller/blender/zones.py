@@ -7,6 +7,7 @@ from bpy.types import Object, ViewLayer
 from mathutils import Vector
 
 from ..game.zone import Zone
+from ..maths.vectors import Vec3
 from .colliders.properties import collision_of
 from .handles import Handle
 from .parents import ancestors
@@ -41,15 +42,19 @@ class Zones:
                 _fit(zone, marked)
 
 
-def _fit(zone: Zone, marked: Any) -> None:
+def _fit(zone: Zone, marked: Object) -> None:
+    zone.centre, zone.axes = box_of(marked)
+
+
+def box_of(marked: Any) -> tuple[Vec3, tuple[tuple[Vec3, float], ...]]:
+    """The centre of an object's bounding box, and its unit axes with their half-lengths."""
     low, high = Vector(marked.bound_box[0]), Vector(marked.bound_box[6])
     if marked.type == "EMPTY":
         high = Vector((1.0, 1.0, 1.0)) * marked.empty_display_size
         low = -1.0 * high
     matrix = marked.matrix_world
-    zone.centre = tuple(matrix @ ((low + high) / 2))
     columns = matrix.to_3x3().col
-    zone.axes = tuple(
+    return tuple(matrix @ ((low + high) / 2)), tuple(
         (tuple(columns[axis].normalized()), columns[axis].length * (high[axis] - low[axis]) / 2)
         for axis in range(3)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..anim.frame import AnimationFrame
 from ..anim.pipeline import PipelineBatch, PosePipeline
-from ..maths.vectors import heading_of, lerp3, lerp_angle
+from ..maths.vectors import Vec3, heading_of, lerp3, lerp_angle
 from .cameras.director import CameraDirector
 from .cameras.mode import CameraSubject
 from .cameras.pose import CameraPose
@@ -26,6 +26,8 @@ class TickInput(NamedTuple):
     """What the command's move is relative to. A replay gives it, and otherwise the camera does."""
     steering: Command | None = None
     """Turns the camera in place of the command's own look."""
+    destination: Vec3 | None = None
+    """Where a click sends the player."""
 
 
 class Simulation:
@@ -38,15 +40,17 @@ class Simulation:
 
     def step(self, tick: TickInput) -> TickInput:
         """Returns the input with its view heading filled in, as a replay needs it."""
-        command, view_heading, steering = tick
+        command, view_heading, steering, destination = tick
         turning = steering or command
         look = turning.look if steering else self.camera.look_with_lock_on(command.look)
         respawns = "respawn" in command.pressed or self.game.is_out_of_world(self.game.player)
         heading = self.camera.turn(self.game.player.tuning, look, 0.0 if respawns else turning.zoom)
         heading = heading if view_heading is None else view_heading
+        if destination is not None:
+            self.game.send_player(destination)
         self.game.step(Intent.of(command, heading))
         self.previous, self.latest = self.latest, self._snapshot(self.latest._presentation.camera)
-        return TickInput(command, heading, steering)
+        return TickInput(command, heading, steering, destination)
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera and nothing else, as while paused."""
@@ -86,7 +90,8 @@ class Simulation:
         player, mover = self.game.player, self.game.player.mover
         frames = [_frame_of(pawn) for pawn in self.game.pawns]
         head_of = partial(self.pipelines.head_position, self.game.pawns, frames)
-        choose_look_targets(self.game.pawns, self.interests, head_of, view)
+        interests = {**self.interests, **self.game.interests}
+        choose_look_targets(self.game.pawns, interests, head_of, view)
         self.pipelines.run(self.game.pawns, frames)
         weights: dict[str, float] = {}
         for playhead in frames[0].playheads:

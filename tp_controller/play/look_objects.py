@@ -1,13 +1,14 @@
-"""Follows the objects that the characters' `look_at` settings name, through one play."""
+"""Follows the objects that the characters' `look_at` settings or directions name, through one play."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Object
 
 from ..blender.colliders.motion import has_context_drivers, is_self_moving, needs_users_scene
+from ..blender.directions import existing
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.properties import stored_on
 from ..blender.temp_scene import TempScene
@@ -45,29 +46,40 @@ class LookObjects:
         choices: list[object] = [*names, *(each and each.session_uid for each in picked)]
         if choices == self._choices:
             return
+        self._choices, wanted = choices, {}
+        for index, (instance, name) in enumerate(zip(instances, names, strict=True)):
+            if name:
+                picked_object = stored_on(instance.rig).look_at_object
+                if target := existing(picked_object or bpy.data.objects.get(name)):
+                    wanted[index] = instance.rig, target
+                else:
+                    self._warn_of_loss(instance.rig.name, name)
+        self.track(instances, wanted)
+
+    def track(
+        self, instances: Sequence[RigInstance], wanted: Mapping[int, tuple[Object, Object]]
+    ) -> None:
+        """`wanted` has a character and its target for each key that `interests` is to have."""
         self.close()
-        self._choices, self._interests, self._followed = choices, {}, {}
-        if not any(names):
+        self._interests, self._followed = {}, {}
+        if not wanted:
             return
         players = {part: index for index, each in enumerate(instances) for part in each.objects()}
         # A driver that reads the active scene would fail in a temporary scene, and stay off.
         if not has_context_drivers():
             self._temp_scene = TempScene(self._layer.scene, "look targets")
-        for index, (instance, name) in enumerate(zip(instances, names, strict=True)):
-            if name:
-                self._add(index, instance.rig, name, players)
+        for index, (rig, target) in wanted.items():
+            self._add(index, rig, target, players)
         followed = self._followed.values()
         self._any_move = any(is_self_moving(each.target.get()) for each in followed)
         if self._temp_scene and (not followed or needs_users_scene(self._temp_scene.evaluate())):
             self.close()
 
-    def _add(self, index: int, rig: Object, name: str, players: dict[Object, int]) -> None:
-        target = stored_on(rig).look_at_object or bpy.data.objects.get(name)
-        if target is None or not target.users_collection:
-            return self._warn_of_loss(rig.name, name)
+    def _add(self, index: int, rig: Object, target: Object, players: dict[Object, int]) -> None:
+        name = target.name
         if is_skin(target):
             target = find_character(target)
-        if players.get(target) == index:
+        if players.get(target) == players[rig]:
             self._warn(f'"{rig.name}" cannot look at "{name}", a part of itself. Change Look At.')
         elif target in players:
             self._interests[index] = players[target]
@@ -75,7 +87,6 @@ class LookObjects:
             bone, scene = _head_bone_of(target), self._temp_scene
             marker = Handle(_add_marker(scene, target, bone)) if scene else None
             self._followed[index] = _Followed(rig.name, Handle(target), bone, marker)
-        return None
 
     def interests(self, frame: float) -> Interests:
         if not self._followed:

@@ -17,7 +17,7 @@ from ..game.cameras.pose import CameraPose
 from ..game.command import Command
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
-from ..maths.vectors import clamp
+from ..maths.vectors import Vec3, clamp
 from ..rig.identify import checked_character
 from ..takes.take import Recording, Take
 from .recorder import Recorder
@@ -135,6 +135,9 @@ class HostedPlay(Play):
 
     def replay(self, tick: TickInput) -> Snapshot:
         return self._guarded(Session.step, tick)
+
+    def send(self, destination: Vec3) -> None:
+        self._session.send(destination)
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera without a tick, as while paused."""

@@ -66,6 +66,8 @@ class Recorder(SessionObserver):
                 f"Only the first {minutes:.0f} minutes of this play are kept."
             )
         self._add_frames(number)
+        if tick.destination is not None:
+            recording.inputs.add_destination(tick.destination)
         if tick.steering is not None:
             recording.inputs.add(inputs.STEER, tick.steering)
         # This makes the tick count, so a failure before it leaves a whole take of those before.

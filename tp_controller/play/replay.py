@@ -37,7 +37,7 @@ class Replay:
         self._entries, self._is_steered = iter(recorded), recorded.is_steered
         self._frame_start = frame_start
         self._kept: tuple[int, int] | None = None
-        self._repeats_edits = self._steers = False
+        self._repeats_edits = self._steers = self._is_directed = False
         self._legacy_view = LegacyView(next(iter(header.settings), {}), header.starts[0][1])
 
     @classmethod
@@ -53,6 +53,7 @@ class Replay:
         rigs = {e.name: e.rig for e in take.performers if e.rig and e.rig.name in scene.objects}
         replay = cls(recorded, rigs, take.frame_start)
         replay._kept = (take.first, take.last) if take.is_trimmed else None
+        replay._is_directed = take.is_from_directions
         return replay
 
     @classmethod
@@ -71,13 +72,13 @@ class Replay:
         pairs = zip(self._rigs, header.starts, strict=True)
         starts = {rig.name: start for rig, start in pairs if rig is not None}
         self._steers = steers or self._is_steered
-        options = PlayOptions(header.runs_on, starts, self._steers)
+        options = PlayOptions(header.runs_on, starts, self._steers, self._is_directed)
         return HostedPlay(self.rig, header.seed, options, progress)
 
     def step(self, play: HostedPlay, steering: Command | None = None) -> Snapshot:
         """The next tick. `steering` turns the camera in place of what was recorded."""
         view, turning = self._legacy_view, Command() if self._steers else None
-        for kind, command, amount, changes, heading in self._entries:
+        for kind, command, amount, changes, heading, destination in self._entries:
             if kind == inputs.TICK:
                 self.done += 1
                 is_legacy, simulation = math.isnan(heading), play.simulation
@@ -91,6 +92,8 @@ class Replay:
                 return snapshot
             if kind == inputs.DAMAGE:
                 play.damage(amount)
+            elif kind == inputs.SEND:
+                play.send(destination)
             elif kind == inputs.STEER:
                 turning = command
             elif kind == inputs.SETTINGS:
@@ -128,6 +131,7 @@ class Replay:
             baked = bake(
                 play.take, rig, self._frame_start, BakeOptions.of(scene), scene, view_layer
             )
+        takes_of(scene).all[-1].is_from_directions = self._is_directed
         if self._kept is not None:
             first, last = self._kept[0], min(self._kept[1], baked.frame_end)
             if first < last:

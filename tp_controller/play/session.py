@@ -10,6 +10,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ..anim.pipeline import PipelineBatch
 from ..blender.colliders.properties import runs_timeline
 from ..blender.colliders.scene_colliders import SceneColliders
+from ..blender.directions import rows_of, why_unreadable
 from ..blender.frames import LAST_FRAME, rate_of
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.modes import object_mode
@@ -26,7 +27,7 @@ from ..game.game import CharacterSpec, Game
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..game.spawning import why_floor_is_needed
-from ..maths.vectors import Start
+from ..maths.vectors import Start, Vec3
 from ..rig import move_set
 from ..rig.clip_list import contents_of
 from ..rig.clips.curves import CurveDigests
@@ -44,6 +45,7 @@ from ..tick import TICK_RATE
 from .leftovers import remove_leftovers
 from .look_objects import LookObjects
 from .rig_instance import RigInstance
+from .scene_directions import SceneDirections
 from .view import CharacterView, PlayView
 
 Progress = Callable[[float], None]
@@ -64,6 +66,8 @@ class PlayOptions:
     starts: Mapping[str, Start] = field(default_factory=dict)
     is_steered: bool = False
     """The camera has input of its own, and turning it never turns the character."""
+    is_directed: bool = False
+    """Only the directed characters take part, each from where it stands without any take."""
 
 
 class SessionObserver:
@@ -100,6 +104,7 @@ class Session:
         """The player, then each opponent. An edit to its clips replaces one during play."""
         self._virtual_floor: float | None = None
         self._damage: list[float] = []
+        self._destination: Vec3 | None = None
         self._view: PlayView | None = None
         with ExitStack() as self._cleanup:
             remove_leftovers()
@@ -120,11 +125,11 @@ class Session:
         self._cleanup.enter_context(object_mode(view_layer))
         view_layer.update()
         self._cleanup.enter_context(unkeyed_edits_kept(view_layer))
-        rigs = [rig, *_opponents_of(rig, part, view_layer, self.warnings)]
+        rigs = [rig, *_others_of(rig, part, view_layer, self.options.is_directed, self.warnings)]
         enclosed = enclosed_meshes(rig, view_layer)
         self.warnings += [enclosed_warning(rig, enclosed)] if enclosed else []
         self._enclosed = [Handle(each) for each in enclosed]
-        shown = [shown_at(each) for each in rigs]
+        shown = [None if self.options.is_directed else shown_at(each) for each in rigs]
         self._handles = [Handle(each) for each in rigs]
         self._cleanup.enter_context(takes_suspended(view_layer, rigs))
         self._cleanup.callback(RigInstance.close_all, self.instances)
@@ -161,6 +166,7 @@ class Session:
         self._bystanders.follow(self.first_frame)
 
         world, player_starts = self._colliders.world, self._colliders.starts(*player.start)
+        player_starts = [player.start] if self.options.is_directed else player_starts
         feet = player_starts[0][0]
         world.warm(feet, lambda done: progress(0.5 + done / 2))
         if reason := why_floor_is_needed(world, player.tuning, feet):
@@ -168,7 +174,11 @@ class Session:
             world.add_floor(feet[2])
             self.warnings.insert(0, reason)
         self.specs: list[CharacterSpec] = []
-        for instance, in_take in zip(self.instances, shown, strict=True):
+        self._directions = SceneDirections(self.layer, self.instances, self.first_frame, self.warn)
+        self._cleanup.callback(self._directions.close)
+        for instance, in_take, steps in zip(
+            self.instances, shown, self._directions.lists, strict=True
+        ):
             first, *others = player_starts if instance is player else [instance.start]
             rig, clips = instance.rig, instance.clips
             # A start that the scene sets counts for more than where a take has got to.
@@ -176,7 +186,7 @@ class Session:
             starts = [self.options.starts.get(rig.name) or in_take or first, *others]
             states = move_set.states_for(stored_on(rig))
             about = instance.tuning, clips, states, starts, instance.pipeline.places_feet
-            self.specs.append(CharacterSpec(rig.name, *about))
+            self.specs.append(CharacterSpec(rig.name, *about, directions=steps))
         self.game = Game(world, self.specs, self.seed, self._bystanders.capsules, self._zones.zones)
         self._cleanup.callback(self.game.stop)
         self._look_objects = LookObjects(self.layer, self.warn)
@@ -198,7 +208,7 @@ class Session:
                 for pawn, handle, instance, frame in parts
             )
             rest = tuple(game.events), self._buttons, self._virtual_floor, self.seed
-            self._view = PlayView(snapshot, shown, player, tuple(opponents), *rest)
+            self._view = PlayView(snapshot, shown, player, tuple(opponents), *rest, game.travels)
         return self._view
 
     def step(self, tick: TickInput) -> Snapshot:
@@ -214,10 +224,18 @@ class Session:
         if self._clock is not None and self._bystanders.capsules:
             self._bystanders.follow(frame)
         self.simulation.interests = self._look_objects.interests(frame)
+        self._directions.follow(frame, self.game.pawns)
         if self._zones.any_move:
             self.layer.view_layer.update()
             self._zones.follow()
+        if self._destination is not None:
+            tick, self._destination = tick._replace(destination=self._destination), None
         tick = self.simulation.step(tick)
+        for outdated, warning in self.game.take_reports():
+            if outdated in self.warnings:
+                self.warnings.remove(outdated)
+            if warning:
+                self.warn(warning)
         self._current = snapshot = self.simulation.latest
         registry.announce(lambda: self.game.events)
         for observer in self._observers:
@@ -234,6 +252,10 @@ class Session:
     def damage(self, amount: float) -> None:
         """It waits for the next tick, also when a listener does it during this one."""
         self._damage.append(amount)
+
+    def send(self, destination: Vec3) -> None:
+        """From the next tick the player finds its own way there."""
+        self._destination = destination
 
     def show(self, alpha: float) -> Snapshot:
         self._current = snapshot = self.simulation.between(alpha)
@@ -295,12 +317,15 @@ class Session:
         self._cleanup.close()
 
 
-def _opponents_of(
-    rig: Object, part: Object, view_layer: ViewLayer, warnings: list[str]
+def _others_of(
+    rig: Object, part: Object, view_layer: ViewLayer, only_directed: bool, warnings: list[str]
 ) -> list[Object]:
     """All who take part. One that rides on another character is only carried along."""
     set_up = (each for each in view_layer.objects if each.is_property_set("tp_controller"))
-    marked = [e for e in set_up if stored_on(e).opponent != "none" and is_visible(e, view_layer)]
+    opponents = {e for e in set_up if stored_on(e).opponent != "none" and not only_directed}
+    directed = {each for each in view_layer.objects if rows_of(each)}
+    warnings += filter(None, map(why_unreadable, view_layer.objects))
+    marked = {each for each in opponents | directed if is_visible(each, view_layer)}
     found = []
     for opponent in sorted(marked, key=lambda each: each.name):
         if opponent == rig or not {rig, part, *marked}.isdisjoint(ancestors(opponent)):
@@ -309,8 +334,8 @@ def _opponents_of(
         if opponent in ancestors(rig):
             reason = f'"{rig.name}" is parented to "{opponent.name}".'
         if reason:
-            warnings.append(f"An opponent sits out. {reason}")
-        elif not is_in_anothers_take(opponent, rig):
+            warnings.append(f"{'An opponent' if opponent in opponents else 'A character'} sits out. {reason}")
+        elif only_directed or not is_in_anothers_take(opponent, rig):
             found.append(opponent)
     return found
 

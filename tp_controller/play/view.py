@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..anim.frame import AnimationFrame
 from ..blender.handles import Handle
+from ..game.directions import Travel
 from ..game.snapshot import Event, Presentation, Snapshot
 from ..settings.tuning import Tuning
 
@@ -31,3 +32,5 @@ class PlayView(NamedTuple):
     """Those that do something for this player."""
     virtual_floor: float | None
     seed: int | str
+    travels: tuple[Travel, ...] = ()
+    """The marks and curves of all directions, and where a click has sent the player."""

@@ -50,7 +50,7 @@ def _checked(name: str, value: Any) -> Any:
     about: Any = TP_CONTROLLER_PG_clip.bl_rna.properties[name]
     what = f'The clip option "{name}"'
     if name == "action":
-        return None if value is None else _checked_action(value)
+        return None if value is None else checked_action(value)
     if name in _ENUMS:
         word = checks.plain(value)
         word = ("LOOP" if word else "ONCE") if isinstance(word, bool) else str(word).upper()
@@ -62,7 +62,7 @@ def _checked(name: str, value: Any) -> Any:
     return checks.text(what, value) if about.type == "STRING" else checks.boolean(what, value)
 
 
-def _checked_action(value: Any) -> bpy.types.Action:
+def checked_action(value: Any) -> bpy.types.Action:
     action = bpy.data.actions.get(value) if checks.is_text(value) else value
     if not isinstance(action, bpy.types.Action):
         raise Error(

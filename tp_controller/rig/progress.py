@@ -8,7 +8,7 @@ Outside `Job.run`, as in a script, nothing ever pauses.
 import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -30,6 +30,8 @@ class Job:
         self._show = show
         self.steps: set[Hashable] = set()
         self.kept: dict[Hashable, Any] = {}
+        self.cleanup = ExitStack()
+        """Whoever runs the job closes it, once the work is done, has failed or is cancelled."""
         self.may_pause, self._started, self._deadline = False, 0.0, 0.0
 
     def run(self, work: Callable[[], Value]) -> Value:
@@ -90,6 +92,11 @@ def unpaused() -> Iterator[None]:
         yield
     finally:
         job.may_pause = before
+
+
+def at_end(release: Callable[[], None]) -> None:
+    """For what is kept from slice to slice, and must be given back if the job is cancelled."""
+    _job().cleanup.callback(release)
 
 
 def kept(key: Hashable, make: Callable[[], Value]) -> Value:

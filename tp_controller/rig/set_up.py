@@ -12,6 +12,7 @@ from ..anim.animation_set import AnimationSet, SampledClip
 from ..anim.profile import RigProfile
 from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack
 from ..blender import stored_settings
+from ..blender.directions import clip_roles_of
 from ..blender.properties import FORMAT_VERSION, plays_found_range, stored_on
 from ..blender.unkeyed import unkeyed_edits_kept
 from ..errors import Error
@@ -47,6 +48,7 @@ from .set_up_warnings import Fix, SetUpWarning, restore_warnings, store_warnings
 from .skin_check import skin_warnings
 from .takeover import Takeover
 
+_DIRECTED_FADE_SECONDS = 0.25
 _ESSENTIAL_ROLES = ("idle", "walk", "run", "sprint", "jump", "fall", "land")
 
 
@@ -167,11 +169,9 @@ class Analysis:
         self._warnings += choice.doubts()
 
         motions, options = dict(self.motions), self._options()
-        shown = self.binder.of(previewed, by_force=True) if previewed else None
-        if shown is not None:
-            roles = {**roles, PREVIEW: Role("extra")}
-            motions[PREVIEW] = self.samples.at_home(shown, self.matched)
-            options[PREVIEW] = ClipOptions(False, 1.0, 0.0, "AUTO", ())
+        for role, (shown, shown_options) in self._unlisted(previewed).items():
+            roles = {**roles, role: Role("extra", shown_options.loop)}
+            motions[role], options[role] = self.samples.at_home(shown, self.matched), shown_options
         built = build_animation_set(
             sampler, self.profile, self.standing, motions, options, roles, self._aim_node()
         )
@@ -184,6 +184,17 @@ class Analysis:
             built = with_upper_body(built, upper_roles, mask)
         report = self._store(built)
         return with_legs(sampler, built) if find_legs else built, report
+
+    def _unlisted(self, previewed: Action | None) -> dict[str, tuple[BoundAction, ClipOptions]]:
+        """By role, what plays without a row in the clip list: a preview, and directions' clips."""
+        found = {}
+        if previewed and (bound := self.binder.of(previewed, by_force=True)):
+            found[PREVIEW] = bound, ClipOptions(False, 1.0, 0.0, "AUTO", ())
+        for (action, loops), role in clip_roles_of(self._hierarchy.root).items():
+            bound = self.binder.of(action, by_force=True)
+            if bound is not None and not self.samples.is_too_long(bound):
+                found[role] = bound, ClipOptions(loops, 1.0, _DIRECTED_FADE_SECONDS, "AUTO", ())
+        return found
 
     @contextmanager
     def _warning(self, fix: Fix, role: str = "") -> Iterator[list[str]]:

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..errors import Error
 from ..game.command import Command
-from ..maths.vectors import Start
+from ..maths.vectors import ZERO, Start, Vec3
 from ..tick import TICK_RATE
 
 FORMAT_VERSION = 2
@@ -25,9 +25,10 @@ MAX_MINUTES = 30
 MAX_TICKS = MAX_MINUTES * 60 * TICK_RATE
 MAX_ENTRIES = 4 * MAX_TICKS
 
-TICK, DAMAGE, LOOK, STEER, SETTINGS, AIM = range(6)
+TICK, DAMAGE, LOOK, STEER, SETTINGS, AIM, SEND = range(7)
 """A tick's Command; a call of `damage`; a look while paused; a look that turns the camera on the
-next tick in place of that tick's own; an edit to the settings; such a look while paused."""
+next tick in place of that tick's own; an edit to the settings; such a look while paused; a click
+that sends the player somewhere."""
 _WIDTH = 9
 """Numbers to an entry. Version 1 lacked the last, which is the heading of the view."""
 
@@ -53,6 +54,7 @@ class Entry(NamedTuple):
     changes: list[dict[str, Any]]
     view_heading: float = math.nan
     """What a tick's `move` was relative to, which puts it in world space. NaN in version 1."""
+    destination: Vec3 = ZERO
 
 
 class Mark(NamedTuple):
@@ -83,6 +85,9 @@ class Inputs:
     def add_damage(self, amount: float) -> None:
         self._numbers.extend((DAMAGE, amount, 0, 0, 0, 0, 0, 0, 0))
 
+    def add_destination(self, point: Vec3) -> None:
+        self._numbers.extend((SEND, *point, 0, 0, 0, 0, 0))
+
     def add_edit(self, changes: list[dict[str, Any]]) -> None:
         """The settings that changed, for each character."""
         self._numbers.extend((SETTINGS, len(self._edits), 0, 0, 0, 0, 0, 0, 0))
@@ -99,6 +104,8 @@ class Inputs:
             kind, x, y, yaw, pitch, zoom, held, pressed, heading = row
             if kind == DAMAGE:
                 yield Entry(DAMAGE, nothing, x, [])
+            elif kind == SEND:
+                yield Entry(SEND, nothing, 0.0, [], destination=(x, y, yaw))
             elif kind == SETTINGS:
                 yield Entry(SETTINGS, nothing, 0.0, self._edits[int(x)])
             else:

@@ -93,6 +93,7 @@ class TP_CONTROLLER_PG_take(bpy.types.PropertyGroup):
         "last": stored(IntProperty),
         "time_scale": stored(FloatProperty, default=1.0),
         "is_trimmed": stored(BoolProperty),
+        "is_from_directions": stored(BoolProperty),
         "is_shown": stored(BoolProperty),
         "markers": stored(StringProperty, default="[]"),
         "shown_markers": stored(StringProperty, default="[]"),

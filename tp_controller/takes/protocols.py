@@ -67,6 +67,7 @@ class StoredTake(Protocol):
     last: int
     time_scale: float  # frames of its actions to one of the scene, which Time Stretching changes
     is_trimmed: bool
+    is_from_directions: bool  # Bake Directions made it, and replaces the last such take
     is_shown: bool  # its markers and its camera are in this scene
     markers: str  # the JSON of a [frame, name] for each
     shown_markers: str  # likewise, for those that it has put on the timeline

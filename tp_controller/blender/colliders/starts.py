@@ -33,13 +33,20 @@ def _world_matrix(obj: Any) -> Any:
     return _world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
 
 
-def _start_at(marker: Object, world: World) -> Start:
+def pose_of(marker: Object) -> Start:
+    """An object's position, and the heading of its -Y axis."""
     matrix = _world_matrix(marker)
     x, y, z = matrix.translation
+    forward = matrix.to_3x3() @ Vector((0, -1, 0))
+    return (x, y, z), heading_of((forward.x, forward.y)) if forward.xy.length else 0.0
+
+
+def _start_at(marker: Object, world: World) -> Start:
+    matrix = _world_matrix(marker)
+    (x, y, z), heading = pose_of(marker)
     if marker.type == "MESH" and math.isfinite(x + y + z):
         # A pad is solid like any other mesh, and its origin is usually inside it.
         top = max((matrix @ Vector(corner)).z for corner in marker.bound_box)
         ground = world.ground_below((x, y, top + 1e-3 * world.size))
         z = z if ground is None else max(z, ground)
-    forward = matrix.to_3x3() @ Vector((0, -1, 0))
-    return (x, y, z), heading_of((forward.x, forward.y)) if forward.xy.length else 0.0
+    return (x, y, z), heading

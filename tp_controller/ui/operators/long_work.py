@@ -66,6 +66,7 @@ class SlicedWork:
         manager.progress_update(len(self._job.steps) % 10000)
 
     def end(self) -> None:
+        self._job.cleanup.close()
         if self._text:
             context = current_context()
             context.window_manager.progress_end()

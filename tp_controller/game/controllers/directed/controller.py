@@ -1,0 +1,132 @@
+"""Drives a character by its directions, and the player to where a click has sent it."""
+
+import math
+from collections.abc import Iterator
+
+from ....tick import TICK, TICK_RATE
+from ...directions import Direction, LookAt, Place, PlayClips, Travel, Wait, Wander
+from ...intent import Intent
+from ...states.extra import POSE_SECONDS
+from ...states.perform import Perform
+from ..controller import ControlContext, Controller
+from .journey import Journey, Schedule
+
+_WANDER_PAUSE_SECONDS = (0.3, 2.5)
+_AT_REST_LEVEL = 0.05
+
+
+class DirectionsController(Controller):
+    priority = 20
+
+    def __init__(self, context: ControlContext) -> None:
+        super().__init__(context)
+        self.look_at: Place | None = None
+        self.sent: Travel | None = None
+        """A click's order. It comes before the list, and the player's own move cancels it."""
+        self.schedule = Schedule()
+        self._index = 0
+        self._running: Iterator[Intent] | None = None
+        self._journey: Journey | None = None
+        """That of the list's present step. It remembers how far along a curve it has come."""
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a direction is under way that will come to an end."""
+        steps = self.context.directions
+        if self._index >= len(steps) or not self.context.pawn.is_alive:
+            return False
+        return not (isinstance(step := steps[self._index], Wander) and math.isinf(step.seconds))
+
+    def send(self, travel: Travel) -> None:
+        self.sent, self._running = travel, None
+
+    def intent(self, player_input: Intent) -> Intent | None:
+        pawn, steps = self.context.pawn, self.context.directions
+        self.schedule.tick += 1
+        if not steps and self.sent is None:
+            return None
+        is_player = pawn is self.context.player
+        is_taken_over = is_player and (any(player_input.move) or "respawn" in player_input.pressed)
+        if is_taken_over or not pawn.is_alive:
+            self.sent = self._running = None
+            return None
+        if pawn.was_teleported and self.schedule.tick > 1:
+            self.sent = self._running = None
+        intent = self._next()
+        if intent is None:
+            has_other_controller = is_player or pawn.tuning.opponent != "none"
+            return None if has_other_controller else self._standing()
+        if is_player:
+            held = intent.held | (player_input.held - {"strafe"})
+            return intent._replace(held=held, pressed=intent.pressed | player_input.pressed)
+        return intent
+
+    def _next(self) -> Intent | None:
+        steps = self.context.directions
+        while self.sent is not None or self._index < len(steps):
+            if self._running is None:
+                self._running = self._begin(self.sent or steps[self._index])
+            intent = next(self._running, None)
+            if intent is None or (intent.event and self._is_travelling()):
+                self._running = None
+                if self.sent is None:
+                    self._index, self._journey = self._index + 1, None
+                self.sent = None
+            if intent is not None:
+                return intent
+        return None
+
+    def _is_travelling(self) -> bool:
+        return isinstance(self.sent or self.context.directions[self._index], Travel)
+
+    def _begin(self, step: Direction) -> Iterator[Intent]:
+        if isinstance(step, LookAt):
+            self.look_at = step.place
+            return iter(())
+        if isinstance(step, Wait):
+            return (self._standing() for _ in range(round(step.seconds * TICK_RATE)))
+        if isinstance(step, PlayClips):
+            return self._play(step)
+        if isinstance(step, Wander):
+            return self._wander(step)
+        if step is self.sent:
+            return Journey(self.context, step, self.schedule).run()
+        self._journey = self._journey or Journey(self.context, step, self.schedule)
+        return self._journey.run()
+
+    def _standing(self) -> Intent:
+        return Intent(aim_heading=self.context.pawn.heading, gait=1)
+
+    def _play(self, step: PlayClips) -> Iterator[Intent]:
+        pawn = self.context.pawn
+        while pawn.pace.level > _AT_REST_LEVEL or pawn.base.state == Perform.name:
+            yield self._standing()
+        for role, seconds in step.clips:
+            clip = pawn.clips.get(role)
+            left = seconds or (clip and clip.duration / clip.rate) or POSE_SECONDS
+            while left > TICK / 2:
+                yield self._standing()._replace(clip=role)
+                left -= TICK
+
+    def _wander(self, step: Wander) -> Iterator[Intent]:
+        pawn, random, schedule = self.context.pawn, self.context.random, self.schedule
+        end = schedule.tick + step.seconds * TICK_RATE
+        while schedule.tick < end:
+            goal = self.context.navigators.of(pawn.tuning).random_point(
+                random, pawn.position, lambda point: step.area.covers(point, pawn.tuning.height)
+            )
+            if goal is None:
+                schedule.report(
+                    f'"{pawn.name}" finds no ground to wander on in {step.label}. '
+                    "Move that over ground that the character can get to, or make it larger."
+                )
+                yield self._standing()._replace(event="blocked")
+                return
+            stroll = Journey(self.context, Travel(Place.at(goal), step.gait), schedule, True)
+            for intent in stroll.run():
+                if schedule.tick >= end:
+                    return
+                yield intent._replace(event="")
+            pause = round(random.uniform(*_WANDER_PAUSE_SECONDS) * TICK_RATE)
+            for _ in range(int(min(pause, end - schedule.tick))):
+                yield stroll.stand_aside() or self._standing()

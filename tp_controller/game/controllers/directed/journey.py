@@ -1,0 +1,311 @@
+"""One way to a mark or along a curve: setting off in time, keeping pace, stopping and turning."""
+
+import math
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+
+from ....maths.vectors import Vec3, direction_of, dot, heading_of, limited, wrap_angle
+from ....tick import TICK
+from ... import natural
+from ...directions import Place, Travel
+from ...intent import Intent
+from ...pace import speed_at
+from ..controller import ControlContext
+from ..route_follower import RouteFollower
+from . import timing
+from .avoidance import Avoidance
+from .curve_path import CurvePath, flat
+
+PATIENCE_SECONDS = 6.0
+"""With no progress for this long it is blocked."""
+_QUEUE_PATIENCE = 10.0
+"""It waits this many times as long for others who are themselves on their way."""
+_MARK_TOLERANCE, _CURVE_START_TOLERANCE, _STROLL_TOLERANCE = 0.025, 0.05, 0.6
+_NEAR_MARK, _PERSONAL_SPACE = 0.3, 0.5
+"""These lengths, and the speed below, are for a character 1.8 m tall."""
+_TURNING_SPEED = 0.7
+"""Slower than this, and near the mark, it begins its last turn."""
+_FACING_TOLERANCE = math.radians(1.5)
+_LATE_FRAMES = 1.0
+_CLIMB_LENGTHS = 2.5
+"""Going up or down by a length takes about as long as this many on the level."""
+
+Leg = Generator[Intent, None, bool]
+"""It gives an intent for each tick, and returns whether it got there."""
+
+
+@dataclass
+class Schedule:
+    """The tick that is being decided, from 1, and what the user is to be told."""
+
+    tick: int = 0
+    reports: list[tuple[str, str]] = field(default_factory=list)
+    """Each is a message that is out of date, and a new one. Either may be empty."""
+
+    def report(self, message: str, outdated: str = "") -> None:
+        self.reports.append((outdated, message))
+
+
+class Journey:
+    def __init__(
+        self, context: ControlContext, travel: Travel, schedule: Schedule, is_stroll: bool = False
+    ) -> None:
+        """A stroll ends anywhere near its goal, and its failure is not worth a message."""
+        self._pawn, self._travel, self._schedule = context.pawn, travel, schedule
+        self._is_stroll, self._follower = is_stroll, RouteFollower(context)
+        self._avoidance = Avoidance(context, schedule.tick)
+        self._curve = CurvePath(travel.curve, self._pawn.tuning.size) if travel.curve else None
+        self._forecast = ""
+        self._has_set_off = False
+        self._least_left, self._idle_time = math.inf, 0.0
+        self._grounded: tuple[Vec3, Vec3] | None = None
+
+    def run(self) -> Iterator[Intent]:
+        """The last intent has the event. After an interruption it may be run again."""
+        pawn, travel, curve = self._pawn, self._travel, self._curve
+        has_arrived = True
+        if curve is not None:
+            start, way = curve.resumption()
+            is_aside = abs(flat(start) - flat(pawn.position)) > self._sized(_CURVE_START_TOLERANCE)
+            if is_aside:
+                has_arrived = yield from self._go(Place("", start), _heading(way), False)
+            has_arrived = has_arrived and (yield from self._follow(curve))
+        else:
+            has_arrived = yield from self._go(travel.place, travel.face, True)
+        if has_arrived:
+            facing = self._facing(travel.face, flat(pawn.position))
+            while self._seconds_left() > TICK / 2:
+                yield self._intent(0j, facing)
+            self._report_lateness(self._schedule.tick, "")
+            yield self._intent(0j, facing)._replace(event="arrive")
+        else:
+            self._report_block()
+            yield self._intent(0j)._replace(event="blocked")
+
+    def stand_aside(self) -> Intent | None:
+        """For one who is only passing the time, and so lets anybody by."""
+        velocity = self._avoidance.give_way(is_idle=True)
+        if velocity is None:
+            return None
+        return self._intent(velocity)._replace(course=self._avoidance.course)
+
+    def _go(self, place: Place, face: Place | float | None, is_last: bool) -> Leg:
+        pawn, follower, avoidance = self._pawn, self._follower, self._avoidance
+        follower.stop()
+        self._least_left, self._idle_time = math.inf, 0.0
+        while self._idle_time < PATIENCE_SECONDS:
+            if not follower.is_leaping and (aside := avoidance.give_way()) is not None:
+                follower.stop()
+                self._least_left = math.inf
+                self._idle_time += TICK / _QUEUE_PATIENCE
+                yield self._intent(aside)._replace(course=avoidance.course)
+                continue
+            follower.go_to(goal := self._on_ground(place))
+            steering, offset = follower.steer(), flat(goal) - flat(pawn.position)
+            if follower.status == "blocked":
+                if self._is_stroll or not avoidance.take_hold_up():
+                    return False
+                follower.stop()  # It may have taken the others for an obstacle.
+            if follower.is_leaping:
+                yield steering._replace(gait=2)
+                continue
+            if follower.status not in ("following", "arrived"):
+                yield self._intent(0j)
+                continue
+            gap = self._gap_to(place)
+            left = max(follower.distance_left, abs(offset)) - gap
+            way = complex(*steering.move) or direction_of(offset)
+            is_complete = follower.route is None or follower.route.is_complete
+            is_straight = is_complete and left + gap <= 1.01 * abs(offset) + self._sized(0.02)
+            is_level = abs(goal[2] - pawn.position[2]) < pawn.height / 2 + abs(offset)
+            if self._is_stroll and left < self._sized(_STROLL_TOLERANCE):
+                return True
+            if is_straight and is_level and left <= self._stopping_distance():
+                if (yield from self._stop_on(place, face, is_last, steering)):
+                    return True
+                if avoidance.is_held_up:
+                    yield self._among_others(way * self._sized(_TURNING_SPEED), left, steering)
+                continue
+            climb = _CLIMB_LENGTHS * abs(goal[2] - pawn.position[2])
+            turn = self._last_turn(face, flat(goal), direction_of(offset))
+            if self._curve is not None:
+                speed = self._pace(left + climb + self._curve.left, turn + 2.0)
+            else:
+                speed = self._pace(left + climb, turn, is_complete)
+            if "walk" in steering.held:
+                speed = min(speed, pawn.tuning.walk_speed)
+            speed = min(speed, timing.speed_to_stop_in(left, self._braking))
+            yield self._among_others(way * speed, left, steering)
+        return False
+
+    def _follow(self, curve: CurvePath) -> Leg:
+        pawn, travel, avoidance = self._pawn, self._travel, self._avoidance
+        curve.limit_speeds(self._top_speed, self._braking)
+        self._least_left, self._idle_time = math.inf, 0.0
+        lag = natural.response_time(pawn.tuning)
+        while self._idle_time < PATIENCE_SECONDS:
+            if (aside := avoidance.give_way()) is not None:
+                self._idle_time += TICK / _QUEUE_PATIENCE
+                yield self._intent(aside)._replace(course=avoidance.course)
+                continue
+            here, velocity = flat(pawn.position), self._velocity
+            curve.advance(here)
+            if curve.left <= self._stopping_distance() and curve.is_straight_to_end():
+                if (yield from self._stop_on(travel.place, travel.face, True, Intent())):
+                    return True
+                if not avoidance.is_held_up:
+                    continue
+            turn = self._last_turn(travel.face, flat(travel.place.point), curve.last_direction)
+            speed = self._pace(curve.left + curve.length_lost_in_bends, turn)
+            wanted = curve.steer(here, velocity, speed, lag)
+            yield self._among_others(wanted, curve.left, Intent())
+        return False
+
+    def _stop_on(
+        self, place: Place, face: Place | float | None, is_last: bool, steering: Intent
+    ) -> Leg:
+        """False, after a tick at least, if it has been held up or the mark has moved away."""
+        pawn, lag = self._pawn, natural.arrival_time(self._pawn.tuning)
+        tolerance = self._sized(_MARK_TOLERANCE)
+        offset = self._offset_to(place)
+        first = abs(offset)
+        seconds = timing.stopping_time(
+            first, dot(self._velocity, direction_of(offset)), self._braking, self._top_speed
+        )
+        if is_last:
+            turn = self._last_turn(face, flat(place.point), direction_of(offset))
+            seconds = timing.stretched(seconds, self._seconds_left() - turn, first, self._velocity)
+        facing: float | None = None
+        while seconds > -timing.MAX_OVERTIME:
+            offset, velocity = self._offset_to(place), self._velocity
+            is_slow = abs(velocity) < self._sized(_TURNING_SPEED)
+            if facing is None and is_slow and abs(offset) < self._sized(_NEAR_MARK):
+                facing = self._facing(face, flat(place.point))
+                facing = pawn.heading if facing is None else facing
+            is_there = abs(offset) + abs(velocity) * lag < tolerance
+            if is_there and abs(wrap_angle((facing or 0.0) - pawn.heading)) < _FACING_TOLERANCE:
+                return True
+            wanted = velocity + timing.acceleration_to_stop(offset, velocity, seconds) * lag
+            is_done = is_there and seconds <= 0.0
+            intent = self._intent(0j if is_done else limited(wanted, self._top_speed), facing)
+            self._note_progress(abs(offset))
+            self._avoidance.watch(direction_of(offset) * abs(wanted))
+            yield intent._replace(held=steering.held, course=self._avoidance.course)
+            seconds = 0.0 if is_done else seconds - TICK
+            has_moved_away = abs(offset) > first + self._sized(_NEAR_MARK)
+            if has_moved_away or self._avoidance.is_held_up or self._idle_time >= PATIENCE_SECONDS:
+                break
+        return False
+
+    def _among_others(self, wanted: complex, left: float, steering: Intent) -> Intent:
+        if wanted:
+            self._note_progress(left)
+        intent = self._intent(self._avoidance.adjusted(wanted, left))
+        return intent._replace(held=steering.held, course=self._avoidance.course)
+
+    def _note_progress(self, left: float) -> None:
+        if left < self._least_left - self._sized(0.1):
+            self._least_left, self._idle_time = left, 0.0
+        self._idle_time += TICK / (_QUEUE_PATIENCE if self._avoidance.is_queueing else 1.0)
+
+    def _pace(self, length: float, turn: float, can_arrive: bool = True) -> float:
+        """The speed that meets the deadline. It waits, rather than creep all the way."""
+        top, braking = self._top_speed, self._braking
+        if self._travel.deadline is None or not can_arrive:
+            return top
+        seconds, speed = self._seconds_left() - turn, abs(self._velocity)
+        if not self._has_set_off:
+            if seconds > timing.travel_time(length, speed, timing.EASY_SHARE * top, braking):
+                return 0.0
+            self._has_set_off = True
+            soonest = (timing.travel_time(length, speed, top, braking) + turn) / TICK
+            self._forecast = self._report_lateness(self._schedule.tick + soonest, "about ")
+        return timing.speed_to_take(length, speed, seconds, top, braking)
+
+    def _intent(self, velocity: complex, facing: float | None = None) -> Intent:
+        pawn, gait = self._pawn, self._travel.gait
+        push = direction_of(velocity) * natural.push_for(pawn, abs(velocity), gait)
+        move = (push.real, push.imag) if velocity else (0.0, 0.0)
+        return Intent(move, pawn.heading, gait=gait, facing=facing)
+
+    def _on_ground(self, place: Place) -> Vec3:
+        """A mark may hover over the ground, or be a little under it."""
+        if self._grounded is None or self._grounded[0] != place.point:
+            (x, y, z), pawn = place.point, self._pawn
+            rises = (pawn.tuning.step_height, pawn.tuning.height, 100.0 * pawn.tuning.height)
+            levels = (pawn.world.ground_below((x, y, z + rise)) for rise in rises)
+            self._grounded = place.point, (x, y, next((e for e in levels if e is not None), z))
+        return self._grounded[1]
+
+    def _gap_to(self, place: Place) -> float:
+        """It stops short of another character."""
+        return 0.0 if place.pawn is None else 2 * self._pawn.radius + self._sized(_PERSONAL_SPACE)
+
+    def _offset_to(self, place: Place) -> complex:
+        offset = flat(place.point) - flat(self._pawn.position)
+        return offset - limited(offset, self._gap_to(place))
+
+    def _facing(self, face: Place | float | None, at: complex) -> float | None:
+        if not isinstance(face, Place):
+            return face
+        if self._travel.place.pawn is not None:
+            at = flat(self._pawn.position)
+        offset = flat(face.point) - at
+        return _heading(offset) if abs(offset) > self._sized(2 * _MARK_TOLERANCE) else None
+
+    def _last_turn(self, face: Place | float | None, at: complex, way: complex) -> float:
+        """The seconds that turning on the mark adds."""
+        if self._travel.deadline is None or (facing := self._facing(face, at)) is None:
+            return 0.0
+        return timing.turning_time(wrap_angle(facing - _heading(way)), self._pawn.tuning.turn_time)
+
+    def _seconds_left(self) -> float:
+        deadline = self._travel.deadline
+        return 0.0 if deadline is None else (deadline.tick - self._schedule.tick) * TICK
+
+    def _stopping_distance(self) -> float:
+        return abs(self._velocity) ** 2 / (2 * self._braking) + self._sized(timing.LAST_STEP)
+
+    def _sized(self, length: float) -> float:
+        return length * self._pawn.tuning.size
+
+    @property
+    def _velocity(self) -> complex:
+        return complex(*self._pawn.mover.own_velocity)
+
+    @property
+    def _top_speed(self) -> float:
+        return max(speed_at(self._travel.gait, self._pawn.tuning), self._sized(0.01))
+
+    @property
+    def _braking(self) -> float:
+        return timing.BRAKING_SHARE * natural.hardest_push(self._top_speed, self._pawn.tuning)
+
+    def _report_lateness(self, tick: float, about: str) -> str:
+        """The forecast at the start gives way to the frame on which it did arrive."""
+        if (deadline := self._travel.deadline) is None:
+            return ""
+        late, message = (tick - deadline.tick) / deadline.ticks_per_frame, ""
+        if late > _LATE_FRAMES:
+            message = (
+                f'"{self._pawn.name}" cannot be at {self._travel.place.label} by frame '
+                f"{deadline.frame}. The earliest is {about}frame "
+                f"{deadline.frame + math.ceil(late - 1e-6)}. Choose that, or a faster gait."
+            )
+        self._schedule.report(message, self._forecast)
+        return message
+
+    def _report_block(self) -> None:
+        if not self._is_stroll:
+            place, pawn = self._travel.place, self._pawn
+            what = "to the end of" if self._curve else "to"
+            distance = math.dist(pawn.position, self._on_ground(place))
+            self._schedule.report(
+                f'"{pawn.name}" found no way {what} {place.label}, and stopped {distance:.2f} '
+                "units from it. Move it, or clear the way.",
+                self._forecast,
+            )
+
+
+def _heading(way: complex) -> float:
+    return heading_of((way.real, way.imag))

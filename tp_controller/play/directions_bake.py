@@ -1,0 +1,95 @@
+"""Bake Directions: plays every directed character with no clock, and keeps that as a take."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+
+from bpy.types import Object, Scene, ViewLayer
+
+from ..blender.directions import rows_of
+from ..blender.frames import evaluate_at, rate_of
+from ..blender.handles import ViewLayerHandle
+from ..blender.modes import object_mode
+from ..errors import Error
+from ..rig import progress
+from ..rig.identify import is_visible, why_not_playable
+from ..takes import take_list
+from ..takes.bake import Baked, BakeOptions, bake
+from ..takes.properties import takes_of
+from ..tick import TICK_RATE
+from .play import HostedPlay
+from .session import PlayOptions
+
+_TICKS_PER_STEP = 10
+_SETTLING_TICKS = TICK_RATE
+"""After the last arrival the feet still come together."""
+
+
+def bake_directions(scene: Scene, view_layer: ViewLayer) -> Baked:
+    """It may pause, as `rig.progress` tells. The last such take is replaced only on success."""
+    play, cleanup = progress.kept("play", partial(_start, scene, view_layer))
+    try:
+        _run(play, scene)
+    except Exception:
+        cleanup.close()
+        raise
+    cleanup.close()
+    takes, lead = takes_of(scene), play.recording.player
+    assert lead is not None, "nothing can be deleted between two slices"
+    options = replace(BakeOptions.of(scene), use_camera=False)
+    with progress.unpaused(), object_mode(view_layer):
+        baked = bake(play.take, lead, scene.frame_start, options, scene, view_layer)
+        name = baked.name
+        if earlier := [each for each in takes.all if each.is_from_directions]:
+            name = earlier[-1].name
+            take_list.delete(earlier[-1], view_layer)
+        takes.selected = len(takes.all) - 1
+        stored = takes.all[takes.selected]
+        stored.is_from_directions, stored.name = True, name
+    return replace(baked, name=stored.name, warnings=[*play.warnings, *baked.warnings])
+
+
+def _lead(view_layer: ViewLayer) -> Object:
+    """A play needs a player. It is the same one whatever is selected, so that bakes repeat."""
+    directed = [e for e in view_layer.objects if rows_of(e) and is_visible(e, view_layer)]
+    if not directed:
+        raise Error("No visible character has directions. Add a mark to one first.")
+    return min(directed, key=lambda each: (bool(why_not_playable(each)), each.name))
+
+
+def _start(scene: Scene, view_layer: ViewLayer) -> tuple[HostedPlay, ExitStack]:
+    play = HostedPlay(_lead(view_layer), 0, PlayOptions(runs_on=True, is_directed=True))
+    with ExitStack() as cleanup:
+        cleanup.callback(_go_back, ViewLayerHandle(view_layer), scene.frame_float)
+        evaluate_at(scene, scene.frame_start)
+        cleanup.enter_context(play)
+        kept = cleanup.pop_all()
+    progress.at_end(kept.close)
+    return play, kept
+
+
+def _go_back(layer: ViewLayerHandle, frame: float) -> None:
+    if layer.get():
+        evaluate_at(layer.scene, frame)
+
+
+def _run(play: HostedPlay, scene: Scene) -> None:
+    """To the scene's end, and on until all directions that have an end are done."""
+    if not play.running:
+        raise Error("Baking was stopped by a save, a load or an undo. Bake again.")
+    recording, game, rate = play.recording, play.simulation.game, rate_of(scene)
+    least = (scene.frame_end - scene.frame_start) * TICK_RATE / rate
+
+    def is_done() -> bool:
+        end = max(least, game.last_directed_tick + _SETTLING_TICKS)
+        return recording.is_full or recording.ticks >= end
+
+    def advance() -> None:
+        for _ in range(_TICKS_PER_STEP):
+            if not is_done():
+                play.step()
+
+    while not is_done():
+        frame = scene.frame_start + round(recording.seconds * rate)
+        label = f"frame {frame} of {max(frame, scene.frame_end)}"
+        progress.step(("tick", recording.ticks), label, advance)
