@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 
 from ..maths.vectors import Vec2, forward_of
 from ..physics.collision import Mask
@@ -13,9 +15,40 @@ SWING_ARC_COSINE = math.cos(math.radians(70))
 LOCK_ON_ARC_COSINE = math.cos(math.radians(50))
 PARTING_SPEED = 3.0
 """Characters that overlap, as after a landing on one, part at this speed if 1.8 m tall."""
+_GRID_TICKS = 12
+_NEIGHBOUR_HEIGHTS = 3.0
+"""It is further than two sprinters close in between two sortings, and far enough to swerve."""
 
 
-def _are_level(one: Pawn, other: Pawn | Bystander) -> bool:
+class NeighbourGrid:
+    """Keeps each pawn's `neighbours` to those who are near, so that a crowd's cost is linear."""
+
+    def __init__(self, pawns: Sequence[Pawn], everyone: Sequence[Pawn | Bystander]) -> None:
+        self._pawns, self._everyone, self._ticks = pawns, everyone, 0
+
+    def tick(self) -> None:
+        if self._ticks % _GRID_TICKS == 0 or any(each.was_teleported for each in self._pawns):
+            self._sort()
+        self._ticks += 1
+
+    def _sort(self) -> None:
+        reach = _NEIGHBOUR_HEIGHTS * max(max(e.height, 2 * e.radius) for e in self._everyone)
+        cells = defaultdict(list)
+        for each in self._everyone:
+            x, y, _ = position = each.position
+            cells[x // reach, y // reach].append((each, position))
+        for pawn in self._pawns:
+            x, y, _ = here = pawn.position
+            around = ((x // reach + a, y // reach + b) for a in (-1, 0, 1) for b in (-1, 0, 1))
+            pawn.neighbours = [
+                other
+                for cell in around
+                for other, position in cells.get(cell, ())
+                if other is not pawn and math.dist(here, position) < reach
+            ]
+
+
+def are_level(one: Pawn, other: Pawn | Bystander) -> bool:
     rise = other.position[2] - one.position[2]
     return -other.height < rise < one.height
 
@@ -33,7 +66,7 @@ def steered_clear(pawn: Pawn, velocity: Vec2) -> Vec2:
         ox, oy, _ = other.position
         near = reach + other.radius
         is_near = -near < ox - x < near and -near < oy - y < near
-        if is_near and other.is_alive and _are_level(pawn, other):
+        if is_near and other.is_alive and are_level(pawn, other):
             limits.append(_limit(pawn, other, ox - x, oy - y))
     for _ in range(3 if pawn.is_alive else 0):
         for nx, ny, fastest in limits:
@@ -62,7 +95,7 @@ def is_in_reach(one: Pawn, other: Pawn, reach: float) -> bool:
         other.is_alive
         and distance - other.tuning.radius <= reach
         and dx * fx + dy * fy >= SWING_ARC_COSINE * distance
-        and _are_level(one, other)
+        and are_level(one, other)
         and sees(one, other)
     )
 

@@ -6,18 +6,23 @@ from dataclasses import dataclass
 from random import Random
 
 from ..anim.clip import Clip
-from ..maths.vectors import Start
+from ..maths.vectors import Start, Vec3
 from ..physics.collision import World
 from ..physics.navigation import Navigators
 from ..settings.tuning import Tuning
 from .controllers import CONTROLLERS
 from .controllers.controller import ControlContext
+from .controllers.directed import DirectionsController
+from .crowd import NeighbourGrid
+from .directions import Direction, Place, Travel
 from .intent import Intent
+from .looking import Interests
 from .motor import Motor
 from .pawn import Bystander, Pawn
 from .snapshot import Event
 from .spawning import spawn
 from .state_machine import State
+from .states.perform import Perform
 from .zone import Zone
 
 OUT_OF_WORLD_HEIGHTS = 6.0
@@ -34,6 +39,7 @@ class CharacterSpec:
     states: Sequence[type[State]]
     starts: Sequence[Start]
     places_feet: bool = False
+    directions: Sequence[Direction] = ()
 
 
 class _Participant:
@@ -41,11 +47,12 @@ class _Participant:
         self, spec: CharacterSpec, pawn: Pawn, player: Pawn, seed: int | str, navigators: Navigators
     ) -> None:
         pawn.places_feet = spec.places_feet
-        self.motor = Motor(pawn, spec.states)
+        self.motor = Motor(pawn, [Perform, *spec.states] if spec.directions else spec.states)
         self.starts, self.start_index = spec.starts, 0
         random = Random(f"{seed} {spec.name}")
-        context = ControlContext(pawn, player, *spec.starts[0], random, navigators)
+        context = ControlContext(pawn, player, *spec.starts[0], random, navigators, spec.directions)
         self.controllers = [each(context) for each in CONTROLLERS]
+        self.directed = next(e for e in self.controllers if isinstance(e, DirectionsController))
 
     def intent(self, player_input: Intent) -> Intent:
         for controller in self.controllers:
@@ -76,9 +83,20 @@ class Game:
             for spec, pawn in zip(specs, self.pawns, strict=True)
         ]
         self.motors = [each.motor for each in self._participants]
+        self._directed = [e.directed for e in self._participants if e.directed.context.directions]
+        self._travels = tuple(e for spec in specs for e in spec.directions if isinstance(e, Travel))
+        self.last_directed_tick = 0
+        """The latest on which a direction that has an end was under way."""
         everyone: list[Pawn | Bystander] = [*self.pawns, *bystanders]
+        # An open square holds too many for each to test all the others on every tick.
+        self._grid = NeighbourGrid(self.pawns, everyone) if self._directed else None
+        fighters = [
+            motor
+            for motor, spec in zip(self.motors[1:], specs[1:], strict=True)
+            if not spec.directions or spec.tuning.opponent != "none"
+        ]
         for index, (pawn, each) in enumerate(zip(self.pawns, self._participants, strict=True)):
-            foes = self.motors[:1] if index else self.motors[1:]
+            foes = self.motors[:1] if index else fighters
             pawn.neighbours = [other for other in everyone if other is not pawn]
             pawn.foes = [foe.pawn for foe in foes]
             each.motor.character._foes = [foe.character for foe in foes]
@@ -89,8 +107,35 @@ class Game:
         """Every character's events of the latest tick."""
         return [event for each in self.pawns for event in each.events]
 
+    @property
+    def interests(self) -> Interests:
+        """What directions have the characters look at."""
+        places = (each.directed.look_at for each in self._participants if self._directed)
+        return {i: e.point if e.pawn is None else e.pawn for i, e in enumerate(places) if e}
+
+    @property
+    def travels(self) -> tuple[Travel, ...]:
+        sent = self._participants[0].directed.sent
+        return (*self._travels, sent) if sent else self._travels
+
+    def send_player(self, destination: Vec3) -> None:
+        gait = 1 if self.player.tuning.walk_by_default else 2
+        self._participants[0].directed.send(Travel(Place.at(destination), gait))
+
+    def take_reports(self) -> list[tuple[str, str]]:
+        """What directions have to tell the user, as in `Schedule.reports`."""
+        reports: list[tuple[str, str]] = []
+        for each in self._participants:
+            reports += each.directed.schedule.reports
+            each.directed.schedule.reports.clear()
+        return reports
+
     def step(self, player_input: Intent) -> None:
         self.navigators.tick()
+        if self._grid is not None:
+            self._grid.tick()
+        if any(each.is_busy for each in self._directed):
+            self.last_directed_tick = self._directed[0].schedule.tick + 1
         for each in self._participants:
             pawn = each.motor.pawn
             is_lost = self.is_out_of_world(pawn)
@@ -107,6 +152,8 @@ class Game:
                 if "hurt" in intent.pressed:
                     pawn.health.damage(HURT_BUTTON_FRACTION * pawn.health.maximum)
                 each.motor.step(intent)
+                if intent.event:
+                    pawn.emit(intent.event)
         for zone in self._zones:
             for pawn in self.pawns:
                 zone.tick(pawn)

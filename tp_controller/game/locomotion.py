@@ -25,6 +25,8 @@ def _top_level(pawn: Pawn) -> int:
     held = pawn.intent.held
     if pawn.stays_low:
         return 1
+    if pawn.intent.gait:
+        return pawn.intent.gait
     if pawn.tuning.walk_by_default:
         return 2 if "sprint" in held else 1
     if "sprint" in held:
@@ -48,16 +50,19 @@ def pace_velocity(pawn: Pawn, fraction: float = 1.0) -> Vec2:
 
 def steer(pawn: Pawn) -> None:
     (x, y), top = pawn.intent.move, _top_level(pawn)
-    _face(pawn)
+    if pawn.intent.facing is None:
+        _face(pawn)
     _turn_on_a_tap(pawn)
     if pawn.is_natural:
         natural.steer(pawn, top)
     else:
         pawn.pace.steer(pawn.tuning, (x * top, y * top), TICK)
+    if pawn.intent.facing is not None:
+        pawn.request.facing = pawn.intent.facing
 
 
 def _turn_on_a_tap(pawn: Pawn) -> None:
-    tap, is_free = pawn.tap, pawn.has_tag(INTERRUPTIBLE) and not pawn.is_strafing
+    tap, is_free = pawn.tap, pawn.has_tag(INTERRUPTIBLE) and not (pawn.is_strafing or pawn.intent.gait)
     if tap.tick(
         pawn.intent.move, pawn.heading, pawn.pace.level == 0.0, pawn.tuning.tap_time * is_free
     ):

@@ -26,8 +26,9 @@ def steer(pawn: Pawn, top_level: int) -> None:
     tuning, pace, move = pawn.tuning, pawn.pace, complex(*pawn.intent.move)
     velocity = pace.velocity(tuning)
     goal = direction_of(move) * speed_at(pace.allowed(tuning, abs(move) * top_level, TICK), tuning)
-    fastest = max(speed_at(max(pace.recent_level, abs(move) * top_level), tuning), abs(velocity))
-    hardest = _acceleration(fastest, tuning.size)
+    level = max(pace.recent_level, abs(move) * top_level, pawn.intent.gait)
+    fastest = max(speed_at(level, tuning), abs(velocity))
+    hardest = acceleration_for(fastest, tuning.size)
     request = pawn.request
     request.turn_rate = _RUNNING_TURN_RATE if top_level > 1 else _WALKING_TURN_RATE
     if request.facing is not None and not pawn.is_strafing and move:
@@ -51,7 +52,7 @@ def effort(pace: Pace) -> float:
     return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.5 * min(pace.level, 1.0)
 
 
-def _acceleration(speed: float, size: float) -> float:
+def acceleration_for(speed: float, size: float) -> float:
     return clamp(speed / _SPEED_CHANGE_TIME, _MIN_ACCELERATION * size, _MAX_ACCELERATION * size)
 
 
@@ -60,7 +61,7 @@ def stopping_distance(pawn: Pawn) -> float:
     tuning, speed = pawn.tuning, abs(pawn.model.velocity)
     if not pawn.is_natural:
         return speed * tuning.speed_damping
-    hardest = _acceleration(speed_at(pawn.pace.recent_level, tuning), tuning.size)
+    hardest = acceleration_for(speed_at(pawn.pace.recent_level, tuning), tuning.size)
     return speed * (speed / hardest + tuning.speed_damping) / 2
 
 

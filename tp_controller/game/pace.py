@@ -68,7 +68,7 @@ class Pace:
     def accelerate(self, tuning: Tuning, goal: complex, hardest: float, dt: float) -> None:
         """Make for the velocity `goal`, with an acceleration that is limited and has no jumps."""
         velocity = self.velocity(tuning)
-        wanted = limited((goal - velocity) / max(tuning.speed_damping, _MIN_ARRIVAL_TIME), hardest)
+        wanted = limited((goal - velocity) / arrival_time(tuning), hardest)
         self._acceleration += (wanted - self._acceleration) * min(dt / _PUSH_TIME, 1.0)
         velocity += self._acceleration * dt
         if (
@@ -86,9 +86,14 @@ class Pace:
 
     def _go_at(self, velocity: Vec2, tuning: Tuning) -> None:
         speed = math.hypot(*velocity)
-        level = _level_of(speed, list(speeds_of(tuning).values()))
+        level = level_at(speed, tuning)
         scale = level / speed if speed > 0.0 else 0.0
         self._vector, self._change = (velocity[0] * scale, velocity[1] * scale), (0.0, 0.0)
+
+
+def arrival_time(tuning: Tuning) -> float:
+    """`accelerate` pushes as if to close the gap to its goal in this long."""
+    return max(tuning.speed_damping, _MIN_ARRIVAL_TIME)
 
 
 def weights_at(level: float) -> dict[str, float]:
@@ -113,11 +118,11 @@ def speed_at(level: float, tuning: Tuning) -> float:
     return sum(weights.get(role, 0.0) * speed for role, speed in speeds_of(tuning).items())
 
 
-def _level_of(speed: float, speeds: list[float]) -> float:
+def level_at(speed: float, tuning: Tuning) -> float:
     """The lowest level that reaches `speed`, or else the fastest."""
     if speed <= 0.0:
         return 0.0
-    slower = 0.0
+    slower, speeds = 0.0, list(speeds_of(tuning).values())
     for index, faster in enumerate(speeds):
         if slower < speed <= faster:
             return index + (speed - slower) / (faster - slower)

@@ -28,6 +28,7 @@ class Bystander:
     radius: float
     height: float
     is_alive: bool = True
+    velocity: complex = 0j
 
 
 @dataclass(slots=True)
@@ -122,7 +123,7 @@ class Pawn:
 
     @property
     def is_natural(self) -> bool:
-        return self.tuning.motion_style == "natural"
+        return self.tuning.motion_style == "natural" or self.intent.gait > 0
 
     @property
     def radius(self) -> float:

@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 
 from ..blender.colliders.motion import has_context_drivers, is_self_moving
 from ..blender.colliders.properties import collision_of
-from ..blender.frames import time_scale_of
+from ..blender.frames import rate_of, time_scale_of
 from ..blender.handles import Handle
 from ..blender.parents import ancestors
 from ..blender.stored_settings import tuning_of
@@ -81,7 +81,7 @@ class Bystanders:
         solid = (each for each in characters if collision_of(each.rig) != "IGNORE")
         self._paths = [_BystanderPath(each, can_evaluate) for each in solid]
         self.capsules = [path.capsule for path in self._paths]
-        self._time_scale = time_scale_of(scene)
+        self._time_scale, self._rate = time_scale_of(scene), rate_of(scene)
         self._positions: dict[int, list[Vec3]] = {}
         self._temp_scene: TempScene | None = None
         for rig in dict.fromkeys(path.rig.get() for path in self._paths if path.keys is None):
@@ -93,6 +93,8 @@ class Bystanders:
         self._positions = {e: self._positions.get(e) or self._look_up(e) for e in frames}
         for capsule, *ends in zip(self.capsules, *self._positions.values(), strict=True):
             capsule.position = lerp3(ends[0], ends[1], frame % 1)
+            (x, y, _), (next_x, next_y, _) = ends
+            capsule.velocity = complex(next_x - x, next_y - y) * self._rate
 
     def close(self) -> None:
         if self._temp_scene is not None:

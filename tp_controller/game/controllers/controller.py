@@ -1,11 +1,13 @@
 """The base of all controllers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from random import Random
 from typing import ClassVar, NamedTuple
 
 from ...maths.vectors import Vec3
 from ...physics.navigation import Navigators
+from ..directions import Direction
 from ..intent import Intent
 from ..pawn import Pawn
 
@@ -20,6 +22,7 @@ class ControlContext(NamedTuple):
     random: Random
     """The only source of chance that a replay repeats."""
     navigators: Navigators
+    directions: Sequence[Direction] = ()
 
 
 class Controller(ABC):

@@ -9,7 +9,7 @@ from ....tick import TICK
 from ... import natural
 from ...directions import Place, Travel
 from ...intent import Intent
-from ...pace import speed_at
+from ...pace import arrival_time, level_at, speed_at
 from ..controller import ControlContext
 from ..route_follower import RouteFollower
 from . import timing
@@ -142,7 +142,7 @@ class Journey:
         pawn, travel, avoidance = self._pawn, self._travel, self._avoidance
         curve.limit_speeds(self._top_speed, self._braking)
         self._least_left, self._idle_time = math.inf, 0.0
-        lag = natural.response_time(pawn.tuning)
+        lag = arrival_time(pawn.tuning)
         while self._idle_time < PATIENCE_SECONDS:
             if (aside := avoidance.give_way()) is not None:
                 self._idle_time += TICK / _QUEUE_PATIENCE
@@ -165,7 +165,7 @@ class Journey:
         self, place: Place, face: Place | float | None, is_last: bool, steering: Intent
     ) -> Leg:
         """False, after a tick at least, if it has been held up or the mark has moved away."""
-        pawn, lag = self._pawn, natural.arrival_time(self._pawn.tuning)
+        pawn, lag = self._pawn, arrival_time(self._pawn.tuning)
         tolerance = self._sized(_MARK_TOLERANCE)
         offset = self._offset_to(place)
         first = abs(offset)
@@ -224,7 +224,11 @@ class Journey:
 
     def _intent(self, velocity: complex, facing: float | None = None) -> Intent:
         pawn, gait = self._pawn, self._travel.gait
-        push = direction_of(velocity) * natural.push_for(pawn, abs(velocity), gait)
+        if pawn.is_low:
+            share = abs(velocity) / max(pawn.tuning.crouch_speed, 1e-9)
+        else:
+            share = level_at(abs(velocity), pawn.tuning) / gait
+        push = direction_of(velocity) * min(share, 1.0)
         move = (push.real, push.imag) if velocity else (0.0, 0.0)
         return Intent(move, pawn.heading, gait=gait, facing=facing)
 
@@ -279,7 +283,7 @@ class Journey:
 
     @property
     def _braking(self) -> float:
-        return timing.BRAKING_SHARE * natural.hardest_push(self._top_speed, self._pawn.tuning)
+        return timing.BRAKING_SHARE * natural.acceleration_for(self._top_speed, self._sized(1.0))
 
     def _report_lateness(self, tick: float, about: str) -> str:
         """The forecast at the start gives way to the frame on which it did arrive."""
