@@ -85,7 +85,8 @@ def test_a_speed_typed_in_the_sidebar_takes_effect_while_the_pad_drives(window):
     window.tap("ctrl+a", "7", "Return")
     window.wait_until("abs(speed() - 7) < 0.01")
 
-    window.click(400, 300)
+    window.point_at_viewport()
+    window.tap("Tab")
     window.wait_until("ui_state().live.is_captured")
     stop(window)
     assert window.run("api.settings(rig).run_speed, rig.location") == [7, [0, 0, 0]]

@@ -28,3 +28,14 @@ def points_of(curve: Object) -> tuple[Vec3, ...]:
         mesh = holder.to_mesh()
         points: list[Any] = [(curve.matrix_world @ e.co)[:] for e in mesh.vertices] if mesh else []
         return (*points, *points[: source.splines[0].use_cyclic_u])
+
+
+def ends_of(curve: Object) -> tuple[Vec3, Vec3] | None:
+    """Its first and last control point. Unlike `points_of`, it may be called while drawing."""
+    data: Any = curve.data
+    if curve.type != "CURVE" or not data.splines:
+        return None
+    spline = data.splines[0]
+    knots = spline.bezier_points or spline.points
+    first, last = knots[0], knots[0 if spline.use_cyclic_u else -1]
+    return (curve.matrix_world @ first.co.xyz)[:], (curve.matrix_world @ last.co.xyz)[:]

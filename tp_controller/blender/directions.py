@@ -1,5 +1,7 @@
 """The directions that a character stores in the .blend, under `Object.tp_controller_directions`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -134,6 +136,18 @@ def editable_directions(rig: Object) -> StoredDirections:
     stored = directions_on(rig)
     stored.format_version = FORMAT_VERSION
     return stored
+
+
+@contextmanager
+def library_rows_refused() -> Iterator[None]:
+    """Round a removal or a move, which Blender refuses for rows that an override inherits."""
+    try:
+        yield
+    except TypeError:
+        raise Error(
+            "These directions come from a library, and an override can only add to them. "
+            "Change them in the library, or make the character local."
+        ) from None
 
 
 def add_row(rig: Object, **values: object) -> DirectionRow:

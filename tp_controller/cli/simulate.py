@@ -17,9 +17,10 @@ from ..blender.modes import object_mode
 from ..blender.properties import stored_on
 from ..errors import Error
 from ..input.script import InputScript, read_script
+from ..play.directions_bake import is_played_out, ticks_to_end
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
-from ..rig import move_set
+from ..rig import direction_list, move_set
 from ..rig.identify import checked_character
 from ..takes.bake import BakeOptions, bake
 from ..tick import TICK_RATE
@@ -44,6 +45,11 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
     context: Any = bpy.context
     scene, rig = context.scene, _find_rig(rig_name, file)
     script = read_script(script_path, move_set.buttons_for(stored_on(rig)))
+    for character, steps in script.directions:
+        directed = rig if character is None else _find_rig(character, file)
+        direction_list.store(
+            directed, [direction_list.checked_step(directed, step, where) for where, step in steps]
+        )
     for path in filter(None, (outputs.save, outputs.trace, outputs.video)):
         check_writable(path)
 
@@ -72,16 +78,25 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
         print(f"Wrote {outputs.video}", flush=True)
 
 
-def _run(play: api.Play, script: InputScript, trace: Callable[[int, api.Snapshot], None]) -> None:
-    progress = ProgressPrinter(f"Playing {script.ticks / TICK_RATE:g} s", script.ticks)
-    for tick, (command, damage) in enumerate(script, 1):
+def _run(play: HostedPlay, script: InputScript, trace: Callable[[int, api.Snapshot], None]) -> None:
+    context: Any = bpy.context
+    title = f"Playing {script.ticks / TICK_RATE:g} s" if script.steps else "Following directions"
+    least = script.ticks or ticks_to_end(context.scene, round(play.recording.first_frame))
+    progress = ProgressPrinter(title, least)
+    for tick, (command, damage) in enumerate(script if script.steps else _standing(play, least), 1):
         if damage:
             play.damage(damage)
         snapshot = play.step(command)
         trace(tick, snapshot)
-        progress.show(tick, snapshot.state)
+        progress.show(min(tick, least), snapshot.state)
     position = ", ".join(f"{each:z.3f}" for each in snapshot.position)
     print(f"Ended at ({position}), {snapshot.state}, with {snapshot.health:g} health", flush=True)
+
+
+def _standing(play: HostedPlay, least: int) -> Iterator[tuple[api.Command, float]]:
+    """No input, for as long as Bake Directions would play."""
+    while not is_played_out(play, least):
+        yield api.Command(), 0.0
 
 
 def _check_apart(file: Path, script: Path, outputs: Outputs) -> None:

@@ -5,7 +5,7 @@ import json
 import json.decoder
 import json.scanner
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 MAX_SECONDS = 1800
 MAX_BYTES = 32 * 2**20
 _MAX_NUMBER = 1e9
-_TOP_KEYS = ("version", "seed", "steps", "note")
+_TOP_KEYS = ("version", "seed", "steps", "directions", "note")
 _STEP_KEYS = ("seconds", "ticks", "move", "turn", "zoom", "held", "pressed", "damage", "note")
 
 
@@ -30,10 +30,18 @@ class ScriptStep(NamedTuple):
     damage: float
 
 
+class ScriptDirections(NamedTuple):
+    character: str | None
+    """None for the player."""
+    steps: list[tuple[str, dict[str, Any]]]
+    """Each as `api.direct` takes it, after where it is in the file."""
+
+
 @dataclass(frozen=True)
 class InputScript:
     seed: int
     steps: tuple[ScriptStep, ...]
+    directions: tuple[ScriptDirections, ...] = ()
 
     @property
     def ticks(self) -> int:
@@ -70,8 +78,9 @@ def parse_script(text: str, buttons: Collection[str], name: str = "script") -> I
     if (version := fields.whole("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise fields.error(f"this is version {version}, and only {FORMAT_VERSION} can be read")
     fields.allow(_TOP_KEYS)
-    listed = fields.values.get("steps")
-    if not isinstance(listed, list) or not listed:
+    directions = _directions(fields, name)
+    listed = fields.values.get("steps", [])
+    if not isinstance(listed, list) or not (listed or any(each.steps for each in directions)):
         raise fields.error('there are no steps. Give a list, as in "steps": [{"seconds": 1}]')
 
     steps, seconds, ticks = [], 0.0, 0
@@ -89,7 +98,32 @@ def parse_script(text: str, buttons: Collection[str], name: str = "script") -> I
             )
         steps.append(_step(step, end - ticks, buttons))
         ticks = end
-    return InputScript(fields.whole("seed", 0), tuple(steps))
+    return InputScript(fields.whole("seed", 0), tuple(steps), directions)
+
+
+def _directions(fields: "_JsonFields", name: str) -> tuple[ScriptDirections, ...]:
+    if "directions" not in fields.values:
+        return ()
+    given, example = fields.values["directions"], '[{"go_to": [0, -5, 0]}]'
+    lists: Sequence[tuple[str | None, Any]] = [(None, given)]
+    if isinstance(given, _JsonObject):
+        lists = given.pairs
+    found: dict[str | None, ScriptDirections] = {}
+    for character, listed in lists:
+        if character in found:
+            raise fields.error(f"{_quoted(character)} is given directions twice")
+        if not isinstance(listed, list) or not all(isinstance(e, _JsonObject) for e in listed):
+            raise fields.error(
+                f'"directions" holds {_quoted(listed)}. Give a list such as {example}, '
+                "or one under each character's name"
+            )
+        found[character] = ScriptDirections(character, [])
+        for number, each in enumerate(listed, 1):
+            where = f"{name}, line {each.line}, direction {number}"
+            values = _JsonFields(each, where).values
+            values.pop("note", None)
+            found[character].steps.append((where, values))
+    return tuple(found.values())
 
 
 def _step(fields: "_JsonFields", ticks: int, buttons: Collection[str]) -> ScriptStep:

@@ -1,5 +1,6 @@
 """Bake Directions: plays every directed character with no clock, and keeps that as a take."""
 
+import math
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -29,8 +30,8 @@ def bake_directions(scene: Scene, view_layer: ViewLayer) -> Baked:
     """It may pause, as `rig.progress` tells. The last such take is replaced only on success."""
     play, cleanup = progress.kept("play", partial(_start, scene, view_layer))
     try:
-        _run(play, scene)
-    except Exception:
+        _run(play, scene, ticks_to_end(scene, scene.frame_start))
+    except (Exception, KeyboardInterrupt):
         cleanup.close()
         raise
     cleanup.close()
@@ -73,23 +74,28 @@ def _go_back(layer: ViewLayerHandle, frame: float) -> None:
         evaluate_at(layer.scene, frame)
 
 
-def _run(play: HostedPlay, scene: Scene) -> None:
-    """To the scene's end, and on until all directions that have an end are done."""
+def ticks_to_end(scene: Scene, frame: int) -> int:
+    """From `frame` to the scene's last frame, and at least one."""
+    return max(math.floor((scene.frame_end - frame) * TICK_RATE / rate_of(scene)), 1)
+
+
+def is_played_out(play: HostedPlay, least: int) -> bool:
+    """After `least` ticks, and once all directions that have an end are done."""
+    end = max(least, play.simulation.game.last_directed_tick + _SETTLING_TICKS)
+    return play.recording.is_full or play.recording.ticks >= end
+
+
+def _run(play: HostedPlay, scene: Scene, least: int) -> None:
     if not play.running:
         raise Error("Baking was stopped by a save, a load or an undo. Bake again.")
-    recording, game, rate = play.recording, play.simulation.game, rate_of(scene)
-    least = (scene.frame_end - scene.frame_start) * TICK_RATE / rate
-
-    def is_done() -> bool:
-        end = max(least, game.last_directed_tick + _SETTLING_TICKS)
-        return recording.is_full or recording.ticks >= end
+    recording, rate = play.recording, rate_of(scene)
 
     def advance() -> None:
         for _ in range(_TICKS_PER_STEP):
-            if not is_done():
+            if not is_played_out(play, least):
                 play.step()
 
-    while not is_done():
+    while not is_played_out(play, least):
         frame = scene.frame_start + round(recording.seconds * rate)
         label = f"frame {frame} of {max(frame, scene.frame_end)}"
         progress.step(("tick", recording.ticks), label, advance)

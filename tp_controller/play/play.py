@@ -15,6 +15,7 @@ from ..errors import Error
 from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
+from ..game.pointing import pointed_at
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..maths.vectors import Vec3, clamp
@@ -138,6 +139,13 @@ class HostedPlay(Play):
 
     def send(self, destination: Vec3) -> None:
         self._session.send(destination)
+
+    def send_along(self, origin: Vec3, direction: Vec3) -> bool:
+        """Sends the player to where a ray meets the level. False if it meets nothing."""
+        point = pointed_at(self.simulation.game.player, origin, direction)
+        if point is not None:
+            self.send(point)
+        return point is not None
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera without a tick, as while paused."""

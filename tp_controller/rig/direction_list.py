@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from .. import checks
 from ..anim.roles import GAITS
-from ..blender.directions import MAX_SECONDS, add_row, editable_directions
+from ..blender.directions import MAX_SECONDS, add_row, editable_directions, library_rows_refused
 from ..blender.frames import LAST_FRAME
 from ..errors import Error
 from .clip_list import checked_action
@@ -39,12 +39,9 @@ def direct(rig: Object, steps: object) -> None:
 
 def store(rig: Object, rows: Iterable[RowValues]) -> None:
     stored = editable_directions(rig)
-    stored.steps.clear()
-    if len(stored.steps):
-        raise Error(
-            f'"{rig.name}" has directions from its library, which an override cannot remove. '
-            "Clear them in the library, or make the character local."
-        )
+    with library_rows_refused():
+        while len(stored.steps):
+            stored.steps.remove(0)
     for values in rows:
         add_row(rig, **values)
     stored.active = 0

@@ -17,6 +17,8 @@ from .operators import (
     check_clips,
     clip_sources,
     clips,
+    crowd,
+    directions,
     play,
     presets,
     takes,
@@ -24,6 +26,7 @@ from .operators import (
 )
 from .panels import check_clips as check_panels
 from .panels import clips as clip_panels
+from .panels import directions as direction_panels
 from .panels import general, main, settings
 from .panels import takes as take_panels
 from .untyped import props
@@ -43,10 +46,10 @@ _register_classes, _unregister_classes = registration_of(
     [
         *_classes_in(preferences, display),
         *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
-        *_classes_in(check_clips, warnings),
+        *_classes_in(check_clips, crowd, directions, warnings),
         *settings.PRESET_MENUS,
         # Panels appear in this order.
-        *_classes_in(main, take_panels),
+        *_classes_in(main, take_panels, direction_panels),
         *settings.BEFORE_CLIPS,
         *_classes_in(clip_panels, check_panels),
         *settings.AFTER_CLIPS,
@@ -63,6 +66,7 @@ _register_classes, _unregister_classes = registration_of(
 def register() -> None:
     state.create(cursor.register())
     _register_classes()
+    display.update_draw_handlers()
 
 
 def unregister() -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.directions import rows_of
 from .state import ui_state
 from .untyped import current_context, props
 from .viewport import redraw_viewports
@@ -19,6 +20,7 @@ SWITCHES = {
     "trail": ("Trail and Footprints", "While playing, show where the character has been"),
     "rings": ("Camera Rings", "Show the rings that the camera rides, and its arm"),
     "arc": ("Jump Arc", "Show how high and how far a jump goes, running and sprinting"),
+    "directions": ("Directions", "Show the selected characters' directions, and marks in play"),
 }
 CHECK_COLUMNS = {
     "ROLE": ("Role", "What the action is used for"),
@@ -35,7 +37,7 @@ def _switch(name: str) -> Any:
     def set_switch(_self: object, is_on: bool) -> None:
         switches = ui_state().switches
         (switches.add if is_on else switches.discard)(name)
-        _update_draw_handlers()
+        update_draw_handlers()
         redraw_viewports()
 
     label, tooltip = SWITCHES[name]
@@ -44,9 +46,29 @@ def _switch(name: str) -> Any:
     )
 
 
-def _update_draw_handlers() -> None:
+def _draw_directions(is_text: bool) -> None:
+    """It is on from the start, so it imports what draws only when there is something to draw."""
+    context = current_context()
+    if ui_state().live or not context.space_data.overlay.show_overlays:
+        return
+    chosen = {*context.selected_objects, *(each.parent for each in context.selected_objects)}
+    rigs = [each for each in chosen if each is not None and rows_of(each)]
+    if context.active_object and not rigs:  # Moving a mark shows whose it is.
+        mark, objects = context.active_object, context.visible_objects
+        is_referred_to = mark.users > len(mark.users_collection)
+        rigs = [e for e in objects if is_referred_to and any(r.target == mark for r in rows_of(e))]
+    if rigs:
+        from .overlays import directions
+
+        (directions.label_idle if is_text else directions.draw_idle)(rigs)
+
+
+def update_draw_handlers() -> None:
     state, add = ui_state(), bpy.types.SpaceView3D.draw_handler_add
     state.remove_draw_handlers()
+    if "directions" in state.switches and not bpy.app.background:
+        state.draw_handlers.append(add(_draw_directions, (False,), "WINDOW", "POST_VIEW"))
+        state.draw_handlers.append(add(_draw_directions, (True,), "WINDOW", "POST_PIXEL"))
     if not state.switches.isdisjoint(_OUTSIDE_PLAY):
         from .overlays import scene
 

@@ -18,6 +18,7 @@ from ..input.clock import MAX_FRAME_SECONDS, FrameCap, TickClock
 from ..input.controls import InputMapper
 from ..input.gamepads import Gamepads
 from ..input.rumble import rumble_for
+from ..maths.vectors import Vec3
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
 from ..rig import progress
@@ -25,7 +26,7 @@ from ..settings.tuning import Tuning
 from . import display, preferences
 from .editing import ModeAndSelection, is_editing, no_undo_steps, progress_cursor
 from .live_recording import LiveRecording
-from .overlays import hud, scene
+from .overlays import directions, hud, scene
 from .sound import FootstepPlayer
 from .state import ui_state
 from .view import PadsView, Trail, WindowView
@@ -40,6 +41,8 @@ class LivePlay:
         self.rig, self.recording = Handle(rig), recording
         self.has_ended = self.is_paused = self.was_clicked_outside = False
         self.is_captured = True
+        self.is_pointing = False
+        """The user has freed the cursor, and not lost it to another window."""
         self.needs_undo_step = progress.kept("is new", lambda: not is_set_up(rig))
         self.controls = InputMapper(preferences.bindings(), preferences.input_settings())
         self._state = ui_state()
@@ -84,6 +87,7 @@ class LivePlay:
             slow_rate=display.options().slow_rate if self._is_slow else None,
             is_paused=self.is_paused,
             is_captured=self.is_captured,
+            is_pointing=self._can_send,
             can_pointer_leave=grab.is_held and not grab.is_confined,
         )
 
@@ -118,6 +122,7 @@ class LivePlay:
         self._listen(self._spare_undo_history, handlers.depsgraph_update_post)
         self._listen(self._mark_stale, handlers.depsgraph_update_post, handlers.frame_change_post)
         self._draw_with(partial(scene.draw_in_play, floor=scene.FloorGrid()), "POST_VIEW")
+        self._draw_with(directions.draw_in_play, "POST_VIEW")
         self._draw_with(self._draw_text, "POST_PIXEL")
         self._show()
         self._last_advance = self._last_draw = time.perf_counter()
@@ -181,7 +186,7 @@ class LivePlay:
         if request == "stop":
             return self.end()
         if request == "cursor":
-            self.is_captured = not self.is_captured
+            self.is_pointing, self.is_captured = self.is_captured, not self.is_captured
             space = self.viewport.area.spaces.active
             if not self.is_captured and not space.show_region_ui:
                 space.show_region_ui = True
@@ -195,6 +200,15 @@ class LivePlay:
             self._last_draw = time.perf_counter()
             self.controls.forget_presses()
         return redraw_viewports()
+
+    @property
+    def _can_send(self) -> bool:
+        return self.is_pointing and not (self.recording and self.recording.is_replay)
+
+    def click(self, origin: Vec3, direction: Vec3) -> None:
+        """A click in the view with the cursor free. Unless it sends the player, it captures."""
+        if not (self._can_send and self.play.send_along(origin, direction)):
+            self.is_captured, self.is_pointing = True, False
 
     def can_go_on(self) -> bool:
         if not self.play.running or self.viewport.area is None:

@@ -60,6 +60,10 @@ class LiveRecording:
         return RecordingView(title, self.countdown, recording.seconds, frame)
 
     @property
+    def is_replay(self) -> bool:
+        return self._replay is not None
+
+    @property
     def is_complete(self) -> bool:
         replay = self._replay
         return replay.done >= replay.ticks if replay else self._play.recording.is_full

@@ -55,7 +55,7 @@ class UIState:
     """What Keep Last Play bakes."""
     clip_checks: ClipChecks | None = None
 
-    switches: set[str] = field(default_factory=lambda: {"help", "status"})
+    switches: set[str] = field(default_factory=lambda: {"help", "status", "directions"})
     """The names of the overlays that are on."""
     draw_handlers: list[object] = field(default_factory=list)
     """Those that draw overlays outside play."""

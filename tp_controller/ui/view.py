@@ -63,4 +63,5 @@ class WindowView(NamedTuple):
     """None at full speed."""
     is_paused: bool
     is_captured: bool
+    is_pointing: bool
     can_pointer_leave: bool

@@ -66,6 +66,16 @@ def uncovered_box(area: Any, region: Any) -> tuple[int, int, int, int]:
     return left, bottom, right, top
 
 
+def is_in_view(area: Any, x: int, y: int) -> bool:
+    """Whether a point of the window shows the area's scene, and not a panel."""
+    left, bottom, right, top = uncovered_box(area, region := main_region(area))
+    margin = 8  # The edges resize things.
+    return (
+        left + margin < x - region.x < right - margin
+        and bottom + margin < y - region.y < top - margin
+    )
+
+
 class Viewport:
     """Holds addresses and names only: the user may close the area at any moment."""
 
@@ -109,13 +119,7 @@ class Viewport:
 
     def is_under(self, x: int, y: int) -> bool:
         """Whether a point of the window shows the game, and not a panel."""
-        region = main_region(area := self.area)
-        left, bottom, right, top = uncovered_box(area, region)
-        margin = 8  # The edges resize things.
-        return (
-            left + margin < x - region.x < right - margin
-            and bottom + margin < y - region.y < top - margin
-        )
+        return is_in_view(self.area, x, y)
 
     def look_through(self, camera: "CameraPose", character_height: float) -> None:
         """Blender redraws only if this changes the view."""

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from .untyped import current_context
 
+from ..blender.directions import existing
+from ..blender.protocols import DirectionRow
+
 
 def length(value: float) -> str:
     """In the scene's units."""
@@ -50,3 +53,19 @@ def wrapped(words: str, room: float, width_of: Callable[[str], float]) -> list[s
                     rows.append("")
                 rows[-1] += letter
     return rows
+
+
+def direction_label(row: DirectionRow) -> str:
+    if row.kind == "WAIT":
+        return f"Wait {row.seconds:.3g} s"
+    if row.kind == "PLAY":
+        return f"Play {row.action.name if row.action else '?'}"
+    name = target.name if (target := existing(row.target)) else ""
+    if row.use_point and row.kind in ("GO_TO", "LOOK_AT"):
+        name = "({:.1f}, {:.1f}, {:.1f})".format(*row.point)
+    if row.kind == "LOOK_AT":
+        return f"Look at {name}" if name else "Look ahead"
+    if row.kind == "WANDER":
+        return f"Wander in {name or '?'}"
+    timing = f", frame {row.arrive}" if row.use_arrive else ""
+    return f"{row.gait.title()} {'to' if row.kind == 'GO_TO' else 'along'} {name or '?'}{timing}"

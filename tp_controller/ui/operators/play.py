@@ -8,6 +8,7 @@ import bpy
 from .. import preferences
 from ..editing import LastSession
 from ..events import PopupWatch, native_pixel_size, without_emulation
+from ..picking import pointer_ray
 from ..state import last_player, ui_state
 from ..untyped import props
 from ..viewport import choose_area
@@ -165,6 +166,7 @@ def _yield_input(live: "LivePlay", event: Any, popups: PopupWatch) -> None:
     if popups.is_open(event) or event.type == "WINDOW_DEACTIVATE":
         live.controls.release_keys()
         live.is_captured, ui_state().grab.came_from = False, None
+        live.is_pointing &= event.type != "WINDOW_DEACTIVATE"
         live.was_clicked_outside = True  # Clicks there never come here.
     elif popups.was_closed(event):
         live.controls.release_keys()
@@ -208,7 +210,9 @@ def _handle_free_pointer(live: "LivePlay", event: Any) -> bool:
         live.controls.key(event.type, is_down=False)
         return False
     if live.viewport.is_under(event.mouse_x, event.mouse_y):
-        live.is_captured = event.type == "LEFTMOUSE" and event.value == "PRESS"
+        if event.type == "LEFTMOUSE" and event.value == "PRESS":
+            origin, direction = pointer_ray(live.viewport.area, event)
+            live.click((origin.x, origin.y, origin.z), (direction.x, direction.y, direction.z))
         return True
     if not event.type.startswith(("WHEEL", "TRACKPAD")):
         # A slider or a menu takes all events while it is in use, key releases too.

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..live import LivePlay
 
 
-def _report(operator: BaseOperator, baked: "Baked") -> None:
+def report_take(operator: BaseOperator, baked: "Baked") -> None:
     from ...blender.sequencer import show_in_sequencer, strips_of
 
     context = current_context()
@@ -40,7 +40,7 @@ class RecordOperator(PlayOperator):
         if baked is None:
             return super().finish(live)
         ui_state().last_recording = None
-        _report(self, baked)
+        report_take(self, baked)
         redraw_viewports()
         return {"FINISHED"}
 
@@ -142,7 +142,7 @@ class TP_CONTROLLER_OT_keep_last_play(StoppedOperator):
 
         last = ui_state().last_recording
         assert last and last.player, "`poll` has checked it"
-        _report(self, bake_recording(last, last.player, context.scene, context.view_layer))
+        report_take(self, bake_recording(last, last.player, context.scene, context.view_layer))
 
 
 class TP_CONTROLLER_OT_switch_take(TakeOperator):
@@ -245,7 +245,7 @@ class TP_CONTROLLER_OT_replay_take(TakeOperator):
 
         replay = Replay.of_take(selected_take(context.scene) or self._take(context))
         with progress_cursor() as progress:
-            _report(self, replay.run(context.scene, context.view_layer, progress))
+            report_take(self, replay.run(context.scene, context.view_layer, progress))
 
 
 class TP_CONTROLLER_OT_recover_recording(StoppedOperator):
@@ -282,5 +282,5 @@ class TP_CONTROLLER_OT_recover_recording(StoppedOperator):
         if not self.discard:
             replay = Replay.of_lost(lost.read(), context.scene)
             with progress_cursor() as progress:
-                _report(self, replay.run(context.scene, context.view_layer, progress))
+                report_take(self, replay.run(context.scene, context.view_layer, progress))
         recovery_log.discard(lost.path)

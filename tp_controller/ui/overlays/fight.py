@@ -14,7 +14,8 @@ def draw_opponents(view: PlayView) -> None:
         (x, y, z), opponent = anim_frame.feet, snapshot.opponents[name]
         is_near = math.dist(anim_frame.feet, snapshot.position) < tuning.sight_range
         is_alive = opponent.health > 0.0
-        if is_near and is_alive and (spot := paint.on_screen((x, y, z + 1.1 * tuning.height))):
+        has_bar = is_near and is_alive and tuning.opponent != "none"
+        if has_bar and (spot := paint.on_screen((x, y, z + 1.1 * tuning.height))):
             left, width = spot[0] - 25 * unit, 50 * unit
             paint.plate(left - unit, spot[1] - unit, width + 2 * unit, 7 * unit)
             fraction = min(opponent.health / tuning.max_health, 1.0)

@@ -61,7 +61,10 @@ def controls_help(view: WindowView) -> list[tuple[str, str]]:
     for row in stored_on(rig).clips if (rig := view.play.player.rig.get()) else ():
         if row.name in EXTRAS and row.action:
             renamed[wording.title(row.name)] = row.action.name
-    if not view.is_captured:
+    if view.is_pointing and not view.is_captured:
+        key = {what: key for key, what in controls_help(view)}.get("Free Cursor", "Free Cursor")
+        found.append((f"Click the ground to go there. {key} takes the cursor back", paint.WHITE))
+    elif not view.is_captured:
         renamed["Free Cursor"] = "Grab Cursor"
         items = [item for item in items if item != ("Mouse", "Look")]
     return [(key, renamed.get(label, label)) for key, label in items]

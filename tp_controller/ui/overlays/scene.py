@@ -54,7 +54,7 @@ def draw_idle() -> None:
         if "rings" in switches:
             spline = _draw_rings(anchor)
             x, y, z = anchor.feet
-            _stroke([[(x, y, z + anchor.tuning.look_height), spline[len(spline) // 2]]], paint.BLUE)
+            stroke([[(x, y, z + anchor.tuning.look_height), spline[len(spline) // 2]]], paint.BLUE)
         if "arc" in switches:
             _draw_arcs(anchor)
 
@@ -74,20 +74,20 @@ def draw_in_play(view: WindowView, floor: FloorGrid) -> None:
         _draw_capsule(anchor, play.presentation.height)
     for _, _, other, has_model, frame in play.opponents:
         if "capsule" in switches or not has_model:
-            _stroke(shapes.capsule(other, other.height, frame.feet, frame.heading), paint.RED)
+            stroke(shapes.capsule(other, other.height, frame.feet, frame.heading), paint.RED)
     if "rings" in switches:
         camera = view.camera
         _draw_rings(_Anchor(tuning, play.presentation.feet, camera.heading))
         # Seen from the camera, its arm is a point. So it is drawn to just below the lens.
         x, y, z = camera.position
-        _stroke([[camera.pivot, (x, y, z - 0.1 * camera.distance)]], paint.BLUE)
+        stroke([[camera.pivot, (x, y, z - 0.1 * camera.distance)]], paint.BLUE)
     if "arc" in switches:
         _draw_arcs(_jump_anchor(view))
     if "trail" in switches:
         path = [*view.trail.path[:-1], snapshot.position]
-        _stroke([[(x, y, z + 0.02 * tuning.size) for x, y, z in path]], paint.PINK)
+        stroke([[(x, y, z + 0.02 * tuning.size) for x, y, z in path]], paint.PINK)
         prints = [shapes.footprint(*each, tuning.size) for each in view.trail.footprints]
-        _stroke(prints, paint.WHITE)
+        stroke(prints, paint.WHITE)
     if "contacts" in switches:
         for point, normal in play.presentation.contacts:
             _draw_normal(point, normal, 0.4 * tuning.size, paint.RED)
@@ -127,7 +127,7 @@ def _jump_anchor(view: WindowView) -> _Anchor:
     return _Anchor(view.play.player.tuning, *(take_off or (snapshot.position, snapshot.heading)))
 
 
-def _stroke(lines: list[shapes.Line], colour: paint.Colour) -> None:
+def stroke(lines: list[shapes.Line], colour: paint.Colour) -> None:
     """Draws with a dark edge, to show on any ground, and faint where something hides it."""
     drawn = paint.Lines(lines)
     drawn.draw(paint.faded(colour, 0.2), 1.0)
@@ -137,14 +137,14 @@ def _stroke(lines: list[shapes.Line], colour: paint.Colour) -> None:
 
 def _draw_capsule(anchor: _Anchor, height: float) -> None:
     tuning, feet, heading = anchor
-    _stroke(shapes.capsule(tuning, height, feet, heading), paint.GREEN)
+    stroke(shapes.capsule(tuning, height, feet, heading), paint.GREEN)
     step = shapes.circle(1.15 * tuning.radius, tuning.step_height)
-    _stroke([shapes.to_world(step, feet, heading)], paint.AMBER)
+    stroke([shapes.to_world(step, feet, heading)], paint.AMBER)
 
 
 def _draw_rings(anchor: _Anchor) -> shapes.Line:
     lines = orbit_lines(*anchor)
-    _stroke(lines, paint.BLUE)
+    stroke(lines, paint.BLUE)
     return lines[-1]
 
 
@@ -162,7 +162,7 @@ def _arcs(anchor: _Anchor) -> list[tuple[str, shapes.Line, paint.Colour]]:
 def _draw_arcs(anchor: _Anchor) -> None:
     target = shapes.circle(anchor.tuning.radius, 0.01 * anchor.tuning.size)
     for _, arc, colour in _arcs(anchor):
-        _stroke([arc, shapes.to_world(target, arc[-1], 0.0)], colour)
+        stroke([arc, shapes.to_world(target, arc[-1], 0.0)], colour)
 
 
 def _label_arcs(anchor: _Anchor) -> None:

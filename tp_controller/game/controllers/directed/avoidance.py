@@ -27,6 +27,7 @@ _MAX_NEIGHBOURS = 5
 _MARGIN, _PROBE_LENGTH, _GIVE_WAY_LENGTH = 0.15, 0.7, 1.5
 """For a character 1.8 m tall."""
 _HELD_UP_SECONDS, _INSIST_SECONDS, _LINGER_SECONDS = 0.5, 1.5, 0.6
+_DETOUR_SECONDS = 1.0
 _CHOICES = [
     cmath.rect(share, math.radians(side * degrees))
     for share, turns in ((1.0, (12, 25, 40, 60)), (0.55, (25, 55, 85)))
@@ -48,6 +49,7 @@ class Avoidance:
         # The characters decide on different ticks, which spreads the cost.
         self._ticks = zlib.crc32(pawn.name.encode(errors="replace"))
         self._choice: complex = 1.0
+        self._bearing, self._detouring = 0j, 0.0
         self._near: list[_Other] = []
         self._stalled = self._insisting = self._lingering = 0.0
         self._escape: Course | None = None
@@ -56,6 +58,11 @@ class Avoidance:
     @property
     def is_held_up(self) -> bool:
         return self._insisting > 0.0
+
+    @property
+    def is_detouring(self) -> bool:
+        """It has just swerved, and steering straight back to its line would undo that."""
+        return self._detouring > 0.0
 
     def take_hold_up(self) -> bool:
         """Whether others have held it up since the last call."""
@@ -80,7 +87,9 @@ class Avoidance:
         self.watch(wanted)
         if wanted and self._ticks % _DECISION_TICKS == 0:
             self._choice = self._choose(wanted, length_left)
-        return wanted * self._choice
+            self._bearing = direction_of(wanted)
+        self._detouring = _DETOUR_SECONDS if self._choice.imag else self._detouring - TICK
+        return self._choice * (self._bearing * abs(wanted) if self._choice.imag else wanted)
 
     def give_way(self, is_idle: bool = False) -> complex | None:
         """The velocity with which to let another by, or None if there is no need."""

@@ -25,6 +25,7 @@ class CurvePath:
         steps = (abs(flat(b) - flat(a)) for a, b in pairwise(points))
         self._lengths = [0.0, *accumulate(steps)]
         self._spacing = max(_SPACING * size, self._lengths[-1] / _MAX_SAMPLES)
+        self._braking = 0.0
         self._limits: list[float] = []
         self._lost: list[float] = []
         self.last_direction = self._direction_at(self._lengths[-1])
@@ -44,6 +45,7 @@ class CurvePath:
 
     def limit_speeds(self, top: float, braking: float) -> None:
         """Finds how fast each part can be taken, with room to slow for the next."""
+        self._braking = braking
         span, count = _BEND_SPAN * self._size, int(self._lengths[-1] / self._spacing) + 2
         limit, lost, self._limits, self._lost = 0.0, 0.0, [], []
         for index in reversed(range(count)):
@@ -57,7 +59,6 @@ class CurvePath:
             self._lost.append(lost)
         self._limits.reverse()
         self._lost.reverse()
-        self._braking = braking
 
     def advance(self, here: complex) -> None:
         """It only goes forwards, and by little, so a curve may cross itself."""
@@ -72,8 +73,11 @@ class CurvePath:
         )
         return max(between) < _STRAIGHT * self._size
 
-    def steer(self, here: complex, velocity: complex, speed: float, lag: float) -> complex:
-        """The velocity to ask for, which the character reaches `lag` seconds later."""
+    def steer(self, here: complex, velocity: complex, speed: float, lag: float, is_aside: bool) -> complex:
+        """The velocity to ask for, which the character reaches `lag` seconds later.
+
+        With `is_aside` it keeps beside the curve, as while it passes somebody.
+        """
         if not speed:
             return 0j
         later = min(self._done + abs(velocity) * lag, self._lengths[-1])
@@ -83,6 +87,7 @@ class CurvePath:
         side = self._direction_at(self._done) * 1j
         error = dot(flat(self._point_at(self._done)) - here, side)
         correction = side * (_CORRECTION_RATE * error - _DRIFT_DAMPING * dot(velocity, side))
+        correction *= not is_aside
         return speed * direction_of(self._direction_at(later) * speed + limited(correction, speed))
 
     def _point_at(self, length: float) -> Vec3:

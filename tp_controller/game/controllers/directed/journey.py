@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 from ....maths.vectors import Vec3, direction_of, dot, heading_of, limited, wrap_angle
 from ....tick import TICK
@@ -26,6 +27,8 @@ _NEAR_MARK, _PERSONAL_SPACE = 0.3, 0.5
 _TURNING_SPEED = 0.7
 """Slower than this, and near the mark, it begins its last turn."""
 _FACING_TOLERANCE = math.radians(1.5)
+_CURVE_START_SECONDS = 2.0
+"""It stops and turns where it joins a curve."""
 _LATE_FRAMES = 1.0
 _CLIMB_LENGTHS = 2.5
 """Going up or down by a length takes about as long as this many on the level."""
@@ -115,6 +118,9 @@ class Journey:
             gap = self._gap_to(place)
             left = max(follower.distance_left, abs(offset)) - gap
             way = complex(*steering.move) or direction_of(offset)
+            if avoidance.is_detouring:
+                ahead = self._corners()[-1] - flat(pawn.position)
+                way = direction_of(ahead) if abs(ahead) > pawn.height else way
             is_complete = follower.route is None or follower.route.is_complete
             is_straight = is_complete and left + gap <= 1.01 * abs(offset) + self._sized(0.02)
             is_level = abs(goal[2] - pawn.position[2]) < pawn.height / 2 + abs(offset)
@@ -128,10 +134,9 @@ class Journey:
                 continue
             climb = _CLIMB_LENGTHS * abs(goal[2] - pawn.position[2])
             turn = self._last_turn(face, flat(goal), direction_of(offset))
-            if self._curve is not None:
-                speed = self._pace(left + climb + self._curve.left, turn + 2.0)
-            else:
-                speed = self._pace(left + climb, turn, is_complete)
+            later = 0.0 if self._curve is None else self._curve.left
+            delay = self._corner_delay() + (_CURVE_START_SECONDS if later else 0.0)
+            speed = self._pace(left + climb + later, turn, delay) if is_complete else self._top_speed
             if "walk" in steering.held:
                 speed = min(speed, pawn.tuning.walk_speed)
             speed = min(speed, timing.speed_to_stop_in(left, self._braking))
@@ -157,7 +162,7 @@ class Journey:
                     continue
             turn = self._last_turn(travel.face, flat(travel.place.point), curve.last_direction)
             speed = self._pace(curve.left + curve.length_lost_in_bends, turn)
-            wanted = curve.steer(here, velocity, speed, lag)
+            wanted = curve.steer(here, velocity, speed, lag, avoidance.is_detouring)
             yield self._among_others(wanted, curve.left, Intent())
         return False
 
@@ -208,12 +213,15 @@ class Journey:
             self._least_left, self._idle_time = left, 0.0
         self._idle_time += TICK / (_QUEUE_PATIENCE if self._avoidance.is_queueing else 1.0)
 
-    def _pace(self, length: float, turn: float, can_arrive: bool = True) -> float:
-        """The speed that meets the deadline. It waits, rather than creep all the way."""
+    def _pace(self, length: float, turn: float, delay: float = 0.0) -> float:
+        """The speed that meets the deadline. It waits, rather than creep all the way.
+
+        `delay` is the most that may be lost on the way.
+        """
         top, braking = self._top_speed, self._braking
-        if self._travel.deadline is None or not can_arrive:
+        if self._travel.deadline is None:
             return top
-        seconds, speed = self._seconds_left() - turn, abs(self._velocity)
+        seconds, speed = self._seconds_left() - turn - delay, abs(self._velocity)
         if not self._has_set_off:
             if seconds > timing.travel_time(length, speed, timing.EASY_SHARE * top, braking):
                 return 0.0
@@ -221,6 +229,25 @@ class Journey:
             soonest = (timing.travel_time(length, speed, top, braking) + turn) / TICK
             self._forecast = self._report_lateness(self._schedule.tick + soonest, "about ")
         return timing.speed_to_take(length, speed, seconds, top, braking)
+
+    def _corners(self) -> list[complex]:
+        """The route's waypoints that lie ahead, from the last to the next."""
+        route, left = self._follower.route, self._follower.distance_left
+        points = [flat(each.position) for each in reversed(route.waypoints)] if route else []
+        lengths = accumulate((abs(b - a) for a, b in pairwise(points)), initial=0.0)
+        ahead = [point for point, length in zip(points, lengths, strict=False) if length < left]
+        return ahead or [flat(self._pawn.position)]
+
+    def _corner_delay(self) -> float:
+        """The most that the corners ahead can cost, since it may have to walk round each."""
+        tuning, top = self._pawn.tuning, self._top_speed
+        if self._travel.deadline is None or top <= tuning.walk_speed:
+            return 0.0
+        each, turns = (top - tuning.walk_speed) ** 2 / (top * self._braking), 0.0
+        points = [*self._corners(), flat(self._pawn.position)]
+        for a, b, c in zip(points, points[1:], points[2:], strict=False):
+            turns += min(2.0 * abs(direction_of(c - b) - direction_of(b - a)), 1.5)
+        return each * turns
 
     def _intent(self, velocity: complex, facing: float | None = None) -> Intent:
         pawn, gait = self._pawn, self._travel.gait
