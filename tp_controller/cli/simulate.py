@@ -47,9 +47,8 @@ def simulate(file: Path, rig_name: str, script_path: Path, outputs: Outputs) -> 
     script = read_script(script_path, move_set.buttons_for(stored_on(rig)))
     for character, steps in script.directions:
         directed = rig if character is None else _find_rig(character, file)
-        direction_list.store(
-            directed, [direction_list.checked_step(directed, step, where) for where, step in steps]
-        )
+        rows = [direction_list.checked_step(directed, each.values, each.where) for each in steps]
+        direction_list.store(directed, rows)
     for path in filter(None, (outputs.save, outputs.trace, outputs.video)):
         check_writable(path)
 

@@ -101,6 +101,8 @@ class Game:
             pawn.foes = [foe.pawn for foe in foes]
             each.motor.character._foes = [foe.character for foe in foes]
             each.spawn()
+        for directed in self._directed:
+            directed.prepare()
 
     @property
     def events(self) -> list[Event]:

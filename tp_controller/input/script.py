@@ -6,7 +6,7 @@ import json.decoder
 import json.scanner
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,11 +30,17 @@ class ScriptStep(NamedTuple):
     damage: float
 
 
+@dataclass(frozen=True)
+class ScriptDirection:
+    values: dict[str, Any]
+    """As `api.direct` takes them."""
+    where: str = field(compare=False)
+
+
 class ScriptDirections(NamedTuple):
     character: str | None
     """None for the player."""
-    steps: list[tuple[str, dict[str, Any]]]
-    """Each as `api.direct` takes it, after where it is in the file."""
+    steps: list[ScriptDirection]
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,9 @@ def _directions(fields: "_JsonFields", name: str) -> tuple[ScriptDirections, ...
             where = f"{name}, line {each.line}, direction {number}"
             values = _JsonFields(each, where).values
             values.pop("note", None)
-            found[character].steps.append((where, values))
+            if isinstance(gait := values.get("gait"), str):
+                values["gait"] = gait.casefold()
+            found[character].steps.append(ScriptDirection(values, where))
     return tuple(found.values())
 
 

@@ -16,6 +16,7 @@ from .crowd import add_area, placed_copy, require_no_take
 
 _PATH = ((-10.5, -19, 0), (-10.5, -23.5, 0), (-13.5, -23.5, 0), (-13.5, -27, 0), (-9, -30, 0))
 """Between the pillars. Like all lengths here, it is in metres from the course's origin."""
+_FLOOR_CENTRE = (0.0, -18.0, 0.0)
 _AREA_CENTRE, _AREA_HALF = (8.0, -1.0, 0.0), (4.5, 4.5, 0.5)
 _WANDERERS = ((6.0, -3.0, 0.0), (10.0, 1.0, 0.0))
 
@@ -40,7 +41,7 @@ def add_extras(mannequin: Object) -> None:
     mannequin.users_collection[0].children.link(collection)
 
     def at(point: Vec3) -> Vec3:
-        x, y, z = floor.location + Vector(point) * metre
+        x, y, z = floor.location + (Vector(point) - Vector(_FLOOR_CENTRE)) * metre
         return x, y, z
 
     def extra(name: str, start: Vec3, *steps: dict[str, object]) -> None:
@@ -63,7 +64,7 @@ def add_extras(mannequin: Object) -> None:
     )
     path = _add_path([at(point) for point in _PATH], collection)
     extra("Runner", (-2.5, -9.5, 0.0), {"follow": path, "gait": "run"})
-    axes = (((1.0, 0.0, 0.0)), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
     box = Area(at(_AREA_CENTRE), tuple(zip(axes, (e * metre for e in _AREA_HALF), strict=True)))
     area = add_area("Stroll Area", box, collection)
     for start in _WANDERERS:

@@ -9,7 +9,7 @@ from ...intent import Intent
 from ...states.extra import POSE_SECONDS
 from ...states.perform import Perform
 from ..controller import ControlContext, Controller
-from .journey import Journey, Schedule
+from .journey import Journey, Schedule, on_ground
 
 _WANDER_PAUSE_SECONDS = (0.3, 2.5)
 _AT_REST_LEVEL = 0.05
@@ -36,6 +36,15 @@ class DirectionsController(Controller):
         if self._index >= len(steps) or not self.context.pawn.is_alive:
             return False
         return not (isinstance(step := steps[self._index], Wander) and math.isinf(step.seconds))
+
+    def prepare(self) -> None:
+        """Searches the ways between the marks before play, so that in play they are soon found."""
+        pawn = self.context.pawn
+        navigator, here = self.context.navigators.of(pawn.tuning), pawn.position
+        for step in self.context.directions:
+            if isinstance(step, Travel):
+                navigator.find(here, on_ground(step.curve[0] if step.curve else step.place.point, pawn))
+                here = on_ground(step.place.point, pawn)
 
     def send(self, travel: Travel) -> None:
         self.sent, self._running = travel, None

@@ -11,6 +11,7 @@ from ... import natural
 from ...directions import Place, Travel
 from ...intent import Intent
 from ...pace import arrival_time, level_at, speed_at
+from ...pawn import Pawn
 from ..controller import ControlContext
 from ..route_follower import RouteFollower
 from . import timing
@@ -19,6 +20,8 @@ from .curve_path import CurvePath, flat
 
 PATIENCE_SECONDS = 6.0
 """With no progress for this long it is blocked."""
+_FORGET_SECONDS = 2.0
+"""Held up by others, it plans afresh this often, before the follower takes them for a wall."""
 _QUEUE_PATIENCE = 10.0
 """It waits this many times as long for others who are themselves on their way."""
 _MARK_TOLERANCE, _CURVE_START_TOLERANCE, _STROLL_TOLERANCE = 0.025, 0.05, 0.6
@@ -95,7 +98,7 @@ class Journey:
     def _go(self, place: Place, face: Place | float | None, is_last: bool) -> Leg:
         pawn, follower, avoidance = self._pawn, self._follower, self._avoidance
         follower.stop()
-        self._least_left, self._idle_time = math.inf, 0.0
+        self._least_left, self._idle_time, held_up = math.inf, 0.0, 0.0
         while self._idle_time < PATIENCE_SECONDS:
             if not follower.is_leaping and (aside := avoidance.give_way()) is not None:
                 follower.stop()
@@ -103,6 +106,10 @@ class Journey:
                 self._idle_time += TICK / _QUEUE_PATIENCE
                 yield self._intent(aside)._replace(course=avoidance.course)
                 continue
+            held_up = held_up + TICK if avoidance.is_held_up else 0.0
+            if held_up > _FORGET_SECONDS and not follower.is_leaping:
+                held_up = 0.0
+                follower.stop()
             follower.go_to(goal := self._on_ground(place))
             steering, offset = follower.steer(), flat(goal) - flat(pawn.position)
             if follower.status == "blocked":
@@ -260,12 +267,8 @@ class Journey:
         return Intent(move, pawn.heading, gait=gait, facing=facing)
 
     def _on_ground(self, place: Place) -> Vec3:
-        """A mark may hover over the ground, or be a little under it."""
         if self._grounded is None or self._grounded[0] != place.point:
-            (x, y, z), pawn = place.point, self._pawn
-            rises = (pawn.tuning.step_height, pawn.tuning.height, 100.0 * pawn.tuning.height)
-            levels = (pawn.world.ground_below((x, y, z + rise)) for rise in rises)
-            self._grounded = place.point, (x, y, next((e for e in levels if e is not None), z))
+            self._grounded = place.point, on_ground(place.point, self._pawn)
         return self._grounded[1]
 
     def _gap_to(self, place: Place) -> float:
@@ -336,6 +339,14 @@ class Journey:
                 "units from it. Move it, or clear the way.",
                 self._forecast,
             )
+
+
+def on_ground(point: Vec3, pawn: Pawn) -> Vec3:
+    """A mark may hover over the ground, or be under it."""
+    x, y, z = point
+    rises = (pawn.tuning.step_height, pawn.tuning.height, 100.0 * pawn.tuning.height)
+    levels = (pawn.world.ground_below((x, y, z + rise)) for rise in rises)
+    return x, y, next((each for each in levels if each is not None), z)
 
 
 def _heading(way: complex) -> float:

@@ -1,0 +1,70 @@
+"""Directed crowds: live play against Blender's playback of their take, and Bake Directions."""
+
+import math
+import time
+from typing import Any
+
+import bpy
+
+import tp_controller
+from support import moves
+from tp_controller import api
+
+clock = time.process_time
+OPERATORS: Any = bpy.ops
+LIVE_CROWD, LIVE_FRAMES, LIVE_TARGET = 20, 240, 1.75
+BAKED_CROWDS, BAKED_SECONDS, BAKE_TARGET = (25, 50, 100), 60, 120
+
+
+def _wanderers(count: int, foot_ik: bool, frames: int, rate: int) -> list[Any]:
+    """As many to the square metre, whatever their number."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    context: Any = bpy.context
+    context.scene.render.fps, context.scene.frame_end = rate, frames + 1
+    moves.floor()
+    rig = moves.mannequin(foot_ik=foot_ik)
+    context.view_layer.objects.active = rig
+    OPERATORS.tp_controller.add_crowd(count=count)
+    bpy.data.batch_remove([rig, *rig.children])
+    return [each for each in bpy.data.objects if each.pose]
+
+
+def live(foot_ik: bool) -> tuple[float, float]:
+    """Seconds a frame at 60 frames a second: playing, and playing the take of that back."""
+    crowd = _wanderers(LIVE_CROWD, foot_ik, 2 * LIVE_FRAMES, 60)
+    with api.Play(crowd[0]) as play:
+        for frame in range(2 * LIVE_FRAMES):
+            if frame == LIVE_FRAMES:
+                start = clock()
+            play.step()
+            play.show()
+        playing = clock() - start
+    api.bake(play.take, crowd[0])
+    scene, start = bpy.data.scenes[0], clock()
+    for frame in range(LIVE_FRAMES, 2 * LIVE_FRAMES):
+        scene.frame_set(frame)
+    return playing / LIVE_FRAMES, (clock() - start) / LIVE_FRAMES
+
+
+def bake(count: int, foot_ik: bool, seconds: int = BAKED_SECONDS) -> float:
+    _wanderers(count, foot_ik, 24 * seconds, 24)
+    start = clock()
+    OPERATORS.tp_controller.bake_directions()
+    return clock() - start
+
+
+def main() -> None:
+    tp_controller.register()
+    print(f"| {LIVE_CROWD} wanderers | Play, ms | Playback, ms | Ratio | At most {LIVE_TARGET} |")
+    print("|---|---|---|---|---|")
+    for foot_ik in (True, False):
+        playing, playback = live(foot_ik)
+        verdict = "met" if playing / playback <= LIVE_TARGET else "missed"
+        figures = f"{playing * 1e3:.1f} | {playback * 1e3:.1f} | {playing / playback:.2f}"
+        print(f"| Foot placement {'on' if foot_ik else 'off'} | {figures} | {verdict} |")
+    print(f"\n| Wanderers | Baking {BAKED_SECONDS} s, s | Each, s | At most {BAKE_TARGET} s |")
+    print("|---|---|---|---|")
+    for count in BAKED_CROWDS:
+        seconds = bake(count, True)
+        verdict = "met" if seconds <= BAKE_TARGET else "missed"
+        print(f"| {count} | {math.ceil(seconds)} | {seconds / count:.2f} | {verdict} |", flush=True)
