@@ -126,7 +126,9 @@ def test_a_script_of_directions_plays_until_they_are_done(folder, capfd):
     steps = [{"Go_To": [1, -2, 0], "gait": "Run", "note": "Here"}]
     (folder / "in.json").write_text(json.dumps({"directions": {"mannequin": steps}}))
     assert simulate("--trace", "a.jsonl") == 0
-    (arrival,) = (e for row in read_trace("a.jsonl") for e in row["events"] if e["name"] == "arrive")
+    (arrival,) = (
+        e for row in read_trace("a.jsonl") for e in row["events"] if e["name"] == "arrive"
+    )
     assert arrival["position"] == pytest.approx([1, -2, 0], abs=0.05)
     (folder / "in.json").write_text('{"directions": [{"wait": 1},\n{"follow": "Path"}]}')
     assert simulate() == 1

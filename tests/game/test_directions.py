@@ -1,4 +1,4 @@
-"""Directed characters: marks, curves, clips and one another. The scenes run at 24 frames a second."""
+"""Directed characters: marks, curves, clips and one another. A second has 24 frames."""
 
 import math
 import re
@@ -30,7 +30,12 @@ def played(rig, *steps):
 
 @pytest.mark.parametrize(
     ("gait", "goal", "arrive"),
-    [("walk", (3, -4), 140), ("run", (0.3, 8), 120), ("sprint", (0.3, 8), 200), ("walk", (0.2, 0), 40)],
+    [
+        ("walk", (3, -4), 140),
+        ("run", (0.3, 8), 120),
+        ("sprint", (0.3, 8), 200),
+        ("walk", (0.2, 0), 40),
+    ],
 )
 def test_a_mark_is_hit_in_place_facing_and_time(scene, gait, goal, arrive):
     moves.floor()
@@ -66,8 +71,12 @@ def test_a_mark_that_is_walled_in_blocks_and_the_next_direction_follows(hero):
     assert math.dist(second.position, (2, 0, 0)) < 0.05
 
 
-@pytest.mark.parametrize(("gait", "most_acceleration", "most_turn"), [("walk", 6, 400), ("run", 12, 600)])
-def test_a_curve_is_followed_naturally_whatever_the_style(scene, gait, most_acceleration, most_turn):
+@pytest.mark.parametrize(
+    ("gait", "most_acceleration", "most_turn"), [("walk", 6, 400), ("run", 12, 600)]
+)
+def test_a_curve_is_followed_naturally_whatever_the_style(
+    scene, gait, most_acceleration, most_turn
+):
     moves.floor()
     rig, line = moves.mannequin(*moves.GAITS, foot_ik=True), directing.slalom(1.0, 7.0)
     path = directing.curve(line)

@@ -54,7 +54,9 @@ def doorway(width=0.9, depth=0.3):
 
 
 def until_arrival(play, most=1800):
-    return moves.until(play, lambda s: {"arrive", "blocked"} & {e.name for e in s.events}, most=most)
+    return moves.until(
+        play, lambda s: {"arrive", "blocked"} & {e.name for e in s.events}, most=most
+    )
 
 
 def outcomes(rig, count, most=3600):

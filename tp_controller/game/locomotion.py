@@ -62,7 +62,10 @@ def steer(pawn: Pawn) -> None:
 
 
 def _turn_on_a_tap(pawn: Pawn) -> None:
-    tap, is_free = pawn.tap, pawn.has_tag(INTERRUPTIBLE) and not (pawn.is_strafing or pawn.intent.gait)
+    tap, is_free = (
+        pawn.tap,
+        pawn.has_tag(INTERRUPTIBLE) and not (pawn.is_strafing or pawn.intent.gait),
+    )
     if tap.tick(
         pawn.intent.move, pawn.heading, pawn.pace.level == 0.0, pawn.tuning.tap_time * is_free
     ):

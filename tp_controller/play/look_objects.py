@@ -1,4 +1,4 @@
-"""Follows the objects that the characters' `look_at` settings or directions name, through one play."""
+"""Follows the objects that `look_at` settings or directions name, through one play."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

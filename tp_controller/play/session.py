@@ -334,7 +334,9 @@ def _others_of(
         if opponent in ancestors(rig):
             reason = f'"{rig.name}" is parented to "{opponent.name}".'
         if reason:
-            warnings.append(f"{'An opponent' if opponent in opponents else 'A character'} sits out. {reason}")
+            warnings.append(
+                f"{'An opponent' if opponent in opponents else 'A character'} sits out. {reason}"
+            )
         elif only_directed or not is_in_anothers_take(opponent, rig):
             found.append(opponent)
     return found

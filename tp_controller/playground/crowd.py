@@ -60,7 +60,7 @@ def add_crowd(
     view_layer.update()
     random, height = Random(options.seed), max(each.height for each in sources.values())
     half = height * max(math.sqrt(_AREA_HEIGHTS_EACH * options.size) / 2, 2.0)
-    x, y, z = scene.cursor.location
+    x, y, z = scene.cursor.location[:]
     axes = (((1.0, 0.0, 0.0), half), ((0.0, 1.0, 0.0), half), ((0.0, 0.0, 1.0), height / 4))
     area = Area(*box_of(options.area)) if options.area else Area((x, y, z), axes)
     members = _members(sources, options, area, random, view_layer)
@@ -88,7 +88,9 @@ def add_crowd(
 
 def require_no_take(source: Object) -> None:
     if plays_its_take(source):
-        raise Error(f'"{source.name}" plays a take, and so would its copies. Switch that off first.')
+        raise Error(
+            f'"{source.name}" plays a take, and so would its copies. Switch that off first.'
+        )
 
 
 def placed_copy(source: Object, start: Start, collection: Collection) -> Object:
@@ -125,7 +127,7 @@ def _members(
 
     def in_area(_: int) -> Vector:
         offsets = (Vector(axis) * random.uniform(-half, half) for axis, half in area.axes)
-        x, y, _z = sum(offsets, Vector(area.centre))
+        x, y, _z = sum(offsets, Vector(area.centre))[:]
         return Vector((x, y, area.centre[2]))
 
     with closing(SceneColliders(scene, view_layer, left_out, size, lambda _: None, ())) as solid:
@@ -160,7 +162,7 @@ def _free_spot(
     world: World, tuning: Tuning, pick: Callable[[int], Vector], taken: Sequence[Vec3]
 ) -> Vec3 | None:
     for attempt in range(_TRIES):
-        x, y, z = pick(attempt)
+        x, y, z = pick(attempt)[:]
         ground = world.ground_below((x, y, z + tuning.height / 2))
         if ground is None or any(
             math.dist((x, y, ground), each) < _SPACING_RADII * tuning.radius for each in taken

@@ -1,6 +1,7 @@
 """Directed copies of the playground's mannequin, which show each kind of direction."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
@@ -41,10 +42,10 @@ def add_extras(mannequin: Object) -> None:
     mannequin.users_collection[0].children.link(collection)
 
     def at(point: Vec3) -> Vec3:
-        x, y, z = floor.location + (Vector(point) - Vector(_FLOOR_CENTRE)) * metre
+        x, y, z = (floor.location + (Vector(point) - Vector(_FLOOR_CENTRE)) * metre)[:]
         return x, y, z
 
-    def extra(name: str, start: Vec3, *steps: dict[str, object]) -> None:
+    def extra(name: str, start: Vec3, *steps: Mapping[str, object]) -> None:
         rig = placed_copy(mannequin, (at(start), 0.0), collection)
         rig.name = name
         direct(rig, steps)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from .untyped import current_context
-
 from ..blender.directions import existing
 from ..blender.protocols import DirectionRow
+from .untyped import current_context
 
 
 def length(value: float) -> str:

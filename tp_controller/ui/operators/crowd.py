@@ -67,7 +67,7 @@ class TP_CONTROLLER_OT_add_crowd(CharacterOperator):
         if self.area and area is None:
             raise Error(f'This scene has no object "{self.area}". Choose another for the area.')
         collection = bpy.data.collections.get(self.goals)
-        goals = list(collection.all_objects) if collection else []
+        goals: list[Any] = list(collection.all_objects) if collection else []
         if self.goals and not goals:
             raise Error(f'No collection "{self.goals}" holds objects. Choose one with the goals.')
         selected = map(find_character, context.selected_objects)

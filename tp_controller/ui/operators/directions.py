@@ -5,7 +5,15 @@ from typing import Any
 
 import bpy
 
-from ...blender.directions import KINDS, add_row, directions_on, editable_directions, library_rows_refused, rows_of, why_unreadable
+from ...blender.directions import (
+    KINDS,
+    add_row,
+    directions_on,
+    editable_directions,
+    library_rows_refused,
+    rows_of,
+    why_unreadable,
+)
 from ...blender.properties import is_set_up, stored_on
 from ..picking import ground_under_pointer
 from ..state import active_character

@@ -61,10 +61,7 @@ def controls_help(view: WindowView) -> list[tuple[str, str]]:
     for row in stored_on(rig).clips if (rig := view.play.player.rig.get()) else ():
         if row.name in EXTRAS and row.action:
             renamed[wording.title(row.name)] = row.action.name
-    if view.is_pointing and not view.is_captured:
-        key = {what: key for key, what in controls_help(view)}.get("Free Cursor", "Free Cursor")
-        found.append((f"Click the ground to go there. {key} takes the cursor back", paint.WHITE))
-    elif not view.is_captured:
+    if not view.is_captured:
         renamed["Free Cursor"] = "Grab Cursor"
         items = [item for item in items if item != ("Mouse", "Look")]
     return [(key, renamed.get(label, label)) for key, label in items]
@@ -99,7 +96,9 @@ def notices(view: WindowView) -> list[tuple[str, paint.Colour]]:
         found.append(("Paused", paint.WHITE))
     elif view.slow_rate:
         found.append((f"Slow motion {view.slow_rate:.0%}", paint.WHITE))
-    if not view.is_captured:
+    if view.is_pointing and not view.is_captured:
+        found.append(("The cursor is free. Click the ground to go there", paint.WHITE))
+    elif not view.is_captured:
         found.append(("The cursor is free. Click the view to take it back", paint.WHITE))
     elif view.can_pointer_leave:
         found.append(("A pen can leave the view. Move a mouse to hold the cursor", paint.AMBER))

@@ -32,7 +32,9 @@ class TP_CONTROLLER_UL_directions(bpy.types.UIList):
     ) -> None:
         layout.alert = _lacks_something(row)
         text = f"{index + 1}  {direction_label(row)}"
-        layout.label(text=text, icon_value=layout.enum_item_icon(row, "kind", row.kind), translate=False)
+        layout.label(
+            text=text, icon_value=layout.enum_item_icon(row, "kind", row.kind), translate=False
+        )
 
 
 class TP_CONTROLLER_PT_directions(SubPanel):

@@ -43,7 +43,9 @@ class DirectionsController(Controller):
         navigator, here = self.context.navigators.of(pawn.tuning), pawn.position
         for step in self.context.directions:
             if isinstance(step, Travel):
-                navigator.find(here, on_ground(step.curve[0] if step.curve else step.place.point, pawn))
+                navigator.find(
+                    here, on_ground(step.curve[0] if step.curve else step.place.point, pawn)
+                )
                 here = on_ground(step.place.point, pawn)
 
     def send(self, travel: Travel) -> None:

@@ -68,12 +68,16 @@ class CurvePath:
     def is_straight_to_end(self) -> bool:
         start, end = flat(self._point_at(self._done)), flat(self._points[-1])
         between = (
-            abs(flat(self._point_at(self._done + share * self.left)) - start - share * (end - start))
+            abs(
+                flat(self._point_at(self._done + share * self.left)) - start - share * (end - start)
+            )
             for share in (0.25, 0.5, 0.75)
         )
         return max(between) < _STRAIGHT * self._size
 
-    def steer(self, here: complex, velocity: complex, speed: float, lag: float, is_aside: bool) -> complex:
+    def steer(
+        self, here: complex, velocity: complex, speed: float, lag: float, is_aside: bool
+    ) -> complex:
         """The velocity to ask for, which the character reaches `lag` seconds later.
 
         With `is_aside` it keeps beside the curve, as while it passes somebody.
@@ -100,4 +104,6 @@ class CurvePath:
     def _direction_at(self, length: float) -> complex:
         half = _SPACING * self._size / 2
         length = clamp(length, 0.0, self._lengths[-1])
-        return direction_of(flat(self._point_at(length + half)) - flat(self._point_at(length - half)))
+        return direction_of(
+            flat(self._point_at(length + half)) - flat(self._point_at(length - half))
+        )

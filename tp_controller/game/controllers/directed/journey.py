@@ -5,12 +5,13 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
+from ....anim.roles import GAITS
 from ....maths.vectors import Vec3, direction_of, dot, heading_of, limited, wrap_angle
 from ....tick import TICK
 from ... import natural
 from ...directions import Place, Travel
 from ...intent import Intent
-from ...pace import arrival_time, level_at, speed_at
+from ...pace import arrival_time, level_at, speeds_of
 from ...pawn import Pawn
 from ..controller import ControlContext
 from ..route_follower import RouteFollower
@@ -143,7 +144,9 @@ class Journey:
             turn = self._last_turn(face, flat(goal), direction_of(offset))
             later = 0.0 if self._curve is None else self._curve.left
             delay = self._corner_delay() + (_CURVE_START_SECONDS if later else 0.0)
-            speed = self._pace(left + climb + later, turn, delay) if is_complete else self._top_speed
+            speed = (
+                self._pace(left + climb + later, turn, delay) if is_complete else self._top_speed
+            )
             if "walk" in steering.held:
                 speed = min(speed, pawn.tuning.walk_speed)
             speed = min(speed, timing.speed_to_stop_in(left, self._braking))
@@ -309,7 +312,8 @@ class Journey:
 
     @property
     def _top_speed(self) -> float:
-        return max(speed_at(self._travel.gait, self._pawn.tuning), self._sized(0.01))
+        speeds = speeds_of(self._pawn.tuning)
+        return max(speeds[GAITS[self._travel.gait - 1]], self._sized(0.01))
 
     @property
     def _braking(self) -> float:
