@@ -21,6 +21,7 @@ from .operators import (
     directions,
     play,
     presets,
+    reach,
     takes,
     warnings,
 )
@@ -46,7 +47,7 @@ _register_classes, _unregister_classes = registration_of(
     [
         *_classes_in(preferences, display),
         *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
-        *_classes_in(check_clips, crowd, directions, warnings),
+        *_classes_in(check_clips, crowd, directions, reach, warnings),
         *settings.PRESET_MENUS,
         # Panels appear in this order.
         *_classes_in(main, take_panels, direction_panels),
