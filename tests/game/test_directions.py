@@ -61,6 +61,13 @@ def test_an_arrival_that_cannot_be_made_names_a_frame_that_can(hero):
     assert warnings == [] and abs(frame_after(seen) - earliest) <= 2
 
 
+def test_it_stops_beside_a_mark_that_is_solid(hero):
+    crate = moves.block((-1, 1), (-5, -3), (0, 3))
+    seen, warnings = played(hero, {"go_to": crate, "face": crate})
+    assert "arrive" in [each.name for each in seen[-1].events] and warnings == []
+    assert 1.3 <= math.dist(seen[-1].position, (0, -4, 0)) < 1.9
+
+
 def test_a_mark_that_is_walled_in_blocks_and_the_next_direction_follows(hero):
     moves.block((-1, 1), (-5, -3), (0, 4))
     api.direct(hero, [{"go_to": (0, -4, 4)}, {"go_to": (2, 0, 0)}])

@@ -22,6 +22,7 @@ def linked_copy(root: Object, collection: Collection) -> Object:
                 value = getattr(holder, about.identifier) if is_pointer else None
                 if isinstance(value, Object) and value in copies:
                     setattr(holder, about.identifier, copies[value])
+        copy.select_set(False)
         if original.hide_get():
             copy.hide_set(True)
     return copies[root]

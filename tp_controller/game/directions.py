@@ -1,9 +1,13 @@
 """A character's directions as the game reads them: plain values, in world space."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..maths.vectors import Vec3
+
+BESIDE_RADII = 3.0
+"""A route that ends this near to a solid goal has got there."""
 
 
 @dataclass
@@ -15,6 +19,8 @@ class Place:
     point: Vec3
     pawn: int | None = None
     """The index of the character that it stands for, if that takes part."""
+    box: "Area | None" = None
+    """The bounds of an object that may be solid, beside which a way may end."""
 
     @classmethod
     def at(cls, point: Vec3) -> "Place":
@@ -33,6 +39,11 @@ class Area(NamedTuple):
             abs(x * ax + y * ay + z * az) <= half + margin * abs(az)
             for (ax, ay, az), half in self.axes
         )
+
+    def distance_to(self, point: Vec3) -> float:
+        x, y, z = (point[axis] - self.centre[axis] for axis in range(3))
+        outside = (abs(x * ax + y * ay + z * az) - half for (ax, ay, az), half in self.axes)
+        return math.hypot(*(max(each, 0.0) for each in outside))
 
 
 class Deadline(NamedTuple):

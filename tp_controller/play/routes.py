@@ -6,17 +6,15 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from bpy.types import Object, ViewLayer
-from mathutils import Vector
 
 from .. import checks
 from ..blender.stored_settings import tuning_of
-from ..maths.vectors import Vec3, clamp
+from ..blender.zones import box_of
+from ..game.directions import BESIDE_RADII, Area
+from ..maths.vectors import Vec3
 from ..physics.navigation import Navigator
 from ..rig.set_up import standing_position
 from .session import PlayOptions, Session
-
-_BESIDE_RADII = 3.0
-"""A route that ends this near to a solid goal has got there."""
 
 
 class Level(NamedTuple):
@@ -53,7 +51,7 @@ def find_path(rig: Object, goal: object, start: object, view_layer: ViewLayer) -
         route = level.navigator.find(first or level.start, end)
     points = [each.position for each in route.waypoints]
     radius = level.navigator.agent.radius
-    is_beside = isinstance(goal, Object) and _distance_to(goal, points[-1]) < _BESIDE_RADII * radius
+    is_beside = isinstance(goal, Object) and _distance_to(goal, points[-1]) < BESIDE_RADII * radius
     return points if route.is_complete or is_beside else None
 
 
@@ -73,6 +71,4 @@ def _distance_to(goal: Any, point: Vec3) -> float:
     """To the bounding box of an object that has a surface."""
     if goal.type in ("EMPTY", "LIGHT", "CAMERA"):
         return math.inf
-    low, high, matrix = goal.bound_box[0], goal.bound_box[6], goal.matrix_world
-    local = matrix.inverted_safe() @ Vector(point)
-    return math.dist(matrix @ Vector(tuple(map(clamp, local, low, high))), point)
+    return Area(*box_of(goal)).distance_to(point)

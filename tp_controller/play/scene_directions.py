@@ -104,6 +104,8 @@ class SceneDirections:
         # A character is looked at in the face, which the tracker finds.
         if target in self._cast or is_self_moving(target) or (is_looked_at and target.pose):
             self._tracked.append((place, rig, target))
+        elif target.type == "MESH":
+            place.box = Area(*box_of(target))
         return place
 
     def _face(self, rig: Object, row: DirectionRow) -> Place | float | None:

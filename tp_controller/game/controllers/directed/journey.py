@@ -9,7 +9,7 @@ from ....anim.roles import GAITS
 from ....maths.vectors import Vec3, direction_of, dot, heading_of, limited, wrap_angle
 from ....tick import TICK
 from ... import natural
-from ...directions import Place, Travel
+from ...directions import BESIDE_RADII, Place, Travel
 from ...intent import Intent
 from ...pace import arrival_time, level_at, speeds_of
 from ...pawn import Pawn
@@ -114,6 +114,8 @@ class Journey:
             follower.go_to(goal := self._on_ground(place))
             steering, offset = follower.steer(), flat(goal) - flat(pawn.position)
             if follower.status == "blocked":
+                if place.box and place.box.distance_to(pawn.position) < BESIDE_RADII * pawn.radius:
+                    return (yield from self._stop_on(Place("", pawn.position), face, is_last, steering))
                 if self._is_stroll or not avoidance.take_hold_up():
                     return False
                 follower.stop()  # It may have taken the others for an obstacle.
@@ -130,6 +132,7 @@ class Journey:
                 ahead = self._corners()[-1] - flat(pawn.position)
                 way = direction_of(ahead) if abs(ahead) > pawn.height else way
             is_complete = follower.route is None or follower.route.is_complete
+            left = left if is_complete else follower.distance_left
             is_straight = is_complete and left + gap <= 1.01 * abs(offset) + self._sized(0.02)
             is_level = abs(goal[2] - pawn.position[2]) < pawn.height / 2 + abs(offset)
             if self._is_stroll and left < self._sized(_STROLL_TOLERANCE):
@@ -144,9 +147,8 @@ class Journey:
             turn = self._last_turn(face, flat(goal), direction_of(offset))
             later = 0.0 if self._curve is None else self._curve.left
             delay = self._corner_delay() + (_CURVE_START_SECONDS if later else 0.0)
-            speed = (
-                self._pace(left + climb + later, turn, delay) if is_complete else self._top_speed
-            )
+            can_arrive = is_complete or place.box is not None
+            speed = self._pace(left + climb + later, turn, delay) if can_arrive else self._top_speed
             if "walk" in steering.held:
                 speed = min(speed, pawn.tuning.walk_speed)
             speed = min(speed, timing.speed_to_stop_in(left, self._braking))
