@@ -2,7 +2,7 @@
 
 import math
 
-from ..maths.vectors import clamp, direction_of, ease, heading_of, limited, wrap_angle
+from ..maths.vectors import clamp, direction_of, dot, ease, heading_of, limited, wrap_angle
 from ..tick import TICK
 from .pace import Pace, speed_at
 from .pawn import Pawn
@@ -13,7 +13,7 @@ _MIN_ACCELERATION, _MAX_ACCELERATION = 2.0, 8.0
 """For a character 1.8 m tall."""
 _FACING_LEAD_TIME = 0.28
 """It faces the way that it will be going after this long."""
-_WALKING_TURN_RATE, _RUNNING_TURN_RATE = math.radians(270), math.radians(360)
+_WALKING_TURN_RATE, _RUNNING_TURN_RATE = math.radians(270), math.radians(335)
 _FULL_SPEED_ANGLE, _NO_SPEED_ANGLE = math.radians(60), math.radians(150)
 """It turns most of the way before it sets off behind itself."""
 _EASY_GRADIENT = 0.12
@@ -28,7 +28,8 @@ def steer(pawn: Pawn, top_level: int) -> None:
     goal = direction_of(move) * speed_at(pace.allowed(tuning, abs(move) * top_level, TICK), tuning)
     level = max(pace.recent_level, abs(move) * top_level, pawn.intent.gait)
     fastest = max(speed_at(level, tuning), abs(velocity))
-    hardest = acceleration_for(fastest, tuning.size)
+    if move or not pace.hardest:
+        pace.hardest = acceleration_for(fastest, tuning.size)
     request = pawn.request
     request.turn_rate = _RUNNING_TURN_RATE if top_level > 1 else _WALKING_TURN_RATE
     if request.facing is not None and not pawn.is_strafing and move:
@@ -36,12 +37,13 @@ def steer(pawn: Pawn, top_level: int) -> None:
         pivot = pawn.clips.get("pivot_run" if top_level > 1 else "pivot_walk")
         side = math.copysign(0.05, pivot.path[-1][2] if pivot and pivot.path else 1.0)
         gap = wrap_angle(request.facing - pawn.heading - side) + side
-        coming = velocity + limited(goal - velocity, hardest * _FACING_LEAD_TIME)
+        coming = velocity + limited(goal - velocity, pace.hardest * _FACING_LEAD_TIME)
         lead = wrap_angle(heading_of((coming.real, coming.imag)) - pawn.heading - gap / 2) + gap / 2
         request.facing_later = pawn.heading + gap
         request.facing = pawn.heading + clamp(lead, -3.0, 3.0)
-        goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
-    pace.accelerate(tuning, goal, hardest, TICK)
+        if dot(velocity, goal) >= 0.0:
+            goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
+    pace.accelerate(tuning, goal, TICK, is_tracking=bool(pawn.intent.gait and move))
     pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
 
 
@@ -61,8 +63,7 @@ def stopping_distance(pawn: Pawn) -> float:
     tuning, speed = pawn.tuning, abs(pawn.model.velocity)
     if not pawn.is_natural:
         return speed * tuning.speed_damping
-    hardest = acceleration_for(speed_at(pawn.pace.recent_level, tuning), tuning.size)
-    return speed * (speed / hardest + tuning.speed_damping) / 2
+    return speed * (speed / (pawn.pace.hardest or math.inf) + tuning.speed_damping) / 2
 
 
 def _slowing(pawn: Pawn) -> float:

@@ -203,6 +203,7 @@ class Journey:
             if is_there and abs(wrap_angle((facing or 0.0) - pawn.heading)) < _FACING_TOLERANCE:
                 return True
             wanted = velocity + timing.acceleration_to_stop(offset, velocity, seconds) * lag
+            wanted /= max(pawn.pace.slowing.value, 0.1)  # Stairs and slopes take their share.
             is_done = is_there and seconds <= 0.0
             intent = self._intent(0j if is_done else limited(wanted, self._top_speed), facing)
             self._note_progress(abs(offset))
