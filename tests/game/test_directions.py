@@ -53,6 +53,14 @@ def test_a_mark_is_hit_in_place_facing_and_time(scene, gait, goal, arrive):
     assert math.dist(seen[-75].position, (*goal, 0)) > 0.05, "it came early, and stood waiting"
 
 
+def test_it_sets_off_in_time_for_a_crouch_and_a_slow_start(hero):
+    moves.block((-100, 100), (-7, -3), (1.4, 5), "Roof")
+    api.configure(hero, walk_to_run_time=2)
+    seen, warnings = played(hero, {"go_to": (0, -8, 0), "gait": "run", "arrive": 260})
+    assert "crouch" in moves.states(seen)
+    assert warnings == [] and abs(frame_after(seen) - 260) <= 2
+
+
 def test_an_arrival_that_cannot_be_made_names_a_frame_that_can(hero):
     seen, (warning,) = played(hero, {"go_to": (0, -9, 0), "arrive": 30})
     earliest = int(re.search(r"The earliest is frame (\d+)", warning)[1])

@@ -40,6 +40,12 @@ def test_scripting(scene):
     )
 
 
+def test_directing(scene):
+    names = run_examples("directing.md", api=api, bpy=bpy)
+    scene.frame_set(130)
+    assert names["rig"].matrix_world.translation[:] == pytest.approx((0, -6, 0), abs=0.05)
+
+
 def test_recording(rig):
     baked = run_examples("recording.md", api=api, rig=rig)["baked"]
     assert (rig.animation_data.action, baked.frame_end) == (baked.action, 49)

@@ -18,6 +18,8 @@ _FULL_SPEED_ANGLE, _NO_SPEED_ANGLE = math.radians(60), math.radians(150)
 """It turns most of the way before it sets off behind itself."""
 _EASY_GRADIENT = 0.12
 _SLOWING_PER_GRADIENT = 1.3
+_MIN_GOING = 0.2
+"""Edges that are closer are no treads, and taking one a step would be a crawl."""
 _SLOWING_TIME = 0.25
 LOOK_AHEAD_TIME = 0.4
 
@@ -77,4 +79,5 @@ def _slowing(pawn: Pawn) -> float:
     steps = 2.0 * clip.speed * clip.rate / clip.stride
     speed = speed_at(level, pawn.tuning)
     speed = min(level, 1.0) * pawn.tuning.crouch_speed if pawn.is_low else speed
-    return min(treads * terrain.going * steps / speed, 1.0) if speed else 1.0
+    going = max(terrain.going, _MIN_GOING * pawn.tuning.size)
+    return min(treads * going * steps / speed, 1.0) if speed else 1.0

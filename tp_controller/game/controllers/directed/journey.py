@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 6.0
 _FORGET_SECONDS = 2.0
 """Held up by others, it plans afresh this often, before the follower takes them for a wall."""
 _QUEUE_PATIENCE = 10.0
-"""It waits this many times as long for others who are themselves on their way."""
+"""It waits this many times as long for others who are themselves on their way, or a mark that moves."""
 _MARK_TOLERANCE, _CURVE_START_TOLERANCE, _STROLL_TOLERANCE = 0.025, 0.05, 0.6
 _NEAR_MARK, _PERSONAL_SPACE = 0.3, 0.5
 """These lengths, and the speed below, are for a character 1.8 m tall."""
@@ -33,7 +33,9 @@ _TURNING_SPEED = 0.7
 _FACING_TOLERANCE = math.radians(1.5)
 _CURVE_START_SECONDS = 2.0
 """It stops and turns where it joins a curve."""
-_LATE_FRAMES = 1.0
+_LEAP_SECONDS = 1.5
+"""The most that lining up for a jump or a drop, and landing, add to a way."""
+_LATE_FRAMES = 1.5
 _CLIMB_LENGTHS = 2.5
 """Going up or down by a length takes about as long as this many on the level."""
 
@@ -62,7 +64,7 @@ class Journey:
         self._is_stroll, self._follower = is_stroll, RouteFollower(context)
         self._avoidance = Avoidance(context, schedule.tick)
         self._curve = CurvePath(travel.curve, self._pawn.tuning.size) if travel.curve else None
-        self._forecast = ""
+        self._forecast, self._last_point = "", travel.place.point
         self._has_set_off = False
         self._least_left, self._idle_time = math.inf, 0.0
         self._grounded: tuple[Vec3, Vec3] | None = None
@@ -146,8 +148,9 @@ class Journey:
             climb = _CLIMB_LENGTHS * abs(goal[2] - pawn.position[2])
             turn = self._last_turn(face, flat(goal), direction_of(offset))
             later = 0.0 if self._curve is None else self._curve.left
-            delay = self._corner_delay() + (_CURVE_START_SECONDS if later else 0.0)
+            delay = self._corner_delay() + self._move_delay() + (_CURVE_START_SECONDS if later else 0.0)
             can_arrive = is_complete or place.box is not None
+            self._has_set_off |= not can_arrive
             speed = self._pace(left + climb + later, turn, delay) if can_arrive else self._top_speed
             if "walk" in steering.held:
                 speed = min(speed, pawn.tuning.walk_speed)
@@ -216,7 +219,7 @@ class Journey:
         return False
 
     def _among_others(self, wanted: complex, left: float, steering: Intent) -> Intent:
-        if wanted:
+        if self._has_set_off:
             self._note_progress(left)
         intent = self._intent(self._avoidance.adjusted(wanted, left))
         return intent._replace(held=steering.held, course=self._avoidance.course)
@@ -224,7 +227,9 @@ class Journey:
     def _note_progress(self, left: float) -> None:
         if left < self._least_left - self._sized(0.1):
             self._least_left, self._idle_time = left, 0.0
-        self._idle_time += TICK / (_QUEUE_PATIENCE if self._avoidance.is_queueing else 1.0)
+        point, self._last_point = self._last_point, self._travel.place.point
+        is_excused = self._avoidance.is_queueing or point != self._last_point
+        self._idle_time += TICK / (_QUEUE_PATIENCE if is_excused else 1.0)
 
     def _pace(self, length: float, turn: float, delay: float = 0.0) -> float:
         """The speed that meets the deadline. It waits, rather than creep all the way.
@@ -233,10 +238,14 @@ class Journey:
         """
         top, braking = self._top_speed, self._braking
         if self._travel.deadline is None:
+            self._has_set_off = True
             return top
         seconds, speed = self._seconds_left() - turn - delay, abs(self._velocity)
         if not self._has_set_off:
-            if seconds > timing.travel_time(length, speed, timing.EASY_SHARE * top, braking):
+            tuning = self._pawn.tuning
+            spare = timing.SPARE_SECONDS + tuning.speed_damping
+            spare += tuning.walk_to_run_time * (self._travel.gait - 1)
+            if seconds - spare > timing.travel_time(length, speed, timing.EASY_SHARE * top, braking):
                 return 0.0
             self._has_set_off = True
             soonest = (timing.travel_time(length, speed, top, braking) + turn) / TICK
@@ -250,6 +259,18 @@ class Journey:
         lengths = accumulate((abs(b - a) for a, b in pairwise(points)), initial=0.0)
         ahead = [point for point, length in zip(points, lengths, strict=False) if length < left]
         return ahead or [flat(self._pawn.position)]
+
+    def _move_delay(self) -> float:
+        """The most that the jumps, drops and crouches ahead can cost."""
+        if (route := self._follower.route) is None or self._travel.deadline is None:
+            return 0.0
+        tuning, delay = self._pawn.tuning, 0.0
+        for before, (end, move) in pairwise(route.waypoints[-len(self._corners()) - 1 :]):
+            if move == "crouch":
+                length = min(math.dist(before.position, end), math.dist(self._pawn.position, end))
+                delay += length / max(tuning.crouch_speed, self._sized(0.01))
+            delay += _LEAP_SECONDS * (move in ("jump", "drop"))
+        return delay
 
     def _corner_delay(self) -> float:
         """The most that the corners ahead can cost, since it may have to walk round each."""

@@ -8,6 +8,8 @@ BRAKING_SHARE = 0.7
 """Of the hardest push that the natural style allows. The rest is for corrections."""
 EASY_SHARE = 0.8
 """With time to spare it plans on this much of its gait's speed, so that it can make up a delay."""
+SPARE_SECONDS = 0.5
+"""It also sets off this much sooner, for turning round and getting going."""
 LAST_STEP = 0.25
 """The stop begins this much before it must, for a character 1.8 m tall."""
 MAX_OVERTIME = 2.0
