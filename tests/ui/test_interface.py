@@ -115,7 +115,7 @@ def test_nothing_that_the_interface_remembers_survives_a_disable(scene):
             ui_state()
     finally:
         tp_controller.register()
-    assert ui_state().switches == {"help", "status"}
+    assert ui_state().switches == {"help", "status", "directions"}
     assert ui_state().listener is None and ui_state().grab is not old.grab
 
 

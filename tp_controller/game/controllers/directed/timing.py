@@ -3,6 +3,7 @@
 import math
 
 from ....maths.vectors import clamp
+from ...motor import MIN_LIMITED_TURN_SECONDS
 
 BRAKING_SHARE = 0.7
 """Of the hardest push that the natural style allows. The rest is for corrections."""
@@ -67,4 +68,5 @@ def acceleration_to_stop(offset: complex, velocity: complex, seconds: float) -> 
 
 def turning_time(angle: float, turn_time: float) -> float:
     """How long a turn through `angle` goes on after the stop."""
-    return max(abs(angle) * _SECONDS_PER_RADIAN + 2.5 * turn_time - _TURN_OVERLAP, 0.0)
+    settling = 2.5 * max(turn_time, MIN_LIMITED_TURN_SECONDS)
+    return max(abs(angle) * _SECONDS_PER_RADIAN + settling - _TURN_OVERLAP, 0.0)
