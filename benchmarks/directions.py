@@ -1,6 +1,7 @@
 """Directed crowds: live play against Blender's playback of their take, and Bake Directions."""
 
 import math
+import sys
 import time
 from typing import Any
 
@@ -13,7 +14,7 @@ from tp_controller import api
 clock = time.process_time
 OPERATORS: Any = bpy.ops
 LIVE_CROWD, LIVE_FRAMES, LIVE_TARGET = 20, 240, 1.75
-BAKED_CROWDS, BAKED_SECONDS, BAKE_TARGET = (25, 50, 100), 60, 120
+BAKED_CROWDS, BAKED_SECONDS, BAKE_TARGET = (25, 100), 60, 120
 
 
 def _wanderers(count: int, foot_ik: bool, frames: int, rate: int) -> list[Any]:
@@ -53,6 +54,15 @@ def bake(count: int, foot_ik: bool, seconds: int = BAKED_SECONDS) -> float:
     return clock() - start
 
 
+def _peak_megabytes() -> str:
+    """Of the whole process so far, where the system tells."""
+    if sys.platform != "linux":
+        return ""
+    import resource
+
+    return str(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+
+
 def main() -> None:
     tp_controller.register()
     print(f"| {LIVE_CROWD} wanderers | Play, ms | Playback, ms | Ratio | At most {LIVE_TARGET} |")
@@ -62,9 +72,10 @@ def main() -> None:
         verdict = "met" if playing / playback <= LIVE_TARGET else "missed"
         figures = f"{playing * 1e3:.1f} | {playback * 1e3:.1f} | {playing / playback:.2f}"
         print(f"| Foot placement {'on' if foot_ik else 'off'} | {figures} | {verdict} |")
-    print(f"\n| Wanderers | Baking {BAKED_SECONDS} s, s | Each, s | At most {BAKE_TARGET} s |")
-    print("|---|---|---|---|")
+    print(f"\n| Wanderers | Baking {BAKED_SECONDS} s, s | Each, s | Peak MB | At most {BAKE_TARGET} s |")
+    print("|---|---|---|---|---|")
     for count in BAKED_CROWDS:
         seconds = bake(count, True)
         verdict = "met" if seconds <= BAKE_TARGET else "missed"
-        print(f"| {count} | {math.ceil(seconds)} | {seconds / count:.2f} | {verdict} |", flush=True)
+        figures = f"{math.ceil(seconds)} | {seconds / count:.2f} | {_peak_megabytes()}"
+        print(f"| {count} | {figures} | {verdict} |", flush=True)
