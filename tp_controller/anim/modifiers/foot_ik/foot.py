@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from enum import Enum
+from enum import Enum, auto
 
 from mathutils import Vector
 
@@ -27,6 +27,14 @@ class FootState(Enum):
 PLANTED, SWINGING, STEPPING = FootState
 
 
+class Overreach(Enum):
+    """When the leg can no longer hold a planted foot where it is."""
+
+    NONE = auto()
+    SOON = auto()
+    NOW = auto()
+
+
 class Foot:
     """All is in the world, and moves are for one tick. In any state its acceleration is limited."""
 
@@ -42,9 +50,8 @@ class Foot:
         self.slope, self.twist = 0j, 0.0
         self.bears_weight = False
         """Another foot is taking a step that the clips know nothing of."""
-        self.is_overreaching = False
-        """Set by the leg when it cannot hold the foot where it is."""
-        self._floor = self._lift = 0.0
+        self.overreach = Overreach.NONE
+        self._floor = self.lift = 0.0
         """The height that it is clearing, and its sole's height over that."""
         self._place = self._place_move = self._roll = 0j
         self._clip_ball = self._clip_move = Vector()
@@ -63,7 +70,7 @@ class Foot:
         self.position = self._place + offset
         self._clip_ball, self._clip_move = stride.sole[0], Vector()
         self.ball_height = Follower(body.height + rise + stride.sole[0].z)
-        self.support, self._floor, self._lift = body.height, body.height, stride.lift + rise
+        self.support, self._floor, self.lift = body.height, body.height, stride.lift + rise
         self.landing = Landing(self.leg.sole, self._probe, self._table)
         self.landing.ground = GroundPoint(self.position, body.height)
         self._take_off(SWINGING)
@@ -127,7 +134,7 @@ class Foot:
         self.move += limited(change, max(limit, own))
         self.position += self.move
         self.ball_height.follow(
-            self._floor + self._lift + ball.z - stride.lift, max(0.7 * limit, own)
+            self._floor + self.lift + ball.z - stride.lift, max(0.7 * limit, own)
         )
         self._place, self._place_move = place, place_move
         self._clip_ball, self._clip_move = ball, clip_move
@@ -151,7 +158,9 @@ class Foot:
                 is_calm &= abs(body.turn_ahead) < table.max_twist
                 self._take_off(STEPPING, table.step_time if is_calm else table.hurried_step_time)
         elif self.state is STEPPING:
-            if is_lifted:
+            if is_lifted and not (
+                self.flight.is_finishing and timing.time_left < table.hurried_step_time
+            ):
                 self.state, self.flight.is_finishing = SWINGING, False
             elif self.flight.time_left < 1.5 * TICK and abs(self.move) > 2.5 * self._limit(body):
                 # It would skid.
@@ -163,6 +172,15 @@ class Foot:
             self.flight.is_early = timing.contact >= 0.5
         elif timing.contact >= 0.5 and not is_lifted:
             self._come_down(body)
+        elif self.landing.route and 0.0 < self.flight.time_left < table.approach_time:
+            ticks, away = (
+                self.flight.time_left / TICK + 1.0,
+                abs(self.landing.ground.position - self.position),
+            )
+            if away > ticks * (abs(self.move) / 2 + ticks * self._limit(body) / 8):
+                # It cannot be on its tread in time, and being late shows less than a lunge.
+                self._take_off(STEPPING, table.approach_time)
+                self.flight.is_finishing = True
         if self.state is STEPPING:
             self.flight.time_left -= TICK
         elif self.state is SWINGING:
@@ -172,7 +190,7 @@ class Foot:
     def _come_down(self, body: BodyMotion) -> None:
         """The clips have it down. If it is not there yet, it gets there by itself."""
         table, landing, limit = self._table, self.landing, self._limit(body)
-        height = max(self._floor + self._lift - landing.ground.height - table.near_height, 0.0)
+        height = max(self._floor + self.lift - landing.ground.height - table.near_height, 0.0)
         away, braking = abs(landing.ground.position - self.position), abs(self.move) / limit
         if not body.is_striding or self.flight.time_left > table.approach_time:
             # It was making for another moment, so it needs another place.
@@ -190,8 +208,8 @@ class Foot:
         return None
 
     def _take_off(self, state: FootState, seconds: float = 0.0) -> None:
-        self.state, self.is_overreaching = state, False
-        self.flight = Flight(self._table, seconds + TICK, self._lift)
+        self.state, self.overreach = state, Overreach.NONE
+        self.flight = Flight(self._table, seconds + TICK, self.lift)
         self.landing.forget()
 
     def _plant(self, body: BodyMotion) -> None:
@@ -234,7 +252,7 @@ class Foot:
         self._pivot = pivot
         self._floor = self.support = ground.height_at(self.position)
         self.slope += (ground.slope - self.slope) / 2
-        self._lift = clamp(stride.lift, -table.max_dip, table.max_hover)
+        self.lift = clamp(stride.lift, -table.max_dip, table.max_hover)
         return move - self.move
 
     def _travel(self, stride: Stride, body: BodyMotion, place_move: complex) -> complex:
@@ -278,8 +296,8 @@ class Foot:
             self._floor = max(self._floor, landing.floor_at(ahead))
         if self.state is STEPPING:
             away = abs(landing.ground.position - self.position)
-            self._lift = self.flight.step_lift(away, abs(self.move))
+            self.lift = self.flight.step_lift(away, abs(self.move))
         else:
             crowding = self._floor - pelvis_floor
             strayed = self.strain / (table.max_strain_legs * self.leg.length)
-            self._lift = self.flight.swing_lift(stride, body, crowding, strayed, abs(self.move))
+            self.lift = self.flight.swing_lift(stride, body, crowding, strayed, abs(self.move))
