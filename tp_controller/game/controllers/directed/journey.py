@@ -117,7 +117,9 @@ class Journey:
             steering, offset = follower.steer(), flat(goal) - flat(pawn.position)
             if follower.status == "blocked":
                 if place.box and place.box.distance_to(pawn.position) < BESIDE_RADII * pawn.radius:
-                    return (yield from self._stop_on(Place("", pawn.position), face, is_last, steering))
+                    return (
+                        yield from self._stop_on(Place("", pawn.position), face, is_last, steering)
+                    )
                 if self._is_stroll or not avoidance.take_hold_up():
                     return False
                 follower.stop()  # It may have taken the others for an obstacle.
@@ -148,7 +150,9 @@ class Journey:
             climb = _CLIMB_LENGTHS * abs(goal[2] - pawn.position[2])
             turn = self._last_turn(face, flat(goal), direction_of(offset))
             later = 0.0 if self._curve is None else self._curve.left
-            delay = self._corner_delay() + self._move_delay() + (_CURVE_START_SECONDS if later else 0.0)
+            delay = (
+                self._corner_delay() + self._move_delay() + (_CURVE_START_SECONDS if later else 0.0)
+            )
             can_arrive = is_complete or place.box is not None
             self._has_set_off |= not can_arrive
             speed = self._pace(left + climb + later, turn, delay) if can_arrive else self._top_speed
@@ -245,7 +249,9 @@ class Journey:
             tuning = self._pawn.tuning
             spare = timing.SPARE_SECONDS + tuning.speed_damping
             spare += tuning.walk_to_run_time * (self._travel.gait - 1)
-            if seconds - spare > timing.travel_time(length, speed, timing.EASY_SHARE * top, braking):
+            if seconds - spare > timing.travel_time(
+                length, speed, timing.EASY_SHARE * top, braking
+            ):
                 return 0.0
             self._has_set_off = True
             soonest = (timing.travel_time(length, speed, top, braking) + turn) / TICK
