@@ -72,9 +72,7 @@ def main() -> None:
         verdict = "met" if playing / playback <= LIVE_TARGET else "missed"
         figures = f"{playing * 1e3:.1f} | {playback * 1e3:.1f} | {playing / playback:.2f}"
         print(f"| Foot placement {'on' if foot_ik else 'off'} | {figures} | {verdict} |")
-    print(
-        f"\n| Wanderers | Baking {BAKED_SECONDS} s, s | Each, s | Peak MB | At most {BAKE_TARGET} s |"
-    )
+    print(f"\n| Wanderers | Baking, s | Each, s | Peak MB | At most {BAKE_TARGET} s |")
     print("|---|---|---|---|---|")
     for count in BAKED_CROWDS:
         seconds = bake(count, True)

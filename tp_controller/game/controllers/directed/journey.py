@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 6.0
 _FORGET_SECONDS = 2.0
 """Held up by others, it plans afresh this often, before the follower takes them for a wall."""
 _QUEUE_PATIENCE = 10.0
-"""It waits this many times as long for others who are themselves on their way, or a mark that moves."""
+"""It waits this many times as long for others who are on their way, or a mark that moves."""
 _MARK_TOLERANCE, _CURVE_START_TOLERANCE, _STROLL_TOLERANCE = 0.025, 0.05, 0.6
 _NEAR_MARK, _PERSONAL_SPACE = 0.3, 0.5
 """These lengths, and the speed below, are for a character 1.8 m tall."""
