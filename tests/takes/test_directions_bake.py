@@ -13,6 +13,7 @@ from support.shots import reopen
 from support.takes import takes
 from tp_controller import api
 from tp_controller.blender.directions import directions_on, rows_of
+from tp_controller.blender.duplicates import linked_copy
 from tp_controller.play.play import HostedPlay
 from tp_controller.play.session import PlayOptions
 
@@ -184,3 +185,27 @@ def test_the_playgrounds_extras_reach_their_marks(scene):
     finally:
         api.unsubscribe("arrive", events.append)
     assert {each.character for each in events} == {"Lookout", "Runner"} and play.warnings == []
+
+
+def test_a_copys_constraints_drivers_and_props_refer_to_the_copy(scene):
+    rig, prop = moves.mannequin("Idle"), mark((0, 0, 0), name="Prop")
+    prop.parent, prop.parent_type, prop.parent_bone = rig, "BONE", "head"
+    rig.pose.bones["head"].constraints.new("DAMPED_TRACK").target = rig.children[0]
+    prop.driver_add("location", 0).driver.variables.new().targets[0].id = rig
+    copy = linked_copy(rig, scene.collection)
+    (held,) = (each for each in copy.children if each.type == "EMPTY")
+    assert (held.parent_type, held.parent_bone) == ("BONE", "head")
+    assert held.animation_data.drivers[0].driver.variables[0].targets[0].id == copy
+    assert copy.pose.bones["head"].constraints[0].target.parent == copy
+    assert not copy.select_get()
+
+
+def test_it_goes_to_where_a_keyed_mark_comes_to_rest(hero):
+    spot = mark((0, -3, 0))
+    spot.keyframe_insert("location", frame=1)
+    spot.location.x = 4
+    spot.keyframe_insert("location", frame=30)
+    bpy.context.scene.frame_set(1)
+    api.direct(hero, [{"go_to": spot}])
+    ops.bake_directions()
+    assert place_at(bpy.context.scene.frame_end, hero) == pytest.approx((4, -3, 0), abs=0.05)
