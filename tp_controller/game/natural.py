@@ -18,6 +18,8 @@ _FULL_SPEED_ANGLE, _NO_SPEED_ANGLE = math.radians(60), math.radians(150)
 """It turns most of the way before it sets off behind itself."""
 _EASY_GRADIENT = 0.12
 _SLOWING_PER_GRADIENT = 1.3
+_MIN_GOING = 0.2
+"""Edges that are closer are no treads, and taking one a step would be a crawl."""
 _SLOWING_TIME = 0.25
 LOOK_AHEAD_TIME = 0.4
 
@@ -26,13 +28,10 @@ def steer(pawn: Pawn, top_level: int) -> None:
     tuning, pace, move = pawn.tuning, pawn.pace, complex(*pawn.intent.move)
     velocity = pace.velocity(tuning)
     goal = direction_of(move) * speed_at(pace.allowed(tuning, abs(move) * top_level, TICK), tuning)
-    fastest = max(speed_at(max(pace.recent_level, abs(move) * top_level), tuning), abs(velocity))
+    level = max(pace.recent_level, abs(move) * top_level, pawn.intent.gait)
+    fastest = max(speed_at(level, tuning), abs(velocity))
     if move or not pace.hardest:
-        pace.hardest = clamp(
-            fastest / _SPEED_CHANGE_TIME,
-            _MIN_ACCELERATION * tuning.size,
-            _MAX_ACCELERATION * tuning.size,
-        )
+        pace.hardest = acceleration_for(fastest, tuning.size)
     request = pawn.request
     request.turn_rate = _RUNNING_TURN_RATE if top_level > 1 else _WALKING_TURN_RATE
     if request.facing is not None and not pawn.is_strafing and move:
@@ -46,7 +45,7 @@ def steer(pawn: Pawn, top_level: int) -> None:
         request.facing = pawn.heading + clamp(lead, -3.0, 3.0)
         if dot(velocity, goal) >= 0.0:
             goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
-    pace.accelerate(tuning, goal, TICK)
+    pace.accelerate(tuning, goal, TICK, is_tracking=bool(pawn.intent.gait and move))
     pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
 
 
@@ -55,6 +54,10 @@ def effort(pace: Pace) -> float:
     if pace.goal_level <= 1.0 and pace.level <= 1.01:
         return pace.level * pace.slowing.value**0.2
     return pace.level + max(pace.goal_level - pace.level, 0.0) * 0.3 * min(pace.level, 1.0)
+
+
+def acceleration_for(speed: float, size: float) -> float:
+    return clamp(speed / _SPEED_CHANGE_TIME, _MIN_ACCELERATION * size, _MAX_ACCELERATION * size)
 
 
 def stopping_distance(pawn: Pawn) -> float:
@@ -76,4 +79,5 @@ def _slowing(pawn: Pawn) -> float:
     steps = 2.0 * clip.speed * clip.rate / clip.stride
     speed = speed_at(level, pawn.tuning)
     speed = min(level, 1.0) * pawn.tuning.crouch_speed if pawn.is_low else speed
-    return min(treads * terrain.going * steps / speed, 1.0) if speed else 1.0
+    going = max(terrain.going, _MIN_GOING * pawn.tuning.size)
+    return min(treads * going * steps / speed, 1.0) if speed else 1.0

@@ -67,16 +67,21 @@ class Pace:
             x = y = dx = dy = 0.0
         self._vector, self._change = (goal[0] + x, goal[1] + y), (dx, dy)
 
-    def accelerate(self, tuning: Tuning, goal: complex, dt: float) -> None:
-        """Make for the velocity `goal`, with an acceleration that is limited and has no jumps."""
-        velocity, time = self.velocity(tuning), max(tuning.speed_damping, _MIN_ARRIVAL_TIME)
+    def accelerate(self, tuning: Tuning, goal: complex, dt: float, is_tracking: bool) -> None:
+        """Make for the velocity `goal`, with an acceleration that is limited and has no jumps.
+
+        `is_tracking` is for a goal that a controller keeps moving, which needs a linear response.
+        """
+        velocity, time = self.velocity(tuning), arrival_time(tuning)
         gap, hardest = goal - velocity, self.hardest
         # The root makes it arrive, where a spring would creep on.
-        push = min(max(abs(gap) / time, math.sqrt(abs(gap) * hardest / time) / 2), hardest)
+        least = 0.0 if is_tracking else math.sqrt(abs(gap) * hardest / time) / 2
+        push = min(max(abs(gap) / time, least), hardest)
         wanted = direction_of(gap) * push
         self._acceleration += (wanted - self._acceleration) * min(dt / _PUSH_TIME, 1.0)
         velocity += self._acceleration * dt
-        if dot(goal - velocity, gap) <= 0.0 or abs(goal - velocity) < 1e-3 * tuning.walk_speed:
+        has_passed = not is_tracking and dot(goal - velocity, gap) <= 0.0
+        if has_passed or abs(goal - velocity) < 1e-3 * tuning.walk_speed:
             velocity, self._acceleration = goal, 0j
         self._go_at((velocity.real, velocity.imag), tuning)
 
@@ -88,9 +93,14 @@ class Pace:
 
     def _go_at(self, velocity: Vec2, tuning: Tuning) -> None:
         speed = math.hypot(*velocity)
-        level = _level_of(speed, list(speeds_of(tuning).values()))
+        level = level_at(speed, tuning)
         scale = level / speed if speed > 0.0 else 0.0
         self._vector, self._change = (velocity[0] * scale, velocity[1] * scale), (0.0, 0.0)
+
+
+def arrival_time(tuning: Tuning) -> float:
+    """`accelerate` pushes as if to close the gap to its goal in this long."""
+    return max(tuning.speed_damping, _MIN_ARRIVAL_TIME)
 
 
 def weights_at(level: float) -> dict[str, float]:
@@ -115,11 +125,11 @@ def speed_at(level: float, tuning: Tuning) -> float:
     return sum(weights.get(role, 0.0) * speed for role, speed in speeds_of(tuning).items())
 
 
-def _level_of(speed: float, speeds: list[float]) -> float:
+def level_at(speed: float, tuning: Tuning) -> float:
     """The lowest level that reaches `speed`, or else the fastest."""
     if speed <= 0.0:
         return 0.0
-    slower = 0.0
+    slower, speeds = 0.0, list(speeds_of(tuning).values())
     for index, faster in enumerate(speeds):
         if slower < speed <= faster:
             return index + (speed - slower) / (faster - slower)

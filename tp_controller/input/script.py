@@ -5,8 +5,8 @@ import json
 import json.decoder
 import json.scanner
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 MAX_SECONDS = 1800
 MAX_BYTES = 32 * 2**20
 _MAX_NUMBER = 1e9
-_TOP_KEYS = ("version", "seed", "steps", "note")
+_TOP_KEYS = ("version", "seed", "steps", "directions", "note")
 _STEP_KEYS = ("seconds", "ticks", "move", "turn", "zoom", "held", "pressed", "damage", "note")
 
 
@@ -31,9 +31,23 @@ class ScriptStep(NamedTuple):
 
 
 @dataclass(frozen=True)
+class ScriptDirection:
+    values: dict[str, Any]
+    """As `api.direct` takes them."""
+    where: str = field(compare=False)
+
+
+class ScriptDirections(NamedTuple):
+    character: str | None
+    """None for the player."""
+    steps: list[ScriptDirection]
+
+
+@dataclass(frozen=True)
 class InputScript:
     seed: int
     steps: tuple[ScriptStep, ...]
+    directions: tuple[ScriptDirections, ...] = ()
 
     @property
     def ticks(self) -> int:
@@ -70,8 +84,9 @@ def parse_script(text: str, buttons: Collection[str], name: str = "script") -> I
     if (version := fields.whole("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise fields.error(f"this is version {version}, and only {FORMAT_VERSION} can be read")
     fields.allow(_TOP_KEYS)
-    listed = fields.values.get("steps")
-    if not isinstance(listed, list) or not listed:
+    directions = _directions(fields, name)
+    listed = fields.values.get("steps", [])
+    if not isinstance(listed, list) or not (listed or any(each.steps for each in directions)):
         raise fields.error('there are no steps. Give a list, as in "steps": [{"seconds": 1}]')
 
     steps, seconds, ticks = [], 0.0, 0
@@ -89,7 +104,34 @@ def parse_script(text: str, buttons: Collection[str], name: str = "script") -> I
             )
         steps.append(_step(step, end - ticks, buttons))
         ticks = end
-    return InputScript(fields.whole("seed", 0), tuple(steps))
+    return InputScript(fields.whole("seed", 0), tuple(steps), directions)
+
+
+def _directions(fields: "_JsonFields", name: str) -> tuple[ScriptDirections, ...]:
+    if "directions" not in fields.values:
+        return ()
+    given, example = fields.values["directions"], '[{"go_to": [0, -5, 0]}]'
+    lists: Sequence[tuple[str | None, Any]] = [(None, given)]
+    if isinstance(given, _JsonObject):
+        lists = given.pairs
+    found: dict[str | None, ScriptDirections] = {}
+    for character, listed in lists:
+        if character in found:
+            raise fields.error(f"{_quoted(character)} is given directions twice")
+        if not isinstance(listed, list) or not all(isinstance(e, _JsonObject) for e in listed):
+            raise fields.error(
+                f'"directions" holds {_quoted(listed)}. Give a list such as {example}, '
+                "or one under each character's name"
+            )
+        found[character] = ScriptDirections(character, [])
+        for number, each in enumerate(listed, 1):
+            where = f"{name}, line {each.line}, direction {number}"
+            values = _JsonFields(each, where).values
+            values.pop("note", None)
+            if isinstance(gait := values.get("gait"), str):
+                values["gait"] = gait.casefold()
+            found[character].steps.append(ScriptDirection(values, where))
+    return tuple(found.values())
 
 
 def _step(fields: "_JsonFields", ticks: int, buttons: Collection[str]) -> ScriptStep:

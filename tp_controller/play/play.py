@@ -15,9 +15,10 @@ from ..errors import Error
 from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
+from ..game.pointing import pointed_at
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
-from ..maths.vectors import clamp
+from ..maths.vectors import Vec3, clamp
 from ..rig.identify import checked_character
 from ..takes.take import Recording, Take
 from .recorder import Recorder
@@ -135,6 +136,16 @@ class HostedPlay(Play):
 
     def replay(self, tick: TickInput) -> Snapshot:
         return self._guarded(Session.step, tick)
+
+    def send(self, destination: Vec3) -> None:
+        self._session.send(destination)
+
+    def send_along(self, origin: Vec3, direction: Vec3) -> bool:
+        """Sends the player to where a ray meets the level. False if it meets nothing."""
+        point = pointed_at(self.simulation.game.player, origin, direction)
+        if point is not None:
+            self.send(point)
+        return point is not None
 
     def look(self, command: Command) -> CameraPose:
         """Turn the camera without a tick, as while paused."""

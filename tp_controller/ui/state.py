@@ -59,7 +59,7 @@ class UIState:
     clip_checks: ClipChecks | None = None
     reach: ReachOverlay | None = None
 
-    switches: set[str] = field(default_factory=lambda: {"help", "status"})
+    switches: set[str] = field(default_factory=lambda: {"help", "status", "directions"})
     """The names of the overlays that are on."""
     draw_handlers: list[object] = field(default_factory=list)
     """Those that draw overlays outside play."""

@@ -96,7 +96,9 @@ def notices(view: WindowView) -> list[tuple[str, paint.Colour]]:
         found.append(("Paused", paint.WHITE))
     elif view.slow_rate:
         found.append((f"Slow motion {view.slow_rate:.0%}", paint.WHITE))
-    if not view.is_captured:
+    if view.is_pointing and not view.is_captured:
+        found.append(("The cursor is free. Click the ground to go there", paint.WHITE))
+    elif not view.is_captured:
         found.append(("The cursor is free. Click the view to take it back", paint.WHITE))
     elif view.can_pointer_leave:
         found.append(("A pen can leave the view. Move a mouse to hold the cursor", paint.AMBER))
