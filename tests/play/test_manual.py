@@ -56,6 +56,11 @@ def test_foot_placement(rig):
     assert not api.settings(rig).foot_ik
 
 
+def test_motion(rig):
+    run_examples("motion.md", api=api, rig=rig)
+    assert api.settings(rig).motion_style == "natural"
+
+
 def test_looking(rig):
     run_examples("looking.md", api=api, bpy=bpy, rig=rig)
     assert rig.tp_controller.look_at_object == bpy.data.objects["Lamp"]

@@ -55,6 +55,10 @@ def dot(a: complex, b: complex) -> float:
     return a.real * b.real + a.imag * b.imag
 
 
+def flat(point: Vec3) -> complex:
+    return complex(point[0], point[1])
+
+
 def direction_of(way: complex) -> complex:
     return way / abs(way) if way else -1j
 

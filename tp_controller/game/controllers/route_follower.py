@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ...maths.vectors import Vec3, clamp, direction_of, dot, heading_of, lerp3, limited
+from ...maths.vectors import Vec3, clamp, direction_of, dot, flat, heading_of, lerp3, limited
 from ...physics.navigation import Route, Search, Waypoint
 from ...physics.navigation.leaps import DROP_SPEED
 from ...physics.navigation.route import ANY_LEAP, LeapLimits
@@ -38,10 +38,6 @@ class _Snag(NamedTuple):
 
     def is_within(self, distance: float, x: float, y: float, low: float, high: float) -> bool:
         return math.dist(self.point, (x, y, clamp(self.point[2], low, high))) <= distance
-
-
-def _flat(point: Vec3) -> complex:
-    return complex(point[0], point[1])
 
 
 class RouteFollower:
@@ -91,7 +87,7 @@ class RouteFollower:
         if not self._points:
             return math.dist(here, self._goal) if self._goal else 0.0
         ahead = self._points[self._index].position
-        return abs(_flat(ahead) - _flat(here)) + self._beyond[self._index]
+        return abs(flat(ahead) - flat(here)) + self._beyond[self._index]
 
     @property
     def is_on_last_stretch(self) -> bool:
@@ -141,7 +137,7 @@ class RouteFollower:
         self.route, self._search, self._points = route, None, route.waypoints
         self._beyond = [0.0]
         for a, b in pairwise(reversed(route.waypoints)):
-            self._beyond.append(self._beyond[-1] + abs(_flat(a.position) - _flat(b.position)))
+            self._beyond.append(self._beyond[-1] + abs(flat(a.position) - flat(b.position)))
         self._beyond.reverse()
         self.status = "following"
         self._go_on(min(1, len(self._points) - 1))
@@ -159,7 +155,7 @@ class RouteFollower:
         while pawn.mover.grounded:
             index, radius = self._index, pawn.radius
             (end, move), start = points[index], points[max(index - 1, 0)].position
-            offset, way = _flat(end) - _flat(pawn.position), _flat(end) - _flat(start)
+            offset, way = flat(end) - flat(pawn.position), flat(end) - flat(start)
             if abs(end[2] - pawn.position[2]) > max(pawn.tuning.step_height, radius) + abs(offset):
                 return
             has_landed = move in ("jump", "drop") and self._has_left_ground
@@ -177,7 +173,7 @@ class RouteFollower:
             elif self._is_near_snag:
                 is_reached = abs(offset) < radius / 4 or (is_past and abs(offset) < radius)
             else:
-                onward = _flat(points[index + 1].position) - _flat(end)
+                onward = flat(points[index + 1].position) - flat(end)
                 # The corner is passed on crossing the line that halves it.
                 is_past = is_past or dot(offset, direction_of(way) + direction_of(onward)) < 0.0
                 is_reached = abs(offset) < radius / 2 or (is_past and abs(offset) < 4 * radius)
@@ -209,8 +205,8 @@ class RouteFollower:
         self._retries = self._retries + 1 if self._is_near_snag else 1
         self._stuck_at = pawn.position
         if self._retries > 2:
-            way = direction_of(_flat(self._points[self._index].position) - _flat(pawn.position))
-            ahead = _flat(pawn.position) + way * 2 * pawn.radius
+            way = direction_of(flat(self._points[self._index].position) - flat(pawn.position))
+            ahead = flat(pawn.position) + way * 2 * pawn.radius
             self._snags.append(_Snag((ahead.real, ahead.imag, pawn.position[2] + pawn.height / 2)))
         self._points, self._idle_time = [], 0.0
         if self._retries > MAX_RETRIES:
@@ -231,7 +227,7 @@ class RouteFollower:
 
     def _follow(self) -> Intent:
         pawn, index = self._pawn, self._index
-        here, velocity = _flat(pawn.position), complex(*pawn.mover.own_velocity)
+        here, velocity = flat(pawn.position), complex(*pawn.mover.own_velocity)
         move = self._move_at(index)
         self.is_leaping = move in ("jump", "drop") or self._move_at(index + 1) == "jump"
         if self.is_leaping:
@@ -254,7 +250,7 @@ class RouteFollower:
     def _point_ahead(self, here: complex, reach: float) -> complex:
         """A point of the route that is `reach` further on. Steering at it rounds the corners."""
         points, index = self._points, self._index
-        start, end = _flat(points[max(index - 1, 0)].position), _flat(points[index].position)
+        start, end = flat(points[max(index - 1, 0)].position), flat(points[index].position)
         way = direction_of(end - start)
         if self._is_near_snag:
             return end
@@ -264,7 +260,7 @@ class RouteFollower:
         if self._move_at(index + 1) not in ("walk", "crouch") or self._move_at(index + 2) == "jump":
             return end
         # A corner is cut by less than the margin that the route keeps.
-        onward = _flat(points[index + 1].position) - end
+        onward = flat(points[index + 1].position) - end
         # Short stretches mean that there is little room.
         room = min(abs(onward), abs(end - start)) / 4
         return end + limited(onward, min(reach, room, _LOOK_AHEAD_RADII * self._pawn.radius))
@@ -275,7 +271,7 @@ class RouteFollower:
         size, walk = pawn.tuning.size, 1.05 * pawn.tuning.walk_speed
         braking, safe = 2 * _BRAKING * size * (1 if pawn.is_natural else 4), math.inf
         for index in range(max(self._index, 1), min(self._index + 6, len(points) - 1)):
-            a, b, c = (_flat(each.position) for each in points[index - 1 : index + 2])
+            a, b, c = (flat(each.position) for each in points[index - 1 : index + 2])
             turn = abs(direction_of(c - b) - direction_of(b - a))
             speed = math.sqrt(braking * pawn.radius * 2) / max(turn, 1e-3)
             if self._move_at(index + 1) == "drop" or self._move_at(index + 2) == "jump":
@@ -289,21 +285,21 @@ class RouteFollower:
         tuning, move = pawn.tuning, self._move_at(index)
         last = index if move in ("jump", "drop") else index + 1
         start, end = points[last - 1].position, points[last].position
-        agent, way = self._navigators.of(tuning).agent, direction_of(_flat(end) - _flat(start))
+        agent, way = self._navigators.of(tuning).agent, direction_of(flat(end) - flat(start))
         if move == "drop":
             speed = min(DROP_SPEED * tuning.size, tuning.walk_speed)
         else:
             speed = agent.speed_to_jump(start, end)
         if self._has_left_ground and last == index:
-            wanted = direction_of(_flat(end) - here) * speed
+            wanted = direction_of(flat(end) - here) * speed
             if move == "jump" and not pawn.mover.grounded:
                 up, above = pawn.mover.velocity[2], pawn.position[2] - end[2]
                 time = (up + math.sqrt(max(up * up + 2 * agent.gravity * above, 0))) / agent.gravity
-                wanted = (_flat(end) - here) / max(time, 0.2)
+                wanted = (flat(end) - here) / max(time, 0.2)
                 wanted += 4.0 * (wanted - velocity)  # steering is weak in the air
         else:
-            along = dot(here - _flat(start), way) + 3 * pawn.radius
-            wanted = direction_of(_flat(start) + way * along - here) * speed
+            along = dot(here - flat(start), way) + 3 * pawn.radius
+            wanted = direction_of(flat(start) + way * along - here) * speed
         pressed = frozenset({"jump"} if move == "jump" and not self._has_pressed else ())
         self._has_pressed = True
         push = direction_of(wanted) * self._push_for(abs(wanted))

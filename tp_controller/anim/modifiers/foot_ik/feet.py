@@ -59,7 +59,7 @@ class Feet:
         ):
             goal = corrected(stride, correction, foot.leg.tilts, self._table)
             hip = carried.rotation @ stride.hip + carried.offset
-            needed = max(needed, reach.needed_drop(stride, goal.ankle - hip, body.is_striding))
+            needed = max(needed, reach.needed_drop(stride, goal.ankle - hip, body))
             legs.append((reach, stride, goal, hip))
         top = None if head is None else (carried.rotation @ (head - middle)).z
         floor = pelvis.lowered(needed, middle.z, top, body)

@@ -88,7 +88,7 @@ class Landing:
         slack = table.replan_distance * (1.0 + time_left / table.hurried_step_time)
         if self.route is None:
             return slack if self._is_exact else 3.0 * slack
-        return 3.0 * slack if time_left > table.approach_time else self._sole.length
+        return 1.5 * slack if time_left > table.approach_time else self._sole.length
 
     def _even_ground(self, body: BodyMotion, foot: GroundPoint, due: complex) -> GroundPoint | None:
         """The ground at `due`, if one plane leads there from under the body and the foot."""

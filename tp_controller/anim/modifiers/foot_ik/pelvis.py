@@ -32,7 +32,9 @@ class Pelvis:
         """The mean of the feet's supports runs along the line through their footfalls."""
         table, goal = self._table, sum(supports) / len(supports)
         if len(supports) == 2:
-            goal -= table.lower_foot_share * abs(supports[0] - supports[1]) / (1.0 + body.running)
+            goal -= (
+                table.lower_foot_share * abs(supports[0] - supports[1]) / (1.0 + 2.0 * body.running)
+            )
         goal = clamp(goal, body.height - table.max_level_gap, body.height + table.max_level_gap)
         if body.is_cut:
             self.level = self._goal = goal

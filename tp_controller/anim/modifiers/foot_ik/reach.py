@@ -21,17 +21,17 @@ class Reach:
         self._foot, self._probe, self._table = foot, probe, table
         self._heel_raise = 0.0
 
-    def needed_drop(self, stride: Stride, leg: Vector, is_striding: bool) -> float:
+    def needed_drop(self, stride: Stride, leg: Vector, body: BodyMotion) -> float:
         """How far the hip should sink, for a foot that is down or nearly so."""
         foot = self._foot
         if foot.state is SWINGING and not 0.0 < foot.flight.time_left < self._table.min_swing_time:
             return 0.0
         (x, y, z), squared = leg[:], self._longest(stride) ** 2
         drop = -z - math.sqrt(max(squared - x * x - y * y, squared / 4))
-        if is_striding and foot.leg.tilts:
+        if body.is_striding and foot.leg.tilts:
             # Raising the heel does the rest, and a trailing foot may leave early.
             drop -= foot.leg.sole.back / 4 * (stride.pivot is not Pivot.HEEL)
-            drop *= 0.5 if foot.state is PLANTED and y > 0.0 else 1.0
+            drop *= (1.0 - body.running) / 2 if foot.state is PLANTED and y > 0.0 else 1.0
         return drop
 
     def fitted(self, stride: Stride, goal: LegGoal, hip: Vector, body: BodyMotion) -> LegGoal:
@@ -56,10 +56,11 @@ class Reach:
             leg.z = min(leg.z, max(highest, stride.ankle.z - stride.hip.z))
         leg = self.within(stride, leg)
         # A leg that is short of room had better fold tighter than push its foot into the ground.
-        leg.z = max(leg.z, goal.ankle.z - hip.z - max(foot.lift - table.clearance, 0.0))
-        room = (table.min_extension_legs * foot.leg.length) ** 2 - leg.z * leg.z
-        if foot.state is not PLANTED and room > (spread := leg.x * leg.x + leg.y * leg.y) > 0.0:
-            leg.xy *= math.sqrt(room / spread)
+        room = max(foot.lift - table.clearance, 0.0)
+        room += (
+            2 * table.clearing_lift * (foot.state is SWINGING and foot.landing.route is not None)
+        )
+        leg.z = max(leg.z, goal.ankle.z - hip.z - room)
         x, y, _ = (hip + leg - goal.ankle)[:]
         foot.position += complex(x, y) * body.rotation
         goal.ankle[:] = hip + leg

@@ -9,14 +9,13 @@ import cmath
 import math
 import zlib
 
-from ....maths.vectors import direction_of, dot
+from ....maths.vectors import direction_of, dot, flat
 from ....physics.collision import Mask
 from ....tick import TICK
 from ...crowd import are_level
 from ...intent import Course
 from ...pawn import Bystander, Pawn
 from ..controller import ControlContext
-from .curve_path import flat
 
 _DECISION_TICKS = 8
 _HORIZON_SECONDS = 2.5

@@ -6,17 +6,13 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from ....maths.vectors import Vec3, clamp, direction_of, dot, lerp3, limited
+from ....maths.vectors import Vec3, clamp, direction_of, dot, flat, lerp3, limited
 
 _SPACING, _BEND_SPAN, _SEARCH_SPAN, _MIN_SPEED, _STRAIGHT = 0.1, 0.15, 0.5, 0.3, 0.02
 """For a character 1.8 m tall."""
 _MAX_SAMPLES = 50_000
 _MAX_TURN_RATE = math.radians(150)
 _CORRECTION_RATE, _DRIFT_DAMPING = 5.0, 0.8
-
-
-def flat(point: Vec3) -> complex:
-    return complex(point[0], point[1])
 
 
 class CurvePath:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from ....anim.roles import GAITS
-from ....maths.vectors import Vec3, direction_of, dot, heading_of, limited, wrap_angle
+from ....maths.vectors import Vec3, direction_of, dot, flat, heading_of, limited, wrap_angle
 from ....tick import TICK
 from ... import natural
 from ...directions import BESIDE_RADII, Place, Travel
@@ -17,7 +17,7 @@ from ..controller import ControlContext
 from ..route_follower import RouteFollower
 from . import timing
 from .avoidance import Avoidance
-from .curve_path import CurvePath, flat
+from .curve_path import CurvePath
 
 PATIENCE_SECONDS = 6.0
 """With no progress for this long it is blocked."""
