@@ -60,6 +60,16 @@ class ClipBlender:
             rows = np.where(self._is_upper, upper + rows * (1.0 - np.array(covered)), rows)
         return rows
 
+    def blend_one(self, frame: AnimationFrame) -> list[float]:
+        """The same for one frame, with less to set up."""
+        if any(playhead.clip.source for playhead in frame.upper):
+            row: Floats = self.blend([frame])[0]
+        else:
+            terms = self._terms(frame.playheads, False)
+            row = np.dot(np.array(terms[1::2], np.float32), self._table.take(terms[::2], 0))
+        numbers: list[float] = row.tolist()
+        return numbers
+
     def _terms(self, playheads: Sequence[Playhead], is_upper: bool) -> list[float]:
         """Rows of the table, each followed by its weight."""
         terms: list[float] = []
@@ -68,7 +78,8 @@ class ClipBlender:
             clip, weight = playhead.clip, playhead.weight
             if weight > 0.0 and (in_place := self._clips.get(clip.source)) is not None:
                 start = self._starts.get(clip.variant) or self._add(clip, in_place, is_upper)
-                index, alpha = divmod(sample_at(in_place, playhead), 1.0)
+                index = int(sample := sample_at(in_place, playhead))
+                alpha = sample - index
                 terms += (start + 2 * index, weight, start + 2 * index + 1, weight * alpha)
                 total += weight
         if not is_upper and 0.0 < total < 1.0 - 1e-9:  # Nothing is under the base layer.

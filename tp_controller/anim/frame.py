@@ -74,8 +74,10 @@ class AnimationFrame(NamedTuple):
         return lean + _LEAN_PER_SQUASH * squash, _DROP_PER_SQUASH * squash
 
     def _posture(self, bends_knees: bool) -> Vec3:
-        playheads = self.playheads + self.upper
-        own = [e for e in playheads if e.clip.posture and e.clip.bends_knees == bends_knees]
+        own = []
+        for each in self.playheads + self.upper:
+            if each.clip.posture and each.clip.bends_knees == bends_knees:
+                own.append(each)
         return _blended(own, "posture") if own else ZERO
 
 

@@ -122,8 +122,12 @@ class PipelineBatch:
         for group in self._groups:
             playing = [index for index in group if frames[index].has_clips]
             if playing:
-                rows = self._pipelines[group[0]].blender.blend([frames[e] for e in playing])
-                for index, row in zip(playing, rows.tolist(), strict=True):
+                blender = self._pipelines[group[0]].blender
+                if len(playing) == 1:
+                    rows = [blender.blend_one(frames[playing[0]])]
+                else:
+                    rows = blender.blend([frames[e] for e in playing]).tolist()
+                for index, row in zip(playing, rows, strict=True):
                     frame = frames[index]
                     modified = self._pipelines[index].modify(bodies[index], frame, row)
                     frames[index] = AnimationFrame(*frame[:5], modified)

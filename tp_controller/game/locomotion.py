@@ -167,7 +167,10 @@ def _play_blend(
             any(pawn.wish),
         )
         blend.shown.gaits = with_adapted_stride(
-            pawn, weighted if weights_at(shown) == weights_at(level) else choose(shown).gaits
+            pawn,
+            weighted
+            if shown == level or weights_at(shown) == weights_at(level)
+            else choose(shown).gaits,
         )
         if not (pawn.is_natural or blend.transitions or pawn.model.is_on_rough_ground):
             blend.catch_up(TICK)

@@ -15,6 +15,7 @@ _WALKING_RISE, _RUNNING_RISE = 0.2, 0.4
 _WALKING_CADENCE, _RUNNING_CADENCE = 2.7, 4.2
 """The most steps a second that are taken to keep to that."""
 _CADENCE_TIME = 0.12
+_MEASURING_ERROR = 5e-4
 
 
 def with_adapted_stride(pawn: Pawn, gaits: dict[str, WeightedGait]) -> dict[str, WeightedGait]:
@@ -23,10 +24,12 @@ def with_adapted_stride(pawn: Pawn, gaits: dict[str, WeightedGait]) -> dict[str,
     model.stair_step = 0.0
     if not gaits or not strength:
         return gaits
-    adapted = {}
+    adapted = dict(gaits)
     for role, (clip, weight, speed) in gaits.items():
         # People who go faster lengthen their steps about as much as they quicken them.
-        ratio = round(math.sqrt(speed / (clip.speed * clip.rate)), 3)
+        ratio = math.sqrt(speed / (clip.speed * clip.rate))
+        if abs(ratio - 1.0) < _MEASURING_ERROR and not clip.bends_knees:
+            continue
         ratio = clamp(ratio, _MIN_STRIDE_RATIO, _MAX_STRIDE_RATIO) ** strength
         ratio *= _CROUCHED_STRIDE_RATIO**strength if clip.bends_knees else 1.0
         adapted[role] = WeightedGait(clip, weight, speed / ratio)

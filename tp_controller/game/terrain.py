@@ -8,6 +8,7 @@ from ..physics.ground import GroundPoint, GroundProbe
 from ..settings.tuning import Tuning
 
 _TICKS_BETWEEN_LOOKS = 5
+_SAME_WAY_COSINE = 0.98
 _MAX_ROOM_RAYS = 40
 # Lengths are for a character 1.8 m tall, and grow with its size.
 _BEHIND = 0.5
@@ -19,7 +20,7 @@ _MAX_GOING = 0.65
 class Terrain:
     def __init__(self, world: World) -> None:
         self._probe = GroundProbe(world)
-        self._wait = 0
+        self._wait, self._way = 0, 0j
         self.is_rough = False
         """It is not one plane."""
         self.gradient = 0.0
@@ -50,8 +51,11 @@ class Terrain:
         probe.update(tuning, feet)
         centre, ahead, behind = complex(*feet[:2]), _AHEAD * size + further, _BEHIND * size
         ground = probe.under(centre, feet[2])
+        # Going on over open ground, all that is nearer has been seen already.
+        is_going_on = not self.is_rough and dot(way, self._way) > _SAME_WAY_COSINE
+        distances, self._way = (ahead,) if is_going_on else (ahead, ahead / 2, -behind), way
         self.is_rough = ground is None or not all(
-            probe.is_on_plane(ground, centre + way * each) for each in (ahead, ahead / 2, -behind)
+            probe.is_on_plane(ground, centre + way * each) for each in distances
         )
         ground = ground or GroundPoint(centre, feet[2])
         self.gradient, self.is_uphill = abs(along := dot(ground.slope, way)), along > 0.0

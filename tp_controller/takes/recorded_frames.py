@@ -61,8 +61,8 @@ class CharacterFrames:
             if number == len(self._clips):
                 self._clips.append((role, clip))
             numbers += (node, number, time, weight)
-        self._numbers.extend(numbers)
-        self._modified.extend(frame.modified)
+        self._numbers.fromlist(numbers)
+        self._modified.fromlist(list(frame.modified))
         self._ends.extend((len(self._numbers), len(self._modified)))
 
     @property

@@ -1,7 +1,7 @@
 """What weight does to the trunk: it trails, leans, gathers for a jump and absorbs a landing."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ....maths.springs import Spring
 from ....maths.vectors import clamp, direction_of, dot, lerp, wrap_angle
@@ -11,7 +11,8 @@ from ..modifier import CharacterState
 from .settings import FootSettings
 
 
-class Trunk(NamedTuple):
+@dataclass(slots=True)
+class Trunk:
     """What is asked of the pelvis apart from the ground, in the character's own space."""
 
     lean: complex

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ....maths.vectors import direction_of
 from ....tick import TICK
@@ -19,7 +19,8 @@ _MIN_GAIT_WEIGHT = 0.15
 """A fainter gait is no more than a sway."""
 
 
-class Footwork(NamedTuple):
+@dataclass(slots=True)
+class Footwork:
     timings: list[Timing]
     gait_weight: float
     """0 unless gaits set the timing."""
@@ -122,7 +123,7 @@ class FootworkReader:
         if others and gait_weight <= max(_MIN_GAIT_WEIGHT, action_weight):
             gaits, gait_weight = others, 0.0
         timings = [_timing_of(leg, gaits) for leg in range(len(self._animation_set.profile.legs))]
-        if 0.0 < gait_weight < 1.0:
+        if 0.0 < gait_weight < 0.999:
             timings = [each._replace(landing=each.landing * gait_weight) for each in timings]
         return Footwork(timings, gait_weight, velocity, travel, yaw, acceleration, is_skidding)
 

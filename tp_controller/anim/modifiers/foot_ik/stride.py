@@ -1,5 +1,6 @@
 """What foot placement is told on each tick. Horizontal vectors are complex numbers."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -27,7 +28,8 @@ class Timing(NamedTuple):
     """The way the foot points then."""
 
 
-class Stride(NamedTuple):
+@dataclass(slots=True)
+class Stride:
     """What the clips do with one leg on this tick, in the character's own space."""
 
     hip: Vector
@@ -45,7 +47,8 @@ class Stride(NamedTuple):
     timing: Timing
 
 
-class BodyMotion(NamedTuple):
+@dataclass(slots=True)
+class BodyMotion:
     """The character on this tick, in the world."""
 
     origin: complex
