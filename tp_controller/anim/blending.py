@@ -66,7 +66,9 @@ class ClipBlender:
             row: Floats = self.blend([frame])[0]
         else:
             terms = self._terms(frame.playheads, False)
-            row = np.dot(np.array(terms[1::2], np.float32), self._table.take(terms[::2], 0))
+            row = np.dot(
+                np.array(terms[1::2], np.float32), self._table.take(list(map(int, terms[::2])), 0)
+            )
         numbers: list[float] = row.tolist()
         return numbers
 
