@@ -191,6 +191,7 @@ def test_with_no_crouch_clip_it_bends_its_knees(scene):
         rig, mo.push(0.1) + crouch, lambda *_: scales.append(rig.matrix_world.to_scale())
     )
     assert np.abs(np.array(scales) - 1).max() < 1e-4
+    assert np.abs(np.diff(motion.head[:, 2])).max() < 0.04
     assert motion.head[30:, 2].max() < 1.25 - 0.1
     assert motion.knees[..., 2].min() > 0.1
     assert mo.toe_slips(motion).max() < 0.04

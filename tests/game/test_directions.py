@@ -117,6 +117,15 @@ def test_it_goes_to_a_closed_curve_and_once_round_it(hero, kind):
     assert (len(bpy.data.curves), len(bpy.data.objects)) == counts
 
 
+@pytest.mark.parametrize("aside", [0.0, 0.5])
+def test_a_curve_that_doubles_back_is_followed_to_its_end(hero, aside):
+    line = [(0, 0, 0), (0, -4, 0), (aside, -0.5, 0)]
+    seen, warnings = played(hero, {"follow": directing.curve(line, "POLY")})
+    assert warnings == []
+    assert min(each.position[1] for each in seen) < -3.85
+    assert math.dist(seen[-1].position, line[-1]) < 0.05
+
+
 def test_a_chain_of_clips_plays_between_a_wait_and_a_walk(scene):
     moves.floor()
     rig = moves.mannequin(*moves.GAITS, "Land", "Crouch_Idle", "Attack_3")

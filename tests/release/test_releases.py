@@ -103,9 +103,9 @@ def test_its_presets_apply(scene, release, kind):
     api.configure(rig, height=preset["height"])
     bpy.ops.tp_controller.import_preset(filepath=str(release / f"{kind}.json"))
     now = api.settings(rig)
-    assert {name: getattr(now, name) for name in preset["settings"]} == pytest.approx(
-        preset["settings"], rel=1e-5
-    )
+    for name, value in preset["settings"].items():
+        expected = value if isinstance(value, str) else pytest.approx(value, rel=1e-5)
+        assert getattr(now, name) == expected, name
 
 
 @every_release

@@ -16,6 +16,8 @@ from .shown_gaits import with_adapted_stride
 from .tags import INTERRUPTIBLE
 from .transitions import show_transitions
 
+CROUCH_SECONDS = 0.3
+"""A body takes this long to get down or up, though its capsule does so at once."""
 FULL_AIR_CONTROL_SECONDS = 0.3
 """With an air control of 1, a change of course is complete after this long."""
 
@@ -149,7 +151,10 @@ def _play_blend(
     level, slowing = pace.level, pace.slowing.value
     weighted, pawn.request.twist = choose(level)
     blend.standing.clip, blend.travelling.gaits, blend.shown.gaits = clip, weighted, weighted
-    mixer.play(blend, pawn.clips.get(pawn.base.state, clip).fade)
+    fade = pawn.clips.get(pawn.base.state, clip).fade
+    if pawn.places_feet and isinstance(current, GaitBlend) and current.standing.role != standing:
+        fade = max(fade, CROUCH_SECONDS * pawn.tuning.inertia)
+    mixer.play(blend, fade)
     direction = pace.direction or (0.0, 0.0)
     speed = slowing * sum([each.weight * each.speed for each in weighted.values()])
     pawn.model.gait_velocity = complex(*direction) * speed

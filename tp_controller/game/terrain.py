@@ -57,6 +57,9 @@ class Terrain:
         self.is_rough = ground is None or not all(
             probe.is_on_plane(ground, centre + way * each) for each in distances
         )
+        self.is_rough = self.is_rough or bool(
+            ground and probe.has_step_before(ground, centre + way * ahead)
+        )
         ground = ground or GroundPoint(centre, feet[2])
         self.gradient, self.is_uphill = abs(along := dot(ground.slope, way)), along > 0.0
         if self.is_rough:

@@ -83,6 +83,17 @@ class GroundProbe:
         found = self.under(position, height)
         return found is not None and abs(found.height - height) < self.tolerance
 
+    def has_step_before(self, start: GroundPoint, end: complex) -> bool:
+        """Far up solid stairs, `under` would start inside them and find the floor."""
+        way, low = end - start.position, start.height + self.min_ledge
+        rise = start.height_at(end) - start.height
+        if not (length := math.hypot(abs(way), rise)):
+            return False
+        origin = start.position.real, start.position.imag, low
+        hit = self._query.ray(origin, (way.real / length, way.imag / length, rise / length), length)
+        beyond = hit and start.position + way * (hit[0] + 2 * self.min_ledge) / length
+        return beyond is not None and not self.is_on_plane(start, beyond)
+
     def trace(self, start: GroundPoint, end: complex) -> GroundPoint:
         """Follow the ground a step at a time, so that no table or ceiling is taken for it.
 

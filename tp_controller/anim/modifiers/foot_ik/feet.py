@@ -70,7 +70,14 @@ class Feet:
         ]
         return PelvisGoal(carried.rotation, carried.offset + change), goals
 
-    def release(self, strides: Sequence[Stride], trunk: Trunk, height: float) -> Goals | None:
+    def release(
+        self,
+        strides: Sequence[Stride],
+        trunk: Trunk,
+        origin: complex,
+        rotation: complex,
+        height: float,
+    ) -> Goals | None:
         """Off the ground, with the capsule at `height`, the corrections fade. None once gone."""
         table, self.is_active = self._table, False
         weight = self._weight.follow(0.0, table.fade_time, TICK)
@@ -89,6 +96,8 @@ class Feet:
             )
             hip = carried.rotation @ stride.hip + carried.offset
             goals.append(goal._replace(ankle=hip + reach.within(stride, goal.ankle - hip)))
+            if sink:
+                reach.keep_above_ground(stride, goals[-1], origin, rotation, height)
         return carried, goals
 
     def _resume(self, body: BodyMotion, strides: Sequence[Stride]) -> None:

@@ -98,7 +98,7 @@ class Landing:
         # A capsule rides above a slope.
         is_even = abs(ball.height - expected) < probe.tolerance + abs(ball.slope) * probe.step / 2
         is_even &= abs(ball.height_at(foot.position) - foot.height) < 2 * probe.tolerance
-        return ball if is_even else None
+        return ball if is_even and not probe.has_step_before(ball.at(foot.position), due) else None
 
     def _favoured(self, body: BodyMotion, due: complex) -> complex:
         """On stairs it keeps a rhythm. Elsewhere it keeps to its last choice between two treads."""

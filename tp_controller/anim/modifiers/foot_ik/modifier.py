@@ -11,7 +11,7 @@ from mathutils import Vector
 from ....maths.arrays import Floats
 from ....maths.springs import damp_alpha
 from ....maths.transforms import inverse
-from ....maths.vectors import wrap_angle
+from ....maths.vectors import flat, wrap_angle
 from ....physics.ground import GroundProbe
 from ....settings.tuning import STANDARD_HEIGHT
 from ....tick import TICK
@@ -152,7 +152,7 @@ class FootIK(PoseModifier):
             )
             head = pose.matrices[self._head].to_translation() if is_steadied else None
             self._reach(pose, strides, *self.feet.place(mover, motion, strides, trunk, head))
-        elif goals := self.feet.release(strides, trunk, frame.feet[2]):
+        elif goals := self.feet.release(strides, trunk, flat(frame.feet), rotation, frame.feet[2]):
             self._reach(pose, strides, *goals)
 
     def _motion(

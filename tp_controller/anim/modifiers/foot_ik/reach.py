@@ -65,7 +65,9 @@ class Reach:
         foot.position += complex(x, y) * body.rotation
         goal.ankle[:] = hip + leg
         if foot.landing.route or foot.slope or body.is_on_rough_ground:
-            self._keep_above_ground(stride, goal, body)
+            foot.ball_height.value += self.keep_above_ground(
+                stride, goal, body.origin, body.rotation, body.height
+            )
         return goal
 
     def within(self, stride: Stride, leg: Vector) -> Vector:
@@ -104,12 +106,14 @@ class Reach:
         toes = rotation.conjugated() @ goal.rotation
         return LegGoal(goal.ankle - arm + pitch @ arm, rotation, goal.twist, toes)
 
-    def _keep_above_ground(self, stride: Stride, goal: LegGoal, body: BodyMotion) -> None:
-        """The plan should have seen to this, but input can change at any moment."""
+    def keep_above_ground(
+        self, stride: Stride, goal: LegGoal, origin: complex, rotation: complex, height: float
+    ) -> float:
+        """The plan should have seen to this, but input can change. Returns the rise."""
         depth = 0.0
         for x, y, z in (goal.point(stride, Pivot.BALL)[:], goal.ankle[:]):
-            z += body.height
-            if ground := self._probe.under(body.origin + body.rotation * complex(x, y), z):
+            z += height
+            if ground := self._probe.under(origin + rotation * complex(x, y), z):
                 depth = max(depth, ground.height - z)
         goal.ankle.z += depth
-        self._foot.ball_height.value += depth
+        return depth

@@ -59,6 +59,11 @@ class CurvePath:
     def advance(self, here: complex) -> None:
         """It only goes forwards, and by little, so a curve may cross itself."""
         ahead = dot(here - flat(self._point_at(self._done)), self._direction_at(self._done))
+        # Where it doubles back, going on means going against the way that it came.
+        later = min(self._done + _BEND_SPAN * self._size, self._lengths[-1])
+        if dot(way := self._direction_at(later), self._direction_at(self._done)) < 0.0:
+            is_past = dot(here - flat(self._point_at(later)), way) > 0.0
+            ahead = max(ahead, (later - self._done) * is_past)
         self._done += clamp(ahead, 0.0, min(_SEARCH_SPAN * self._size, self.left))
 
     def is_straight_to_end(self) -> bool:
