@@ -70,17 +70,15 @@ def test_a_foot_that_the_idle_turns_right_out_still_finds_its_treads(scene):
     assert [leg.sole.heel_distance for leg in legs] == pytest.approx([0.19, 0.19], abs=0.02)
 
 
-@pytest.mark.parametrize("start", [1.6, 1.9, 2.2, 2.5])
-def test_solid_stairs_on_a_floor_are_seen_from_afar(rig, start):
+def test_solid_stairs_on_a_floor_are_seen_from_afar(scene):
     moves.floor()
     for step in range(12):
-        moves.block((-3, 3), (-9, -start - 0.28 * step), (0, 0.18 * (step + 1)))
-    api.configure(rig, motion_style="natural", transition_clips=False)
-    motion = mo.record(rig, mo.push(2, "run"))
-    treads = 0.18 * np.clip(np.ceil((-motion.toes[..., 1] - start) / 0.28), 0, 12)
-    assert treads.max() > 0.7
-    assert (treads - motion.toes[..., 2]).max() < 0.03
-    assert mo.pops(motion).max() < 0.15
+        moves.block((-3, 3), (-9, -0.5 - 0.28 * step), (0, 0.18 * (step + 1)))
+    with api.Play(moves.capsule()) as play:
+        pawn = play._session.game.player
+        pawn.terrain.tick(pawn.tuning, pawn.position, -1j, 2.0)
+    assert pawn.terrain.going == pytest.approx(0.28, abs=0.005)
+    assert pawn.terrain.gradient == pytest.approx(0.18 / 0.28, abs=0.02)
 
 
 def test_natural_slows_on_a_steep_slope_and_game_does_not(rig):

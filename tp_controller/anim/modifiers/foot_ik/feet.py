@@ -27,7 +27,8 @@ class Feet:
         self._pitches, self._table = profile.pitches, table
         self.feet = [Foot(leg, probe, table) for leg in profile.legs]
         self._reaches = [Reach(foot, probe, table) for foot in self.feet]
-        self._length = min(leg.length for leg in profile.legs)
+        # A body that is slung low between sprawling legs has less room to come down.
+        self._length = min(profile.pelvis_height or math.inf, *(leg.length for leg in profile.legs))
         self._corrections = [Correction(0j, 0.0, 0j, 0.0)] * len(self.feet)
         self._pelvis, self._weight = Pelvis(table, self._length, 0.0), Spring(0.0)
         self._height = self._rise = 0.0
