@@ -73,7 +73,7 @@ def test_a_foot_that_the_idle_turns_right_out_still_finds_its_treads(scene):
 def test_solid_stairs_on_a_floor_are_seen_from_afar(scene):
     moves.floor()
     for step in range(12):
-        moves.block((-3, 3), (-9, -0.5 - 0.28 * step), (0, 0.18 * (step + 1)))
+        moves.block((-3, 3), (-0.78 - 0.28 * step, -0.5 - 0.28 * step), (0, 0.18 * (step + 1)))
     with api.Play(moves.capsule()) as play:
         pawn = play._session.game.player
         pawn.terrain.tick(pawn.tuning, pawn.position, -1j, 2.0)
