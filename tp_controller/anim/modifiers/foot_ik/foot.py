@@ -252,7 +252,8 @@ class Foot:
         self._pivot = pivot
         self._floor = self.support = ground.height_at(self.position)
         self.slope += (ground.slope - self.slope) / 2
-        self.lift = clamp(stride.lift, -table.max_dip, table.max_hover)
+        hover = table.max_hover if body.is_striding else table.clearance
+        self.lift = clamp(stride.lift, -table.max_dip, hover)
         return move - self.move
 
     def _travel(self, stride: Stride, body: BodyMotion, place_move: complex) -> complex:

@@ -30,7 +30,7 @@ class FootSettings:
 
     # Planted
     max_hover: float = _sized(0.004)
-    """A sole that the clips leave higher is held down."""
+    """A sole that a gait leaves higher is held down."""
     max_dip: float = _sized(0.012)
     """One that they put further under the floor is raised."""
     max_twist: float = 0.75
