@@ -252,8 +252,11 @@ class Foot:
         self._pivot = pivot
         self._floor = self.support = ground.height_at(self.position)
         self.slope += (ground.slope - self.slope) / 2
-        hover = table.max_hover if body.is_striding else table.clearance
-        self.lift = clamp(stride.lift, -table.max_dip, hover)
+        if body.is_striding:
+            self.lift = clamp(stride.lift, -table.max_dip, table.max_hover)
+        else:
+            # A stance is left more nearly as it was made.
+            self.lift = clamp(stride.lift, -2 * table.max_dip, table.clearance)
         return move - self.move
 
     def _travel(self, stride: Stride, body: BodyMotion, place_move: complex) -> complex:
