@@ -256,7 +256,7 @@ class Foot:
             self.lift = clamp(stride.lift, -table.max_dip, table.max_hover)
         else:
             # A stance is left more nearly as it was made.
-            self.lift = clamp(stride.lift, -2 * table.max_dip, table.clearance)
+            self.lift = clamp(stride.lift, -1.5 * table.max_dip, table.clearance)
         return move - self.move
 
     def _travel(self, stride: Stride, body: BodyMotion, place_move: complex) -> complex:
