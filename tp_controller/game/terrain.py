@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ..maths.vectors import Vec3, direction_of, dot
+from ..maths.vectors import Vec3, direction_of, dot, flat
 from ..physics.collision import World
 from ..physics.ground import GroundPoint, GroundProbe
 from ..settings.tuning import Tuning
@@ -32,7 +32,7 @@ class Terrain:
     def room(self, tuning: Tuning, feet: Vec3, way: complex, length: float) -> float:
         """How much of `length` there is ground for, along the unit vector `way`."""
         self._probe.update(tuning, feet)
-        start, height, spacing = complex(*feet[:2]), feet[2], tuning.radius / 2
+        start, height, spacing = flat(feet), feet[2], tuning.radius / 2
         count = min(int(length / spacing) + 1, _MAX_ROOM_RAYS)
         for index in range(count):
             ground = self._probe.under(start + way * length * (index + 1) / count, height)
@@ -49,7 +49,7 @@ class Terrain:
         probe, size, way = self._probe, tuning.size, direction_of(way)
         self._wait, self.gradient, self.going = _TICKS_BETWEEN_LOOKS, 0.0, 0.0
         probe.update(tuning, feet)
-        centre, ahead, behind = complex(*feet[:2]), _AHEAD * size + further, _BEHIND * size
+        centre, ahead, behind = flat(feet), _AHEAD * size + further, _BEHIND * size
         ground = probe.under(centre, feet[2])
         # Going on over open ground, all that is nearer has been seen already.
         is_going_on = not self.is_rough and dot(way, self._way) > _SAME_WAY_COSINE

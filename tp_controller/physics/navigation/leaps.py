@@ -2,7 +2,7 @@
 
 import math
 
-from ...maths.vectors import Vec3, direction_of
+from ...maths.vectors import Vec3, direction_of, flat
 from .grid import SIDES, Grid, Node
 from .links import Link, Links
 from .walker import STAND_WORK, SUBSTEP_WORK, Steps
@@ -165,4 +165,4 @@ class Leaps:
 
 
 def _direction(start: Node, end: Node) -> complex:
-    return direction_of(complex(*end.position[:2]) - complex(*start.position[:2]))
+    return direction_of(flat(end.position) - flat(start.position))

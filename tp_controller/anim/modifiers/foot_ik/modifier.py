@@ -178,8 +178,7 @@ class FootIK(PoseModifier):
         fastest = table.still_speed if footwork.is_skidding else table.max_stepping_speed
         ratio = min(abs(self._warp.ratio.value), 1.0)
         return BodyMotion(
-            origin=complex(*frame.feet[:2])
-            - complex(*capsule_offset(body.tuning, frame.heading)[:2]),
+            origin=flat(frame.feet) - complex(*capsule_offset(body.tuning, frame.heading)[:2]),
             height=frame.feet[2],
             slope=complex(-x / z, -y / z) if z > 0.3 else 0j,
             rotation=rotation,
