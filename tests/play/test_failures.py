@@ -23,8 +23,9 @@ from tp_controller.play.play import HostedPlay
 from tp_controller.play.recorder import Recorder
 from tp_controller.play.rig_instance import RigInstance
 from tp_controller.play.session import PlayOptions
+from tp_controller.takes.camera_frames import CameraFrames
 from tp_controller.takes.inputs import Inputs
-from tp_controller.takes.recorded_frames import CameraFrames, CharacterFrames
+from tp_controller.takes.recorded_frames import CharacterFrames
 from tp_controller.takes.recorded_rig import RecordedRig
 
 STARTING = [

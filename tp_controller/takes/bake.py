@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object, Scene, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from .. import checks
 from ..anim.skeleton import ROOT
@@ -20,7 +20,7 @@ from ..rig.set_up import check_playable
 from ..tick import TICK_RATE
 from . import migration, sound_strips, take_list
 from .actions import TakeActions
-from .camera import add_camera
+from .camera import bake_camera
 from .character_curves import CharacterCurves
 from .path_curves import HOLDER
 from .properties import FORMAT_VERSION, all_takes, takes_of
@@ -84,23 +84,14 @@ def bake(
             _write(performer, curves, times, options.tolerance, made)
             start, matrix = recording.inputs.header.starts[index], curves.first_matrix.tolist()
             performer.outset = TakeStart(start, curves.feet, curves.carrier, matrix).as_text()
-        player, characters_made = recording.characters[0], len(made)
-        poses = [
-            recording.camera.at((t, 1.0 if player.is_cut(t) else alpha)) for t, alpha in moments
-        ]
-        height = player.first_tuning.height
-        camera = add_camera(poses, times, all_curves[0].cuts, options.tolerance, height, made)
-        stored.camera, stored.lens = camera, camera.data
-        for action in (each for each in made[characters_made:] if isinstance(each, Action)):
-            stored.camera_actions.add().action = action
-        scene.collection.objects.link(camera)
+        bake_camera(stored, recording, moments, times, all_curves[0].cuts, options.tolerance, made)
         stored.name = _free_name(takes_of(scene))
         take_list.extend(scene, stored.last)
         warnings += _add_cues(stored, recording, list(all_curves), options)
         view_layer.update()
         warnings += take_list.switch_on(stored, view_layer)
         played = stored.performers[0].parts[0].action
-        return Baked(stored.name, played, camera, first, stored.last, warnings)
+        return Baked(stored.name, played, stored.camera, first, stored.last, warnings)
 
 
 @contextmanager

@@ -11,9 +11,30 @@ from ..blender import compat, keyframes
 from ..game.cameras.pose import CameraPose
 from ..maths.arrays import Floats
 from .actions import LENS_GROUP, TakeActions
+from .protocols import StoredTake
+from .recorded_frames import Moment
+from .take import Recording
 
 _SENSOR_MM = 36.0
 _MIN_CLIP_END_HEIGHTS = 300.0
+
+
+def bake_camera(
+    stored: StoredTake,
+    recording: Recording,
+    moments: Sequence[Moment],
+    times: Floats,
+    cuts: Sequence[int],
+    tolerance: float,
+    made: list[Any],
+) -> None:
+    player, made_before = recording.characters[0], len(made)
+    poses = [recording.camera.at((t, 1.0 if player.is_cut(t) else alpha)) for t, alpha in moments]
+    camera = add_camera(poses, times, cuts, tolerance, player.first_tuning.height, made)
+    stored.camera, stored.lens = camera, camera.data
+    for action in (each for each in made[made_before:] if isinstance(each, bpy.types.Action)):
+        stored.camera_actions.add().action = action
+    stored.id_data.collection.objects.link(camera)
 
 
 def add_camera(

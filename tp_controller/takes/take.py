@@ -7,8 +7,9 @@ from typing import NamedTuple
 from bpy.types import Object
 
 from ..tick import TICK, TICK_RATE
+from .camera_frames import CameraFrames
 from .inputs import MAX_ENTRIES, MAX_TICKS, Inputs
-from .recorded_frames import CameraFrames, CharacterFrames, Moment, moment_of
+from .recorded_frames import CharacterFrames, Moment, moment_of
 from .recorded_rig import RecordedRig
 
 _MAX_CLIP_BYTES = 128 * 2**20
