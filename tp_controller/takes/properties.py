@@ -148,9 +148,15 @@ class TP_CONTROLLER_PG_takes(bpy.types.PropertyGroup):
         ),
         "use_camera": stored(
             BoolProperty,
-            name="Use Its Camera",
-            description="Make a take's camera the scene's camera while the take plays",
+            name="Use Its Camera If None",
+            description="In a scene without a camera, use the take's while the take plays",
             default=True,
+        ),
+        "replace_camera": stored(
+            BoolProperty,
+            name="Replace Scene Camera",
+            description="Make the camera of a new recording or camera pass the scene's camera, "
+            "even if the scene has one",
         ),
     }
 

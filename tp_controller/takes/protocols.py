@@ -87,3 +87,4 @@ class TakeList(Protocol):
     markers: bool
     sounds: bool
     use_camera: bool
+    replace_camera: bool
