@@ -9,11 +9,12 @@ from bpy.types import FCurve
 from numpy.typing import NDArray
 
 from ..maths.arrays import Floats
+from ..maths.curve_fit import CurveFit, fit_curves
 from . import compat
 from .data_paths import read_rows
 
-_CONSTANT, _LINEAR = 0, 1
-_LONG_SPAN_FRAMES = 64
+_CONSTANT, _LINEAR, _BEZIER = 0, 1, 2
+_FREE, _ALIGNED = 0, 3
 _SAME_FRAME = 0.01
 """Blender takes keys that are this close for one."""
 _POINTS = ("co", "handle_left", "handle_right")
@@ -25,33 +26,6 @@ _ATTRIBUTES = (
         for name in ("interpolation", "easing", "type", "handle_left_type", "handle_right_type")
     ),
 )
-
-
-def _rows_to_key(values: Floats, tolerance: float, cuts: Sequence[int]) -> NDArray[np.intp]:
-    """The indices between which straight lines stay within `tolerance` of the values."""
-    frames = np.arange(len(values))
-    if tolerance <= 0.0 or len(values) < 3:
-        return frames
-    kept = np.unique([0, len(values) - 1, *cuts, *(cut - 1 for cut in cuts)])
-    while True:
-        span = np.minimum(np.searchsorted(kept, frames, side="right"), len(kept) - 1) - 1
-        start, end = kept[span], kept[span + 1]
-        line = (
-            values[start]
-            + (values[end] - values[start]) * ((frames - start) / (end - start))[:, None]
-        )
-        error = np.linalg.norm(values - line, axis=1)
-        error[kept] = 0.0
-        worst = np.maximum.reduceat(error, kept[:-1])
-        if worst.max() <= tolerance:
-            return kept
-        at_worst = np.flatnonzero((error == worst[span]) & (error > tolerance))
-        at_worst = at_worst[np.unique(span[at_worst], return_index=True)[1]]
-        # A cycle's worst frame is often near an end, so long spans are halved as well.
-        halves = (kept[:-1] + kept[1:])[
-            (worst > tolerance) & (np.diff(kept) > _LONG_SPAN_FRAMES)
-        ] // 2
-        kept = np.unique(np.concatenate([kept, at_worst, halves]))
 
 
 def fill_curves(
@@ -81,27 +55,48 @@ def add_curves(
     frames: Floats,
     values: Floats,
     group: str = "",
-    tolerance: float = 0.0,
+    tolerance: float | CurveFit = 0.0,
     cuts: Sequence[int] = (),
     keys_both_ends: bool = False,
 ) -> None:
     """Keys a property for the user to keep: a curve for each column, with each row on its frame.
 
-    Keys are left out within `tolerance`. The rows at `cuts` do not blend with the row before. A
-    column that never changes gets one key, or with `keys_both_ends` two, for the action's length.
+    With a `tolerance`, or a fit that is made already, they are Bezier curves with fewer keys, and
+    the frames must be evenly spaced. The rows at `cuts` do not blend with the row before. A column
+    that never changes gets one key, or with `keys_both_ends` two, for the action's length.
     """
     curves = [compat.new_curve(channelbag, path, index, group) for index in range(values.shape[1])]
     has_length = frames[0] != frames[-1]
     is_still = np.ptp(values, axis=0) <= 3e-7 * np.maximum(np.abs(values[0]), 1.0)
     varies = ~is_still & has_length
-    if varies.any():
-        kept = _rows_to_key(values, tolerance, cuts)
-        holds = np.flatnonzero(np.isin(kept + 1, cuts)).tolist()
-        fill_curves(compress(curves, varies), frames[kept], values[kept][:, varies], holds)
+    if isinstance(tolerance, CurveFit):
+        _fill_fitted(compress(curves, varies), frames, tolerance.of(varies), cuts)
+    elif varies.any() and tolerance > 0.0:
+        fit = fit_curves(values[:, varies].T, tolerance / np.sqrt(varies.sum()), cuts)
+        _fill_fitted(compress(curves, varies), frames, fit, cuts)
+    elif varies.any():
+        fill_curves(compress(curves, varies), frames, values[:, varies], [e - 1 for e in cuts])
     ends = frames[[0, -1] if keys_both_ends and has_length else [0]]
     fill_curves(compress(curves, ~varies), ends, np.tile(values[0, ~varies], (len(ends), 1)))
     for curve in curves:
         curve.update()
+
+
+def _fill_fitted(curves: Iterable[Any], frames: Floats, fit: CurveFit, cuts: Sequence[int]) -> None:
+    """Handles a third of the way to the next key make Blender's curve the fitted cubic."""
+    for curve, is_key, values, slopes in zip(curves, *fit, strict=True):
+        at = np.flatnonzero(is_key)
+        thirds = np.pad(np.diff(at), 1, "edge")[:, None] / 3.0
+        points = np.column_stack([frames[at], values[at]])
+        steps = np.column_stack([np.full(len(at), frames[1] - frames[0]), slopes[at]])
+        kinds = np.full(len(at), _ALIGNED, dtype=np.int32)
+        keys = {
+            "co": points.astype(np.float32),
+            "handle_left": (points - steps * thirds[:-1]).astype(np.float32),
+            "handle_right": (points + steps * thirds[1:]).astype(np.float32),
+            "interpolation": np.where(np.isin(at + 1, cuts), _CONSTANT, _BEZIER).astype(np.int32),
+        }
+        _add_keys(curve, keys | {"handle_left_type": kinds, "handle_right_type": kinds})
 
 
 def copy_keys(source: FCurve, target: FCurve) -> None:

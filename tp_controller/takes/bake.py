@@ -1,7 +1,7 @@
 """Turns a take into plain Blender data, and adds it to the scene's list."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -11,17 +11,19 @@ import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from .. import checks
-from ..anim.skeleton import ROOT
+from ..anim.skeleton import ROOT, Channel
 from ..blender.frames import LAST_FRAME, rate_of, time_scale_of
 from ..blender.keyframes import add_curves
 from ..errors import Error
 from ..maths.arrays import Floats
+from ..maths.curve_fit import CurveFit
 from ..rig.set_up import check_playable
 from ..tick import TICK_RATE
 from . import migration, sound_strips, take_list
 from .actions import TakeActions
 from .camera import bake_camera
 from .character_curves import CharacterCurves
+from .key_reduction import reduced
 from .path_curves import HOLDER
 from .properties import FORMAT_VERSION, all_takes, takes_of
 from .protocols import StoredTake, TakeCharacter, TakeList
@@ -81,7 +83,9 @@ def bake(
         for index, curves in all_curves.items():
             performer = stored.performers.add()
             performer.name = recording.inputs.header.names[index]
-            _write(performer, curves, times, options.tolerance, made)
+            recorded, within = recording.characters[index].rig, options.tolerance
+            fits = reduced(curves, recorded, within, rate_of(scene)) if within else {}
+            _write(performer, curves, times, fits, made)
             start, matrix = recording.inputs.header.starts[index], curves.first_matrix.tolist()
             performer.outset = TakeStart(start, curves.feet, curves.carrier, matrix).as_text()
         bake_camera(stored, recording, moments, times, all_curves[0].cuts, options.tolerance, made)
@@ -136,7 +140,7 @@ def _write(
     performer: TakeCharacter,
     curves: CharacterCurves,
     times: Floats,
-    tolerance: float,
+    fits: Mapping[Channel, CurveFit],
     made: list[Any],
 ) -> None:
     performer.rig = curves.rig
@@ -149,9 +153,8 @@ def _write(
         # The object's own channels come first in the Dope Sheet.
         channels = [channel for channel in curves.rows if channel[0] == index]
         for channel in sorted(channels, key=lambda each: each[1].startswith("pose")):
-            within = tolerance and curves.tolerance_of(channel, tolerance)
-            values, group = curves.rows[channel], curves.group_of(channel)
-            add_curves(channelbag, channel[1], times, values, group, within, curves.cuts)
+            values, group, fit = curves.rows[channel], curves.group_of(channel), fits.get(channel)
+            add_curves(channelbag, channel[1], times, values, group, fit or 0.0, curves.cuts)
 
 
 def _free_name(takes: TakeList) -> str:

@@ -49,6 +49,9 @@ class RecordedRig:
         """For each node, how far from it the furthest thing that it moves can be."""
         self.units: Floats = np.zeros(0)
         """For each node, the length in the world of one unit of its location."""
+        self.height, self.pelvis = 0.0, ROOT
+        self.feet: set[int] = set()
+        """The nodes that it stands on."""
 
     def measure(self, animation_set: AnimationSet) -> None:
         """Call it once play has posed the character."""
@@ -59,6 +62,10 @@ class RecordedRig:
         self.to_world, self.props = animation_set.profile.to_world, animation_set.props
         matrices = animation_set.standing.first_pose
         positions, height = matrices[:, :3, 3].tolist(), animation_set.profile.height
+        self.height, self.pelvis = height, animation_set.profile.pelvis
+        self.feet = {
+            e.node for foot in animation_set.profile.feet for e in (foot.ball, *foot.outline)
+        }
         reach = [0.15 * height] * len(nodes)  # A tip has no joint beyond it, but it has skin.
         # Pose bones are listed after their parents.
         for index, node in reversed(list(enumerate(nodes))):
