@@ -24,7 +24,7 @@ def test_a_walk_keeps_about_a_tenth_of_its_keys_and_its_planted_feet(rig):
     assert {key.interpolation for points in moving for key in points} == {"BEZIER"}
 
     toes = [1 + rig.pose.bones.find(name) for name in ("toe.L", "toe.R")]
-    true, shown = full[:, toes, :3, 3], fitted[:, toes, :3, 3]
+    true, shown = full[:, toes][..., :3, 3], fitted[:, toes][..., :3, 3]
     is_planted = np.linalg.norm(np.diff(true, axis=0), axis=-1) < 0.002
     assert is_planted.mean() > 0.25
     assert np.linalg.norm(shown - true, axis=-1)[1:][is_planted].max() <= 0.002
