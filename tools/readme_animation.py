@@ -22,7 +22,8 @@ SCENE = """
     state.switches.discard("status")  # Its frame time would be software's.
     # Software draws a few frames a second, so the game's clock waits for each picture.
     now = 0.0
-    module("ui.live").time = types.SimpleNamespace(perf_counter=lambda: now)
+    clock = types.SimpleNamespace(perf_counter=lambda: now)
+    module("ui.live").time = module("ui.live_window").time = clock
     def place(): return state.view.play.snapshot.position
 """
 

@@ -1,3 +1,5 @@
+import json
+
 import bpy
 import pytest
 
@@ -105,3 +107,17 @@ def test_a_scripts_buttons_are_bound_whatever_they_are_called():
         assert (command.pressed, requests) == (pressed, [])
     assert bindings.with_layout("AZERTY").to_text() == Bindings().with_layout("AZERTY").to_text()
     assert before == ACTIONS
+
+
+def test_stored_bindings_gain_the_camera_key_without_a_conflict():
+    def stored(**changes):
+        return Bindings.from_text(json.dumps({"version": 1, "changes": changes}))
+
+    assert stored(jump={"key": "J"}).keys("camera") == ["V"]
+    taken = stored(dodge={"key": "V"}, jump={"other_key": "B"})
+    assert taken.keys("camera") == ["T"] and not taken.conflicts
+    assert Bindings.from_text(taken.with_layout("AZERTY").to_text()).keys("camera") == ["V"]
+    chosen = Bindings.from_text(taken.changed("camera", "key", "V").to_text())
+    assert chosen.conflicts == {"V": ["dodge", "camera"]}
+    scripted = Bindings(actions=with_scripted_buttons({"vault": "v"}))
+    assert scripted.keys("camera") == ["B"] and not scripted.with_layout("LAPTOP").conflicts

@@ -65,7 +65,7 @@ def test_record_with_real_keys_then_undo_and_redo(window):
     assert window.run("leftovers()") | {"data": None} == before | {"data": None}
 
     def check_the_take():
-        assert window.run("action(), bpy.context.scene.camera.name") == ["Take 1", "Take 1 Camera"]
+        assert window.run("action(), bpy.context.scene.camera.name") == ["Take 1", "Camera"]
         keyed = window.run(f"[at(11 + frame) for frame in range({len(places)})]")
         assert np.abs(np.array(keyed) - places).max() < 0.001
 
@@ -84,7 +84,7 @@ def test_record_with_real_keys_then_undo_and_redo(window):
 
 
 def test_steering_the_camera_leaves_the_performance_as_it_was(window):
-    ready(window)
+    ready(window, "takes().replace_camera = True")
     record_a_run(window)
     wait_ticks(window, 150)
     stop(window)
@@ -128,7 +128,7 @@ def test_the_last_play_can_be_kept_but_not_after_a_reopen(window):
 
 
 def test_watch_plays_a_take_back_through_its_camera(window):
-    ready(window)
+    ready(window, "bpy.context.scene.camera = None")
     record_a_run(window)
     stop(window)
     window.run("bpy.ops.tp_controller.switch_take(); bpy.context.scene.frame_set(200)")

@@ -19,7 +19,8 @@ FORMAT_VERSION = 1
 KINDS = {"movement": MovementTuning, "camera": CameraTuning}
 
 _TOP_KEYS = ("format", "version", "height", "settings")
-_RIG_SPECIFIC = ("look_bone", "look_at", "foot_ik")  # These mean nothing on another character.
+# These mean nothing on another character.
+_RIG_SPECIFIC = ("look_bone", "look_at", "foot_ik", "scene_camera", "eye_offset")
 _MAX_FILE_BYTES = 1 << 20
 _NOT_A_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|^(con|prn|aux|nul|com\d|lpt\d)$', re.I)
 

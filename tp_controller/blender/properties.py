@@ -15,6 +15,7 @@ from bpy.props import (
 )
 from bpy.types import Object
 
+from ..settings.camera import FIELD_OF_VIEW_LIMITS, field_of_view_of, focal_length
 from ..settings.declaration import Setting, settings_of
 from ..settings.tuning import Tuning
 from .overrides import make_comparable
@@ -137,6 +138,26 @@ def _jump_height(character: StoredCharacter) -> float:
 
 def _set_jump_height(character: Any, height: float) -> None:
     character.jump_speed = math.sqrt(2.0 * character.gravity * height)
+
+
+def lens_property() -> Any:
+    """The `field_of_view` beside it, in millimetres."""
+
+    def set_lens(owner: Any, millimetres: float) -> None:
+        owner.field_of_view = field_of_view_of(millimetres)
+
+    return stored(
+        FloatProperty,
+        name="Lens",
+        description="The focal length, for a sensor 36 mm wide",
+        unit="CAMERA",
+        min=focal_length(FIELD_OF_VIEW_LIMITS[1]),
+        max=focal_length(FIELD_OF_VIEW_LIMITS[0]),
+        precision=1,
+        step=100,
+        get=lambda owner: focal_length(owner.field_of_view),
+        set=set_lens,
+    )
 
 
 class TP_CONTROLLER_PG_clip(bpy.types.PropertyGroup):
@@ -285,6 +306,7 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             get=_jump_height,
             set=_set_jump_height,
         ),
+        "lens": lens_property(),
         "clips": overridable_list(TP_CONTROLLER_PG_clip),
         "active_clip": overridable(IntProperty, name="Clip", min=0),
         "footstep_sounds": overridable_list(TP_CONTROLLER_PG_sound),

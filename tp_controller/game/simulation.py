@@ -11,6 +11,7 @@ from ..maths.vectors import Vec3, heading_of, lerp3, lerp_angle
 from .cameras.director import CameraDirector
 from .cameras.mode import CameraSubject
 from .cameras.pose import CameraPose
+from .cameras.surroundings import Surroundings
 from .command import Command
 from .game import Game
 from .intent import Intent
@@ -32,8 +33,13 @@ class TickInput(NamedTuple):
 
 class Simulation:
     def __init__(
-        self, game: Game, pipelines: Sequence[PosePipeline] = (), interests: Interests | None = None
+        self,
+        game: Game,
+        pipelines: Sequence[PosePipeline] = (),
+        interests: Interests | None = None,
+        surroundings: Surroundings | None = None,
     ) -> None:
+        self._surroundings = surroundings or Surroundings()
         self.game, self.pipelines, self.interests = game, PipelineBatch(pipelines), interests or {}
         self.camera = CameraDirector(game.world)
         self.latest = self.previous = self._snapshot(None)
@@ -45,6 +51,7 @@ class Simulation:
         look = turning.look if steering else self.camera.look_with_lock_on(command.look)
         respawns = "respawn" in command.pressed or self.game.is_out_of_world(self.game.player)
         heading = self.camera.turn(self.game.player.tuning, look, 0.0 if respawns else turning.zoom)
+        heading = self.camera.steady(heading, command.move)
         heading = heading if view_heading is None else view_heading
         if destination is not None:
             self.game.send_player(destination)
@@ -53,7 +60,8 @@ class Simulation:
         return TickInput(command, heading, steering, destination)
 
     def look(self, command: Command) -> CameraPose:
-        """Turn the camera and nothing else, as while paused."""
+        """Turn the camera and nothing else, as while paused. Its presses are requests."""
+        self.camera.obey(command.pressed)
         self.camera.turn(self.game.player.tuning, command.look, command.zoom)
         pose = self.camera.follow(self._subject(self.latest._presentation.player), is_cut=False)
         self.camera.hold()
@@ -84,7 +92,9 @@ class Simulation:
         is_moving = wanted_level(pawn) > 0.0 and not pawn.is_strafing
         lock_on = heading_of(pawn.aim) if pawn.target else None
         body = pawn.tuning, frame.feet, pawn.heading, pawn.height, is_moving, pawn.is_low
-        return CameraSubject(*body, frame.look_at, lock_on)
+        choice = self.camera.choice(pawn.tuning)
+        head = partial(self.pipelines.head_position, self.game.pawns, (frame,), 0)
+        return CameraSubject(*body, frame.look_at, lock_on, choice, self._surroundings, head)
 
     def _snapshot(self, view: CameraPose | None) -> Snapshot:
         player, mover = self.game.player, self.game.player.mover

@@ -49,6 +49,7 @@ ACTIONS: Mapping[str, InputAction] = {
     "attack": InputAction("Attack", "Buttons", ("LEFTMOUSE",), "x"),
     "respawn": InputAction("Respawn", "Buttons", ("R",), "back"),
     "hurt": InputAction("Hurt (a Test)", "Buttons", ("H",)),
+    "camera": InputAction("Next Camera", "Session", ("V",)),
     "pause": InputAction("Pause", "Session", ("P",), "start"),
     "step": InputAction("Single Step", "Session", ("N",), "dpright"),
     "slow_motion": InputAction("Slow Motion", "Session", ("M",), "dpleft"),

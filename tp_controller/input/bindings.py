@@ -12,6 +12,8 @@ FORMAT_VERSION = 1
 
 Slot = Literal["key", "other_key", "pad", "mode"]
 INPUT_SLOTS: tuple[Slot, ...] = ("key", "other_key", "pad")
+_SPARE_KEYS = {"camera": ("B", "T", "K")}
+"""For actions that came after 0.1.0, whose default keys a user or a script may have taken."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,14 @@ class Bindings:
     def default(self, action: str, slot: str) -> str:
         about = self.actions[action]
         key, other_key = (*about.keys, "", "")[:2]
+        if action in _SPARE_KEYS:
+            key = next((e for e in (key, *_SPARE_KEYS[action]) if e not in self._taken_keys), "")
         mode = "toggle" if about.toggles else "hold"
         return {"key": key, "other_key": other_key, "pad": about.pad, "mode": mode}[slot]
+
+    @cached_property
+    def _taken_keys(self) -> set[str]:
+        return {key for each in self.actions if each not in _SPARE_KEYS for key in self.keys(each)}
 
     def get(self, action: str, slot: Slot) -> str:
         return self.changes.get(action, {}).get(slot, self.default(action, slot))
@@ -65,6 +73,8 @@ class Bindings:
         for action, about in self.actions.items():
             key, other_key = (*LAYOUTS[layout].keys.get(action, about.keys), "", "")[:2]
             result = result.changed(action, "key", key).changed(action, "other_key", other_key)
+        for action in _SPARE_KEYS:
+            result = result.changed(action, "key", result.default(action, "key"))
         return result
 
     def to_text(self) -> str:

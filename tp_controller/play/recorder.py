@@ -5,6 +5,7 @@ from dataclasses import asdict
 from bpy.types import Object
 
 from ..blender.frames import rate_of
+from ..blender.properties import stored_on
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
 from ..game.simulation import TickInput
@@ -36,7 +37,15 @@ class Recorder(SessionObserver):
         runs_on = session.options.runs_on
         header = Header(session.seed, session.first_frame, runs_on, names, starts, self._settings)
         self.recording = Recording(Inputs(header), self._rigs)
+        self._prepare_smoothing()
         self._add_frames(0)
+
+    def _prepare_smoothing(self) -> None:
+        """A script's camera is baked as it played, unless the setting has been chosen."""
+        session, camera = self._session, self.recording.camera
+        player, camera.is_by_hand = session.instances[0], session.simulation.camera.is_by_hand
+        is_wanted = camera.is_by_hand or stored_on(player.rig).is_property_set("camera_smoothing")
+        camera.world = session.game.world if is_wanted and player.tuning.camera_smoothing else None
 
     def settings_edited(self) -> None:
         was, self._settings = self._settings, [asdict(e.tuning) for e in self._session.instances]
@@ -46,6 +55,7 @@ class Recorder(SessionObserver):
         ]
         if any(changes) and not self.recording.is_full:
             self.recording.inputs.add_edit(changes)
+        self._prepare_smoothing()
 
     def damaged(self, amount: float) -> None:
         if not self.recording.is_full:
@@ -53,10 +63,12 @@ class Recorder(SessionObserver):
 
     def looked(self, command: Command, before: CameraPose, after: CameraPose) -> None:
         recording, is_steered = self.recording, self._session.options.is_steered
-        if after != before and not recording.is_full:
+        if command.pressed:
+            self._prepare_smoothing()
+        if (after != before or command.pressed) and not recording.is_full:
             recording.inputs.add(inputs.AIM if is_steered else inputs.LOOK, command)
         if not recording.ticks:  # As in a countdown: the take begins with this view.
-            recording.camera.restart(after)
+            recording.camera.restart(after, self._session.simulation.camera)
 
     def ticked(self, tick: TickInput) -> None:
         recording, number = self.recording, self.recording.ticks + 1
@@ -85,7 +97,7 @@ class Recorder(SessionObserver):
         parts = zip(recording.characters, shown.frames, self._session.instances, strict=True)
         for frames, frame, instance in parts:
             frames.add(frame, instance.pipeline.evaluator, instance.tuning)
-        recording.camera.add(shown.camera)
+        recording.camera.add(shown.camera, simulation.camera)
         while (moment := moment_of(self._next_frame, self._rate))[0] <= tick:
             self._next_frame += 1
             if moment[1] < 1.0 and not shown.cut:

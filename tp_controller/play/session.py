@@ -24,6 +24,7 @@ from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
 from ..game.game import CharacterSpec, Game
+from ..game.pawn import Bystander, Pawn
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..game.spawning import why_floor_is_needed
@@ -46,6 +47,7 @@ from .leftovers import remove_leftovers
 from .look_objects import LookObjects
 from .rig_instance import RigInstance
 from .scene_directions import SceneDirections
+from .surroundings import SceneSurroundings
 from .view import CharacterView, PlayView
 
 Progress = Callable[[float], None]
@@ -196,7 +198,11 @@ class Session:
         self._cleanup.callback(self._look_objects.close)
         self._look_objects.choose(self.instances)
         interests = self._look_objects.interests(self.first_frame)
-        self.simulation = Simulation(self.game, [e.pipeline for e in self.instances], interests)
+        company: list[Pawn | Bystander] = [*self.game.opponents, *self._bystanders.capsules]
+        self._surroundings = SceneSurroundings(self.layer, self.first_frame, company, self.warn)
+        self._cleanup.callback(self._surroundings.close)
+        pipelines = [each.pipeline for each in self.instances]
+        self.simulation = Simulation(self.game, pipelines, interests, self._surroundings)
         self._current, self._edits = self.simulation.latest, edit_count()
         self._note_warnings()
 
@@ -227,6 +233,7 @@ class Session:
         if self._clock is not None and self._bystanders.capsules:
             self._bystanders.follow(frame)
         self.simulation.interests = self._look_objects.interests(frame)
+        self._surroundings.frame = frame
         self._directions.follow(frame, self.game.pawns)
         if self._zones.any_move:
             self.layer.view_layer.update()

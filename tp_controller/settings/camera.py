@@ -2,9 +2,20 @@
 
 import math
 
-from .declaration import LARGEST, group, setting
+from .declaration import LARGEST, choice, group, setting
 
 ZOOM_LIMITS = (0.25, 8.0)
+FIELD_OF_VIEW_LIMITS = (math.radians(10), math.radians(150))
+SENSOR_MM = 36.0
+"""Focal lengths are for a sensor of this width, as Blender's cameras have."""
+
+
+def focal_length(field_of_view: float) -> float:
+    return SENSOR_MM / 2 / math.tan(field_of_view / 2)
+
+
+def field_of_view_of(millimetres: float) -> float:
+    return 2 * math.atan(SENSOR_MM / 2 / millimetres)
 
 
 def _ring_height(default: float, ring: str, when: str) -> float:
@@ -21,6 +32,35 @@ def _ring_radius(default: float, ring: str, when: str) -> float:
 class CameraTuning:
     """The orbit, the lens and looking around."""
 
+    camera_mode: str = choice(
+        "Camera Mode",
+        "The view that play starts with. The camera key goes on to the others",
+        orbit=("Orbit", "Follow the character, and circle it with the mouse"),
+        first_person=("First Person", "Look through the character's eyes"),
+        scene=("Scene Camera", "Look through a camera of the scene, which stays as it is"),
+        tripod=("Tripod", "Stay in one place, and pan to follow the character"),
+        group=("Group", "Keep the character and those near it in the picture"),
+    )
+    scene_camera: str = setting(
+        "",
+        "Scene Camera",
+        "The camera to look through. Leave empty for the active one, with the markers' cuts",
+    )
+    eye_offset: float = setting(
+        0.0,
+        "Eye Offset",
+        "Moves the first-person camera forward. Raise it if a take shows the face or a hat",
+        "LENGTH",
+        (-0.2, 1.0),
+        (-LARGEST, LARGEST),
+    )
+    group_range: float = setting(
+        8.0,
+        "Group Range",
+        "The group is the nearest other character, and all within this distance",
+        "LENGTH",
+        (0.0, 40.0),
+    )
     look_height: float = setting(
         1.5, "Look At Height", "How far above the feet the camera aims", "LENGTH", (0.0, 3.0)
     )
@@ -48,7 +88,27 @@ class CameraTuning:
         "How wide the camera sees, from side to side",
         "ANGLE",
         (math.radians(20), math.radians(110)),
-        (math.radians(10), math.radians(150)),
+        FIELD_OF_VIEW_LIMITS,
+    )
+    use_focus: bool = setting(
+        False, "Focus on Subject", "Give a baked camera depth of field, with the character sharp"
+    )
+    f_stop: float = setting(
+        2.8,
+        "F-Stop",
+        "A lower number blurs more of what is out of focus",
+        "NONE",
+        (0.5, 22.0),
+        (0.1, 128.0),
+    )
+    camera_smoothing: float = setting(
+        0.4,
+        "Smoothing",
+        "How long a baked camera takes to ease into a pan. It also eases ahead of walls. 0 bakes "
+        "it as it played, and so does a script until you change this",
+        "TIME",
+        (0.0, 2.0),
+        (0.0, 10.0),
     )
     zoom: float = setting(
         1.0,

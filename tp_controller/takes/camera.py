@@ -1,22 +1,40 @@
 """A take's camera: an object and a lens of its own."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from mathutils import Euler
 
 from ..blender import compat, keyframes
-from ..game.cameras.pose import CameraPose
+from ..blender.frames import rate_of
+from ..game.cameras.pose import CameraPose, SceneLens, view_direction
 from ..maths.arrays import Floats
+from ..settings.camera import SENSOR_MM, focal_length
 from .actions import LENS_GROUP, TakeActions
+from .camera_frames import CameraFrames
+from .camera_smoothing import smoothed
+from .properties import takes_of
 from .protocols import StoredTake
 from .recorded_frames import Moment
+from .scene_camera import lacks_camera
 from .take import Recording
 
-_SENSOR_MM = 36.0
 _MIN_CLIP_END_HEIGHTS = 300.0
+_FIRST_PERSON_FOCUS_HEIGHTS = 2.0
+_PLAIN_LENS = SceneLens("", 0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+class CameraMove(NamedTuple):
+    """It has a pose and a distance in focus for each frame."""
+
+    poses: list[CameraPose]
+    focus: list[float]
+    cuts: list[int]
 
 
 def bake_camera(
@@ -28,44 +46,70 @@ def bake_camera(
     tolerance: float,
     made: list[Any],
 ) -> None:
-    player, made_before = recording.characters[0], len(made)
-    poses = [recording.camera.at((t, 1.0 if player.is_cut(t) else alpha)) for t, alpha in moments]
-    camera = add_camera(poses, times, cuts, tolerance, player.first_tuning.height, made)
+    frames, scene, made_before = recording.camera, stored.id_data, len(made)
+    camera = add_camera(frames, moments, rate_of(scene), times, cuts, tolerance, made)
     stored.camera, stored.lens = camera, camera.data
     for action in (each for each in made[made_before:] if isinstance(each, bpy.types.Action)):
         stored.camera_actions.add().action = action
-    stored.id_data.collection.objects.link(camera)
+    scene.collection.objects.link(camera)
+    if all(each.mode == "scene" for each in frames.shots):
+        stored.uses_camera &= lacks_camera(scene, stored.performers[0].rig)
+    elif frames.is_by_hand:
+        is_needed = stored.uses_camera and lacks_camera(scene, stored.performers[0].rig)
+        stored.uses_camera = is_needed or takes_of(scene).replace_camera
 
 
 def add_camera(
-    poses: Sequence[CameraPose],
+    frames: CameraFrames,
+    moments: Sequence[Moment],
+    rate: float,
     times: Floats,
     cuts: Sequence[int],
     tolerance: float,
-    height: float,
     made: list[Any],
 ) -> Any:
+    """A new camera, in no scene yet, with a key for each moment. Its data is added to `made`."""
+    tuning = frames.tuning
+    poses, focus, own_cuts = _move_of(frames, moments, rate)
+    cuts = sorted({*cuts, *own_cuts})
     lens: Any = bpy.data.cameras.new("Take")
     made.append(lens)
     camera = bpy.data.objects.new("Take", lens)
     made.append(camera)
-    lengths = np.array([[_SENSOR_MM / 2 / math.tan(pose.field_of_view / 2)] for pose in poses])
-    lens.sensor_fit, lens.sensor_width, lens.lens = "HORIZONTAL", _SENSOR_MM, lengths[0, 0]
+    copied = [pose.source or _PLAIN_LENS for pose in poses]
+    lens.sensor_fit, lens.sensor_width = "HORIZONTAL", SENSOR_MM
     lens.clip_start = min(pose.near for pose in poses)
-    lens.clip_end = max(lens.clip_end, _MIN_CLIP_END_HEIGHTS * height)
-    lens.display_size = 0.25 * height
+    lens.clip_end = max(
+        lens.clip_end, _MIN_CLIP_END_HEIGHTS * tuning.height, *(e.clip_end for e in copied)
+    )
+    lens.display_size = 0.25 * tuning.height
+    lens.dof.use_dof, lens.dof.aperture_fstop = tuning.use_focus, tuning.f_stop
 
-    positions = np.array([pose.position for pose in poses])
-    angles = np.array([(math.pi / 2 + p.pitch, 0.0, p.heading + math.pi) for p in poses])
-    angles[:, 2] = np.unwrap(angles[:, 2])
     # A turn of the camera shifts what it looks at by the angle times the distance.
-    angle = tolerance / 2 / max(height, *(pose.distance for pose in poses))
+    angle = tolerance / 2 / max(tuning.height, *focus, *(pose.distance for pose in poses))
     channels = [
-        (camera, "location", positions, tolerance / 2),
-        (camera, "rotation_euler", angles, angle),
+        (camera, "location", np.array([pose.position for pose in poses]), tolerance / 2),
+        (camera, "rotation_euler", _angles_of(poses), angle),
     ]
-    if np.ptp(lengths) > 0.0:
-        channels.append((lens, "lens", lengths, angle * lengths.min()))
+    lengths = [focal_length(pose.field_of_view) for pose in poses]
+    scale = next((each.ortho_scale for each in copied if each.ortho_scale), lens.ortho_scale)
+    lens_values = {
+        "lens": lengths,
+        "shift_x": [each.shift_x for each in copied],
+        "shift_y": [each.shift_y for each in copied],
+        "ortho_scale": [each.ortho_scale or scale for each in copied],
+    }
+    for path, values in lens_values.items():
+        setattr(lens, path, values[0])
+        if np.ptp(values) > 0.0:
+            within = angle * min(lengths) if path == "lens" else 0.0
+            channels.append((lens, path, np.array(values)[:, None], within))
+    is_ortho = np.array([[each.ortho_scale > 0.0] for each in copied], dtype=float)
+    lens.type = "ORTHO" if is_ortho[0, 0] else "PERSP"
+    if np.ptp(is_ortho):
+        channels.append((lens, "type", is_ortho, 0.0))
+    if tuning.use_focus:
+        channels.append((lens, "dof.focus_distance", np.array(focus)[:, None], tolerance))
     actions = TakeActions(made)
     for owner in dict.fromkeys(channel[0] for channel in channels):
         action, slot, channelbag = actions.add(owner)
@@ -74,3 +118,44 @@ def add_camera(
             keyframes.add_curves(channelbag, path, times, row, group, within, cuts)
         compat.assign(owner.animation_data_create(), action, slot)
     return camera
+
+
+def _move_of(frames: CameraFrames, moments: Sequence[Moment], rate: float) -> CameraMove:
+    first_ticks, move = [each.first_tick for each in frames.shots], CameraMove([], [], [])
+    width = round(frames.tuning.camera_smoothing * rate) if frames.world else 0
+    for number, group in groupby(moments, lambda moment: bisect_right(first_ticks, moment[0])):
+        shot = frames.shots[number - 1]
+        own = [(tick, 1.0 if tick == shot.first_tick else alpha) for tick, alpha in group]
+        poses = [frames.at(each) for each in own]
+        if shot.mode != "scene":
+            poses = _smoothed_shot(frames, own, poses, width)
+        if move.poses:
+            move.cuts.append(len(move.poses))
+        move.poses.extend(poses)
+        if shot.mode == "first_person":
+            move.focus.extend([_FIRST_PERSON_FOCUS_HEIGHTS * frames.tuning.height] * len(own))
+        else:
+            move.focus.extend(map(_depth_of, map(frames.aim_point, own), poses))
+    return move
+
+
+def _smoothed_shot(
+    frames: CameraFrames, moments: Sequence[Moment], poses: list[CameraPose], width: int
+) -> list[CameraPose]:
+    return smoothed(poses, width, lambda index: frames.world_at(moments[index][0]))
+
+
+def _depth_of(point: Sequence[float], pose: CameraPose) -> float:
+    """Blender measures the distance in focus along the view."""
+    axes = zip(point, pose.position, view_direction(pose.heading, pose.pitch), strict=True)
+    return max(sum((at - start) * forward for at, start, forward in axes), pose.radius)
+
+
+def _angles_of(poses: Sequence[CameraPose]) -> Floats:
+    angles = np.array([(math.pi / 2 + p.pitch, 0.0, p.heading + math.pi) for p in poses])
+    for index, pose in enumerate(poses):
+        if abs(pose.roll) > 1e-6:
+            nearest = Euler(angles[max(index - 1, 0)].tolist())
+            angles[index] = pose.matrix().to_euler("XYZ", nearest)[:]
+    unwrapped: Floats = np.unwrap(angles, axis=0)
+    return unwrapped

@@ -28,15 +28,40 @@ def deactivate(take: StoredTake) -> None:
     set_hidden(take.camera, scene, True)
 
 
-def marker_warnings(take: StoredTake) -> list[str]:
-    """Once any marker has a camera, markers choose the scene's camera on every frame."""
-    markers: Any = take.id_data.timeline_markers if take.uses_camera and take.camera else ()
-    bound = sorted(
+def lacks_camera(scene: Scene, player: Object | None) -> bool:
+    """Whether the scene will have no camera, once a new take has displaced the player's."""
+    own = (e for e in takes_of(scene).all if e.performers and e.performers[0].rig == player)
+    for take in own if player else ():
+        if take.is_shown and take.uses_camera and scene.camera == take.camera:
+            return take.earlier_camera is None
+    return scene.camera is None
+
+
+def camera_at(scene: Scene, frame: float) -> Object | None:
+    """The one that a render of that frame would use."""
+    marker = _marker_at(_camera_markers(scene), frame)
+    camera: Object | None = (marker or scene).camera
+    return camera
+
+
+def _camera_markers(scene: Scene) -> list[Any]:
+    markers: Any = scene.timeline_markers
+    return sorted(
         (e for e in markers if e.camera and not e.camera.hide_render), key=lambda e: e.frame
     )
+
+
+def _marker_at(bound: list[Any], frame: float) -> Any:
+    """The earliest marker also decides the frames before it."""
+    passed = [each for each in bound if each.frame <= frame] or bound[:1]
+    return max(passed, key=lambda each: each.frame, default=None)
+
+
+def marker_warnings(take: StoredTake) -> list[str]:
+    """Once any marker has a camera, markers choose the scene's camera on every frame."""
+    bound = _camera_markers(take.id_data) if take.uses_camera and take.camera else []
     first, last = take.first * take.time_scale, take.last * take.time_scale
-    # The earliest marker also decides the frames before it.
-    opening = [each for each in bound if each.frame <= first][-1:] or bound[:1]
+    opening = [_marker_at(bound, first)] if bound else []
     in_force = [*opening, *(each for each in bound if first < each.frame <= last)]
     marker = next((each for each in in_force if each.camera != take.camera), None)
     if marker is None:

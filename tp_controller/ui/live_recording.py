@@ -57,7 +57,8 @@ class LiveRecording:
         recording = self._play.recording
         title = "Recording the camera" if self._replay else "Recording"
         frame = recording.first_frame + recording.seconds * self._rate
-        return RecordingView(title, self.countdown, recording.seconds, frame)
+        name = f"Take {takes_of(self._layer.scene).last_number + 1}"
+        return RecordingView(title, self.countdown, recording.seconds, frame, name, self.is_replay)
 
     @property
     def is_replay(self) -> bool:

@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from .clip_checks import ClipChecks
     from .cursor import Grab
     from .events import InputListener
-    from .view import WindowView
+    from .view import WindowStatus
 
     class ModalRun(Protocol):
-        """A play or a clip preview, which a modal operator keeps going."""
+        """A play, a camera pass or a clip preview, which a modal operator keeps going."""
 
         def end(self) -> None: ...
         def close(self) -> None: ...
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
     class PlayRun(ModalRun, Protocol):
         @property
-        def view(self) -> WindowView | None: ...
+        def view(self) -> WindowStatus | None: ...
         def obey(self, request: str) -> None: ...
 
 
@@ -72,7 +72,7 @@ class UIState:
     unsaved_preferences: object = None
 
     @property
-    def view(self) -> WindowView | None:
+    def view(self) -> WindowStatus | None:
         """None outside play."""
         return self.live.view if self.live else None
 

@@ -1,5 +1,6 @@
 """What the HUD, the overlays and the panels may know of a play in a window. It is immutable."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..game.cameras.pose import CameraPose
@@ -45,23 +46,44 @@ class RecordingView(NamedTuple):
     countdown: float
     seconds: float
     frame: float
+    name: str = ""
+    """What the take or the camera will be called."""
+    is_camera_only: bool = False
+    last: int | None = None
+    """The frame at which it stops by itself."""
 
 
-class WindowView(NamedTuple):
-    play: PlayView
+class CameraView(NamedTuple):
+    mode: str
+    aspect: float | None
+    """The render's width over its height, while its frame is shown."""
+
+
+@dataclass(frozen=True)
+class WindowStatus:
+    """All that there is to know of a camera pass, and a part of a play."""
+
     camera: CameraPose
     """It differs from the play's own after looking around while paused."""
-    trail: Trail
+    camera_view: CameraView
     bindings: Bindings
     pads: PadsView
     recording: RecordingView | None
     switches: frozenset[str]
     warnings: tuple[tuple[str, float], ...]
     """Each warning, with its age in seconds."""
-    frame_time: float
     slow_rate: float | None
     """None at full speed."""
     is_paused: bool
     is_captured: bool
     is_pointing: bool
     can_pointer_leave: bool
+
+
+@dataclass(frozen=True)
+class WindowView(WindowStatus):
+    play: PlayView
+    trail: Trail
+    frame_time: float
+    seconds_in_view: float
+    """Since the camera key was last pressed."""

@@ -17,8 +17,13 @@ _HALF_SENSOR_MM = 36.0  # A viewport's lens is measured against 72 mm, along its
 _MIN_CLIP_END_HEIGHTS = 300.0
 _MAX_CLIP_RATIO = 1e6  # Beyond this ratio of far to near, distant faces flicker.
 
+_FRAME_FILL = 0.96  # The margin shows where the render's frame ends.
+
 _SPACE = ("lens", "clip_start", "clip_end", "lock_cursor", "show_gizmo")
-_VIEW = ("view_perspective", "view_rotation", "view_location", "view_distance")
+_VIEW = (
+    *("view_perspective", "view_rotation", "view_location", "view_distance"),
+    *("view_camera_zoom", "view_camera_offset"),
+)
 
 
 def choose_area(context: bpy.types.Context) -> bpy.types.Area:
@@ -30,6 +35,13 @@ def choose_area(context: bpy.types.Context) -> bpy.types.Area:
     if not areas:
         raise Error("There is no 3D Viewport to play in. Open one, then press Play.")
     return max(areas, key=lambda area: area.width * area.height)
+
+
+def viewed_camera(area: Any, scene: bpy.types.Scene) -> bpy.types.Object | None:
+    """None unless the viewport is in camera view."""
+    space = area.spaces.active
+    camera = space.camera if space.use_local_camera else scene.camera
+    return camera if space.region_3d.view_perspective == "CAMERA" else None
 
 
 def redraw_viewports(area_type: str | None = "VIEW_3D") -> None:
@@ -89,6 +101,9 @@ class Viewport:
         self._had_sidebar = space.show_region_ui
         self._had_overlays = space.overlay.show_overlays
         self._was_locked_to = space.lock_object and Handle(space.lock_object)
+        self._had_camera = space.camera and Handle(space.camera)
+        self._had_local_camera = space.use_local_camera
+        self._has_changed_camera = False
         self._added_to_local_view: set[int] = set()
         space.lock_object, space.lock_cursor = None, False
         space.overlay.show_overlays = space.show_gizmo = False
@@ -121,10 +136,14 @@ class Viewport:
         """Whether a point of the window shows the game, and not a panel."""
         return is_in_view(self.area, x, y)
 
-    def look_through(self, camera: "CameraPose", character_height: float) -> None:
-        """Blender redraws only if this changes the view."""
+    def look_through(
+        self, camera: "CameraPose", character_height: float, aspect: float | None = None
+    ) -> None:
+        """With an `aspect`, a frame of that shape is in view. Only a change brings a redraw."""
         area = self.area
         space, region = area.spaces.active, main_region(area)
+        if own := camera.source and self.window.scene.objects.get(camera.source.name):
+            return self._enter_camera_view(area, own)
         matrix, view = camera.matrix(), space.region_3d
         rotation = matrix.to_quaternion()
         distance = max(math.dist(camera.position, camera.target), camera.near)
@@ -132,11 +151,33 @@ class Viewport:
         _assign(view, "view_distance", distance)
         _assign(view, "view_location", matrix.translation + rotation @ Vector((0, 0, -distance)))
         _assign(view, "view_perspective", "PERSP")
-        across = min(region.width / max(region.height, 1), 1.0)
+        width = region.width if aspect is None else _frame_width(area, region, aspect)
+        across = width / max(region.width, region.height, 1)
         _assign(space, "lens", _HALF_SENSOR_MM * across / math.tan(camera.field_of_view / 2))
         far = max(self._saved_space["clip_end"], _MIN_CLIP_END_HEIGHTS * character_height)
         _assign(space, "clip_start", camera.near)
         _assign(space, "clip_end", min(far, camera.near * _MAX_CLIP_RATIO))
+        return None
+
+    def _enter_camera_view(self, area: Any, camera: Any) -> None:
+        """As the viewport's local camera, so that the scene's own stays what it is."""
+        space, region = area.spaces.active, main_region(area)
+        if not space.use_local_camera or space.camera != camera:
+            self._has_changed_camera = True
+            space.use_local_camera, space.camera = True, camera
+        view = space.region_3d
+        _assign(view, "view_perspective", "CAMERA")
+        corner, _, opposite, _ = camera.data.view_frame(scene=self.window.scene)
+        aspect = (corner.x - opposite.x) / (corner.y - opposite.y)
+        fit = camera.data.sensor_fit
+        is_upright = aspect < 1.0 if fit == "AUTO" else fit == "VERTICAL"
+        sides = {"HORIZONTAL": region.width, "VERTICAL": region.height}
+        side = _frame_width(area, region, aspect) / (aspect if is_upright else 1.0)
+        # Blender makes the fitted side of the frame (sqrt(2) + zoom / 50) ** 2 / 4 of the region's.
+        scale = side / sides.get(fit, max(region.width, region.height))
+        _assign(view, "view_camera_zoom", max(50 * (2 * math.sqrt(scale) - math.sqrt(2)), -30.0))
+        if any(view.view_camera_offset):
+            view.view_camera_offset = 0.0, 0.0
 
     def redraw(self) -> None:
         main_region(self.area).tag_redraw()
@@ -145,6 +186,9 @@ class Viewport:
         space = self._find_space()
         if space is None:
             return
+        if self._has_changed_camera:
+            space.camera = self._had_camera and self._had_camera.get()
+            space.use_local_camera = self._had_local_camera
         for name, value in self._saved_view.items():
             setattr(space.region_3d, name, value)
         if self._was_side_view:
@@ -177,7 +221,19 @@ class Viewport:
         return None
 
 
+def _frame_width(area: Any, region: Any, aspect: float) -> float:
+    """That of the largest centred frame which no sidebar or header covers, in pixels."""
+    left, bottom, right, top = uncovered_box(area, region)
+    width = region.width - 2 * max(left, region.width - right)
+    height = region.height - 2 * max(bottom, region.height - top)
+    # Beside a very wide sidebar there would be no picture left.
+    width, height = max(width, region.width / 2), max(height, region.height / 2)
+    return float(_FRAME_FILL * min(width, height * aspect))
+
+
 def _copy(value: Any) -> Any:
+    if isinstance(value, bpy.types.bpy_prop_array):
+        return value[:]
     return value.copy() if hasattr(value, "copy") else value
 
 

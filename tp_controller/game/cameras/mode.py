@@ -1,6 +1,7 @@
 """The base of all camera modes. A mode observes the game and never changes it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 from ...maths.springs import damp_alpha
@@ -9,6 +10,8 @@ from ...physics.collision import World
 from ...settings.tuning import Tuning
 from ...tick import TICK
 from .pose import CameraPose
+from .requests import ViewChoice
+from .surroundings import Surroundings
 
 LOCK_ON_SECONDS = 0.8
 
@@ -28,6 +31,15 @@ class CameraSubject(NamedTuple):
     """Where the bone is that the user wants the camera to aim at."""
     lock_on_heading: float | None = None
     """Towards the opponent that is locked on to."""
+    choice: ViewChoice = ViewChoice("orbit")
+    surroundings: Surroundings = Surroundings()
+    head: Callable[[], Vec3] | None = None
+    """Gives the place where the head joins the neck, which only some modes need."""
+
+    @property
+    def aim_point(self) -> Vec3:
+        tuning, (x, y, z) = self.tuning, self.feet
+        return self.look_at or (x, y, z + tuning.look_height * self.height / tuning.height)
 
     def look_with_lock_on(self, look: Vec2, view_heading: float) -> Vec2:
         """While locked on, the view swings round to keep the target ahead."""
@@ -42,12 +54,18 @@ class CameraMode(ABC):
 
     priority: ClassVar[int]
     """Of the modes that are wanted, the highest is shown. A change of mode is a cut."""
+    name: ClassVar[str] = ""
+    """What `camera_mode` and the camera key call it."""
+    keeps_course: ClassVar[bool] = False
+    """It turns by itself, so a move that is held goes on straight and not round in a circle."""
+    has_cut = False
+    """The latest `follow` went to another view."""
 
     def __init__(self, world: World) -> None:
         self.world = world
 
-    @abstractmethod
-    def is_wanted(self, subject: CameraSubject) -> bool: ...
+    def is_wanted(self, subject: CameraSubject) -> bool:
+        return subject.choice.mode == self.name
 
     @abstractmethod
     def follow(self, subject: CameraSubject, dt: float) -> CameraPose:
@@ -56,7 +74,7 @@ class CameraMode(ABC):
     def reset(self, subject: CameraSubject, previous: CameraPose | None = None) -> CameraPose:
         """The first pose, after another mode's `previous` one or else after a respawn.
 
-        The player moves relative to a pose's heading, so a change of it changes their course.
+        A move that is held through the cut keeps its course.
         """
         return self.follow(subject, 0.0)
 

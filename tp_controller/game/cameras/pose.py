@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from mathutils import Euler, Matrix
 
-from ...maths.vectors import Vec3, heading_of, lerp, lerp3, lerp_angle
+from ...maths.vectors import Vec3, heading_of, lerp, lerp3, lerp_angle, wrap_angle
 from ...settings.tuning import Tuning
 
 _MAX_VIEW_HEIGHT_OVER_WIDTH = 3.0
 _NEAR_PLANE_FRACTION = 0.8
 """The rest of the empty sphere absorbs tolerances, and colliders that move between ticks."""
+_STEEP_PITCH = math.radians(80)
 
 
 def view_direction(heading: float, pitch: float) -> Vec3:
@@ -26,6 +27,18 @@ def along(start: Vec3, direction: Vec3, distance: float) -> Vec3:
     )
 
 
+class SceneLens(NamedTuple):
+    """What it takes to copy one of the scene's cameras, with the sensor fitted to the width."""
+
+    name: str
+    shift_x: float
+    shift_y: float
+    ortho_scale: float
+    """0 for a perspective camera."""
+    clip_start: float
+    clip_end: float
+
+
 class CameraPose(NamedTuple):
     """The position is kept as a distance from a pivot, so that an orbit interpolates as an arc."""
 
@@ -36,10 +49,26 @@ class CameraPose(NamedTuple):
     orbit_pitch: float
     """The pitch of the line from the camera to the pivot, which the view may tilt away from."""
     distance: float
+    """It is negative where the camera is ahead of the pivot."""
     radius: float
     """The camera is in an empty sphere of this size, which sets its near plane."""
     field_of_view: float
     hides_character: bool = False
+    roll: float = 0.0
+    source: SceneLens | None = None
+    """The scene's camera that this is the view through."""
+
+    @classmethod
+    def of_matrix(cls, matrix: Matrix, radius: float, field_of_view: float) -> "CameraPose":
+        """For the world matrix of a Blender camera."""
+        at, rotation = matrix.translation, matrix.to_quaternion().to_matrix()
+        up, forward = rotation.col[1], -rotation.col[2]
+        pitch = math.atan2(forward.z, forward.xy.length)
+        ahead = forward if forward.xy.length > 1e-4 else -forward.z * up
+        heading = heading_of((ahead.x, ahead.y))
+        level = cls((at.x, at.y, at.z), heading, pitch, pitch, 0.0, radius, field_of_view)
+        left_over = level.matrix().to_3x3().transposed() @ rotation
+        return level._replace(roll=math.atan2(left_over[1][0], left_over[0][0]))
 
     @classmethod
     def looking_at(
@@ -61,7 +90,20 @@ class CameraPose(NamedTuple):
             min(self.radius, later.radius),
             lerp(self.field_of_view, later.field_of_view, alpha),
             self.hides_character or later.hides_character,
+            lerp_angle(self.roll, later.roll, alpha) if later.source else 0.0,
+            later.source,
         )
+
+    @property
+    def source_name(self) -> str:
+        return self.source.name if self.source else ""
+
+    @property
+    def ground_heading(self) -> float:
+        """The way that a move forward goes. Seen from straight above, that is up the picture."""
+        if abs(self.pitch) < _STEEP_PITCH:
+            return self.heading
+        return wrap_angle(self.heading + (self.roll if self.pitch < 0.0 else -self.roll))
 
     @property
     def position(self) -> Vec3:
@@ -76,6 +118,8 @@ class CameraPose(NamedTuple):
     @property
     def near(self) -> float:
         """The clip distance that keeps the near plane's corners inside the sphere."""
+        if self.source:
+            return self.source.clip_start
         across = math.tan(self.field_of_view / 2)
         return (
             _NEAR_PLANE_FRACTION
@@ -86,4 +130,5 @@ class CameraPose(NamedTuple):
     def matrix(self) -> Matrix:
         """The world matrix of a Blender camera, which looks down its -Z."""
         rotation = Euler((math.pi / 2 + self.pitch, 0.0, self.heading + math.pi))
-        return Matrix.LocRotScale(self.position, rotation, None)
+        matrix = Matrix.LocRotScale(self.position, rotation, None)
+        return matrix @ Matrix.Rotation(self.roll, 4, "Z") if self.roll else matrix

@@ -16,7 +16,7 @@ from .base import INTERNAL, UNDO, BaseOperator, describe
 from .long_work import SlicedWork
 
 if TYPE_CHECKING:
-    from ..live import LivePlay
+    from ..live_window import LiveWindow
 
 _PIXELS_PER_NOTCH = 40.0
 _MOVES = ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE")
@@ -38,12 +38,12 @@ class PlayOperator(BaseOperator):
 
         return find_character(context.active_object)
 
-    def new_live(self, context: Any, area: Any) -> "LivePlay":
+    def new_live(self, context: Any, area: Any) -> "LiveWindow":
         from ..live import LivePlay
 
         return LivePlay(context.window, area, self.player(context))
 
-    def finish(self, live: "LivePlay") -> set[Any]:
+    def finish(self, live: Any) -> set[Any]:
         # Finishing pushes an undo step and marks the file as changed; cancelling does neither.
         return {"FINISHED" if live.needs_undo_step else "CANCELLED"}
 
@@ -161,7 +161,7 @@ class TP_CONTROLLER_OT_play_again(PlayOperator):
         return last_player(context)
 
 
-def _yield_input(live: "LivePlay", event: Any, popups: PopupWatch) -> None:
+def _yield_input(live: "LiveWindow", event: Any, popups: PopupWatch) -> None:
     """A popup or another window takes the input, and the releases of the keys that are down."""
     if popups.is_open(event) or event.type == "WINDOW_DEACTIVATE":
         live.controls.release_keys()
@@ -172,7 +172,7 @@ def _yield_input(live: "LivePlay", event: Any, popups: PopupWatch) -> None:
         live.controls.release_keys()
 
 
-def _handle(live: "LivePlay", event: Any) -> bool:
+def _handle(live: "LiveWindow", event: Any) -> bool:
     """Returns whether the event is used up, so that Blender must not act on it."""
     kind, controls = event.type, live.controls
     if kind.startswith("TIMER"):
@@ -203,7 +203,7 @@ def _handle(live: "LivePlay", event: Any) -> bool:
     return kind != "NONE"
 
 
-def _handle_free_pointer(live: "LivePlay", event: Any) -> bool:
+def _handle_free_pointer(live: "LiveWindow", event: Any) -> bool:
     if event.type in _MOVES:
         return False
     if event.value == "RELEASE":

@@ -9,13 +9,17 @@ from ...anim.roles import EXTRAS
 from ...blender.properties import stored_on
 from ...input.actions import button_of
 from ...input.labels import help_items
+from ...play.view import PlayView
 from .. import wording
 from ..untyped import current_context
-from ..view import RecordingView, WindowView
+from ..view import RecordingView, WindowStatus, WindowView
 from ..viewport import uncovered_box
-from . import fight, paint
+from . import fight, film, paint
 
 _WARNING_SECONDS = 10.0
+_CAMERA_NAME_SECONDS = 2.0
+_FLIGHT_LABELS = {"Move": "Fly", "Jump": "Up", "Crouch": "Down", "Sprint": "Fast", "Walk": "Slow"}
+_LOOK_LABELS = {"tripod": "Reframe"}
 
 
 class StatusRow(NamedTuple):
@@ -25,15 +29,18 @@ class StatusRow(NamedTuple):
     colour: paint.Colour = paint.BLUE
 
 
-def draw(view: WindowView) -> None:
+def draw(view: WindowStatus) -> None:
     left, bottom, right, top = uncovered_box(bpy.context.area, current_context().region)
     margin = round(10 * paint.scale())
     left, bottom, right, top = left + margin, bottom + margin, right - margin, top - margin
-    fight.draw_opponents(view.play)
+    film.draw_frame(view)
+    game = view.play if isinstance(view, WindowView) and not view.recording else None
+    if game:
+        fight.draw_opponents(game)
     if "status" in view.switches:
         _draw_status(status_rows(view), left, top)
-        if swing := view.play.presentation.swing:
-            fight.draw_swing(swing, view.play.player.tuning.attack_end, right, top)
+        if game and (swing := game.presentation.swing):
+            fight.draw_swing(swing, game.player.tuning.attack_end, right, top)
     if "help" in view.switches:
         bottom = _draw_help(controls_help(view), left, right, bottom) + margin
     for notice, colour in notices(view):
@@ -45,20 +52,43 @@ def draw(view: WindowView) -> None:
         _draw_recording(view.recording, (left + right) / 2, top)
 
 
-def controls_help(view: WindowView) -> list[tuple[str, str]]:
+def _played(view: WindowStatus) -> PlayView | None:
+    """None while the devices steer only the camera."""
+    is_camera_only = view.recording and view.recording.is_camera_only
+    return view.play if isinstance(view, WindowView) and not is_camera_only else None
+
+
+def _is_dead(view: WindowStatus) -> bool:
+    return (play := _played(view)) is not None and play.snapshot.state == "death"
+
+
+def _useful_actions(view: WindowStatus) -> list[str]:
+    play, mode = _played(view), view.camera_view.mode
+    look = [] if mode == "scene" else ["Look"]
+    if view.recording and mode not in ("scene", "first_person"):
+        look.append("zoom_in")
     if view.is_paused:
-        actions = ["Look", "step", "respawn", "pause"]
-    elif view.play.snapshot.state == "death":
-        actions = ["Look", "respawn"]
-    else:
-        buttons = view.play.buttons - {"hurt"}
-        in_use = [
-            action for action in view.bindings.actions_in("Buttons") if button_of(action) in buttons
-        ]
-        actions = ["Move", "Look", *in_use, "pause"]
-    items = help_items(view.bindings, view.pads.family_in_use, [*actions, "cursor", "stop"])
-    renamed = {"Pause": "Resume"} if view.is_paused else {}
-    for row in stored_on(rig).clips if (rig := view.play.player.rig.get()) else ():
+        return [*look, "step", *(["respawn"] if play else []), "camera", "pause"]
+    if _is_dead(view):
+        return [*look, "respawn", "camera"]
+    if mode == "fly":
+        return ["Move", *look, "jump", "crouch", "sprint", "walk", "camera", "pause"]
+    if play is None:
+        return [*look, "camera", "slow_motion", "pause"]
+    buttons = play.buttons - ({"hurt", "respawn"} if view.recording else {"hurt"})
+    in_use = [each for each in view.bindings.actions_in("Buttons") if button_of(each) in buttons]
+    return ["Move", *look, *in_use, "camera", "pause"]
+
+
+def controls_help(view: WindowStatus) -> list[tuple[str, str]]:
+    actions, mode = [*_useful_actions(view), "cursor", "stop"], view.camera_view.mode
+    items = help_items(view.bindings, view.pads.family_in_use, actions)
+    renamed = {"Next Camera": "Camera", "Look": _LOOK_LABELS.get(mode, "Look")}
+    renamed |= _FLIGHT_LABELS if mode == "fly" else {}
+    renamed |= {"Pause": "Resume"} if view.is_paused else {}
+    renamed |= {"Stop": "Stop and Keep"} if view.recording else {}
+    rig = (play := _played(view)) and play.player.rig.get()
+    for row in stored_on(rig).clips if rig else ():
         if row.name in EXTRAS and row.action:
             renamed[wording.title(row.name)] = row.action.name
     if not view.is_captured:
@@ -67,7 +97,10 @@ def controls_help(view: WindowView) -> list[tuple[str, str]]:
     return [(key, renamed.get(label, label)) for key, label in items]
 
 
-def status_rows(view: WindowView) -> list[StatusRow]:
+def status_rows(view: WindowStatus) -> list[StatusRow]:
+    if view.recording:
+        return [StatusRow(*row) for row in film.rows(view, view.recording)]
+    assert isinstance(view, WindowView), "only a play is not recorded"
     snapshot, tuning = view.play.snapshot, view.play.player.tuning
     speed = math.hypot(*snapshot.velocity[:2])
     health, cooldown = snapshot.health, view.play.presentation.cooldown
@@ -87,9 +120,11 @@ def status_rows(view: WindowView) -> list[StatusRow]:
     ]
 
 
-def notices(view: WindowView) -> list[tuple[str, paint.Colour]]:
+def notices(view: WindowStatus) -> list[tuple[str, paint.Colour]]:
     found = [(warning, paint.AMBER) for warning, age in view.warnings if age < _WARNING_SECONDS]
-    if view.play.snapshot.state == "death":
+    if isinstance(view, WindowView) and view.seconds_in_view < _CAMERA_NAME_SECONDS:
+        found.append((f"Camera: {film.camera_label(view)}", paint.WHITE))
+    if _is_dead(view):
         keys = {what: key for key, what in controls_help(view)}
         found.append((f"Dead. {keys.get('Respawn', 'The Respawn action')} respawns", paint.RED))
     if view.is_paused:
@@ -114,7 +149,7 @@ def _draw_recording(recording: RecordingView, middle: float, top: float) -> None
         paint.large_text(str(math.ceil(recording.countdown)), middle, bottom - side / 2)
     else:
         minutes, seconds = divmod(int(recording.seconds), 60)
-        words = f"{title}  {minutes}:{seconds:02}  Frame {recording.frame:.0f}"
+        words = f"{title}  {minutes}:{seconds:02}"
         paint.tag(words, middle, bottom, paint.RED)
 
 

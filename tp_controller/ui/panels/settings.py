@@ -41,7 +41,15 @@ _BODY = (
     "look_at look_strength look_with_camera",
 )
 _JUMP = ("jump_height jump_speed", "gravity terminal_speed", "air_control coyote_time press_buffer")
-_CAMERA = ("field_of_view zoom", "follow_damping", "look_height shoulder_offset", "look_bone")
+_CAMERA = (
+    "camera_mode scene_camera eye_offset group_range",
+    "lens field_of_view zoom",
+    "use_focus f_stop",
+    "follow_damping camera_smoothing",
+    "look_height shoulder_offset",
+    "look_bone",
+)
+_ONLY_IN_MODE = {"scene_camera": "scene", "eye_offset": "first_person", "group_range": "group"}
 _LOOK = ("look_sensitivity zoom_step tilt_limit", "invert_x invert_y")
 _RINGS = ("top_height top_radius", "middle_height middle_radius", "bottom_height bottom_radius")
 _OBSTACLES = ("camera_return_time camera_hide_time",)
@@ -62,6 +70,7 @@ _NAMED_IN_ARMATURE = {
 }
 # Where the section's title says the rest, and the sidebar has no room for it.
 _SHORT_LABELS = {
+    "camera_mode": "Mode",
     "attack_movement": "Movement",
     "upper_body_bone": "From Bone",
     "upper_body_collection": "Or Collection",
@@ -143,7 +152,11 @@ class SettingsPanel(CharacterPanel):
             column = layout.column(align=True)
             for name in block.split():
                 label = {"text": _SHORT_LABELS[name]} if name in _SHORT_LABELS else {}
-                if name == "look_at":
+                if _ONLY_IN_MODE.get(name, stored.camera_mode) != stored.camera_mode:
+                    continue
+                if name == "scene_camera":
+                    column.prop_search(stored, name, context.scene, "objects", icon="CAMERA_DATA")
+                elif name == "look_at":
                     _draw_look_at(column, stored)
                 elif name not in _NAMED_IN_ARMATURE:
                     column.prop(stored, name, **label)

@@ -1,6 +1,7 @@
 """The camera's stages: follow, orbit, avoid obstacles, aim."""
 
 import math
+from collections.abc import Callable
 
 from ....maths.springs import damp_alpha
 from ....maths.vectors import ZERO, Vec2, Vec3, clamp, lerp3
@@ -20,12 +21,16 @@ _HIDE_WITHIN_RADII = 1.7
 _SHOW_BEYOND_RADII = 2.1
 _MAX_RADIUS_OVER_HEIGHT = 1 / 6  # A wide capsule does not need a large near plane.
 
+LeastDistance = Callable[[Vec3, float, float, float], float]
+"""It is given the pivot, the heading, the pitch of the orbit and the time step."""
+
 
 class OrbitCamera(CameraMode):
-    priority = 0
+    name, priority = "orbit", 0
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, least_distance: LeastDistance | None = None) -> None:
         super().__init__(world)
+        self._least_distance = least_distance
         self._angles, self._has_begun = OrbitAngles(), False
         self._restart(ZERO)
 
@@ -50,7 +55,8 @@ class OrbitCamera(CameraMode):
         if previous is not None:
             self._angles.heading = previous.heading
         self._has_begun = True
-        self._restart((x, y, z + tuning.look_height))
+        is_framed = self._least_distance is not None
+        self._restart(subject.aim_point if is_framed else (x, y, z + tuning.look_height))
         return self._pose(tuning, subject.feet, tuning.height, False, 0.0)
 
     def turn(self, tuning: Tuning, look: Vec2, zoom: float) -> float:
@@ -58,9 +64,8 @@ class OrbitCamera(CameraMode):
         return self._angles.heading
 
     def follow(self, subject: CameraSubject, dt: float) -> CameraPose:
-        tuning, (x, y, z), height = subject.tuning, subject.feet, subject.height
-        look_at = subject.look_at or (x, y, z + tuning.look_height * height / tuning.height)
-        self._focus = lerp3(self._focus, look_at, damp_alpha(tuning.follow_damping, dt))
+        tuning, height = subject.tuning, subject.height
+        self._focus = lerp3(self._focus, subject.aim_point, damp_alpha(tuning.follow_damping, dt))
         self._angles.advance(tuning, subject.heading, subject.is_moving, dt)
         return self._pose(tuning, subject.feet, height, subject.is_moving, dt)
 
@@ -90,6 +95,8 @@ class OrbitCamera(CameraMode):
         orbit = self._angles
         pivot, radius = self._pivot(tuning, (feet[0], feet[1], feet[2] + height / 2), dt)
         orbit_pitch, wanted = orbit.pitch_and_distance(tuning)
+        if self._least_distance is not None:
+            wanted = max(wanted, self._least_distance(pivot, orbit.heading, orbit_pitch, dt))
         line = Sightline(
             self.world, pivot, orbit.heading, orbit_pitch, _CAMERA_CLEARANCE_RADII * radius
         )

@@ -1,0 +1,34 @@
+"""Answers the camera modes' questions about the scene in play."""
+
+from collections.abc import Callable, Sequence
+
+from ..blender.handles import ViewLayerHandle
+from ..game.cameras.pose import CameraPose
+from ..game.cameras.surroundings import Figure, Surroundings
+from ..game.pawn import Bystander, Pawn
+from .scene_cameras import SceneCameras, aspect_of
+
+
+class SceneSurroundings(Surroundings):
+    def __init__(
+        self,
+        layer: ViewLayerHandle,
+        frame: float,
+        others: Sequence[Pawn | Bystander],
+        warn: Callable[[str], None],
+    ) -> None:
+        self.frame = frame
+        """Set it before each tick."""
+        self._layer, self._others, self._cameras = layer, others, SceneCameras(layer, warn)
+
+    def aspect(self) -> float:
+        return aspect_of(self._layer.scene)
+
+    def scene_view(self, camera: str) -> CameraPose | None:
+        return self._cameras.view(camera, self.frame)
+
+    def others(self) -> Sequence[Figure]:
+        return [Figure(each.position, each.radius, each.height) for each in self._others]
+
+    def close(self) -> None:
+        self._cameras.close()
