@@ -5,6 +5,7 @@ import bpy
 from .blender import directions, guards, overrides, properties
 from .blender.colliders import properties as colliders
 from .rig import bone_map
+from .takes import film_options
 from .takes import properties as takes
 
 
@@ -14,12 +15,14 @@ def register() -> None:
     colliders.register()
     bone_map.register()
     takes.register()
+    film_options.register()
     overrides.register()
 
 
 def unregister() -> None:
     guards.stop_all()
     overrides.unregister()
+    film_options.unregister()
     takes.unregister()
     bone_map.unregister()
     colliders.unregister()

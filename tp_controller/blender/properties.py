@@ -16,13 +16,14 @@ from bpy.props import (
 from bpy.types import Object
 
 from ..settings.camera import FIELD_OF_VIEW_LIMITS, field_of_view_of, focal_length
-from ..settings.declaration import Setting, settings_of
+from ..settings.declaration import settings_of
 from ..settings.tuning import Tuning
 from .overrides import make_comparable
 from .protocols import ClipRow, StoredCharacter
 from .rna import overridable, overridable_list, registration_of, stored
 
 FORMAT_VERSION = 1
+_SETTINGS = settings_of(Tuning)
 _TRIM_FRAMES = ("frame_start", "frame_end")
 
 _UNITS: dict[str, dict[str, Any]] = {
@@ -110,7 +111,8 @@ def _moment(name: str, description: str, default: float) -> Any:
     return _clip_option(FloatProperty, name, description, default=default, **limits)
 
 
-def _tuning_property(about: Setting, default: bool | float | str) -> Any:
+def tuning_property(name: str) -> Any:
+    about, default = _SETTINGS[name], getattr(Tuning, name)
     common = {
         "name": about.label,
         "description": about.tooltip,
@@ -287,10 +289,7 @@ _LOOK_AT = {
 
 class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
     __annotations__ = {
-        **{
-            name: _tuning_property(about, getattr(Tuning, name))
-            for name, about in settings_of(Tuning).items()
-        },
+        **{name: tuning_property(name) for name in _SETTINGS},
         "look_at": overridable(StringProperty, **_LOOK_AT, update=_look_at_named),
         # The object outlasts a change of its name, and the name outlasts the object's deletion.
         "look_at_object": overridable(

@@ -11,7 +11,6 @@ from ..game.command import Command
 from ..game.simulation import TickInput
 from ..takes import inputs
 from ..takes.inputs import Header, Inputs
-from ..takes.recorded_frames import moment_of
 from ..takes.recorded_rig import RecordedRig
 from ..takes.take import RecordedEvent, Recording
 from .session import Session, SessionObserver
@@ -23,7 +22,6 @@ class Recorder(SessionObserver):
 
     def __init__(self) -> None:
         self._rigs: list[RecordedRig] = []
-        self._next_frame = 0
 
     def before_takeover(self, rig: Object, holder: Object | None) -> None:
         self._rigs.append(RecordedRig(rig, holder))
@@ -68,7 +66,7 @@ class Recorder(SessionObserver):
         if (after != before or command.pressed) and not recording.is_full:
             recording.inputs.add(inputs.AIM if is_steered else inputs.LOOK, command)
         if not recording.ticks:  # As in a countdown: the take begins with this view.
-            recording.camera.restart(after, self._session.simulation.camera)
+            recording.camera.restart(after, self._session.simulation.camera, self._rate)
 
     def ticked(self, tick: TickInput) -> None:
         recording, number = self.recording, self.recording.ticks + 1
@@ -97,8 +95,4 @@ class Recorder(SessionObserver):
         parts = zip(recording.characters, shown.frames, self._session.instances, strict=True)
         for frames, frame, instance in parts:
             frames.add(frame, instance.pipeline.evaluator, instance.tuning)
-        recording.camera.add(shown.camera, simulation.camera)
-        while (moment := moment_of(self._next_frame, self._rate))[0] <= tick:
-            self._next_frame += 1
-            if moment[1] < 1.0 and not shown.cut:
-                recording.camera.note_between(moment, simulation.camera.between(moment[1]))
+        recording.camera.add(shown.camera, simulation.camera, self._rate)

@@ -10,7 +10,7 @@ from ..maths.arrays import Floats
 from ..maths.vectors import Vec3, lerp3
 from ..physics.collision import KinematicBody, Mask, World
 from ..settings.tuning import Tuning
-from .recorded_frames import Moment
+from .recorded_frames import Moment, moment_of
 
 _WIDTH = 12
 _REACH_HEIGHTS = 2.0
@@ -38,8 +38,10 @@ class CameraFrames:
         self._scene_views: dict[int, tuple[float, SceneLens]] = {}
         self._bodies: dict[int, Sequence[tuple[KinematicBody, Floats]]] = {}
         self._shot: int | None = None
+        self._next_frame = 0
 
-    def add(self, pose: CameraPose, director: CameraDirector) -> None:
+    def add(self, pose: CameraPose, director: CameraDirector, rate: float) -> None:
+        """The next tick's pose. `rate` is the scene's frames a second."""
         tick, subject = len(self._numbers) // _WIDTH, director.subject
         self._numbers.extend((*pose.pivot, *pose[1:7], *subject.aim_point))
         self.tuning = subject.tuning
@@ -52,16 +54,18 @@ class CameraFrames:
             reach = abs(pose.distance) + _REACH_HEIGHTS * subject.tuning.height
             if near := self.world.bodies_near(pose.pivot, reach, Mask.CAMERA):
                 self._bodies[tick] = [(body, body.pose.matrix) for body in near]
+        # Between two ticks the camera may dodge something, which only the director knows.
+        while (moment := moment_of(self._next_frame, rate))[0] <= tick:
+            self._next_frame += 1
+            if moment[1] < 1.0 and tick != self.shots[-1].first_tick:
+                shown = director.between(moment[1])
+                if self.at(moment)[:5] != shown[:5]:
+                    self._off_path_poses[moment] = shown
 
-    def restart(self, pose: CameraPose, director: CameraDirector) -> None:
+    def restart(self, pose: CameraPose, director: CameraDirector, rate: float) -> None:
         del self._numbers[:]
         self.shots, self._scene_views, self._bodies, self._shot = [], {}, {}, None
-        self.add(pose, director)
-
-    def note_between(self, moment: Moment, shown: CameraPose) -> None:
-        """Between two ticks the camera may have dodged something or cut, which only play knows."""
-        if self.at(moment)[:5] != shown[:5]:
-            self._off_path_poses[moment] = shown
+        self.add(pose, director, rate)
 
     def at(self, moment: Moment) -> CameraPose:
         tick, alpha = moment

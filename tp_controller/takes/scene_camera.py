@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
+from ..blender.frames import time_scale_of
 from .properties import takes_of
 from .protocols import StoredTake
 
@@ -42,6 +43,27 @@ def camera_at(scene: Scene, frame: float) -> Object | None:
     marker = _marker_at(_camera_markers(scene), frame)
     camera: Object | None = (marker or scene).camera
     return camera
+
+
+def marked_camera(scene: Scene) -> Object | None:
+    """The one that markers choose at the playhead, whichever camera the user makes active."""
+    marker = _marker_at(_camera_markers(scene), _playhead_of(scene))
+    return marker.camera if marker else None
+
+
+def cut_to(camera: Object, scene: Scene) -> None:
+    """Bind the camera to a marker at the playhead. The frames before keep the camera they had."""
+    bound, frame = _camera_markers(scene), _playhead_of(scene)
+    start, before = round(scene.frame_start * time_scale_of(scene)), camera_at(scene, frame)
+    # The earliest marker also decides the frames before it.
+    if before not in (None, camera) and start < frame and all(e.frame >= frame for e in bound):
+        scene.timeline_markers.new(before.name if before else "", frame=start).camera = before
+    marker = next((each for each in bound if each.frame == frame), None)
+    (marker or scene.timeline_markers.new(camera.name, frame=frame)).camera = camera
+
+
+def _playhead_of(scene: Scene) -> int:
+    return int(scene.frame_current * time_scale_of(scene))
 
 
 def _camera_markers(scene: Scene) -> list[Any]:

@@ -19,6 +19,7 @@ from .operators import (
     clips,
     crowd,
     directions,
+    film,
     play,
     presets,
     reach,
@@ -28,6 +29,7 @@ from .operators import (
 from .panels import check_clips as check_panels
 from .panels import clips as clip_panels
 from .panels import directions as direction_panels
+from .panels import film as film_panels
 from .panels import general, main, settings
 from .panels import takes as take_panels
 from .untyped import props
@@ -47,10 +49,10 @@ _register_classes, _unregister_classes = registration_of(
     [
         *_classes_in(preferences, display),
         *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
-        *_classes_in(check_clips, crowd, directions, reach, warnings),
+        *_classes_in(check_clips, crowd, directions, film, reach, warnings),
         *settings.PRESET_MENUS,
         # Panels appear in this order.
-        *_classes_in(main, take_panels, direction_panels),
+        *_classes_in(main, take_panels, film_panels, direction_panels),
         *settings.BEFORE_CLIPS,
         *_classes_in(clip_panels, check_panels),
         *settings.AFTER_CLIPS,

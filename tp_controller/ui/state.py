@@ -131,6 +131,18 @@ def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
     return state.player.get() if state.live and state.player and not is_opponent else active
 
 
+def filmed_object(context: Any) -> bpy.types.Object | None:
+    """The active object or its character. With nothing to film there, the selected take's."""
+    from ..rig.identify import find_character
+
+    active = context.active_object
+    if active is not None and active.type not in ("CAMERA", "LIGHT"):
+        return find_character(active)
+    take = selected_take(context.scene)
+    rig = take.performers[0].rig if take and take.performers else None
+    return rig if rig and rig.name in context.view_layer.objects else None
+
+
 def checks_of(rig: bpy.types.Object | None) -> ClipChecks | None:
     """The last results of Check Clips, if they are this character's."""
     checks = ui_state().clip_checks

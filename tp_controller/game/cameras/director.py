@@ -17,7 +17,7 @@ _RELEASED = 0.1
 
 
 class CameraDirector:
-    """`follow` must be called first, with a cut."""
+    """`start`, or `follow` with a cut, must be called first."""
 
     subject: CameraSubject
     _pose: CameraPose
@@ -67,6 +67,12 @@ class CameraDirector:
             self._offset = self._course - heading
         self._course, self._has_cut = heading + self._offset, False
         return self._course
+
+    def start(self, subject: CameraSubject, view: CameraPose | None) -> CameraPose:
+        """The first pose, as if another mode had shown `view`."""
+        self.follow(subject, is_cut=True)
+        self._earlier = self._pose = self.mode.reset(subject, view)
+        return self._pose
 
     def follow(self, subject: CameraSubject, is_cut: bool) -> CameraPose:
         for mode in self._modes:

@@ -30,12 +30,10 @@ class FreeFlightCamera(CameraMode):
     def reset(self, subject: CameraSubject, previous: CameraPose | None = None) -> CameraPose:
         """It takes the place of the view before, or else the orbit's. A respawn leaves it."""
         if previous is not None or self._pose is None:
-            self.place(previous or OrbitCamera(self.world).reset(subject))
+            pose = previous or OrbitCamera(self.world).reset(subject)
+            self._pose = pose._replace(pivot=pose.position, distance=0.0, hides_character=False)
+            self._lens, self._velocity = ZoomLens(), [Spring(0.0) for _ in range(3)]
         return self.follow(subject, 0.0)
-
-    def place(self, pose: CameraPose) -> None:
-        self._pose = pose._replace(pivot=pose.position, distance=0.0, hides_character=False)
-        self._lens, self._velocity = ZoomLens(), [Spring(0.0) for _ in range(3)]
 
     def turn(self, tuning: Tuning, look: Vec2, zoom: float) -> None:
         assert self._pose is not None, "`reset` comes first"

@@ -21,10 +21,10 @@ def rows(view: WindowStatus, recording: RecordingView) -> list[tuple[str, str]]:
     minutes, seconds = divmod(int(10 * recording.seconds) / 10, 60)
     frame = f"{math.floor(recording.frame + 1e-6)}"
     found = [
-        ("Take", recording.name),
+        ("Take" if recording.last is None else "Name", recording.name),
         ("Frame", frame if recording.last is None else f"{frame} of {recording.last}"),
         ("Time", f"{minutes:.0f}:{seconds:04.1f}"),
-        ("Camera", camera_label(view)),
+        ("View", camera_label(view)),
     ]
     if not (view.camera.source and view.camera.source.ortho_scale):
         found.append(("Lens", f"{focal_length(view.camera.field_of_view):.0f} mm"))

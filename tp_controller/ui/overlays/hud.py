@@ -91,6 +91,7 @@ def controls_help(view: WindowStatus) -> list[tuple[str, str]]:
     for row in stored_on(rig).clips if rig else ():
         if row.name in EXTRAS and row.action:
             renamed[wording.title(row.name)] = row.action.name
+    items = [("Wheel", "Zoom") if item == ("Wheel Up", "Zoom In") else item for item in items]
     if not view.is_captured:
         renamed["Free Cursor"] = "Grab Cursor"
         items = [item for item in items if item != ("Mouse", "Look")]
@@ -123,7 +124,7 @@ def status_rows(view: WindowStatus) -> list[StatusRow]:
 def notices(view: WindowStatus) -> list[tuple[str, paint.Colour]]:
     found = [(warning, paint.AMBER) for warning, age in view.warnings if age < _WARNING_SECONDS]
     if isinstance(view, WindowView) and view.seconds_in_view < _CAMERA_NAME_SECONDS:
-        found.append((f"Camera: {film.camera_label(view)}", paint.WHITE))
+        found.append((f"View: {film.camera_label(view)}", paint.WHITE))
     if _is_dead(view):
         keys = {what: key for key, what in controls_help(view)}
         found.append((f"Dead. {keys.get('Respawn', 'The Respawn action')} respawns", paint.RED))
