@@ -20,6 +20,8 @@ WorldAt = Callable[[int], World]
 
 _EASE_WIDTHS = 2  # Coming in past a wall is the largest move, so it gets more time than a pan.
 _TOUCHING_RADII = 0.9
+_CLOSE_RADII = 9.0
+_CLOSE_WIDTHS = 1 / 4  # Nearer than that the character fills the picture, so the stay is kept short.
 _MAX_ROUNDS = 12
 _PIVOT_STEPS = (0.75, 0.5, 0.25, 0.0)
 
@@ -93,9 +95,9 @@ def _clear_of_obstacles(
     if not lengths.any():
         return wanted
     limits, tested = np.full(len(wanted), lengths.max()), np.full(len(wanted), math.nan)
-    poses = list(wanted)
+    poses, close = list(wanted), _CLOSE_RADII * max(each.radius for each in wanted)
     for attempt in range(_MAX_ROUNDS + 1):
-        distances = _softly_below(lengths, limits, width)
+        distances = _softly_below(lengths, limits, close, width)
         changed = np.flatnonzero(distances != tested).tolist()
         for index in changed:
             distance = math.copysign(distances[index], wanted[index].distance)
@@ -115,7 +117,7 @@ def _clear_of_obstacles(
     return poses
 
 
-def _softly_below(lengths: Floats, limits: Floats, width: int) -> Floats:
+def _softly_below(lengths: Floats, limits: Floats, close: float, width: int) -> Floats:
     """The lengths, eased under the limits, and as they are far from where those bind."""
     binds = limits < lengths
     if not binds.any():
@@ -123,7 +125,9 @@ def _softly_below(lengths: Floats, limits: Floats, width: int) -> Floats:
     reach = 3 * width  # The easing begins two widths ahead, and the weights take one to rise.
     near = np.convolve(np.pad(binds, reach), np.ones(2 * reach + 1), "valid") > 0
     weights = _blurred(near[:, None].astype(float), width)[:, 0].clip(0.0, 1.0)
-    eased = _eased_under(np.minimum(lengths, limits), width)
+    allowed = np.minimum(lengths, limits)
+    eased = _eased_under(allowed.clip(min=close), width) - close
+    eased += _eased_under(allowed.clip(max=close), math.ceil(_CLOSE_WIDTHS * width))
     blended: Floats = np.minimum(lengths + (eased - lengths) * weights, limits)
     return blended
 
