@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 import pytest
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from support import blockout, cameras, fingerprint, moves
 from support.cameras import in_picture, on_each_frame, switch
@@ -59,7 +59,8 @@ def test_first_person_stays_out_of_a_wall_that_the_character_runs_into(capsule):
     moves.block((-9, 9), (-4, -3), (0, 5))
     with api.Play(capsule) as play:
         ys = [each.camera.translation.y for each in hold(play, RUN, 90)]
-    assert -2.96 < min(ys) < -2.9
+        crouched = hold(play, api.Command(held=["crouch"]), 60)[-1]
+    assert -2.96 < min(ys) < -2.9 and 1.0 < crouched.camera.translation.z < 1.25
 
 
 def plain(scene):
@@ -270,3 +271,13 @@ def test_a_recording_by_hand_leaves_the_scenes_camera(
     assert scene.camera == (takes().all[1].camera if takes_over else own)
     ops.switch_take()
     assert scene.camera == own
+
+
+def test_first_person_goes_ahead_of_a_long_nose(rig):
+    nose = blockout.block("Nose", (0.05, 0.6, 0.05))
+    nose.parent, nose.parent_type, nose.parent_bone = rig, "BONE", "head"
+    bpy.context.view_layer.update()
+    nose.matrix_world = Matrix.Translation((0, -0.3, 1.65))
+    api.configure(rig, camera_mode="first_person")
+    with api.Play(rig) as play:
+        assert -0.7 < play.step().camera.translation.y < -0.6

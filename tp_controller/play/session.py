@@ -199,7 +199,9 @@ class Session:
         self._look_objects.choose(self.instances)
         interests = self._look_objects.interests(self.first_frame)
         company: list[Pawn | Bystander] = [*self.game.opponents, *self._bystanders.capsules]
-        self._surroundings = SceneSurroundings(self.layer, self.first_frame, company, self.warn)
+        self._surroundings = SceneSurroundings(
+            self.layer, self.first_frame, self.instances, company, self.warn
+        )
         self._cleanup.callback(self._surroundings.close)
         pipelines = [each.pipeline for each in self.instances]
         self.simulation = Simulation(self.game, pipelines, interests, self._surroundings)

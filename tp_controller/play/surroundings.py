@@ -6,6 +6,8 @@ from ..blender.handles import ViewLayerHandle
 from ..game.cameras.pose import CameraPose
 from ..game.cameras.surroundings import Figure, Surroundings
 from ..game.pawn import Bystander, Pawn
+from ..rig.profile.head_reach import head_reach
+from .rig_instance import RigInstance
 from .scene_cameras import SceneCameras, aspect_of
 
 
@@ -14,12 +16,19 @@ class SceneSurroundings(Surroundings):
         self,
         layer: ViewLayerHandle,
         frame: float,
+        instances: Sequence[RigInstance],
         others: Sequence[Pawn | Bystander],
         warn: Callable[[str], None],
     ) -> None:
         self.frame = frame
         """Set it before each tick."""
         self._layer, self._others, self._cameras = layer, others, SceneCameras(layer, warn)
+        self._instances = instances
+
+    def head_reach(self) -> float | None:
+        player = self._instances[0]
+        head, skeleton = player.animation_set.profile.head, player.animation_set.skeleton
+        return None if head is None else head_reach(player.rig, skeleton.nodes[head].name)
 
     def aspect(self) -> float:
         return aspect_of(self._layer.scene)

@@ -26,6 +26,10 @@ class Surroundings:
         """Through the camera of that name or, for "", through the one that a render would use."""
         return None
 
+    def head_reach(self) -> float | None:
+        """The radius of a ball round the subject's neck joint that holds its head. It is slow."""
+        return None
+
     def others(self) -> Sequence[Figure]:
         """Every character but the subject, always in the same order."""
         return ()
