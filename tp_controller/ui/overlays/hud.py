@@ -70,7 +70,7 @@ def _useful_actions(view: WindowStatus) -> list[str]:
     if view.is_paused:
         return [*look, "step", *(["respawn"] if play else []), "camera", "pause"]
     if _is_dead(view):
-        return [*look, "respawn", "camera"]
+        return [*look, "respawn"]
     if mode == "fly":
         return ["Move", *look, "jump", "crouch", "sprint", "walk", "camera", "pause"]
     if play is None:
