@@ -11,7 +11,6 @@ import tp_controller
 from support import corpus, levels, routes, shapes
 from tp_controller.physics.collision import World
 from tp_controller.physics.navigation import Navigator
-from tp_controller.physics.navigation.walker import finished
 
 _RUNS = 3
 
@@ -63,7 +62,7 @@ def _row(spec: Any, name: str) -> list[str]:
         f"{np.median(again):.0f} / {again.max():.0f}",
         f"{ticks.max():.1f}",
         f"{longest:.2f}",
-        f"{_milliseconds(partial(finished, survey)) / 1e3:.1f}",
+        f"{_milliseconds(survey.finish) / 1e3:.1f}",
     ]
 
 

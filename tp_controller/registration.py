@@ -2,7 +2,7 @@
 
 import bpy
 
-from .blender import directions, guards, overrides, properties
+from .blender import directions, guards, overrides, properties, scene_cache
 from .blender.colliders import properties as colliders
 from .rig import bone_map
 from .takes import film_options
@@ -17,10 +17,12 @@ def register() -> None:
     takes.register()
     film_options.register()
     overrides.register()
+    scene_cache.register()
 
 
 def unregister() -> None:
     guards.stop_all()
+    scene_cache.unregister()
     overrides.unregister()
     film_options.unregister()
     takes.unregister()

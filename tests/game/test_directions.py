@@ -206,8 +206,43 @@ def test_three_from_each_side_get_through_a_doorway_for_one(hero, depth):
     assert [each.name for each in events] == ["arrive"] * 6
 
 
-def test_one_who_stands_in_the_only_doorway_blocks_it(hero):
+def test_a_player_who_stands_in_the_only_doorway_blocks_it(hero):
     directing.doorway(0.85)
     api.direct(moves.capsule("Extra", (0, 2, 0)), [{"go_to": (0, -3, 0)}])
     events, _ = outcomes(hero, 1, most=1200)
     assert [each.name for each in events] == ["blocked"]
+
+
+@pytest.mark.parametrize("steps", [[{"wait": 0}], [{"wait": 4}, {"look_at": None}]])
+def test_one_who_is_idle_in_the_only_doorway_steps_aside_and_goes_back(hero, steps):
+    hero.location.x, hero.location.y = 30, 30
+    directing.doorway(0.85)
+    api.direct(moves.capsule("Guard", (0, 0, 0), 1.0), steps)
+    api.direct(moves.capsule("Extra", (0, 2, 0)), [{"go_to": (0, -4, 0)}])
+    with api.Play(hero) as play:
+        guard, extra = map(moves.go(play, 900)[-1].opponents.get, ("Guard", "Extra"))
+    assert math.dist(extra.position, (0, -4, 0)) < 0.05 and play.warnings == []
+    assert math.dist(guard.position, (0, 0, 0)) < 0.05
+    assert degrees_between(guard.heading, 1.0) < 3
+
+
+def test_one_who_stands_on_a_mark_keeps_it(hero):
+    api.direct(moves.capsule("First", (5, 0, 0)), [{"wait": 0}])
+    api.direct(moves.capsule("Second", (5, 2, 0)), [{"go_to": (5, 0, 0)}])
+    events, seen = outcomes(hero, 1, most=1200)
+    assert [each.name for each in events] == ["blocked"]
+    assert max(math.dist(e.opponents["First"].position, (5, 0, 0)) for e in seen) < 0.05
+
+
+@pytest.mark.parametrize(("gait", "widest"), [("walk", 0.45), ("run", 0.8)])
+def test_marks_without_a_stop_are_passed_in_stride(hero, gait, widest):
+    line = [(0, 0, 0), (0, -6, 0), (1, -12, 0), (7, -12, 0), (7, -6, 0)]
+    steps = [{"go_to": each, "gait": gait, "stop": False} for each in line[1:]]
+    api.direct(hero, [steps[0], {"look_at": None}, *steps[1:]])
+    events, seen = outcomes(hero, 4)
+    path, first = [each.position for each in seen], moves.ticks_of(seen, "arrive")[0]
+    assert [each.name for each in events] == ["arrive"] * 4
+    assert moves.states(seen[: moves.ticks_of(seen, "arrive")[2] + 30]).count("idle") <= 1
+    assert min(math.hypot(*each.velocity) for each in seen[first:-120]) > 0.7
+    assert distances_to(line, path).max() < widest
+    assert math.dist(path[-1], line[-1]) < 0.05, "it stops on the last"

@@ -10,7 +10,6 @@ import pytest
 from support import shapes
 from support.routes import box_zone, doorway, spiral, two_platforms, walks_naively
 from tp_controller.physics.navigation import Navigator, Navigators
-from tp_controller.physics.navigation.walker import finished
 from tp_controller.settings.tuning import Tuning, scaled_defaults
 
 TUNING = Tuning()
@@ -140,7 +139,7 @@ def test_a_hopeless_search_on_an_endless_floor_ends_soon(goal):
     world.add_floor(0.0)
     search = Navigator(world, TUNING).search((0, 0, 0), goal)
     assert work_of(search) < 1000
-    assert not search.route.is_complete
+    assert not search.result.is_complete
 
 
 def test_a_pit_that_is_entered_only_by_a_drop_is_not_given_up(monkeypatch):
@@ -156,8 +155,8 @@ def test_a_route_is_the_same_in_slices_and_after_other_searches():
     used.find(goal, (-4, 4, 1))
     search = used.search(start, goal)
     assert work_of(search) > 3
-    assert len(search.route.waypoints) > 2
-    assert search.route == Navigator(world, TUNING).find(start, goal)
+    assert len(search.result.waypoints) > 2
+    assert search.result == Navigator(world, TUNING).find(start, goal)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -175,10 +174,17 @@ def test_whatever_is_found_in_rubble_is_walked(seed):
 
 def test_random_points_are_inside_and_on_this_side_of_a_wall():
     navigator, rng = Navigator(shapes.world_of(doorway(0.3)), TUNING), Random(1)
-    seen = {navigator.random_point(rng, WEST, lambda p: p[1] > 1) for _ in range(20)}
+    seen = {navigator.random_point(rng, WEST, lambda p: p[1] > 1, WEST).finish() for _ in range(20)}
     assert len(seen) > 10
     assert all(x < 0 and y > 1 for x, y, _ in seen)
-    assert navigator.random_point(rng, WEST, lambda p: p[0] > 1) is None
+    search = navigator.random_point(rng, WEST, lambda p: p[0] > 1, EAST)
+    assert work_of(search) > 1 and search.result is None
+
+
+def test_a_far_area_is_found_without_searching_all_the_ground_before_it():
+    navigator = Navigator(shapes.world_of(shapes.floor(200)), TUNING)
+    search = navigator.random_point(Random(0), WEST, lambda p: p[0] > 90, (95, 0, 0))
+    assert work_of(search) < 200 and search.result[0] > 90
 
 
 def test_like_characters_share_a_navigator():
@@ -194,7 +200,7 @@ def test_reach_tells_walking_from_jumping_from_no_way_back_from_not_at_all():
         shapes.box((-7, -3, -4), (-3, 3, -3)),
         shapes.box((-3, 3, -4), (3, 6, 3)),
     )
-    reach = finished(Navigator(shapes.world_of(level), TUNING).survey((0, 0, 0), 50))
+    reach = Navigator(shapes.world_of(level), TUNING).survey((0, 0, 0), 50).finish()
     areas = {
         (access, height): reach.spacing**2 * sum(abs(p[2] - height) < 0.01 for p, _ in tiles)
         for access, tiles in reach.tiles.items()

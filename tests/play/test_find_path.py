@@ -9,6 +9,7 @@ from support.fingerprint import differences, fingerprint
 from support.manual import run_examples
 from support.moves import FORWARD, block, capsule, floor, go, mannequin
 from tp_controller import api
+from tp_controller.play.session import Session
 from tp_controller.ui.state import ui_state
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -36,6 +37,74 @@ def test_it_reads_the_scene_and_the_settings_as_they_are_now():
     assert api.find_path(rig, (0, -5, 0)) is None
     other.location.x += 1
     assert api.find_path(rig, (0, -5, 0))
+
+
+def _shut_by_a_new_block(door):
+    block((-1, 1), (-3, -2), (0, 3))
+
+
+def _shut_by_vertices(door):
+    for vertex in door.data.vertices:
+        vertex.co.x -= 5 / door.scale.x
+    door.data.update()
+
+
+def _shut_by_a_zone(door):
+    bpy.data.objects["Mat"].tp_controller_zone = "KILL"
+
+
+def _shut_by_a_collection(door):
+    bpy.context.scene.collection.children["Props"].tp_controller_collision = "AUTO"
+
+
+def _shut_by_showing(door):
+    bpy.data.objects["Hidden"].hide_viewport = False
+
+
+def _shut_by_time(door):
+    bpy.context.scene.frame_set(50)
+
+
+def _shut_unheard(door):
+    kept = bpy.app.handlers.depsgraph_update_post[:]
+    bpy.app.handlers.depsgraph_update_post.clear()
+    door.location.x -= 5
+    return kept
+
+
+@pytest.mark.parametrize("shut", [e for name, e in dict(globals()).items() if "_shut_" in name])
+def test_the_scene_is_read_once_until_it_changes(shut, monkeypatch):
+    floor((-6, 2))
+    for xs in ((-101, -0.6), (0.6, 101)):
+        block(xs, (-3, -2), (0, 3))
+    door, rig = block((4, 6), (-2, -1.9), (0, 3)), capsule()
+    block((-1, 1), (-3, -2), (-0.1, 0.05), "Mat")
+    block((-1, 1), (-3, -2), (0, 3), "Hidden").hide_viewport = True
+    props, prop = bpy.data.collections.new("Props"), block((-1, 1), (-3, -2), (0, 3))
+    bpy.context.scene.collection.children.link(props)
+    props.objects.link(prop)
+    props.tp_controller_collision = "IGNORE"
+    if shut is _shut_by_time:
+        door.keyframe_insert("location", frame=1)
+        door.location.x -= 5
+        door.keyframe_insert("location", frame=50)
+        bpy.context.scene.frame_set(1)
+    assert api.find_path(rig, (0, -5, 0))
+    with monkeypatch.context() as patch:
+        patch.setattr(Session, "__init__", None)
+        assert api.find_path(rig, (2, -5, 0))
+    handlers = shut(door) or []
+    try:
+        assert api.find_path(rig, (0, -5, 0)) is None
+    finally:
+        bpy.app.handlers.depsgraph_update_post.extend(handlers)
+
+
+def test_a_mark_that_is_in_no_scene_is_where_its_location_says():
+    floor()
+    mark = bpy.data.objects.new("Mark", None)
+    mark.location = (3, 2, 0)
+    assert api.find_path(capsule(), mark)[-1] == pytest.approx((3, 2, 0), abs=0.01)
 
 
 def test_objects_serve_as_start_and_goal_and_a_solid_goal_is_walked_up_to():

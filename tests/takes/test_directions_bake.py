@@ -48,6 +48,8 @@ def place_at(frame, rig):
         ([{"go_to": "Hero"}], "itself"),
         ([{"go_to": (0, 0, 0), "gait": "jog"}], "walk, run, sprint"),
         ([{"go_to": (0, 0, 0), "arrive": 2.5}], "whole frame"),
+        ([{"go_to": (0, 0, 0), "stop": "no"}], "true or false"),
+        ([{"go_to": (0, 0, 0), "stop": False, "arrive": 9}], "has to stop"),
         ([{"follow": "Floor"}], "no curve"),
         ([{"wait": -1}], "from 0 to 1800"),
         ([{"play": "Nothing"}], "an action that is in this file"),

@@ -73,6 +73,12 @@ class TP_CONTROLLER_PG_direction(bpy.types.PropertyGroup):
         ),
         "face_target": _pointer(Object, "Towards", "What to face at the end"),
         "face_point": _point("Towards", "The place to face at the end"),
+        "use_stop": overridable(
+            BoolProperty,
+            name="Stop",
+            description="Stop on the mark. Without this it passes it, if another mark follows",
+            default=True,
+        ),
         "use_arrive": overridable(
             BoolProperty, name="Arrive on a Frame", description="Time the way to end on a frame"
         ),
@@ -163,6 +169,10 @@ def add_row(rig: Object, **values: object) -> DirectionRow:
 def existing(target: Object | None) -> Object | None:
     """Delete only takes an object out of the scene while a direction refers to it."""
     return target if target is not None and target.users_collection else None
+
+
+def must_stop(row: DirectionRow) -> bool:
+    return row.face != "NONE" or row.use_arrive
 
 
 def clips_in(row: DirectionRow) -> list[tuple[Action, float]]:

@@ -21,6 +21,7 @@ from ..settings.tuning import Tuning
 from .overrides import make_comparable
 from .protocols import ClipRow, StoredCharacter
 from .rna import overridable, overridable_list, registration_of, stored
+from .scene_cache import forget
 
 FORMAT_VERSION = 1
 _SETTINGS = settings_of(Tuning)
@@ -372,6 +373,7 @@ register, unregister = registration_of(
             description="Make this object's bounding box a hazard. It can be walked into, unless "
             "its Collision is set to Solid",
             items=_ZONES,
+            update=forget,
         ),
         (Object, "tp_controller_zone_damage"): overridable(
             FloatProperty,
@@ -379,6 +381,7 @@ register, unregister = registration_of(
             description="The health that the zone takes each time",
             default=10.0,
             min=0.0,
+            update=forget,
         ),
     },
 )

@@ -104,6 +104,7 @@ class DirectionRow(Protocol):
     face: str
     face_target: Object | None
     face_point: Any
+    use_stop: bool
     use_arrive: bool
     arrive: int
     seconds: float

@@ -68,6 +68,8 @@ def steered_clear(pawn: Pawn, velocity: Vec2) -> Vec2:
         is_near = -near < ox - x < near and -near < oy - y < near
         if is_near and other.is_alive and are_level(pawn, other):
             limits.append(_limit(pawn, other, ox - x, oy - y))
+    if not limits:
+        return velocity
     for _ in range(3 if pawn.is_alive else 0):
         for nx, ny, fastest in limits:
             if (excess := vx * nx + vy * ny - fastest) > 0.0:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple
 
 from ..maths.vectors import Vec3
@@ -40,6 +41,14 @@ class Area(NamedTuple):
             for (ax, ay, az), half in self.axes
         )
 
+    def random_point(self, random: Random) -> Vec3:
+        """At the height of its centre."""
+        x, y, z = self.centre
+        for (dx, dy, _), half in self.axes:
+            along = random.uniform(-half, half)
+            x, y = x + dx * along, y + dy * along
+        return x, y, z
+
     def distance_to(self, point: Vec3) -> float:
         x, y, z = (point[axis] - self.centre[axis] for axis in range(3))
         outside = (abs(x * ax + y * ay + z * az) - half for (ax, ay, az), half in self.axes)
@@ -62,6 +71,8 @@ class Travel(NamedTuple):
     """What to face in the end, or the heading."""
     deadline: Deadline | None = None
     curve: tuple[Vec3, ...] = ()
+    onward: Place | None = None
+    """The next mark, if it is not to stop on this one."""
 
 
 class Wait(NamedTuple):

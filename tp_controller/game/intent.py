@@ -1,5 +1,6 @@
 """What a controller asks of a character for one tick."""
 
+import math
 from collections.abc import Set
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ class Course(NamedTuple):
     rank: tuple[float, str]
     """The lower has the right of way."""
     is_held_up: bool
+    length: float = math.inf
+    """Of the way that is left."""
 
 
 class Intent(NamedTuple):

@@ -121,15 +121,22 @@ def speeds_of(tuning: Tuning) -> dict[str, float]:
 
 
 def speed_at(level: float, tuning: Tuning) -> float:
-    weights = weights_at(level)
-    return sum(weights.get(role, 0.0) * speed for role, speed in speeds_of(tuning).items())
+    """The gaits' speeds under `weights_at`."""
+    if level > 0.5 and abs(level - round(level)) < _LEVEL_TOLERANCE:
+        level = round(level)
+    if level <= 1.0:
+        return level * tuning.walk_speed
+    if level <= 2.0:
+        return (2.0 - level) * tuning.walk_speed + (level - 1.0) * tuning.run_speed
+    share = min(level - 2.0, 1.0)
+    return (1.0 - share) * tuning.run_speed + share * tuning.sprint_speed
 
 
 def level_at(speed: float, tuning: Tuning) -> float:
     """The lowest level that reaches `speed`, or else the fastest."""
     if speed <= 0.0:
         return 0.0
-    slower, speeds = 0.0, list(speeds_of(tuning).values())
+    slower, speeds = 0.0, (tuning.walk_speed, tuning.run_speed, tuning.sprint_speed)
     for index, faster in enumerate(speeds):
         if slower < speed <= faster:
             return index + (speed - slower) / (faster - slower)

@@ -9,7 +9,7 @@ from ..anim.roles import GAITS
 from ..blender.colliders.motion import is_self_moving
 from ..blender.colliders.starts import pose_of
 from ..blender.curves import points_of
-from ..blender.directions import clip_roles_of, clips_in, existing, rows_of
+from ..blender.directions import clip_roles_of, clips_in, existing, must_stop, rows_of
 from ..blender.frames import rate_of
 from ..blender.handles import ViewLayerHandle
 from ..blender.protocols import DirectionRow
@@ -63,12 +63,21 @@ class SceneDirections:
         self._tracker.close()
 
     def _read(self, instance: RigInstance) -> tuple[Direction, ...]:
-        found = []
+        found: list[Direction] = []
+        passed: tuple[int, Travel] | None = None
         for number, row in enumerate(rows_of(instance.rig), 1):
             try:
-                found.append(self._direction(instance, row))
+                direction = self._direction(instance, row)
             except Error as error:
                 self._warn(f'"{instance.rig.name}" skips direction {number}: {error}')
+                continue
+            if isinstance(direction, Travel) and not direction.curve and passed is not None:
+                found[passed[0]] = passed[1]._replace(onward=direction.place)
+            if isinstance(direction, Travel) and row.kind == "GO_TO":
+                passed = None if row.use_stop or must_stop(row) else (len(found), direction)
+            elif not isinstance(direction, LookAt):
+                passed = None
+            found.append(direction)
         return tuple(found)
 
     def _direction(self, instance: RigInstance, row: DirectionRow) -> Direction:

@@ -126,9 +126,7 @@ def _members(
     ends, members, size = list[Vec3](), [], min(each.size for each in sources.values())
 
     def in_area(_: int) -> Vector:
-        offsets = (Vector(axis) * random.uniform(-half, half) for axis, half in area.axes)
-        x, y, _z = sum(offsets, Vector(area.centre))[:]
-        return Vector((x, y, area.centre[2]))
+        return Vector(area.random_point(random))
 
     with closing(SceneColliders(scene, view_layer, left_out, size, lambda _: None, ())) as solid:
         for number in range(options.size):

@@ -16,7 +16,7 @@ from .clip_list import checked_action
 
 _TRAVEL = ("gait", "face", "arrive")
 OPTIONS = {
-    "go_to": _TRAVEL,
+    "go_to": (*_TRAVEL, "stop"),
     "follow": _TRAVEL,
     "wait": (),
     "play": ("enter", "exit", "seconds"),
@@ -63,6 +63,8 @@ def checked_step(rig: Object, step: object, where: str) -> RowValues:
             raise Error(f'{where} has {checks.shown(key)}, but "{kind}" takes {allowed}.')
         if value is not None or key not in (*OPTIONS[kind], "look_at"):
             values |= _checked_value(key, value, f'{where}: "{key}"')
+    if values.get("use_stop") is False and values.keys() & {"face", "arrive"}:
+        raise Error(f'{where} has to stop for "face" or "arrive". Leave out "stop", or those.')
     if rig in (values.get("target"), values.get("face_target")):
         raise Error(f'{where} refers to "{rig.name}" itself. Give another object, or a point.')
     return values
@@ -71,6 +73,10 @@ def checked_step(rig: Object, step: object, where: str) -> RowValues:
 def _checked_value(key: str, value: Any, what: str) -> RowValues:
     if key in ("wait", "seconds"):
         return {"seconds": checks.number(what, value, 0.0, MAX_SECONDS)}
+    if key == "stop":
+        if not isinstance(stops := checks.plain(value), bool):
+            checks.refuse(what, value, "true or false")
+        return {"use_stop": stops}
     if key == "arrive":
         frame = checks.whole_number(what, value, -LAST_FRAME, LAST_FRAME, "frame")
         return {"use_arrive": True, "arrive": frame}

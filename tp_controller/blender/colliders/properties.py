@@ -6,6 +6,7 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Collection, Object, Scene
 
 from ..rna import overridable, registration_of, stored
+from ..scene_cache import forget
 
 # Files store the numbers, so these are the format: add to them, and never reuse one.
 _OVERRIDES = [
@@ -34,7 +35,9 @@ _STARTS = [
 def _collision(description: str) -> Any:
     automatic = "Do as the enclosing collection says; otherwise collide if visible and not wire"
     items = [("AUTO", "Automatic", automatic, 0), *_OVERRIDES]
-    return overridable(EnumProperty, name="Collision", description=description, items=items)
+    return overridable(
+        EnumProperty, name="Collision", description=description, items=items, update=forget
+    )
 
 
 register, unregister = registration_of(
@@ -50,6 +53,7 @@ register, unregister = registration_of(
             BoolProperty,
             name="Spawn Point",
             description="The respawn key can put the character here, facing this object's -Y",
+            update=forget,
         ),
         (Scene, "tp_controller_run_timeline"): stored(
             BoolProperty,
@@ -57,9 +61,14 @@ register, unregister = registration_of(
             description="Play the scene's animation during play, so that platforms and doors move. "
             "The frame is put back afterwards",
             default=True,
+            update=forget,
         ),
         (Scene, "tp_controller_start"): stored(
-            EnumProperty, name="Start At", description="Where play begins", items=_STARTS
+            EnumProperty,
+            name="Start At",
+            description="Where play begins",
+            items=_STARTS,
+            update=forget,
         ),
     },
 )

@@ -51,7 +51,7 @@ class RouteFollower:
         """A jump or a drop needs its own speed, so the latest intent must be used as it is."""
         self._goal: Vec3 | None = None
         self._planned_goal: Vec3 | None = None
-        self._search: Search | None = None
+        self._search: Search[Route] | None = None
         self._points: list[Waypoint] = []
         self._beyond: list[float] = []  # the route's length after each waypoint
         self._index = 0  # of the waypoint ahead
@@ -90,10 +90,14 @@ class RouteFollower:
         return abs(flat(ahead) - flat(here)) + self._beyond[self._index]
 
     @property
+    def ahead(self) -> list[Waypoint]:
+        return self._points[self._index :]
+
+    @property
     def is_on_last_stretch(self) -> bool:
         """Only a straight walk is left of a route that gets to the goal."""
         is_complete = self.route is not None and self.route.is_complete
-        return is_complete and [each.move for each in self._points[self._index :]] == ["walk"]
+        return is_complete and [each.move for each in self.ahead] == ["walk"]
 
     @property
     def how_near(self) -> float:
@@ -108,7 +112,7 @@ class RouteFollower:
             self._points, self.is_leaping = [], False
             self._plan()
         if self._search and not self.is_leaping and self._navigators.advance(self._search):
-            self._adopt(self._search.route)
+            self._adopt(self._search.result)
         if self.status == "following":
             self._pass_waypoints()
         if self.status == "following":

@@ -2,6 +2,6 @@
 
 from .navigator import Navigator, Navigators
 from .route import Route, Waypoint
-from .search import Search
+from .work import Search
 
 __all__ = ["Navigator", "Navigators", "Route", "Search", "Waypoint"]

@@ -7,7 +7,7 @@ from .graph import Graph
 from .grid import SIDES, Node
 from .leaps import MAX_DROP_HEIGHTS, MAX_JUMP_CELLS
 from .obstacles import Obstacles
-from .walker import Steps
+from .work import Steps
 
 _MAX_ISLAND_NODES = 1500
 

@@ -11,9 +11,9 @@ from .leaps import LEAP_COST_HEIGHTS
 from .links import Link
 from .obstacles import Obstacles
 from .route import ANY_LEAP, LeapLimits
-from .walker import Steps
+from .work import Steps
 
-_GREED = 1.1  # an overestimate of the way left saves most of the work on open ground
+_GREED = 1.4  # an overestimate of the way left saves most of the work on open ground
 _WALK, _LOOK_FOR_LEAPS, _DROP, _JUMP = range(4)
 
 # The estimate of the whole way, a tie-breaker, the cost so far, from, to, and how.

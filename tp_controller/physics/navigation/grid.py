@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from ...maths.vectors import Vec2, Vec3
 from ..collision.query import DOWN, UP
 from ..mover.motions import Support
-from .walker import LEDGE_MARGIN_RADII, STAND_WORK, Steps, Walker
+from .walker import LEDGE_MARGIN_RADII, STAND_WORK, Walker
+from .work import Steps
 
 SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 AROUND = (*SIDES, (1, 1), (-1, 1), (-1, -1), (1, -1))

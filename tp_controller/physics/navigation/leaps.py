@@ -5,7 +5,8 @@ import math
 from ...maths.vectors import Vec3, direction_of, flat
 from .grid import SIDES, Grid, Node
 from .links import Link, Links
-from .walker import STAND_WORK, SUBSTEP_WORK, Steps
+from .walker import STAND_WORK, SUBSTEP_WORK
+from .work import Steps
 
 MAX_DROP_HEIGHTS = 2.5
 DROP_SPEED = 2.0

@@ -9,7 +9,8 @@ from ..mover.capsule import Capsule, Contact
 from ..mover.motions import Support
 from .grid import Grid, Node
 from .route import Move
-from .walker import LEDGE_MARGIN_RADII, STAND_WORK, SUBSTEP_WORK, Steps
+from .walker import LEDGE_MARGIN_RADII, STAND_WORK, SUBSTEP_WORK
+from .work import Steps
 
 _CROUCH_COST = 1.5  # more for each unit of length
 _SCRAPE_COST_RADII = 2.0

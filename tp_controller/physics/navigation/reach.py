@@ -13,7 +13,7 @@ from .graph import Graph
 from .grid import AROUND, Node
 from .links import Link
 from .obstacles import Obstacles
-from .walker import Steps
+from .work import Steps
 
 Access = Literal["walk", "jump_or_crouch", "no_return", "none"]
 

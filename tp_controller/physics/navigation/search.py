@@ -10,7 +10,8 @@ from .grid import Node
 from .obstacles import Obstacles
 from .route import LeapLimits, Route, Waypoint
 from .smoothing import smoothed, straight
-from .walker import STAND_WORK, Steps
+from .walker import STAND_WORK
+from .work import Steps
 
 MAX_GOAL_HEIGHTS = 1.5
 """A goal that is further above the ground is in the air, and cannot be reached."""
@@ -20,42 +21,25 @@ _NODES_BEFORE_DOUBT = 2000
 """After this many it looks from the goal's side, to see whether anything leads there."""
 
 
-class Search:
-    def __init__(
-        self, graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
-    ) -> None:
-        self.route = Route([Waypoint(start)], False)
-        """Until the search is done, it only holds the start."""
-        self._steps = self._run(graph, obstacles, start, goal, limits)
-
-    def advance(self, work: float) -> bool:
-        """Does about that many collision queries' worth of work. True when it is done."""
-        for done in self._steps:
-            work -= done
-            if work <= 0:
-                return False
-        return True
-
-    def _run(
-        self, graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
-    ) -> Steps[None]:
-        first = graph.node_under(start)
-        last = graph.node_under(goal, MAX_GOAL_HEIGHTS * graph.agent.height)
-        yield 2 * STAND_WORK + graph.grid.take_work()
-        if first is None:
-            return
-        if last is not None:
-            goal = last.position
-            is_upright = not (first.is_low or last.is_low)
-            if is_upright and (yield from straight(graph, obstacles, first, last, "walk")):
-                self.route = Route([Waypoint(first.position), Waypoint(goal)], True)
-                return
-        waypoints = None
-        while waypoints is None:
-            frontier = Frontier(graph, obstacles, first, goal, last, limits)
-            nearest = yield from _nearest(graph, obstacles, frontier, first, goal, last)
-            waypoints = yield from smoothed(graph, obstacles, first, frontier.links_to(nearest))
-        self.route = Route(waypoints, nearest is last)
+def route_between(
+    graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
+) -> Steps[Route]:
+    first = graph.node_under(start)
+    last = graph.node_under(goal, MAX_GOAL_HEIGHTS * graph.agent.height)
+    yield 2 * STAND_WORK + graph.grid.take_work()
+    if first is None:
+        return Route([Waypoint(start)], False)
+    if last is not None:
+        goal = last.position
+        is_upright = not (first.is_low or last.is_low)
+        if is_upright and (yield from straight(graph, obstacles, first, last, "walk")):
+            return Route([Waypoint(first.position), Waypoint(goal)], True)
+    waypoints = None
+    while waypoints is None:
+        frontier = Frontier(graph, obstacles, first, goal, last, limits)
+        nearest = yield from _nearest(graph, obstacles, frontier, first, goal, last)
+        waypoints = yield from smoothed(graph, obstacles, first, frontier.links_to(nearest))
+    return Route(waypoints, nearest is last)
 
 
 def _nearest(

@@ -10,7 +10,7 @@ from .grid import Node
 from .links import Link
 from .obstacles import Obstacles
 from .route import Move, Waypoint
-from .walker import Steps
+from .work import Steps
 
 _MAX_CELLS = 64  # in one line, which bounds what a failed try costs
 

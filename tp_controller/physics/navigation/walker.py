@@ -1,8 +1,6 @@
 """Tries out places and moves with the mover's own capsule, so that a route holds in play."""
 
 import math
-from collections.abc import Generator
-from typing import TypeVar
 
 from ...maths.vectors import Vec3
 from ..collision import World
@@ -10,10 +8,7 @@ from ..collision.query import DOWN
 from ..mover.capsule import Capsule, Contact
 from ..mover.motions import Support, air_move, depenetrate, fall, ground_move, support_after
 from .agent import Agent
-
-T = TypeVar("T")
-Steps = Generator[int, None, T]
-"""Work that can be paused. It yields what each part cost, in units of about one collision query."""
+from .work import Steps
 
 SUBSTEP_WORK = 7
 STAND_WORK = 20
@@ -98,13 +93,3 @@ class Walker:
             if move.wedged:
                 return None
         return None
-
-
-def finished(steps: Steps[T]) -> T:
-    """Does all of the work at once."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result

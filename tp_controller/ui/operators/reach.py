@@ -24,18 +24,15 @@ class _Survey:
     def __init__(self, rig: "Object", view_layer: "ViewLayer", heights: float) -> None:
         from ...play.routes import level_of
 
-        with level_of(rig, view_layer) as (navigator, start, self.warnings):
-            self._steps = navigator.survey(start, heights * navigator.agent.height)
+        navigator, start, self.warnings = level_of(rig, view_layer)
+        self._search = navigator.survey(start, heights * navigator.agent.height)
         self.count = 0
         self.reach: Reach | None = None
 
     def advance(self) -> None:
-        work, self.count = 0, self.count + 1
-        try:
-            while work < _WORK_PER_STEP:
-                work += next(self._steps)
-        except StopIteration as stop:
-            self.reach = stop.value
+        self.count += 1
+        if self._search.advance(_WORK_PER_STEP):
+            self.reach = self._search.result
 
 
 class TP_CONTROLLER_OT_show_reach(LongOperator, CharacterOperator):

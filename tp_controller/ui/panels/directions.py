@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...blender.directions import directions_on, existing, rows_of, why_unreadable
+from ...blender.directions import directions_on, existing, must_stop, rows_of, why_unreadable
 from ...blender.protocols import DirectionRow
 from ..state import active_character, ui_state
 from ..wording import direction_label
@@ -91,3 +91,7 @@ def _draw_row(form: Any, row: DirectionRow) -> None:
         frame = timing.row()
         frame.active = row.use_arrive
         frame.prop(row, "arrive", text="")
+    if row.kind == "GO_TO":
+        stop = form.row()
+        stop.active = not must_stop(row)
+        stop.prop(row, "use_stop")

@@ -39,12 +39,13 @@ _Other = Pawn | Bystander
 
 
 class Avoidance:
-    def __init__(self, context: ControlContext, tick: int) -> None:
+    def __init__(self, context: ControlContext, tick: float) -> None:
+        """`tick` is when it set off."""
         pawn = self._pawn = context.pawn
         self.course: Course | None = None
         self.is_queueing = False
         """Those who hold it up are on their way too."""
-        self._rank = (float(tick), pawn.name)
+        self._rank = (tick, pawn.name)
         # The characters decide on different ticks, which spreads the cost.
         self._ticks = zlib.crc32(pawn.name.encode(errors="replace"))
         self._choice: complex = 1.0
@@ -68,7 +69,7 @@ class Avoidance:
         was_held_up, self._was_held_up = self._was_held_up, False
         return was_held_up
 
-    def watch(self, wanted: complex) -> None:
+    def watch(self, wanted: complex, length_left: float) -> None:
         """Notices being held up. `adjusted` does this too."""
         pawn, way = self._pawn, direction_of(wanted)
         self._count_tick()
@@ -80,10 +81,10 @@ class Avoidance:
             self._insisting, self._was_held_up = _INSIST_SECONDS, True
             self.is_queueing = any(map(_course_of, ahead))
         self.is_queueing &= self.is_held_up
-        self.course = Course(way, self._rank, self.is_held_up) if wanted else None
+        self.course = Course(way, self._rank, self.is_held_up, length_left) if wanted else None
 
     def adjusted(self, wanted: complex, length_left: float) -> complex:
-        self.watch(wanted)
+        self.watch(wanted, length_left)
         if wanted and self._ticks % _DECISION_TICKS == 0:
             self._choice = self._choose(wanted, length_left)
             self._bearing = direction_of(wanted)
@@ -101,6 +102,9 @@ class Avoidance:
                 for each in self._near
                 if (course := _course_of(each)) and course.is_held_up and course.rank < rank
                 if self._is_in_way_of(each, course)
+                # It does not give up its place to one who wants to stand there.
+                if not is_idle
+                or course.length > abs(self._offset_to(each)) + self._clearance_from(each) / 2
             ]
             if claims:
                 course, other = min(claims, key=lambda claim: claim[0].rank)

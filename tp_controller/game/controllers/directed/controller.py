@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from ....tick import TICK, TICK_RATE
 from ...directions import Direction, LookAt, Place, PlayClips, Travel, Wait, Wander
@@ -9,7 +10,9 @@ from ...intent import Intent
 from ...states.extra import POSE_SECONDS
 from ...states.perform import Perform
 from ..controller import ControlContext, Controller
-from .journey import Journey, Schedule, on_ground
+from .avoidance import Avoidance
+from .journey import Journey, move_for, on_ground
+from .schedule import Schedule
 
 _WANDER_PAUSE_SECONDS = (0.3, 2.5)
 _AT_REST_LEVEL = 0.05
@@ -28,6 +31,8 @@ class DirectionsController(Controller):
         self._running: Iterator[Intent] | None = None
         self._journey: Journey | None = None
         """That of the list's present step. It remembers how far along a curve it has come."""
+        self._resting = self._keep_place(math.inf)
+        """After the last direction."""
 
     @property
     def is_busy(self) -> bool:
@@ -66,7 +71,7 @@ class DirectionsController(Controller):
         intent = self._next()
         if intent is None:
             has_other_controller = is_player or pawn.tuning.opponent != "none"
-            return None if has_other_controller else self._standing()
+            return None if has_other_controller else next(self._resting)
         if is_player:
             held = intent.held | (player_input.held - {"strafe"})
             return intent._replace(held=held, pressed=intent.pressed | player_input.pressed)
@@ -95,7 +100,7 @@ class DirectionsController(Controller):
             self.look_at = step.place
             return iter(())
         if isinstance(step, Wait):
-            return (self._standing() for _ in range(round(step.seconds * TICK_RATE)))
+            return self._keep_place(step.seconds)
         if isinstance(step, PlayClips):
             return self._play(step)
         if isinstance(step, Wander):
@@ -107,6 +112,24 @@ class DirectionsController(Controller):
 
     def _standing(self) -> Intent:
         return Intent(aim_heading=self.context.pawn.heading, gait=1)
+
+    def _keep_place(self, seconds: float, returns: bool = True) -> Iterator[Intent]:
+        """It steps aside for one who cannot get by, and then goes back."""
+        pawn, schedule = self.context.pawn, self.schedule
+        avoidance, end = Avoidance(self.context, math.inf), schedule.tick + seconds * TICK_RATE
+        way_back: Travel | None = None
+        while schedule.tick < end - 0.5 or way_back is not None:
+            if (velocity := avoidance.give_way(is_idle=True)) is not None:
+                if returns and way_back is None:
+                    way_back = Travel(Place.at(pawn.position), face=pawn.heading)
+                move = move_for(velocity, 1, pawn)
+                yield self._standing()._replace(move=move, course=avoidance.course)
+            elif way_back is not None:
+                for intent in Journey(self.context, way_back, schedule, "return").run():
+                    yield intent._replace(event="")
+                way_back = None
+            else:
+                yield self._standing()
 
     def _play(self, step: PlayClips) -> Iterator[Intent]:
         pawn = self.context.pawn
@@ -122,10 +145,16 @@ class DirectionsController(Controller):
     def _wander(self, step: Wander) -> Iterator[Intent]:
         pawn, random, schedule = self.context.pawn, self.context.random, self.schedule
         end = schedule.tick + step.seconds * TICK_RATE
+        navigators, area = self.context.navigators, step.area
         while schedule.tick < end:
-            goal = self.context.navigators.of(pawn.tuning).random_point(
-                random, pawn.position, lambda point: step.area.covers(point, pawn.tuning.height)
-            )
+            inside = partial(area.covers, margin=pawn.tuning.height)
+            towards = on_ground(area.random_point(random), pawn)
+            search = navigators.of(pawn.tuning).random_point(random, pawn.position, inside, towards)
+            while not navigators.advance(search):
+                if schedule.tick >= end:
+                    return
+                yield self._standing()
+            goal = search.result
             if goal is None:
                 schedule.report(
                     f'"{pawn.name}" finds no ground to wander on in {step.label}. '
@@ -133,11 +162,10 @@ class DirectionsController(Controller):
                 )
                 yield self._standing()._replace(event="blocked")
                 return
-            stroll = Journey(self.context, Travel(Place.at(goal), step.gait), schedule, True)
+            stroll = Journey(self.context, Travel(Place.at(goal), step.gait), schedule, "stroll")
             for intent in stroll.run():
                 if schedule.tick >= end:
                     return
                 yield intent._replace(event="")
-            pause = round(random.uniform(*_WANDER_PAUSE_SECONDS) * TICK_RATE)
-            for _ in range(int(min(pause, end - schedule.tick))):
-                yield stroll.stand_aside() or self._standing()
+            pause = min(random.uniform(*_WANDER_PAUSE_SECONDS), (end - schedule.tick) * TICK)
+            yield from self._keep_place(pause, returns=False)

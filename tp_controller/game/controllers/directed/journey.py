@@ -1,23 +1,22 @@
 """One way to a mark or along a curve: setting off in time, keeping pace, stopping and turning."""
 
 import math
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from collections.abc import Generator, Iterator, Set
+from typing import Literal
 
-from ....anim.roles import GAITS
-from ....maths.vectors import Vec3, direction_of, dot, flat, heading_of, limited, wrap_angle
+from ....maths.vectors import Vec2, Vec3, direction_of, dot, flat, heading_of, limited, wrap_angle
 from ....tick import TICK
-from ... import natural
 from ...directions import BESIDE_RADII, Place, Travel
-from ...intent import Intent
-from ...pace import arrival_time, level_at, speeds_of
+from ...intent import Course, Intent
+from ...pace import arrival_time, level_at
 from ...pawn import Pawn
 from ..controller import ControlContext
 from ..route_follower import RouteFollower
 from . import timing
 from .avoidance import Avoidance
 from .curve_path import CurvePath
+from .pacing import Pacing
+from .schedule import Schedule
 
 PATIENCE_SECONDS = 6.0
 """With no progress for this long it is blocked."""
@@ -33,9 +32,10 @@ _TURNING_SPEED = 0.7
 _FACING_TOLERANCE = math.radians(1.5)
 _CURVE_START_SECONDS = 2.0
 """It stops and turns where it joins a curve."""
-_LEAP_SECONDS = 1.5
-"""The most that lining up for a jump or a drop, and landing, add to a way."""
-_LATE_FRAMES = 1.5
+_ROUNDING_SECONDS = 0.8
+"""Coming from another direction in full stride, it takes this long to swing on to its route."""
+_PASSING_SECONDS = 0.4
+"""It makes for the next mark this long before it is on one that it does not stop on."""
 _CLIMB_LENGTHS = 2.5
 """Going up or down by a length takes about as long as this many on the level."""
 
@@ -43,29 +43,27 @@ Leg = Generator[Intent, None, bool]
 """It gives an intent for each tick, and returns whether it got there."""
 
 
-@dataclass
-class Schedule:
-    """The tick that is being decided, from 1, and what the user is to be told."""
+Purpose = Literal["direction", "stroll", "return"]
+"""A stroll ends anywhere near its goal, and a return to its place gives way to everybody.
 
-    tick: int = 0
-    reports: list[tuple[str, str]] = field(default_factory=list)
-    """Each is a message that is out of date, and a new one. Either may be empty."""
-
-    def report(self, message: str, outdated: str = "") -> None:
-        self.reports.append((outdated, message))
+Only a direction's failure is worth a message.
+"""
 
 
 class Journey:
     def __init__(
-        self, context: ControlContext, travel: Travel, schedule: Schedule, is_stroll: bool = False
+        self,
+        context: ControlContext,
+        travel: Travel,
+        schedule: Schedule,
+        purpose: Purpose = "direction",
     ) -> None:
-        """A stroll ends anywhere near its goal, and its failure is not worth a message."""
         self._pawn, self._travel, self._schedule = context.pawn, travel, schedule
-        self._is_stroll, self._follower = is_stroll, RouteFollower(context)
-        self._avoidance = Avoidance(context, schedule.tick)
+        self._purpose, self._follower = purpose, RouteFollower(context)
+        self._avoidance = Avoidance(context, math.inf if purpose == "return" else schedule.tick)
+        self._pacing = Pacing(self._pawn, travel, schedule)
         self._curve = CurvePath(travel.curve, self._pawn.tuning.size) if travel.curve else None
-        self._forecast, self._last_point = "", travel.place.point
-        self._has_set_off = False
+        self._last_point, self._rounding = travel.place.point, 0.0
         self._least_left, self._idle_time = math.inf, 0.0
         self._grounded: tuple[Vec3, Vec3] | None = None
 
@@ -81,96 +79,111 @@ class Journey:
             has_arrived = has_arrived and (yield from self._follow(curve))
         else:
             has_arrived = yield from self._go(travel.place, travel.face, True)
-        if has_arrived:
-            facing = self._facing(travel.face, flat(pawn.position))
-            while self._seconds_left() > TICK / 2:
-                yield self._intent(0j, facing)
-            self._report_lateness(self._schedule.tick, "")
-            yield self._intent(0j, facing)._replace(event="arrive")
-        else:
+        if not has_arrived:
             self._report_block()
             yield self._intent(0j)._replace(event="blocked")
-
-    def stand_aside(self) -> Intent | None:
-        """For one who is only passing the time, and so lets anybody by."""
-        velocity = self._avoidance.give_way(is_idle=True)
-        if velocity is None:
-            return None
-        return self._intent(velocity)._replace(course=self._avoidance.course)
+        elif travel.onward is not None:
+            yield self._intent(self._velocity)._replace(event="arrive")
+        else:
+            facing = self._facing(travel.face, flat(pawn.position))
+            while self._pacing.seconds_left > TICK / 2:
+                yield self._intent(0j, facing)
+            self._pacing.report_lateness(self._schedule.tick)
+            yield self._intent(0j, facing)._replace(event="arrive")
 
     def _go(self, place: Place, face: Place | float | None, is_last: bool) -> Leg:
         pawn, follower, avoidance = self._pawn, self._follower, self._avoidance
         follower.stop()
         self._least_left, self._idle_time, held_up = math.inf, 0.0, 0.0
+        self._rounding = _ROUNDING_SECONDS if pawn.intent.gait and any(pawn.wish) else 0.0
         while self._idle_time < PATIENCE_SECONDS:
+            self._rounding -= TICK
             if not follower.is_leaping and (aside := avoidance.give_way()) is not None:
                 follower.stop()
                 self._least_left = math.inf
                 self._idle_time += TICK / _QUEUE_PATIENCE
-                yield self._intent(aside)._replace(course=avoidance.course)
+                yield self._intent(aside, course=avoidance.course)
                 continue
             held_up = held_up + TICK if avoidance.is_held_up else 0.0
             if held_up > _FORGET_SECONDS and not follower.is_leaping:
                 held_up = 0.0
                 follower.stop()
             follower.go_to(goal := self._on_ground(place))
-            steering, offset = follower.steer(), flat(goal) - flat(pawn.position)
+            steering = follower.steer()
             if follower.status == "blocked":
                 if place.box and place.box.distance_to(pawn.position) < BESIDE_RADII * pawn.radius:
-                    return (
-                        yield from self._stop_on(Place("", pawn.position), face, is_last, steering)
-                    )
-                if self._is_stroll or not avoidance.take_hold_up():
+                    here = Place("", pawn.position)
+                    return (yield from self._stop_on(here, face, is_last, steering))
+                if self._purpose != "direction" or not avoidance.take_hold_up():
                     return False
                 follower.stop()  # It may have taken the others for an obstacle.
             if follower.is_leaping:
                 yield steering._replace(gait=2)
-                continue
-            if follower.status not in ("following", "arrived"):
-                yield self._intent(0j)
-                continue
-            gap = self._gap_to(place)
-            left = max(follower.distance_left, abs(offset)) - gap
-            way = complex(*steering.move) or direction_of(offset)
-            if avoidance.is_detouring:
-                ahead = self._corners()[-1] - flat(pawn.position)
-                way = direction_of(ahead) if abs(ahead) > pawn.height else way
-            is_complete = follower.route is None or follower.route.is_complete
-            left = left if is_complete else follower.distance_left
-            is_straight = is_complete and left + gap <= 1.01 * abs(offset) + self._sized(0.02)
-            is_level = abs(goal[2] - pawn.position[2]) < pawn.height / 2 + abs(offset)
-            if self._is_stroll and left < self._sized(_STROLL_TOLERANCE):
+            elif follower.status not in ("following", "arrived"):
+                yield self._intent(self._velocity if self._rounding > _ROUNDING_SECONDS / 2 else 0j)
+            elif (yield from self._step(place, goal, face, is_last, steering)):
                 return True
-            if is_straight and is_level and left <= self._stopping_distance():
-                if (yield from self._stop_on(place, face, is_last, steering)):
-                    return True
-                if avoidance.is_held_up:
-                    yield self._among_others(way * self._sized(_TURNING_SPEED), left, steering)
-                continue
-            climb = _CLIMB_LENGTHS * abs(goal[2] - pawn.position[2])
-            turn = self._last_turn(face, flat(goal), direction_of(offset))
+        return False
+
+    def _step(
+        self, place: Place, goal: Vec3, face: Place | float | None, is_last: bool, steering: Intent
+    ) -> Leg:
+        """A tick along the route or, near its end, the whole stop."""
+        pawn, follower, pacing = self._pawn, self._follower, self._pacing
+        offset, gap, onward = (
+            flat(goal) - flat(pawn.position),
+            self._gap_to(place),
+            self._travel.onward,
+        )
+        is_complete = follower.route is None or follower.route.is_complete
+        left = follower.distance_left
+        left = max(left, abs(offset)) - gap if is_complete else left
+        way = complex(*steering.move) or direction_of(offset)
+        if (self._avoidance.is_detouring or self._rounding > 0.0) and follower.ahead:
+            ahead = flat(follower.ahead[0].position) - flat(pawn.position)
+            way = direction_of(ahead) if abs(ahead) > pawn.height else way
+        if self._purpose == "stroll" and left < self._sized(_STROLL_TOLERANCE):
+            return True
+        is_straight = is_complete and left + gap <= 1.01 * abs(offset) + self._sized(0.02)
+        rise = abs(goal[2] - pawn.position[2])
+        is_in_line = is_straight and rise < pawn.height / 2 + abs(offset)
+        bend = 0.0
+        if onward is not None:
+            bend = abs(direction_of(flat(onward.point) - flat(goal)) - direction_of(offset))
+        if is_in_line and onward is not None:
+            lead = _PASSING_SECONDS * abs(self._velocity) * min(bend, 1.0)
+            if left < max(self._sized(_NEAR_MARK), lead):
+                return True
+        elif is_in_line and left <= self._stopping_distance():
+            if (yield from self._stop_on(place, face, is_last, steering)):
+                return True
+            if self._avoidance.is_held_up:
+                yield self._among_others(way * self._sized(_TURNING_SPEED), left, steering)
+            return False
+        if self._travel.deadline is None or not (is_complete or place.box):
+            speed = pacing.unhurried()
+        else:
             later = 0.0 if self._curve is None else self._curve.left
-            delay = (
-                self._corner_delay() + self._move_delay() + (_CURVE_START_SECONDS if later else 0.0)
-            )
-            can_arrive = is_complete or place.box is not None
-            self._has_set_off |= not can_arrive
-            speed = self._pace(left + climb + later, turn, delay) if can_arrive else self._top_speed
-            if "walk" in steering.held:
-                speed = min(speed, pawn.tuning.walk_speed)
-            speed = min(speed, timing.speed_to_stop_in(left, self._braking))
-            yield self._among_others(way * speed, left, steering)
+            delay = pacing.delay_on(follower) + (_CURVE_START_SECONDS if later else 0.0)
+            turn = self._last_turn(face, flat(goal), direction_of(offset))
+            speed = pacing.speed(left + _CLIMB_LENGTHS * rise + later, turn, delay)
+        if "walk" in steering.held:
+            speed = min(speed, pawn.tuning.walk_speed)
+        passes = onward is not None and is_complete
+        at_end = timing.cornering_speed(bend, pawn.height / 2, pacing.braking) if passes else 0.0
+        speed = min(speed, math.hypot(at_end, timing.speed_to_stop_in(left, pacing.braking)))
+        yield self._among_others(way * speed, left, steering)
         return False
 
     def _follow(self, curve: CurvePath) -> Leg:
         pawn, travel, avoidance = self._pawn, self._travel, self._avoidance
-        curve.limit_speeds(self._top_speed, self._braking)
+        curve.limit_speeds(self._pacing.top_speed, self._pacing.braking)
         self._least_left, self._idle_time = math.inf, 0.0
         lag = arrival_time(pawn.tuning)
         while self._idle_time < PATIENCE_SECONDS:
             if (aside := avoidance.give_way()) is not None:
                 self._idle_time += TICK / _QUEUE_PATIENCE
-                yield self._intent(aside)._replace(course=avoidance.course)
+                yield self._intent(aside, course=avoidance.course)
                 continue
             here, velocity = flat(pawn.position), self._velocity
             curve.advance(here)
@@ -180,7 +193,7 @@ class Journey:
                 if not avoidance.is_held_up:
                     continue
             turn = self._last_turn(travel.face, flat(travel.place.point), curve.last_direction)
-            speed = self._pace(curve.left + curve.length_lost_in_bends, turn)
+            speed = self._pacing.speed(curve.left + curve.length_lost_in_bends, turn)
             wanted = curve.steer(here, velocity, speed, lag, avoidance.is_detouring)
             yield self._among_others(wanted, curve.left, Intent())
         return False
@@ -194,11 +207,16 @@ class Journey:
         offset = self._offset_to(place)
         first = abs(offset)
         seconds = timing.stopping_time(
-            first, dot(self._velocity, direction_of(offset)), self._braking, self._top_speed
+            first,
+            dot(self._velocity, direction_of(offset)),
+            self._pacing.braking,
+            self._pacing.top_speed,
         )
         if is_last:
             turn = self._last_turn(face, flat(place.point), direction_of(offset))
-            seconds = timing.stretched(seconds, self._seconds_left() - turn, first, self._velocity)
+            seconds = timing.stretched(
+                seconds, self._pacing.seconds_left - turn, first, self._velocity
+            )
         facing: float | None = None
         while seconds > -timing.MAX_OVERTIME:
             offset, velocity = self._offset_to(place), self._velocity
@@ -212,10 +230,10 @@ class Journey:
             wanted = velocity + timing.acceleration_to_stop(offset, velocity, seconds) * lag
             wanted /= max(pawn.pace.slowing.value, 0.1)  # Stairs and slopes take their share.
             is_done = is_there and seconds <= 0.0
-            intent = self._intent(0j if is_done else limited(wanted, self._top_speed), facing)
             self._note_progress(abs(offset))
-            self._avoidance.watch(direction_of(offset) * abs(wanted))
-            yield intent._replace(held=steering.held, course=self._avoidance.course)
+            self._avoidance.watch(direction_of(offset) * abs(wanted), abs(offset))
+            wanted = 0j if is_done else limited(wanted, self._pacing.top_speed)
+            yield self._intent(wanted, facing, steering.held, self._avoidance.course)
             seconds = 0.0 if is_done else seconds - TICK
             has_moved_away = abs(offset) > first + self._sized(_NEAR_MARK)
             if has_moved_away or self._avoidance.is_held_up or self._idle_time >= PATIENCE_SECONDS:
@@ -223,10 +241,10 @@ class Journey:
         return False
 
     def _among_others(self, wanted: complex, left: float, steering: Intent) -> Intent:
-        if self._has_set_off:
+        if self._pacing.has_set_off:
             self._note_progress(left)
-        intent = self._intent(self._avoidance.adjusted(wanted, left))
-        return intent._replace(held=steering.held, course=self._avoidance.course)
+        velocity = self._avoidance.adjusted(wanted, left)
+        return self._intent(velocity, None, steering.held, self._avoidance.course)
 
     def _note_progress(self, left: float) -> None:
         if left < self._least_left - self._sized(0.1):
@@ -235,69 +253,17 @@ class Journey:
         is_excused = self._avoidance.is_queueing or point != self._last_point
         self._idle_time += TICK / (_QUEUE_PATIENCE if is_excused else 1.0)
 
-    def _pace(self, length: float, turn: float, delay: float = 0.0) -> float:
-        """The speed that meets the deadline. It waits, rather than creep all the way.
-
-        `delay` is the most that may be lost on the way.
-        """
-        top, braking = self._top_speed, self._braking
-        if self._travel.deadline is None:
-            self._has_set_off = True
-            return top
-        seconds, speed = self._seconds_left() - turn - delay, abs(self._velocity)
-        if not self._has_set_off:
-            tuning = self._pawn.tuning
-            spare = timing.SPARE_SECONDS + tuning.speed_damping
-            spare += tuning.walk_to_run_time * (self._travel.gait - 1)
-            if seconds - spare > timing.travel_time(
-                length, speed, timing.EASY_SHARE * top, braking
-            ):
-                return 0.0
-            self._has_set_off = True
-            soonest = (timing.travel_time(length, speed, top, braking) + turn) / TICK
-            self._forecast = self._report_lateness(self._schedule.tick + soonest, "about ")
-        return timing.speed_to_take(length, speed, seconds, top, braking)
-
-    def _corners(self) -> list[complex]:
-        """The route's waypoints that lie ahead, from the last to the next."""
-        route, left = self._follower.route, self._follower.distance_left
-        points = [flat(each.position) for each in reversed(route.waypoints)] if route else []
-        lengths = accumulate((abs(b - a) for a, b in pairwise(points)), initial=0.0)
-        ahead = [point for point, length in zip(points, lengths, strict=False) if length < left]
-        return ahead or [flat(self._pawn.position)]
-
-    def _move_delay(self) -> float:
-        """The most that the jumps, drops and crouches ahead can cost."""
-        if (route := self._follower.route) is None or self._travel.deadline is None:
-            return 0.0
-        tuning, delay = self._pawn.tuning, 0.0
-        for before, (end, move) in pairwise(route.waypoints[-len(self._corners()) - 1 :]):
-            if move == "crouch":
-                length = min(math.dist(before.position, end), math.dist(self._pawn.position, end))
-                delay += length / max(tuning.crouch_speed, self._sized(0.01))
-            delay += _LEAP_SECONDS * (move in ("jump", "drop"))
-        return delay
-
-    def _corner_delay(self) -> float:
-        """The most that the corners ahead can cost, since it may have to walk round each."""
-        tuning, top = self._pawn.tuning, self._top_speed
-        if self._travel.deadline is None or top <= tuning.walk_speed:
-            return 0.0
-        each, turns = (top - tuning.walk_speed) ** 2 / (top * self._braking), 0.0
-        points = [*self._corners(), flat(self._pawn.position)]
-        for a, b, c in zip(points, points[1:], points[2:], strict=False):
-            turns += min(2.0 * abs(direction_of(c - b) - direction_of(b - a)), 1.5)
-        return each * turns
-
-    def _intent(self, velocity: complex, facing: float | None = None) -> Intent:
-        pawn, gait = self._pawn, self._travel.gait
-        if pawn.is_low:
-            share = abs(velocity) / max(pawn.tuning.crouch_speed, 1e-9)
-        else:
-            share = level_at(abs(velocity), pawn.tuning) / gait
-        push = direction_of(velocity) * min(share, 1.0)
-        move = (push.real, push.imag) if velocity else (0.0, 0.0)
-        return Intent(move, pawn.heading, gait=gait, facing=facing)
+    def _intent(
+        self,
+        velocity: complex,
+        facing: float | None = None,
+        held: Set[str] = frozenset(),
+        course: Course | None = None,
+    ) -> Intent:
+        move = move_for(velocity, self._travel.gait, self._pawn)
+        return Intent(
+            move, self._pawn.heading, held, gait=self._travel.gait, facing=facing, course=course
+        )
 
     def _on_ground(self, place: Place) -> Vec3:
         if self._grounded is None or self._grounded[0] != place.point:
@@ -326,12 +292,8 @@ class Journey:
             return 0.0
         return timing.turning_time(wrap_angle(facing - _heading(way)), self._pawn.tuning.turn_time)
 
-    def _seconds_left(self) -> float:
-        deadline = self._travel.deadline
-        return 0.0 if deadline is None else (deadline.tick - self._schedule.tick) * TICK
-
     def _stopping_distance(self) -> float:
-        return abs(self._velocity) ** 2 / (2 * self._braking) + self._sized(timing.LAST_STEP)
+        return abs(self._velocity) ** 2 / (2 * self._pacing.braking) + self._sized(timing.LAST_STEP)
 
     def _sized(self, length: float) -> float:
         return length * self._pawn.tuning.size
@@ -340,39 +302,26 @@ class Journey:
     def _velocity(self) -> complex:
         return complex(*self._pawn.mover.own_velocity)
 
-    @property
-    def _top_speed(self) -> float:
-        speeds = speeds_of(self._pawn.tuning)
-        return max(speeds[GAITS[self._travel.gait - 1]], self._sized(0.01))
-
-    @property
-    def _braking(self) -> float:
-        return timing.BRAKING_SHARE * natural.acceleration_for(self._top_speed, self._sized(1.0))
-
-    def _report_lateness(self, tick: float, about: str) -> str:
-        """The forecast at the start gives way to the frame on which it did arrive."""
-        if (deadline := self._travel.deadline) is None:
-            return ""
-        late, message = (tick - deadline.tick) / deadline.ticks_per_frame, ""
-        if late > _LATE_FRAMES:
-            message = (
-                f'"{self._pawn.name}" cannot be at {self._travel.place.label} by frame '
-                f"{deadline.frame}. The earliest is {about}frame "
-                f"{deadline.frame + math.ceil(late - 1e-6)}. Choose that, or a faster gait."
-            )
-        self._schedule.report(message, self._forecast)
-        return message
-
     def _report_block(self) -> None:
-        if not self._is_stroll:
+        if self._purpose == "direction":
             place, pawn = self._travel.place, self._pawn
             what = "to the end of" if self._curve else "to"
             distance = math.dist(pawn.position, self._on_ground(place))
             self._schedule.report(
                 f'"{pawn.name}" found no way {what} {place.label}, and stopped {distance:.2f} '
                 "units from it. Move it, or clear the way.",
-                self._forecast,
+                self._pacing.forecast,
             )
+
+
+def move_for(velocity: complex, gait: int, pawn: Pawn) -> Vec2:
+    """The move that asks for a velocity, where a full one goes at the gait's speed."""
+    if pawn.is_low:
+        share = abs(velocity) / max(pawn.tuning.crouch_speed, 1e-9)
+    else:
+        share = level_at(abs(velocity), pawn.tuning) / gait
+    push = direction_of(velocity) * min(share, 1.0)
+    return (push.real, push.imag) if velocity else (0.0, 0.0)
 
 
 def on_ground(point: Vec3, pawn: Pawn) -> Vec3:
