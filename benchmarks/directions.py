@@ -14,7 +14,9 @@ from tp_controller import api
 clock = time.process_time
 OPERATORS: Any = bpy.ops
 LIVE_CROWD, LIVE_FRAMES, LIVE_TARGET = 20, 240, 1.75
-BAKED_CROWDS, BAKED_SECONDS, BAKE_TARGET = (25, 100), 60, 120
+BAKED_SECONDS, BAKE_TARGET = 60, 120
+BAKED_CROWDS = ((25, True), (100, False), (100, True), (200, True))
+"""How many, and whether with foot placement. The peak memory needs them in rising order."""
 
 
 def _wanderers(count: int, foot_ik: bool, frames: int, rate: int) -> list[Any]:
@@ -72,10 +74,11 @@ def main() -> None:
         verdict = "met" if playing / playback <= LIVE_TARGET else "missed"
         figures = f"{playing * 1e3:.1f} | {playback * 1e3:.1f} | {playing / playback:.2f}"
         print(f"| Foot placement {'on' if foot_ik else 'off'} | {figures} | {verdict} |")
-    print(f"\n| Wanderers | Baking, s | Each, s | Peak MB | At most {BAKE_TARGET} s |")
+    print(
+        f"\n| Wanderers | Foot placement | Baking, s (100 in {BAKE_TARGET}) | Each, s | Peak MB |"
+    )
     print("|---|---|---|---|---|")
-    for count in BAKED_CROWDS:
-        seconds = bake(count, True)
-        verdict = "met" if seconds <= BAKE_TARGET else "missed"
+    for count, foot_ik in BAKED_CROWDS:
+        seconds = bake(count, foot_ik)
         figures = f"{math.ceil(seconds)} | {seconds / count:.2f} | {_peak_megabytes()}"
-        print(f"| {count} | {figures} | {verdict} |", flush=True)
+        print(f"| {count} | {'on' if foot_ik else 'off'} | {figures} |", flush=True)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from random import Random
 
 import bpy
 import numpy as np
@@ -246,3 +247,16 @@ def test_marks_without_a_stop_are_passed_in_stride(hero, gait, widest):
     assert min(math.hypot(*each.velocity) for each in seen[first:-120]) > 0.7
     assert distances_to(line, path).max() < widest
     assert math.dist(path[-1], line[-1]) < 0.05, "it stops on the last"
+
+
+def test_two_groups_cross_a_narrow_bridge_and_nobody_is_driven_off_it(scene):
+    moves.block((-0.5, 0.5), (-3, 3), (-1, 0))
+    random = Random(0)
+    for side in (-1, 1):
+        moves.block((-5, 5), sorted((3 * side, 12 * side)), (-1, 0))
+        for x in (-3, -1, 1, 3):
+            rig = moves.capsule("Extra", (x, random.uniform(4, 7) * side, 0))
+            api.direct(rig, [{"go_to": (x, -9 * side, 0)}])
+    events, seen = outcomes(rig, 8)
+    assert [each.name for each in events] == ["arrive"] * 8
+    assert min(e.position[2] for s in seen for e in (s, *s.opponents.values())) > -0.2

@@ -214,3 +214,10 @@ def test_reach_tells_walking_from_jumping_from_no_way_back_from_not_at_all():
     }
     assert {key: area for key, area in areas.items() if area} == pytest.approx(expected, rel=0.2)
     assert not reach.is_cut_short
+
+
+@pytest.mark.parametrize("over", [0.05, 0.15, 0.2])
+def test_one_who_hangs_on_the_rim_of_a_ledge_finds_its_way(over):
+    navigator = Navigator(shapes.world_of(shapes.box((-6, -3, -1), (0, 3, 0))), TUNING)
+    sunk = TUNING.radius - math.sqrt(TUNING.radius**2 - over**2)
+    assert navigator.find((over, 0, -sunk), (-4, 0, 0)).is_complete

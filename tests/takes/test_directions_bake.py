@@ -12,8 +12,9 @@ from support.fingerprint import differences, fingerprint
 from support.shots import reopen
 from support.takes import takes
 from tp_controller import api
-from tp_controller.blender.directions import directions_on, rows_of
+from tp_controller.blender.directions import add_row, directions_on, rows_of
 from tp_controller.blender.duplicates import linked_copy
+from tp_controller.play import directions_bake
 from tp_controller.play.play import HostedPlay
 from tp_controller.play.session import PlayOptions
 
@@ -123,6 +124,37 @@ def test_a_failed_bake_keeps_the_last_one(hero):
     finally:
         api.unsubscribe("arrive", fail)
     assert list(differences(before)) == [] and len(takes().all) == 1
+
+
+@pytest.mark.parametrize(("end", "wait"), [(60, 0), (20, 3)])
+def test_a_bake_past_the_limit_is_refused_and_leaves_nothing(hero, scene, monkeypatch, end, wait):
+    monkeypatch.setattr(directions_bake, "MAX_CHARACTER_FRAMES", 100)
+    for rig in (hero, moves.capsule("Extra", (3, 0, 0))):
+        api.direct(rig, [{"wait": wait}])
+        api.set_up(rig)
+    scene.frame_end = end
+    before = fingerprint()
+    with pytest.raises(RuntimeError, match="2 directed characters can be baked for at most 50"):
+        ops.bake_directions()
+    assert not differences(before)
+
+
+def test_directions_on_a_library_override_outlast_reopening(hero, tmp_path):
+    api.direct(hero, [{"go_to": (0, -2, 0)}])
+    bpy.data.libraries.write(library := str(tmp_path / "cast.blend"), {hero})
+    bpy.data.objects.remove(hero)
+    with bpy.data.libraries.load(library, link=True) as (_, linked):
+        linked.objects = ["Hero"]
+    rig = linked.objects[0].override_create(remap_local_usages=True)
+    bpy.context.collection.objects.link(rig)
+    with pytest.raises(api.Error, match="can only add to them"):
+        api.direct(rig, [{"wait": 1}])
+    add_row(rig, kind="GO_TO", target=mark((3, -2, 0)))
+    reopen(tmp_path / "shot.blend")
+    ops.bake_directions()
+    (rig,) = [each for each in bpy.context.scene.objects if rows_of(each)]
+    assert len(rows_of(rig)) == 2
+    assert math.dist(place_at(bpy.context.scene.frame_end, rig)[:2], (3, -2)) < 0.05
 
 
 def test_a_click_sends_the_player_and_replays_the_same(hero):

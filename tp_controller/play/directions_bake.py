@@ -21,6 +21,8 @@ from ..tick import TICK_RATE
 from .play import HostedPlay
 from .session import PlayOptions
 
+MAX_CHARACTER_FRAMES = 300_000
+"""Characters times frames. The keys of that many take about 5 GB."""
 _TICKS_PER_STEP = 10
 _SETTLING_TICKS = TICK_RATE
 """After the last arrival the feet still come together."""
@@ -50,16 +52,26 @@ def bake_directions(scene: Scene, view_layer: ViewLayer) -> Baked:
     return replace(baked, name=stored.name, warnings=[*play.warnings, *baked.warnings])
 
 
-def _lead(view_layer: ViewLayer) -> Object:
+def _lead(scene: Scene, view_layer: ViewLayer) -> Object:
     """A play needs a player. It is the same one whatever is selected, so that bakes repeat."""
     directed = [e for e in view_layer.objects if rows_of(e) and is_visible(e, view_layer)]
     if not directed:
         raise Error("No visible character has directions. Add a mark to one first.")
+    _check_size(len(directed), scene.frame_end - scene.frame_start)
     return min(directed, key=lambda each: (bool(why_not_playable(each)), each.name))
 
 
+def _check_size(characters: int, frames: int) -> None:
+    if characters * frames > MAX_CHARACTER_FRAMES:
+        raise Error(
+            f"{characters} directed characters can be baked for at most "
+            f"{MAX_CHARACTER_FRAMES // characters} frames. Bring the scene's End forward, "
+            "shorten their directions, or hide some of them."
+        )
+
+
 def _start(scene: Scene, view_layer: ViewLayer) -> tuple[HostedPlay, ExitStack]:
-    play = HostedPlay(_lead(view_layer), 0, PlayOptions(runs_on=True, is_directed=True))
+    play = HostedPlay(_lead(scene, view_layer), 0, PlayOptions(runs_on=True, is_directed=True))
     with ExitStack() as cleanup:
         cleanup.callback(_go_back, ViewLayerHandle(view_layer), scene.frame_float)
         evaluate_at(scene, scene.frame_start)
@@ -97,5 +109,6 @@ def _run(play: HostedPlay, scene: Scene, least: int) -> None:
 
     while not is_played_out(play, least):
         frame = scene.frame_start + round(recording.seconds * rate)
+        _check_size(len(recording.characters), frame - scene.frame_start)
         label = f"frame {frame} of {max(frame, scene.frame_end)}"
         progress.step(("tick", recording.ticks), label, advance)

@@ -6,7 +6,7 @@ from ...maths.vectors import Vec3
 from ..collision import World
 from ..collision.query import DOWN
 from .agent import Agent
-from .grid import Grid, Node
+from .grid import AROUND, Grid, Node
 from .leaps import Leaps
 from .links import Links
 from .walker import Walker
@@ -31,3 +31,16 @@ class Graph:
                 if (node := self.grid.node_at((x, y, height))).fits:
                     return node
         return None
+
+    def node_to_leave(self, feet: Vec3) -> Node | None:
+        """One who hangs on the very rim of a ledge begins on the ground beside it."""
+        node, reach = self.node_under(feet), 1.2 * self.agent.radius
+        if node is not None and feet[2] - node.position[2] < self.agent.radius:
+            return node
+        x, y, z = feet
+        for di, dj in AROUND:
+            length = math.hypot(di, dj)
+            beside = (x + reach * di / length, y + reach * dj / length, z)
+            if self.walker.has_ground(*beside) and (rim := self.node_under(beside, reach)):
+                return rim
+        return node

@@ -24,7 +24,7 @@ _NODES_BEFORE_DOUBT = 2000
 def route_between(
     graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
 ) -> Steps[Route]:
-    first = graph.node_under(start)
+    first = graph.node_to_leave(start)
     last = graph.node_under(goal, MAX_GOAL_HEIGHTS * graph.agent.height)
     yield 2 * STAND_WORK + graph.grid.take_work()
     if first is None:

@@ -31,7 +31,7 @@ def random_point(
 
     From further away, it is one that is as near to `towards` as can be reached.
     """
-    if (start := graph.node_under(near)) is None:
+    if (start := graph.node_to_leave(near)) is None:
         return None
     for tries in range(_TRIES):
         reach = _REACH_HEIGHTS * graph.agent.height * math.sqrt(random.uniform(0.05, 1.0))

@@ -27,6 +27,8 @@ _MARGIN, _PROBE_LENGTH, _GIVE_WAY_LENGTH = 0.15, 0.7, 1.5
 """For a character 1.8 m tall."""
 _HELD_UP_SECONDS, _INSIST_SECONDS, _LINGER_SECONDS = 0.5, 1.5, 0.6
 _DETOUR_SECONDS = 1.0
+_LEDGE_RADII = 1.5
+"""It cannot stop within less than this."""
 _CHOICES = [
     cmath.rect(share, math.radians(side * degrees))
     for share, turns in ((1.0, (12, 25, 40, 60)), (0.55, (25, 55, 85)))
@@ -100,7 +102,10 @@ class Avoidance:
             claims = [
                 (course, each)
                 for each in self._near
-                if (course := _course_of(each)) and course.is_held_up and course.rank < rank
+                if (course := _course_of(each))
+                and course.is_held_up
+                and course.direction
+                and course.rank < rank
                 if self._is_in_way_of(each, course)
                 # It does not give up its place to one who wants to stand there.
                 if not is_idle
@@ -151,12 +156,13 @@ class Avoidance:
         return 0.0 < local.real < length and abs(local.imag) < clear and not is_leading
 
     def _way_out(self, other: _Other, course: Course) -> complex:
-        """Aside if there is room, and else back."""
+        """Aside if there is room, and else back, but never off a ledge."""
         away, ahead = direction_of(-self._offset_to(other)), course.direction
         side = ahead * (1j if (away / ahead).imag > 0.0 else -1j)
         best = side + 0.6 * away + (0.5 * self._escape.direction if self._escape else 0.0)
         ways = sorted((ahead * each for each in _ESCAPES), key=lambda way: -dot(way, best))
-        return next((e for e in ways if dot(e, away) > -0.1 and self._has_room(e)), away)
+        back = away if self._has_ground(away * _LEDGE_RADII * self._pawn.radius) else 0j
+        return next((e for e in ways if dot(e, away) > -0.1 and self._has_room(e)), back)
 
     def _choose(self, wanted: complex, length_left: float) -> complex:
         """A factor that turns and shortens `wanted`."""
@@ -194,8 +200,14 @@ class Avoidance:
         end = (x + step.real, y + step.imag, level)
         if pawn.world.sweep((x, y, level), end, radius, Mask.CHARACTER) < 0.99 * abs(step):
             return False
-        ground = pawn.world.ground_below(end)
-        return ground is not None and z - ground < 2.0 * tuning.step_height
+        return self._has_ground(step) and self._has_ground(step / 2)
+
+    def _has_ground(self, offset: complex) -> bool:
+        pawn = self._pawn
+        (x, y, z), step_height = pawn.position, pawn.tuning.step_height
+        level = z + max(pawn.height / 2, step_height + pawn.radius)
+        ground = pawn.world.ground_below((x + offset.real, y + offset.imag, level))
+        return ground is not None and z - ground < 2.0 * step_height
 
 
 def _velocity_of(other: _Other) -> complex:
