@@ -221,3 +221,14 @@ def test_one_who_hangs_on_the_rim_of_a_ledge_finds_its_way(over):
     navigator = Navigator(shapes.world_of(shapes.box((-6, -3, -1), (0, 3, 0))), TUNING)
     sunk = TUNING.radius - math.sqrt(TUNING.radius**2 - over**2)
     assert navigator.find((over, 0, -sunk), (-4, 0, 0)).is_complete
+
+
+@pytest.mark.parametrize(("edge", "clearance"), [(9, 0.95), (1.7, 0.45)])
+def test_with_room_a_corner_is_taken_wide_but_not_past_the_middle(edge, clearance):
+    wall = shapes.box((-0.5, -9, 0), (0.5, 0, 3))
+    world = shapes.world_of(shapes.join(shapes.box((-20, -8, -1), (20, edge, 0)), wall))
+    navigator, ends = Navigator(world, TUNING), ((-15, -5, 0), (15, -5, 0))
+    tight, wide = navigator.find(*ends), navigator.search(*ends, room=0.8).finish()
+    assert max(y for _, y, _ in points(tight)) < 0.8
+    assert clearance < max(y for _, y, _ in points(wide)) < edge - 0.45
+    assert wide.length < 1.04 * tight.length and walks_naively(world, TUNING, points(wide))

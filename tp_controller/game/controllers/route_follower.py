@@ -43,7 +43,10 @@ class _Snag(NamedTuple):
 class RouteFollower:
     """Call `steer` once a tick. It does not slow for the goal: `distance_left` is for that."""
 
-    def __init__(self, context: ControlContext, limits: LeapLimits = ANY_LEAP) -> None:
+    def __init__(
+        self, context: ControlContext, limits: LeapLimits = ANY_LEAP, room: float = 0.0
+    ) -> None:
+        self._room = room
         self._pawn, self._navigators, self._limits = context.pawn, context.navigators, limits
         self.status: Status = "arrived"
         self.route: Route | None = None
@@ -133,7 +136,9 @@ class RouteFollower:
         if self._goal is not None:
             navigator = self._navigators.of(self._pawn.tuning)
             start, self._planned_goal = self._pawn.position, self._goal
-            self._search = navigator.search(start, self._goal, self._snags, self._limits)
+            self._search = navigator.search(
+                start, self._goal, self._snags, self._limits, self._room
+            )
             if self.status != "following" or not self._points:
                 self.status, self._points = "searching", []
 

@@ -32,8 +32,10 @@ class Navigator:
         goal: Vec3,
         avoid: Sequence[Hazard] = (),
         limits: LeapLimits = ANY_LEAP,
+        room: float = 0.0,
     ) -> Search[Route]:
-        return Search(route_between(*self._map(avoid), start, goal, limits))
+        """`room` is how much wider than it must the route takes its corners, where it can."""
+        return Search(route_between(*self._map(avoid), start, goal, limits, room))
 
     def find(self, start: Vec3, goal: Vec3) -> Route:
         return self.search(start, goal).finish()

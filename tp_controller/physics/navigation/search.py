@@ -11,6 +11,7 @@ from .obstacles import Obstacles
 from .route import LeapLimits, Route, Waypoint
 from .smoothing import smoothed, straight
 from .walker import STAND_WORK
+from .widening import widened
 from .work import Steps
 
 MAX_GOAL_HEIGHTS = 1.5
@@ -22,7 +23,12 @@ _NODES_BEFORE_DOUBT = 2000
 
 
 def route_between(
-    graph: Graph, obstacles: Obstacles, start: Vec3, goal: Vec3, limits: LeapLimits
+    graph: Graph,
+    obstacles: Obstacles,
+    start: Vec3,
+    goal: Vec3,
+    limits: LeapLimits,
+    room: float = 0.0,
 ) -> Steps[Route]:
     first = graph.node_to_leave(start)
     last = graph.node_under(goal, MAX_GOAL_HEIGHTS * graph.agent.height)
@@ -39,7 +45,7 @@ def route_between(
         frontier = Frontier(graph, obstacles, first, goal, last, limits)
         nearest = yield from _nearest(graph, obstacles, frontier, first, goal, last)
         waypoints = yield from smoothed(graph, obstacles, first, frontier.links_to(nearest))
-    return Route(waypoints, nearest is last)
+    return (yield from widened(graph, obstacles, Route(waypoints, nearest is last), room))
 
 
 def _nearest(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator, Set
+from random import Random
 from typing import Literal
 
 from ....maths.vectors import Vec2, Vec3, direction_of, dot, flat, heading_of, limited, wrap_angle
@@ -25,6 +26,8 @@ _FORGET_SECONDS = 2.0
 _QUEUE_PATIENCE = 10.0
 """It waits this many times as long for others who are on their way, or a mark that moves."""
 _MARK_TOLERANCE, _CURVE_START_TOLERANCE, _STROLL_TOLERANCE = 0.025, 0.05, 0.6
+_CORNER_ROOM = (0.3, 1.1)
+"""Each character has its own, so that a crowd does not file round a corner on one line."""
 _NEAR_MARK, _PERSONAL_SPACE = 0.3, 0.5
 """These lengths, and the speed below, are for a character 1.8 m tall."""
 _TURNING_SPEED = 0.7
@@ -59,7 +62,8 @@ class Journey:
         purpose: Purpose = "direction",
     ) -> None:
         self._pawn, self._travel, self._schedule = context.pawn, travel, schedule
-        self._purpose, self._follower = purpose, RouteFollower(context)
+        room = Random(self._pawn.name).uniform(*_CORNER_ROOM)
+        self._purpose, self._follower = purpose, RouteFollower(context, room=self._sized(room))
         self._avoidance = Avoidance(context, math.inf if purpose == "return" else schedule.tick)
         self._pacing = Pacing(self._pawn, travel, schedule)
         self._curve = CurvePath(travel.curve, self._pawn.tuning.size) if travel.curve else None
