@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise, starmap
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ def _row(spec: Any, name: str) -> list[str]:
         runs.append([_milliseconds(each) for each in finds * 2])
     best = np.min(runs, axis=0)
     later, again = best[1 : len(wanted)], best[len(wanted) :]
-    lengths = (sum(starmap(math.dist, pairwise(each()))) for each in finds)
+    lengths = (sum(math.dist(a, b) for a, b in pairwise(each() or ())) for each in finds)
     longest = max(length / e["length"] for length, e in zip(lengths, wanted, strict=True))
     plays = [_ticks(spec, _warmed(triangles, spawn), wanted) for _ in range(_RUNS)]
     ticks = np.min([times for times, _ in plays], axis=0)
