@@ -113,6 +113,15 @@ def test_a_scene_camera_is_seen_through_moved_by_and_left_as_it_is(scene, capsul
     assert both[:, 0] == pytest.approx(both[:, 1], abs=1e-3)
 
 
+def test_a_camera_that_tracks_the_player_is_up_to_date_on_every_tick(rig):
+    bpy.context.scene.camera = own = cameras.camera()
+    track = own.constraints.new("TRACK_TO")
+    track.target, track.subtarget = rig, "head"
+    api.configure(rig, camera_mode="scene")
+    baked = record(rig, [api.Command(move=(1, 0.3))] * 60)
+    assert_same(played_back([own], 1, 31), played_back([baked.camera], 1, 31))
+
+
 def test_markers_cut_on_their_frame_and_a_held_move_keeps_its_course(scene, capsule):
     wide, top = cameras.camera("Wide"), from_above(scene)
     reverse = cameras.camera("Reverse", (9, -5, 2), (1.4, 0, math.pi / 2))

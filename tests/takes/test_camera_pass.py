@@ -81,10 +81,24 @@ def test_a_take_of_the_first_release_is_filmed_without_being_upgraded(scene):
         assert off_centre(camera, 1, take.last, lambda e=each: e.matrix_world.translation) < 0.5
 
 
-@pytest.mark.parametrize("size", [0.2, 40])
-def test_any_animated_object_is_followed_and_a_teleport_is_a_cut(scene, size):
+def parented_block(name, size):
+    root = blockout.add(name)
+    blockout.block("Body", size, parent=root)
+    return root
+
+
+def instanced_block(name, size):
+    asset = blockout.collection("Asset")
+    blockout.block("Body", size, into=asset)
+    return blockout.instance(asset, name)
+
+
+@pytest.mark.parametrize(
+    ("make", "size"), [(blockout.block, 0.2), (parented_block, 40), (instanced_block, 9)]
+)
+def test_any_animated_object_is_followed_and_a_teleport_is_a_cut(scene, make, size):
     scene.render.fps, scene.frame_end, scene.tp_controller_run_timeline = 24, 40, False
-    car = blockout.block("Car", (size, size, size))
+    car = make("Car", (size, size, size))
     places = {1: (0, 0, 0), 20: (2 * size, 0, 0), 21: (50 * size, 0, 0), 40: (52 * size, 0, 0)}
     blockout.key(car, "location", places)
     car.scale.x = 1.01

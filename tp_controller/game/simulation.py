@@ -63,7 +63,7 @@ class Simulation:
         """Turn the camera and nothing else, as while paused. Its presses are requests."""
         self.camera.obey(command.pressed)
         self.camera.turn(self.game.player.tuning, command.look, command.zoom)
-        pose = self.camera.follow(self._subject(self.latest._presentation.player), is_cut=False)
+        pose = self.camera.follow(self._subject(self.latest._presentation.frames), is_cut=False)
         self.camera.hold()
         self.previous, self.latest = (
             replace(each, _presentation=each._presentation._replace(camera=pose))
@@ -87,14 +87,15 @@ class Simulation:
             _presentation=b._replace(frames=frames, camera=self.camera.between(alpha)),
         )
 
-    def _subject(self, frame: AnimationFrame) -> CameraSubject:
-        pawn = self.game.player
+    def _subject(self, frames: Sequence[AnimationFrame]) -> CameraSubject:
+        pawn, frame = self.game.player, frames[0]
         is_moving = wanted_level(pawn) > 0.0 and not pawn.is_strafing
         lock_on = heading_of(pawn.aim) if pawn.target else None
         body = pawn.tuning, frame.feet, pawn.heading, pawn.height, is_moving, pawn.is_low
         choice = self.camera.choice(pawn.tuning)
-        head = partial(self.pipelines.head_position, self.game.pawns, (frame,), 0)
-        return CameraSubject(*body, frame.look_at, lock_on, choice, self._surroundings, head)
+        head = partial(self.pipelines.head_position, self.game.pawns, frames, 0)
+        scene = choice, self._surroundings, head, frames
+        return CameraSubject(*body, frame.look_at, lock_on, *scene)
 
     def _snapshot(self, view: CameraPose | None) -> Snapshot:
         player, mover = self.game.player, self.game.player.mover
@@ -121,7 +122,7 @@ class Simulation:
             },
             _presentation=Presentation(
                 frames=tuple(frames),
-                camera=self.camera.follow(self._subject(frames[0]), frames[0].cut),
+                camera=self.camera.follow(self._subject(frames), frames[0].cut),
                 ground_normal=mover.ground_normal,
                 contacts=mover.contacts,
                 height=player.height,

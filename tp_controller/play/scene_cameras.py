@@ -1,7 +1,7 @@
 """Reads the scene's own cameras at any frame, and never changes them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from bpy.types import Object, Scene
@@ -12,6 +12,9 @@ from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.temp_scene import TempScene
 from ..game.cameras.pose import CameraPose, SceneLens
 from ..takes.scene_camera import camera_at
+
+PoseCharacters = Callable[[Container[int] | None], None]
+"""Poses the characters with these session ids, or all, as they are on this tick."""
 
 
 def aspect_of(scene: Scene) -> float:
@@ -29,8 +32,9 @@ class SceneCameras:
         self._named: dict[str, Handle] = {}
         self._temp_scene: TempScene | None = None
         self._in_temp_scene: int | None = None
+        self._needed: set[int] = set()
 
-    def view(self, name: str, frame: float) -> CameraPose | None:
+    def view(self, name: str, frame: float, pose: PoseCharacters) -> CameraPose | None:
         """Through the camera of that name or, for "", through the one that a render would use."""
         scene = self._layer.scene
         # A tick that falls on a marker's frame may be a rounding error short of it.
@@ -38,7 +42,7 @@ class SceneCameras:
         if camera is None or camera.type != "CAMERA":
             self._warn("The scene has no camera to look through. Add one, or change Camera Mode.")
             return None
-        return _view_through(self._evaluated(camera, frame), scene)
+        return _view_through(self._evaluated(camera, frame, pose), scene)
 
     def _find(self, name: str) -> Object | None:
         """Once found, a camera may be renamed."""
@@ -52,7 +56,7 @@ class SceneCameras:
         self._named[name] = handle or Handle(camera)
         return camera
 
-    def _evaluated(self, camera: Any, frame: float) -> Object:
+    def _evaluated(self, camera: Any, frame: float, pose: PoseCharacters) -> Object:
         layer = self._layer.view_layer
         # Blender does not evaluate what is disabled, so the matrix of such a camera is stale.
         is_still = not (is_self_moving(camera) or camera.data.animation_data)
@@ -60,6 +64,7 @@ class SceneCameras:
             return camera
         if self._in_temp_scene != camera.session_uid:
             self._link(camera)
+        pose(self._needed if self._temp_scene else None)
         if (depsgraph := self._temp_scene and self._temp_scene.evaluate(frame)) is None:
             layer.update()
         return camera.evaluated_get(depsgraph or layer.depsgraph)
@@ -71,7 +76,9 @@ class SceneCameras:
         if not has_context_drivers():
             self._temp_scene = TempScene(self._layer.scene, "camera")
             self._temp_scene.scene.camera = camera  # Blender evaluates it, even if it is disabled.
-            if needs_users_scene(self._temp_scene.evaluate()):
+            depsgraph: Any = self._temp_scene.evaluate()
+            self._needed = {each.original.session_uid for each in depsgraph.ids}
+            if needs_users_scene(depsgraph):
                 self.close()
 
     def close(self) -> None:

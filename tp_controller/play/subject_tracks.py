@@ -35,16 +35,19 @@ class _Track:
 
     def __init__(self, subject: Any, metre: float) -> None:
         self.handle, self._take = Handle(subject), TakeStart.of(subject)
-        points = _points_of(subject)
-        is_rig = subject.pose is not None
-        size = float(np.ptp(points, axis=0).max()) or STANDARD_HEIGHT * metre
-        middle = float(np.median(points[:, 2]))
+        points = whole = _points_of(subject)
+        if subject.pose is None:
+            parts = (each for each in subject.children_recursive if each.type == "MESH")
+            whole = np.concatenate([points, *map(_points_of, parts)])
+        size = float(np.ptp(whole, axis=0).max()) or STANDARD_HEIGHT * metre
+        bottom, top = float(whole[:, 2].min()), float(whole[:, 2].max())
         if is_set_up(subject):
-            self.tuning, self._drop = tuning_of(subject), middle - float(points[:, 2].min())
-        elif is_rig:
-            self.tuning, self._drop = tuning_for(size), middle - float(points[:, 2].min())
+            self.tuning = tuning_of(subject)
+        elif subject.pose is not None:
+            self.tuning = tuning_for(size)
         else:
-            self.tuning, self._drop = tuning_for(size, look_height=size / 2), size / 2
+            self.tuning, bottom = tuning_for(size, look_height=size / 2), (bottom + top - size) / 2
+        self._drop = float(np.median(points[:, 2])) - bottom
         self._last: Vec3 = self._feet_of(subject)
 
     def feet(self, depsgraph: Depsgraph) -> Vec3:
@@ -66,6 +69,11 @@ def _points_of(subject: Any) -> Floats:
     bones = subject.pose.bones if subject.pose else ()
     deforming = [each for each in bones if each.bone.use_deform] or bones
     local = [end for each in deforming for end in (each.head, each.tail)] or subject.bound_box
+    if asset := subject.instance_collection if subject.instance_type == "COLLECTION" else None:
+        members = asset.all_objects
+        parts = [e for e in members if e.pose] or [e for e in members if e.type == "MESH"]
+        if parts:
+            local = np.concatenate(list(map(_points_of, parts))) - asset.instance_offset[:]
     matrix = np.array(subject.matrix_world)
     points: Floats = np.array(local) @ matrix[:3, :3].T + matrix[:3, 3]
     return points

@@ -1,7 +1,8 @@
 """Answers the camera modes' questions about the scene in play."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
+from ..anim.frame import AnimationFrame
 from ..blender.handles import ViewLayerHandle
 from ..game.cameras.pose import CameraPose
 from ..game.cameras.surroundings import Figure, Surroundings
@@ -33,8 +34,13 @@ class SceneSurroundings(Surroundings):
     def aspect(self) -> float:
         return aspect_of(self._layer.scene)
 
-    def scene_view(self, camera: str) -> CameraPose | None:
-        return self._cameras.view(camera, self.frame)
+    def scene_view(self, camera: str, frames: Sequence[AnimationFrame]) -> CameraPose | None:
+        def pose(needed: Container[int] | None) -> None:
+            for instance, frame in zip(self._instances, frames, strict=True):
+                if needed is None or instance.rig.session_uid in needed:
+                    instance.show(frame)
+
+        return self._cameras.view(camera, self.frame, pose)
 
     def others(self) -> Sequence[Figure]:
         return [Figure(each.position, each.radius, each.height) for each in self._others]

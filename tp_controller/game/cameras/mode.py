@@ -1,9 +1,10 @@
 """The base of all camera modes. A mode observes the game and never changes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
+from ...anim.frame import AnimationFrame
 from ...maths.springs import damp_alpha
 from ...maths.vectors import Vec2, Vec3, wrap_angle
 from ...physics.collision import World
@@ -35,6 +36,8 @@ class CameraSubject(NamedTuple):
     surroundings: Surroundings = Surroundings()
     head: Callable[[], Vec3] | None = None
     """Gives the place where the head joins the neck, which only some modes need."""
+    frames: Sequence[AnimationFrame] = ()
+    """Every character's, for a camera of the scene that tracks one."""
 
     @property
     def aim_point(self) -> Vec3:

@@ -20,7 +20,7 @@ class SceneViewCamera(CameraMode):
         """Without such a camera the orbit is shown."""
         if subject.choice.mode != self.name:
             return False
-        view = subject.surroundings.scene_view(subject.choice.camera)
+        view = subject.surroundings.scene_view(subject.choice.camera, subject.frames)
         if view is not None:
             self._view = view
         return view is not None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...anim.frame import AnimationFrame
 from ...maths.vectors import Vec3
 from .pose import CameraPose
 
@@ -22,7 +23,7 @@ class Surroundings:
         """The render's width over its height."""
         return 16 / 9
 
-    def scene_view(self, camera: str) -> CameraPose | None:
+    def scene_view(self, camera: str, frames: Sequence[AnimationFrame]) -> CameraPose | None:
         """Through the camera of that name or, for "", through the one that a render would use."""
         return None
 
