@@ -1,4 +1,4 @@
-"""How long a take of a 65-bone rig takes to bake, and how that grows with its length."""
+"""How long a take of a 65-bone rig takes to bake and to punch into, and how many keys it has."""
 
 import math
 import time
@@ -14,11 +14,16 @@ from tp_controller import api
 BONES = 65
 
 
+def _mannequin() -> Any:
+    rig: Any = api.add_playground()
+    bpy.data.batch_remove([each for each in bpy.data.objects if each not in family(rig)])
+    return rig
+
+
 def _rig() -> Any:
     """The mannequin on a floor, with finger-like bones added that every clip moves."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    rig: Any = api.add_playground()
-    bpy.data.batch_remove([each for each in bpy.data.objects if each not in family(rig)])
+    rig = _mannequin()
     bpy.ops.object.mode_set(mode="EDIT")
     bones = rig.data.edit_bones
     hand = max(bones, key=lambda bone: bone.tail.x)
@@ -80,7 +85,42 @@ def _measure(seconds: int) -> list[tuple[str, float, float, int]]:
     return rows
 
 
+def _fast_forward(rig: Any, take: Any, **options: Any) -> float:
+    """Seconds from the start of a punch-in at the take's last frame until input is live."""
+    scene: Any = bpy.context.scene
+    scene.frame_set(api.bake(take, rig, **options).frame_end)
+    started = time.perf_counter()
+    with api.Play(rig, resume=True) as play:
+        spent = time.perf_counter() - started
+        assert not any("no longer leads" in each for each in play.warnings)
+    bpy.ops.tp_controller.delete_take()  # type: ignore[attr-defined]
+    return spent
+
+
+def _editing() -> None:
+    tp_controller.register()
+    rig = _rig()
+    take = _played(rig, 60)
+    print("| | |\n|---|---|")
+    for label, options in (("", {}), (" of strips", {"strips": True})):
+        spent = min(_fast_forward(rig, take, **options) for _ in range(3))
+        print(f"| Seconds to fast-forward a minute{label} | {spent:.2f} |")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    rig = _mannequin()
+    bpy.ops.mesh.primitive_plane_add(size=2000)
+    for gait, held in (("walk", ["walk"]), ("run", [])):
+        with api.Play(rig) as play:
+            for tick in range(20 * 60):
+                play.step(api.Command((0, 1), (0.002 * math.sin(tick / 100), 0), held=held))
+        full, left = (key_count(api.bake(play.take, rig, tolerance=e).action) for e in (0, 0.005))
+        print(
+            f"| Keys of a 20 s {gait}, and within 5 mm | {full:,}; {left:,} ({left / full:.1%}) |"
+        )
+    print()
+
+
 def main() -> None:
+    _editing()
     short, long = _measure(60), _measure(600)
     print("| | 60 s | 10 minutes | Ratio |\n|---|---|---|---|")
     for (label, *one), (_, *other) in zip(short, long, strict=True):

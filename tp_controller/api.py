@@ -171,11 +171,13 @@ def bake(
     tolerance: float = 0.0,
     markers: bool = False,
     sounds: bool = False,
+    strips: bool = False,
 ) -> _bake.Baked:
     """Turn a play's `take` into keyframes and a camera, which then play in the current scene.
 
-    `frame_start` is the moment before the first step. Earlier animation is set aside. The result
-    has the take's `name`, `action`, `camera`, `frame_start`, `frame_end` and `warnings`.
+    `frame_start` is the moment before the first step, also of a take that was resumed. Earlier
+    animation is set aside. The result has the take's `name`, `action`, `camera`, `frame_start`,
+    `frame_end` and `warnings`. With `strips`, its `action` is the path.
     """
     rig = checked_character(rig)
     guards.require_stopped("bake")
@@ -184,6 +186,7 @@ def bake(
         checks.number("tolerance", tolerance, 0.0),
         checks.truth("bake's markers", markers),
         checks.truth("bake's sounds", sounds),
+        strips=checks.truth("bake's strips", strips),
     )
     with object_mode(_view_layer()):
         return _bake.bake(take, rig, frame_start, options, *_context())

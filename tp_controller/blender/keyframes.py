@@ -13,6 +13,9 @@ from ..maths.curve_fit import CurveFit, fit_curves
 from . import compat
 from .data_paths import read_rows
 
+Keys = dict[str, NDArray[Any]]
+"""Every attribute of a curve's keys, with a row for each key."""
+
 _CONSTANT, _LINEAR, _BEZIER = 0, 1, 2
 _FREE, _ALIGNED = 0, 3
 _SAME_FRAME = 0.01
@@ -101,7 +104,63 @@ def _fill_fitted(curves: Iterable[Any], frames: Floats, fit: CurveFit, cuts: Seq
 
 def copy_keys(source: FCurve, target: FCurve) -> None:
     """Into an empty curve, with their handles and easing."""
-    _add_keys(target, _read_keys(source))
+    _add_keys(target, read_keys(source))
+
+
+def replace_keys(curve: Any, keys: Keys | None, offset: float = 0.0) -> None:
+    """With those that `read_keys` gave, `offset` frames later."""
+    curve.keyframe_points.clear()
+    if keys is not None:
+        _add_keys(curve, keys)
+        scale_frames(curve, 1.0, offset)
+
+
+def replace_start(curve: Any, earlier: Keys, offset: float, frame: float) -> None:
+    """Up to `frame`, it becomes the curve of the `earlier` keys, moved by `offset` frames."""
+    later = _split(curve, frame, is_start=False)
+    replace_keys(curve, earlier, offset)
+    start = _split(curve, frame, is_start=True)
+    later["handle_left"][0] = start["handle_left"][-1] - start["co"][-1] + later["co"][0]
+    later["handle_left_type"][0] = later["handle_right_type"][0] = _FREE
+    replace_keys(curve, {name: np.concatenate([start[name][:-1], later[name]]) for name in start})
+    curve.update()
+
+
+def overwrite(
+    curve: Any, frames: Sequence[float], values: Sequence[float], holds_first: bool
+) -> None:
+    """Keys these values, and leaves the curve as it is before the first and after the last."""
+    for frame in (frames[0], frames[-1]):
+        _insert_in_place(curve, frame)
+    for frame, value in zip(frames, values, strict=True):
+        key = curve.keyframe_points.insert(frame, value, options={"FAST"})
+        if frame != frames[-1]:
+            key.interpolation = "CONSTANT" if holds_first and frame == frames[0] else "LINEAR"
+    curve.update()
+
+
+def _split(curve: Any, frame: float, is_start: bool) -> Keys:
+    """The keys on one side of `frame`, with one on it."""
+    _insert_in_place(curve, frame)
+    keys = read_keys(curve)
+    frames = keys["co"][:, 0]
+    side = frames <= frame + _SAME_FRAME if is_start else frames >= frame - _SAME_FRAME
+    return {name: column[side] for name, column in keys.items()}
+
+
+def _insert_in_place(curve: Any, frame: float) -> None:
+    """A key that leaves the curve's shape alone. Automatic handles near it would move."""
+    points, value = curve.keyframe_points, curve.evaluate(frame)
+    frames = read_rows(points, "co", 2)[:, 0]
+    at = int(np.searchsorted(frames, frame - _SAME_FRAME))
+    for key in points[max(at - 1, 0) : at + 1]:
+        key.handle_left_type = key.handle_right_type = "FREE"
+    if at == len(frames) or frames[at] > frame + _SAME_FRAME:
+        if at == len(frames):
+            points[-1].interpolation = "LINEAR"
+        key = points.insert(frame, value, options={"FAST"})
+        key.handle_left_type = key.handle_right_type = "FREE"
+        key.interpolation = points[at - 1].interpolation if at else "LINEAR"
 
 
 def scale_frames(curve: FCurve, scale: float, offset: float) -> None:
@@ -140,7 +199,7 @@ def trim(curve: Any, first: float, last: float) -> None:
         ends = {frame: value for frame, value in ends.items() if start < frame < end}
     for frame, value in ends.items():
         points.insert(frame, value, options={"FAST"})
-    keys = _read_keys(curve)
+    keys = read_keys(curve)
     frames = keys["co"][:, 0]
     inside = (frames >= first - _SAME_FRAME) & (frames <= last + _SAME_FRAME)
     points.clear()
@@ -148,7 +207,7 @@ def trim(curve: Any, first: float, last: float) -> None:
     curve.update()
 
 
-def _read_keys(curve: Any) -> dict[str, NDArray[Any]]:
+def read_keys(curve: Any) -> Keys:
     points, keys = curve.keyframe_points, {}
     for name, width, kind in _ATTRIBUTES:
         keys[name] = np.empty((len(points), width), dtype=kind)
@@ -156,7 +215,7 @@ def _read_keys(curve: Any) -> dict[str, NDArray[Any]]:
     return keys
 
 
-def _add_keys(curve: Any, keys: dict[str, NDArray[Any]]) -> None:
+def _add_keys(curve: Any, keys: Keys) -> None:
     curve.keyframe_points.add(len(keys["co"]))
     for name, column in keys.items():
         curve.keyframe_points.foreach_set(name, column.ravel())

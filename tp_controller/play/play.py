@@ -3,11 +3,12 @@
 import inspect
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
 import bpy
-from bpy.types import Object
+from bpy.types import Object, ViewLayer
 
 from .. import checks
 from ..blender import guards
@@ -19,8 +20,12 @@ from ..game.pointing import pointed_at
 from ..game.simulation import Simulation, TickInput
 from ..game.snapshot import Snapshot
 from ..maths.vectors import Vec3, clamp
-from ..rig.identify import checked_character
+from ..rig.identify import checked_character, find_character
+from ..rig.set_up import check_playable
+from ..takes.assignment import plays_its_take
 from ..takes.take import Recording, Take
+from .input_player import InputPlayer
+from .punch_in import PunchIn
 from .recorder import Recorder
 from .session import PlayOptions, Progress, Session
 from .view import PlayView
@@ -32,9 +37,20 @@ class Play:
     """Leaving the `with` block puts the file back as it was, whatever happened."""
 
     def __init__(
-        self, rig: Object, seed: int = 0, *, progress: Callable[[float], None] | None = None
+        self,
+        rig: Object,
+        seed: int = 0,
+        *,
+        progress: Callable[[float], None] | None = None,
+        resume: bool = False,
     ) -> None:
+        """With `resume`, the character's take runs up to the playhead first, with its own seed and
+        settings. The play's `take` then holds both parts.
+        """
         checked_character(rig)
+        self._resumes = checks.truth("Play's resume", resume)
+        self._punch_in: PunchIn | None = None
+        self._cleanup = ExitStack()
         self._rig, self._seed, self._progress = rig, _storable(seed), _checked_progress(progress)
         self._options = PlayOptions()
         self._live: Session | None = None
@@ -68,24 +84,48 @@ class Play:
         guards.require_stopped("start another")
         context: Any = bpy.context
         recorder, progress = Recorder(), self._progress or (lambda _: None)
-        self._live = Session(
-            self._rig, context.view_layer, self._seed, self._options, progress, [recorder]
+        punch_in = self._punch_in = self._new_punch_in(context.view_layer)
+        seed, options = (
+            (punch_in.seed, punch_in.options) if punch_in else (self._seed, self._options)
         )
-        self._take = Take(recorder.recording)
-        self.warnings = self._live.warnings
+        share = 0.5 if punch_in else 1.0
+        with ExitStack() as cleanup:
+            if punch_in:
+                cleanup.enter_context(punch_in.at_origin())
+            layer, report = context.view_layer, lambda done: progress(done * share)
+            session = Session(self._rig, layer, seed, options, report, [recorder])
+            cleanup.callback(session.close)
+            self._live, self._cleanup = session, cleanup.pop_all()
+        self._take, self.warnings = Take(recorder.recording), session.warnings
         guards.watch(self.stop)
+        if punch_in:
+            self._guarded(
+                punch_in.fast_forward, recorder.recording, lambda e: progress((1 + e) / 2)
+            )
+
+    def _new_punch_in(self, view_layer: ViewLayer) -> PunchIn | None:
+        if not self._resumes:
+            return None
+        check_playable(rig := find_character(self._rig), view_layer)
+        if (punch_in := PunchIn.at_playhead(rig, view_layer)) is None and not plays_its_take(rig):
+            raise Error(
+                f'"{rig.name}" plays no take, so there is nothing to resume. Bake one or switch '
+                "one on, or leave `resume` out."
+            )
+        return punch_in
 
     def stop(self) -> None:
         session, self._live = self._live, None
         if session is not None:
             guards.unwatch(self.stop)
-            session.close()
+            self._cleanup.close()
 
     def step(self, command: Command | None = None) -> Snapshot:
         """Advance by one tick of 1/60 s."""
         if command is not None and not isinstance(command, Command):
             checks.refuse("step's command", command, "an api.Command")
-        return self._guarded(Session.step, TickInput(registry.as_meant(command or Command())))
+        tick = TickInput(registry.as_meant(command or Command()))
+        return self._guarded(Session.step, tick)
 
     def show(self, share: float = 1.0) -> Snapshot:
         """Pose and place the rig at the latest tick, or `share` of the way to it from the last."""
@@ -104,10 +144,11 @@ class Play:
             raise Error("This play is not running. Use it as `with api.Play(rig) as play:`.")
         return self._live
 
-    def _guarded(self, work: Callable[[Session, _Value], Snapshot], value: _Value) -> Snapshot:
+    def _guarded(self, work: Callable[..., _Value], *values: object) -> _Value:
+        """`work` is given the session and the values. If it fails, the play stops."""
         session = self._session
         try:
-            return work(session, value)
+            return work(session, *values)
         except BaseException:
             self.stop()
             raise
@@ -117,10 +158,38 @@ class HostedPlay(Play):
     """A play that the add-on itself runs, with what it needs beyond the public API."""
 
     def __init__(
-        self, rig: Object, seed: int | str, options: PlayOptions, progress: Progress | None = None
+        self,
+        rig: Object,
+        seed: int | str,
+        options: PlayOptions,
+        progress: Progress | None = None,
+        roll_in: float | None = None,
     ) -> None:
+        """With `roll_in` it punches in, if there is a take to punch into. So many seconds before
+        the playhead are left for `roll`.
+        """
         super().__init__(rig, progress=progress)
-        self._seed, self._options = _storable(seed), options
+        self._seed, self._options, self._roll_in = _storable(seed), options, roll_in
+
+    def _new_punch_in(self, view_layer: ViewLayer) -> PunchIn | None:
+        if self._roll_in is None:
+            return None
+        check_playable(find_character(self._rig), view_layer)
+        return PunchIn.at_playhead(self._rig, view_layer, self._roll_in)
+
+    @property
+    def resumed_ticks(self) -> int:
+        """How many ticks of a punch-in come before its live input."""
+        return self._punch_in.ticks if self._punch_in else 0
+
+    @property
+    def ticks_to_roll(self) -> int:
+        return self._punch_in.ticks - self._punch_in.done if self._punch_in else 0
+
+    def roll(self) -> Snapshot:
+        """One of the `ticks_to_roll`."""
+        assert self._punch_in is not None
+        return self._guarded(self._punch_in.step)
 
     @property
     def view(self) -> PlayView:
@@ -134,8 +203,8 @@ class HostedPlay(Play):
     def simulation(self) -> Simulation:
         return self._session.simulation
 
-    def replay(self, tick: TickInput) -> Snapshot:
-        return self._guarded(Session.step, tick)
+    def replay(self, recorded: InputPlayer, steering: Command | None = None) -> Snapshot:
+        return self._guarded(recorded.step, steering)
 
     def send(self, destination: Vec3) -> None:
         self._session.send(destination)

@@ -1,6 +1,5 @@
 """Plays a take's input again: with other settings or clips, or after a crash."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,17 +10,20 @@ from ..blender.frames import evaluate_at
 from ..blender.modes import object_mode
 from ..errors import Error
 from ..game.command import Command
-from ..game.registry import as_meant
-from ..game.simulation import TickInput
 from ..game.snapshot import Snapshot
 from ..rig.identify import checked_character
-from ..takes import inputs, take_list
+from ..takes import take_list
 from ..takes.bake import Baked, BakeOptions, bake
 from ..takes.inputs import Inputs
+from ..takes.kept_take import shift_of
+from ..takes.layers import TakeLayers
+from ..takes.migration import upgrade_all
 from ..takes.properties import takes_of
 from ..takes.protocols import StoredTake
-from .legacy_view import LegacyView
+from .input_player import InputPlayer
 from .play import HostedPlay
+from .punch_in import digest_of
+from .recorded_settings import differing
 from .session import PlayOptions, Progress
 
 
@@ -32,13 +34,12 @@ class Replay:
         if rigs.get(header.names[0]) is None:
             raise Error(f'"{header.names[0]}", who played this, is not in the scene.')
         self.rig: Object = checked_character(rigs[header.names[0]])
-        self.ticks, self.done = recorded.ticks, 0
+        self.ticks, self._input = recorded.ticks, InputPlayer(recorded, self._edit)
         self._rigs = [rigs.get(name) for name in header.names]
-        self._entries, self._is_steered = iter(recorded), recorded.is_steered
-        self._frame_start = frame_start
+        self._is_steered, self._frame_start = recorded.is_steered, frame_start
+        self._layers: TakeLayers | None = None
         self._kept: tuple[int, int] | None = None
-        self._repeats_edits = self._steers = self._is_directed = False
-        self._legacy_view = LegacyView(next(iter(header.settings), {}), header.starts[0][1])
+        self._repeats_edits = self._is_from_directions = False
 
     @classmethod
     def of_take(cls, take: StoredTake) -> "Replay":
@@ -52,8 +53,10 @@ class Replay:
         recorded, scene = Inputs.from_text(take.inputs), take.id_data
         rigs = {e.name: e.rig for e in take.performers if e.rig and e.rig.name in scene.objects}
         replay = cls(recorded, rigs, take.frame_start)
-        replay._kept = (take.first, take.last) if take.is_trimmed else None
-        replay._is_directed = take.is_from_directions
+        upgrade_all()
+        replay._frame_start += (shift := shift_of(take, take.performers[0]))
+        replay._kept = (take.first + shift, take.last + shift) if take.is_trimmed else None
+        replay._is_from_directions, replay._layers = take.is_from_directions, TakeLayers(take)
         return replay
 
     @classmethod
@@ -71,54 +74,44 @@ class Replay:
         self._edit(header.settings)
         pairs = zip(self._rigs, header.starts, strict=True)
         starts = {rig.name: start for rig, start in pairs if rig is not None}
-        self._steers = steers or self._is_steered
-        options = PlayOptions(header.runs_on, starts, self._steers, self._is_directed)
+        is_directed = self._is_from_directions or header.is_directed
+        options = PlayOptions(header.runs_on, starts, steers or self._is_steered, is_directed)
         return HostedPlay(self.rig, header.seed, options, progress)
+
+    @property
+    def done(self) -> int:
+        return self._input.done
 
     def step(self, play: HostedPlay, steering: Command | None = None) -> Snapshot:
         """The next tick. `steering` turns the camera in place of what was recorded."""
-        view, turning = self._legacy_view, Command() if self._steers else None
-        for kind, command, amount, changes, heading, destination in self._entries:
-            if kind == inputs.TICK:
-                self.done += 1
-                is_legacy, simulation = math.isnan(heading), play.simulation
-                if is_legacy:
-                    heading = view.before_tick(simulation, command)
-                if steering is not None:
-                    turning = Command(look=steering.look, zoom=steering.zoom)
-                snapshot = play.replay(TickInput(as_meant(command), heading, turning))
-                if is_legacy:
-                    view.after_tick(simulation)
-                return snapshot
-            if kind == inputs.DAMAGE:
-                play.damage(amount)
-            elif kind == inputs.SEND:
-                play.send(destination)
-            elif kind == inputs.STEER:
-                turning = command
-            elif kind == inputs.SETTINGS:
-                view.edit(changes[0])
-                self._edit(changes)
-            else:
-                if kind == inputs.LOOK:
-                    view.look(play.simulation, command)
-                if steering is None and (kind == inputs.AIM) == self._is_steered:
-                    play.look(command)
-        raise Error("The recorded input has ended.")
+        if self.done >= self.ticks:
+            raise Error("The recorded input has ended.")
+        return play.replay(self._input, steering)
 
     def _edit(self, changes: list[dict[str, Any]]) -> None:
         for rig, wanted in zip(self._rigs, changes if self._repeats_edits else (), strict=False):
             if rig is not None:
-                now = vars(stored_settings.tuning_of(rig))
-                stored_settings.configure(
-                    rig, {n: v for n, v in wanted.items() if now.get(n, v) != v}
-                )
+                stored_settings.configure(rig, differing(rig, wanted))
+
+    def _resumed_play(self, scene: Any, view_layer: ViewLayer) -> HostedPlay | None:
+        """For a punch-in that was cut off, if the file still has the take that it began from."""
+        resumed = self._header.resumed if self._repeats_edits else None
+        takes = (e for e in takes_of(scene).all if resumed and digest_of(e) == resumed["take"])
+        if resumed is None or (take := next(takes, None)) is None:
+            return None
+        if not any(each.is_on and each.rig == self.rig for each in take.performers):
+            take_list.switch_on(take, view_layer)
+        evaluate_at(scene, resumed["frame"])
+        return HostedPlay(self.rig, self._header.seed, PlayOptions(runs_on=True), roll_in=0.0)
 
     def run(self, scene: Scene, view_layer: ViewLayer, progress: Progress) -> Baked:
         """Replay it all, and bake that as a new take."""
         frame, subframe = scene.frame_current, scene.frame_subframe
         try:
-            with self.new_play(scene, None) as play:
+            with self._resumed_play(scene, view_layer) or self.new_play(scene, None) as play:
+                self._input.skip(play.resumed_ticks)
+                if play.resumed_ticks:
+                    self._frame_start = round(play.recording.first_frame)
                 while self.done < self.ticks:
                     self.step(play)
                     progress(self.done / self.ticks)
@@ -131,9 +124,13 @@ class Replay:
             baked = bake(
                 play.take, rig, self._frame_start, BakeOptions.of(scene), scene, view_layer
             )
-        takes_of(scene).all[-1].is_from_directions = self._is_directed
+        stored = takes_of(scene).all[-1]
+        stored.is_from_directions = self._is_from_directions
         if self._kept is not None:
             first, last = self._kept[0], min(self._kept[1], baked.frame_end)
             if first < last:
-                take_list.trim(takes_of(scene).all[-1], first, last)
+                take_list.trim(stored, first, last)
+        if self._layers is not None:
+            baked.warnings.extend(self._layers.add_to(stored))
+            view_layer.update()
         return baked

@@ -31,6 +31,18 @@ def is_same_take(one: Any, other: Any) -> bool:
     return bool(one == other or one.get(_IDENTITY, 0) == other.get(_IDENTITY, 1))
 
 
+def share_identity(take: Any, other: Any) -> None:
+    """Makes `other` a part of that take, which goes off and comes on with it."""
+    other[_IDENTITY] = take[_IDENTITY]
+
+
+def new_take_action(owner: ID, made: list[Any], name: str = "Take") -> tuple[Action, Any, Any]:
+    """An action for `owner` alone, with its slot and its channelbag."""
+    action, slot, channelbag = TakeActions(made).add(owner)
+    action.name = name
+    return action, slot, channelbag
+
+
 class TakeActions:
     def __init__(self, made: list[Any]) -> None:
         """Each new action is added to `made`."""

@@ -5,7 +5,7 @@ What was set aside is stored on that data-block, so every scene, copy and file s
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import bpy
 import numpy as np
@@ -92,7 +92,7 @@ def assign(character: TakeCharacter, part: TakePart, frame: float) -> None:
     """The part's owner must play no other take, and be evaluated."""
     owner, action, slot = part.owner, part.action, part.slot_handle or None
     assert owner is not None and action is not None
-    values = save_values(owner, (c.data_path for c in compat.curves_of(action, slot)), frame)
+    values = save_values(owner, keyed_paths(part), frame)
     earlier = anim_state.capture(owner, part.is_placed)
     store_assignment(character, part, earlier, values)
     anim_state.silence(owner, earlier)
@@ -106,6 +106,19 @@ def assign(character: TakeCharacter, part: TakePart, frame: float) -> None:
         anim_state.resume(owner, anim_state.playing_only(action, slot))
     _leave_rest_position(owner)
     store_state(part, "layers", None)
+
+
+def further_actions(part: TakePart) -> list[Action]:
+    """What a take that was baked as strips has made for this part, besides its `action`."""
+    return [e.action for e in (*part.strip_actions, *part.clip_actions) if e.action is not None]
+
+
+def keyed_paths(part: TakePart) -> list[str]:
+    curves = [*compat.curves_of(part.action, part.slot_handle or None)]
+    curves += (
+        e for item in part.strip_actions if item.action for e in compat.curves_of(item.action)
+    )
+    return list(dict.fromkeys(each.data_path for each in curves))
 
 
 def save_take_state(owner: ID) -> AnimState:
@@ -199,16 +212,39 @@ def _tracks_from_take(owner: ID, state: AnimState, action: Action | None) -> lis
     return []
 
 
+class TakeTracks(NamedTuple):
+    """How a take plays on one data-block, or would if it were on."""
+
+    state: AnimState | None
+    """None for a take that is off, and was no more than the active action."""
+    own: list[Any]
+    layers: list[Any]
+    """The user's live tracks over those."""
+
+
+def tracks_of(part: TakePart) -> TakeTracks:
+    owner: Any = part.owner
+    if owner is None or (data := owner.animation_data) is None:
+        return TakeTracks(None, [], [])
+    state = stored_state(part, "layers")
+    if assigned_action(owner) == part.action:
+        state = anim_state.capture(owner, part.is_placed)
+        if state.notes["is_tweaking"]:  # Capturing has left tweak mode.
+            data.use_tweak_mode = True
+    tracks = _tracks_from_take(owner, state, part.action) if state else []
+    count = max((i + 1 for i, each in enumerate(tracks) if _has_take(each, part.action)), default=0)
+    return TakeTracks(state, tracks[:count], tracks[count:])
+
+
 def uses_by_take(part: TakePart) -> list[Any]:
     """The animation data and the strips through which the take plays, or would if it were on."""
     owner: Any = part.owner
     if owner is None or (data := owner.animation_data) is None:
         return []
-    is_playing = assigned_action(owner) == part.action
-    state = anim_state.capture(owner, False) if is_playing else stored_state(part, "layers")
-    tracks = _tracks_from_take(owner, state, part.action) if state else []
-    users = [data] * is_playing + [e for track in tracks for e in anim_state.strips_in(track)]
-    return [each for each in users if each.action == part.action]
+    _, own, layers = tracks_of(part)
+    users = [data] * (assigned_action(owner) == part.action)
+    users += [strip for track in (*own, *layers) for strip in anim_state.strips_in(track)]
+    return [each for each in users if each.action in (part.action, *further_actions(part))]
 
 
 def _would_play(owner: ID, state: AnimState, action: Action | None) -> bool:

@@ -1,7 +1,7 @@
 """Turns a take into plain Blender data, and adds it to the scene's list."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -11,24 +11,21 @@ import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from .. import checks
-from ..anim.skeleton import ROOT, Channel
+from ..anim.skeleton import ROOT
 from ..blender.frames import LAST_FRAME, rate_of, time_scale_of
-from ..blender.keyframes import add_curves
 from ..errors import Error
-from ..maths.arrays import Floats
-from ..maths.curve_fit import CurveFit
 from ..rig.set_up import check_playable
 from ..tick import TICK_RATE
 from . import migration, sound_strips, take_list
-from .actions import TakeActions
 from .camera import bake_camera
 from .character_curves import CharacterCurves
-from .key_reduction import reduced
-from .path_curves import HOLDER
+from .join import Join
 from .properties import FORMAT_VERSION, all_takes, takes_of
 from .protocols import StoredTake, TakeCharacter, TakeList
+from .recorded_frames import Moment
 from .take import Recording, Take
 from .take_start import TakeStart
+from .take_writer import TakeWriter
 
 _UNMARKED = ("footstep", "state")
 
@@ -40,12 +37,14 @@ class BakeOptions:
     markers: bool = False
     sounds: bool = False
     use_camera: bool = True
+    strips: bool = False
 
     @classmethod
     def of(cls, scene: Scene) -> "BakeOptions":
         """As chosen in the sidebar."""
         own = takes_of(scene)
-        return cls(own.path == "ROOT_BONE", own.tolerance, own.markers, own.sounds, own.use_camera)
+        cues = own.markers, own.sounds
+        return cls(own.path == "ROOT_BONE", own.tolerance, *cues, own.use_camera, own.strips)
 
 
 @dataclass(frozen=True)
@@ -68,34 +67,60 @@ def bake(
     first = checks.whole_number("frame_start", first, -LAST_FRAME, latest, "frame")
     check_playable(rig, view_layer)
     migration.refresh(view_layer)
-    rigs = [rig, *(frames.rig.owners[ROOT].get() for frames in recording.characters[1:])]
-    all_curves = {
-        index: CharacterCurves(frames, each, moments, first, options.root_bone, scene, view_layer)
-        for index, (frames, each) in enumerate(zip(recording.characters, rigs, strict=True))
-        if each is not None and (index == 0 or each != rig)
-    }
+    times, kept = (first + np.arange(len(moments))) * time_scale_of(scene), recording.kept
+    if kept is not None and len(moments) < len(kept.frames):
+        raise Error(f'This play ended before it took over from "{kept.name}". Nothing is new.')
+    join = Join(kept, times, rate_of(scene)) if kept else None
+    all_curves = _curves_of(recording, rig, moments, first, options.root_bone, view_layer)
     warnings = [warning for each in all_curves.values() for warning in each.warnings]
     with _new_take(scene, view_layer) as (stored, made):
         stored.frame_start, stored.first, stored.last = first, first, first + len(moments) - 1
         stored.time_scale, stored.uses_camera = time_scale_of(scene), options.use_camera
         stored.inputs = recording.inputs.as_text()
-        times = (first + np.arange(len(moments))) * time_scale_of(scene)
+        writer = TakeWriter(moments, times, rate_of(scene), options.tolerance, join, made)
         for index, curves in all_curves.items():
             performer = stored.performers.add()
             performer.name = recording.inputs.header.names[index]
-            recorded, within = recording.characters[index].rig, options.tolerance
-            fits = reduced(curves, recorded, within, rate_of(scene)) if within else {}
-            _write(performer, curves, times, fits, made)
+            warnings += writer.write(performer, curves, recording.characters[index], options.strips)
             start, matrix = recording.inputs.header.starts[index], curves.first_matrix.tolist()
             performer.outset = TakeStart(start, curves.feet, curves.carrier, matrix).as_text()
         bake_camera(stored, recording, moments, times, all_curves[0].cuts, options.tolerance, made)
+        if join is not None:
+            join.join_camera(stored, all_curves[0].cuts, recording.characters[0].rig.height)
         stored.name = _free_name(takes_of(scene))
         take_list.extend(scene, stored.last)
         warnings += _add_cues(stored, recording, list(all_curves), options)
         view_layer.update()
         warnings += take_list.switch_on(stored, view_layer)
+        writer.lay_out_strips(stored)
+        if kept is not None and join is not None:
+            if 0 < kept.trimmed_frames < len(moments) - 1:
+                take_list.trim(stored, first + kept.trimmed_frames, stored.last)
+            warnings += kept.warnings + kept.layers.add_to(stored, join.offset)
+        view_layer.update()
         played = stored.performers[0].parts[0].action
-        return Baked(stored.name, played, stored.camera, first, stored.last, warnings)
+        return Baked(stored.name, played, stored.camera, stored.first, stored.last, warnings)
+
+
+def _curves_of(
+    recording: Recording,
+    player: Object,
+    moments: Sequence[Moment],
+    first: int,
+    root_bone: bool,
+    view_layer: Any,
+) -> dict[int, CharacterCurves]:
+    """By their numbers in the recording, for the characters that are still there."""
+    found, starts = {}, recording.kept.starts if recording.kept else {}
+    for index, frames in enumerate(recording.characters):
+        played = frames.rig.owners[ROOT]
+        rig = played.get() if index else player
+        if rig is not None and (index == 0 or rig != player):
+            # Both parts of a punch-in must have their path in the same channels.
+            on_bone = bool(starts[played.uid].bone) if played.uid in starts else root_bone
+            scene = view_layer.id_data
+            found[index] = CharacterCurves(frames, rig, moments, first, on_bone, scene, view_layer)
+    return found
 
 
 @contextmanager
@@ -134,27 +159,6 @@ def _checked(take: object) -> Recording:
     if not take.seconds:
         raise Error("Nothing has been played, so there is nothing to bake. Step at least once.")
     return take._recording
-
-
-def _write(
-    performer: TakeCharacter,
-    curves: CharacterCurves,
-    times: Floats,
-    fits: Mapping[Channel, CurveFit],
-    made: list[Any],
-) -> None:
-    performer.rig = curves.rig
-    actions = TakeActions(made)
-    for index in sorted({owner for owner, _ in curves.rows}, key=lambda i: (i != ROOT, i)):
-        part = performer.parts.add()
-        part.owner, part.is_placed = curves.owners[index], index in (ROOT, HOLDER)
-        part.action, slot, channelbag = actions.add(part.owner)
-        part.slot, part.slot_handle = (slot.identifier, slot.handle) if slot else ("", 0)
-        # The object's own channels come first in the Dope Sheet.
-        channels = [channel for channel in curves.rows if channel[0] == index]
-        for channel in sorted(channels, key=lambda each: each[1].startswith("pose")):
-            values, group, fit = curves.rows[channel], curves.group_of(channel), fits.get(channel)
-            add_curves(channelbag, channel[1], times, values, group, fit or 0.0, curves.cuts)
 
 
 def _free_name(takes: TakeList) -> str:

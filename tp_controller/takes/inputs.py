@@ -11,7 +11,7 @@ import zlib
 from array import array
 from collections.abc import Iterator, Set
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -33,6 +33,14 @@ _WIDTH = 9
 """Numbers to an entry. Version 1 lacked the last, which is the heading of the view."""
 
 
+class Resumed(TypedDict):
+    """What it takes to punch in again after a crash."""
+
+    take: int
+    """The digest of the earlier take."""
+    frame: int
+
+
 @dataclass(frozen=True)
 class Header:
     seed: int | str
@@ -45,6 +53,9 @@ class Header:
     """The player, then each opponent."""
     starts: list[Start]
     settings: list[dict[str, Any]] = field(default_factory=list)
+    is_directed: bool = False
+    """Only directed characters took part."""
+    resumed: Resumed | None = None
 
 
 class Entry(NamedTuple):
@@ -161,6 +172,7 @@ def _read_header(stored: dict[str, Any]) -> Header:
     starts = [((float(x), float(y), float(z)), float(h)) for (x, y, z), h in stored["starts"]]
     names = [str(name) for name, _ in zip(stored["names"], starts, strict=True)]
     settings = [dict(each) for each in stored["settings"]]
-    return Header(
-        stored["seed"], float(stored["frame"]), stored["runs_on"], names, starts, settings
-    )
+    was = stored.get("resumed")
+    resumed = Resumed(take=int(was["take"]), frame=int(was["frame"])) if was else None
+    began = stored["seed"], float(stored["frame"]), stored["runs_on"]
+    return Header(*began, names, starts, settings, bool(stored.get("is_directed")), resumed)

@@ -16,10 +16,12 @@ from .basis import parent_matrix_of
 from .character_curves import CharacterCurves
 from .path_curves import HOLDER
 from .recorded_rig import RecordedRig
+from .strips import TakeStrips
 
 _PLANTED_SHARE = 0.4
 """A planted foot may stray by only this much of the distance, since any sliding shows."""
 _PLANTED_HEIGHTS_PER_SECOND = 0.06
+_KEPT_HEIGHTS = 4e-4
 _MARGIN = 0.95
 """For Blender's single precision, and bones that inherit less than all of their parent's pose."""
 _PROPERTY_SHARE = 0.02
@@ -34,10 +36,18 @@ _FRAMES_AT_ONCE = 512
 
 
 def reduced(
-    curves: CharacterCurves, recorded: RecordedRig, distance: float, rate: float
+    curves: CharacterCurves,
+    recorded: RecordedRig,
+    distance: float,
+    rate: float,
+    strips: TakeStrips | None = None,
+    kept_frames: int = 0,
 ) -> dict[Channel, CurveFit]:
-    """A fit for each channel that has a row for every frame."""
-    moving = {channel: row for channel, row in curves.rows.items() if len(row) > 2}
+    """A fit for each channel that has a row for every frame: of the pose, or else of the strips'
+    path and corrections. The first `kept_frames` are an earlier take's, and hardly change at all.
+    """
+    keyed = strips.path | strips.corrections if strips else curves.rows
+    moving = {channel: row for channel, row in keyed.items() if len(row) > 2}
     if not moving:
         return {}
     columns = columns_for({channel: row.shape[1] for channel, row in moving.items()})
@@ -49,6 +59,8 @@ def reduced(
 
     true = joints.positions(curves.rows)
     allowed = _MARGIN * distance * np.where(joints.planted(true, rate), _PLANTED_SHARE, 1.0)
+    kept = allowed[:, :kept_frames]
+    np.minimum(kept, _KEPT_HEIGHTS * recorded.height, out=kept)
     tolerances = np.empty(samples.shape, dtype=np.float32)
     for index, own in enumerate(moves):
         tolerances[index] = (
@@ -58,7 +70,8 @@ def reduced(
     finest = 3e-7 * np.maximum(np.abs(samples).max(axis=1, keepdims=True), 1.0)
     fit = fit_curves(samples, np.maximum(tolerances, finest), curves.cuts)
     for attempt in range(1, _MAX_ROUNDS):
-        fitted = curves.rows | {channel: fit.values[at].T for channel, at in columns.items()}
+        fitted = keyed | {channel: fit.values[at].T for channel, at in columns.items()}
+        fitted = strips.shown(fitted) if strips else fitted
         strays = np.linalg.norm(joints.positions(fitted) - true, axis=-1) > allowed
         if not strays.any():
             break

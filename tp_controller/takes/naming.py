@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
+from . import own_strips
 from .actions import is_made_by_take
 from .protocols import StoredTake
 
@@ -14,6 +15,9 @@ def name_data(take: StoredTake) -> None:
     for part in (part for character in take.performers for part in character.parts):
         if part.action and part.owner and not part.owner.library:
             names.setdefault(part.action, f"{take.name} {part.owner.name}" if names else take.name)
+            for item, kind in zip(part.strip_actions, ("Pose", "Corrections"), strict=False):
+                names[item.action] = f"{names[part.action]} {kind}"
+            own_strips.rename(part, take.name)
     for item, suffix in zip(take.camera_actions, ("Camera", "Lens"), strict=False):
         names[item.action] = f"{take.name} {suffix}"
     names[take.camera] = names[take.lens] = f"{take.name} Camera"

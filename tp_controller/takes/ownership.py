@@ -43,8 +43,15 @@ def entries_of(take: StoredTake) -> list[StoredTake]:
 def slots_of(take: StoredTake) -> ActionSlots:
     """The take's actions, with the handle of each slot that it made. None is for all slots."""
     own = [(part.action, part.slot_handle or None) for part in parts_of(take)]
+    own += [(each, None) for part in parts_of(take) for each in assignment.further_actions(part)]
     own += [(item.action, None) for item in take.camera_actions]
     return [(action, slot) for action, slot in dict.fromkeys(own) if action is not None]
+
+
+def timed_slots_of(take: StoredTake) -> ActionSlots:
+    """Those whose keys lie on the scene's frames. A copy of a clip has a time of its own."""
+    clips = {item.action for part in parts_of(take) for item in part.clip_actions}
+    return [(action, slot) for action, slot in slots_of(take) if action not in clips]
 
 
 def own_curves(action: Action, slot: int | None) -> list[Any]:
@@ -111,7 +118,7 @@ def make_single_user(take: StoredTake) -> None:
         own = [user for part in parts for user in assignment.uses_by_take(part)]
         own += [each.animation_data for each in cameras if each and each.animation_data]
         theirs = {e.action for data in animated for e in anim_state.users_in(data) if e not in own}
-        for action in dict.fromkeys(action for action, _ in slots_of(take)):
+        for action in dict.fromkeys(action for action, _ in timed_slots_of(take)):
             if action.library or action in others | theirs or _users(action) - ours:
                 copy = _copy_under_its_name(action)
                 for user in (each for each in own if each.action == action):
@@ -133,7 +140,7 @@ def _copy_under_its_name(action: Any) -> Action:
 
 def _replace_in(take: StoredTake, old: Action, new: Action) -> None:
     parts = parts_of(take)
-    layered = (item for part in parts for item in part.layers_actions)
+    layered = (item for part in parts for item in (*part.layers_actions, *part.strip_actions))
     _repoint([*parts, *layered, *take.camera_actions], old, new)
 
 

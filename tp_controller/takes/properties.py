@@ -63,6 +63,8 @@ class TP_CONTROLLER_PG_take_part(bpy.types.PropertyGroup):
         "slot_handle": stored(IntProperty),
         "is_placed": stored(BoolProperty),
         **_anim_state("layers"),
+        "strip_actions": stored(CollectionProperty, type=TP_CONTROLLER_PG_take_action),
+        "clip_actions": stored(CollectionProperty, type=TP_CONTROLLER_PG_take_action),
         "earlier_action": stored(PointerProperty, type=Action),
         "earlier_notes": stored(StringProperty),
     }
@@ -129,12 +131,19 @@ class TP_CONTROLLER_PG_takes(bpy.types.PropertyGroup):
         "tolerance": stored(
             FloatProperty,
             name="Reduce Keys",
-            description="Leave keys out while no joint strays further than this. 0 keeps all",
+            description="Fit curves with few keys, such that no joint strays further than this. "
+            "0 keys every frame",
             min=0.0,
             soft_max=0.05,
             step=0.1,
             precision=3,
             subtype="DISTANCE",
+        ),
+        "strips": stored(
+            BoolProperty,
+            name="As NLA Strips",
+            description="Bake a take as strips of the character's clips, with the path and the "
+            "corrections on tracks of their own",
         ),
         "markers": stored(
             BoolProperty,

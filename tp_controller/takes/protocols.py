@@ -36,6 +36,10 @@ class TakePart(Protocol):
     is_placed: bool
     # The `AnimState` "layers" says how the user has layered the take, while it is off.
     layers_actions: PropertyCollection[ActionItem]
+    # Baked as strips, `action` is the path. These are the pose and the corrections under it, and
+    # the copies that it made of clips.
+    strip_actions: PropertyCollection[ActionItem]
+    clip_actions: PropertyCollection[ActionItem]
     # Version 1 kept here what the take had set aside.
     earlier_action: Action | None
     earlier_notes: str
@@ -84,6 +88,7 @@ class TakeList(Protocol):
     countdown: int
     path: str
     tolerance: float
+    strips: bool
     markers: bool
     sounds: bool
     use_camera: bool

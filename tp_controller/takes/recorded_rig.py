@@ -60,6 +60,7 @@ class RecordedRig:
                 self.posed.add(index)
         self.skeleton, nodes = animation_set.skeleton, animation_set.skeleton.nodes
         self.to_world, self.props = animation_set.profile.to_world, animation_set.props
+        self.clips, self.standing = animation_set.in_place, animation_set.clips["idle"].source
         matrices = animation_set.standing.first_pose
         positions, height = matrices[:, :3, 3].tolist(), animation_set.profile.height
         self.height, self.pelvis = height, animation_set.profile.pelvis

@@ -9,6 +9,7 @@ from bpy.types import Object
 from ..tick import TICK, TICK_RATE
 from .camera_frames import CameraFrames
 from .inputs import MAX_ENTRIES, MAX_TICKS, Inputs
+from .kept_take import KeptTake
 from .recorded_frames import CharacterFrames, Moment, moment_of
 from .recorded_rig import RecordedRig
 
@@ -28,6 +29,8 @@ class Recording:
         """The player, then each opponent."""
         self.camera = CameraFrames()
         self.events: list[RecordedEvent] = []
+        self.kept: KeptTake | None = None
+        """After a punch-in, what the earlier take showed up to the cut."""
 
     @property
     def ticks(self) -> int:

@@ -10,7 +10,7 @@ from bpy.types import ID, Object, Scene, ViewLayer
 
 from ..blender import keyframes
 from ..errors import Error
-from . import assignment, markers, ownership, scene_camera, sound_strips
+from . import assignment, markers, own_strips, ownership, scene_camera, sound_strips
 from .properties import FORMAT_VERSION, all_takes, assigned_action, is_assigned, is_on, takes_of
 from .protocols import StoredTake, TakeCharacter, TakePart
 
@@ -26,6 +26,13 @@ def is_in_anothers_take(opponent: Object, player: Object) -> bool:
     parts = (part for take in own for e in take.performers if e.name for part in e.parts)
     is_the_players = any(part.owner == opponent and _is_on(part) for part in parts)
     return assignment.plays_its_take(opponent) and not is_the_players
+
+
+def playing_on(rig: Object, view_layer: ViewLayer) -> tuple[StoredTake, TakeCharacter] | None:
+    """The take that the character plays, from the list of the view layer's scene if it is there."""
+    takes = sorted(all_takes(), key=lambda each: each.id_data != view_layer.id_data)
+    found = ((take, e) for take in takes for e in take.performers if e.rig == rig and e.is_on)
+    return next(found, None) if assignment.plays_its_take(rig) else None
 
 
 def switch_on(take: StoredTake, view_layer: ViewLayer) -> list[str]:
@@ -117,8 +124,10 @@ def delete(take: StoredTake, view_layer: ViewLayer) -> list[str]:
     switch_off(take, view_layer)
     scene, takes = take.id_data, takes_of(take.id_data)
     sound_strips.remove_sounds(take)
-    made, slots = ownership.made_by(take), ownership.slots_of(take)
     is_last = len(ownership.entries_of(take)) == 1
+    for part in _editable_parts(take) if is_last else ():
+        own_strips.remove(part)
+    made, slots = ownership.made_by(take), ownership.slots_of(take)
     takes.all.remove(list(takes.all).index(take))
     takes.selected = min(takes.selected, max(len(takes.all) - 1, 0))
     _shorten(scene)
@@ -152,7 +161,9 @@ def trim(take: StoredTake, first: int, last: int) -> None:
             "Choose a start and a later end within that."
         )
     ownership.make_single_user(take)
-    for action, slot in ownership.slots_of(take):
+    for part in _editable_parts(take):
+        own_strips.trim(part, first * take.time_scale, last * take.time_scale)
+    for action, slot in ownership.timed_slots_of(take):
         for curve in ownership.own_curves(action, slot):
             keyframes.trim(curve, first * take.time_scale, last * take.time_scale)
         action.update_tag()

@@ -30,7 +30,11 @@ class TakeStart:
     def of(cls, rig: Object) -> "TakeStart | None":
         """It is None unless the object is a character that plays a take."""
         text = info_of(rig)["outset"] if plays_its_take(rig) else ""
-        return cls(**json.loads(text)) if text else None
+        return cls.from_text(text) if text else None
+
+    @classmethod
+    def from_text(cls, text: str) -> "TakeStart":
+        return cls(**json.loads(text))
 
     def as_text(self) -> str:
         return json.dumps(asdict(self))

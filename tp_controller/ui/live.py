@@ -174,9 +174,8 @@ class LivePlay(LiveWindow):
 
     def _tick(self, tick_ends: list[float], seconds: float) -> None:
         recording = self.recording
-        if recording and recording.countdown:
-            recording.countdown = max(recording.countdown - seconds, 0.0)
-            self.play.look(self.controls.look_only(seconds, self.tuning))
+        look = partial(self.controls.look_only, seconds, self.tuning)
+        if recording and recording.waits(seconds, look):
             self.controls.forget_presses()
             return
         for command in self.controls.commands(tick_ends, seconds, self.tuning):

@@ -20,6 +20,7 @@ from ..takes import recovery_log, sound_strips
 from ..takes.bake import Baked, BakeOptions, bake
 from ..takes.properties import is_on, takes_of
 from ..takes.take import Recording, Take
+from ..tick import TICK_RATE
 from .timeline_sound import TimelineSound
 from .view import RecordingView
 
@@ -32,16 +33,18 @@ class LiveRecording:
     def __init__(self, view_layer: ViewLayer, replay: Replay | None = None) -> None:
         self._layer, self._replay = ViewLayerHandle(view_layer), replay
         self._rate = rate_of(self._layer.scene)
-        self.countdown = float(takes_of(self._layer.scene).countdown)
+        self._wait = float(takes_of(self._layer.scene).countdown)
+        """The part of the countdown in which the game stands. A punch-in rolls in the rest."""
 
     def new_play(self, rig: Object, progress: Callable[[float], None]) -> HostedPlay:
         if self._replay:
             return self._replay.new_play(self._layer.scene, progress, steers=True)
-        return HostedPlay(rig, 0, PlayOptions(runs_on=True), progress)
+        return HostedPlay(rig, 0, PlayOptions(runs_on=True), progress, roll_in=self._wait)
 
     def start(self, play: HostedPlay, rig: Object, cleanup: ExitStack) -> None:
         """Call it once `play` has started."""
         self._play, self._rig, scene = play, Handle(rig), self._layer.scene
+        self._wait = max(self._wait - play.ticks_to_roll / TICK_RATE, 0.0)
         self._log = recovery_log.RecoveryLog(play.recording.inputs)
         self._logged_at = time.perf_counter()
         cleanup.callback(self._log.write)
@@ -53,9 +56,24 @@ class LiveRecording:
         cleanup.callback(self._sound.close)
 
     @property
+    def countdown(self) -> float:
+        return self._wait + self._play.ticks_to_roll / TICK_RATE
+
+    def waits(self, seconds: float, look: Callable[[], Command]) -> bool:
+        """Whether the game still stands, in which case so many seconds of the countdown pass."""
+        if not self._wait:
+            return False
+        self._wait = max(self._wait - seconds, 0.0)
+        command = look()
+        if not self._play.resumed_ticks:  # A punch-in goes on with the view of its take.
+            self._play.look(command)
+        return True
+
+    @property
     def view(self) -> RecordingView:
         recording = self._play.recording
         title = "Recording the camera" if self._replay else "Recording"
+        title = "Taking over" if self._play.ticks_to_roll else title
         frame = recording.first_frame + recording.seconds * self._rate
         name = f"Take {takes_of(self._layer.scene).last_number + 1}"
         return RecordingView(title, self.countdown, recording.seconds, frame, name, self.is_replay)
@@ -71,13 +89,15 @@ class LiveRecording:
 
     def step(self, command: Command) -> Snapshot | None:
         """None once a replay has run out."""
+        if self._play.ticks_to_roll:
+            return self._play.roll()
         if self._replay is None:
             return self._play.step(command)
         return None if self.is_complete else self._replay.step(self._play, command)
 
     def after_frame(self, speed: float) -> str:
         """Keeps the sound and the log up with the game. Returns the log's problem, if any."""
-        self._sound.follow(self.view.frame / self._rate, 0.0 if self.countdown else speed)
+        self._sound.follow(self.view.frame / self._rate, 0.0 if self._wait else speed)
         if time.perf_counter() - self._logged_at > _LOG_INTERVAL_SECONDS:
             self._logged_at = time.perf_counter()
             self._log.write()
@@ -86,7 +106,7 @@ class LiveRecording:
     def finish(self) -> Baked | None:
         """After the play has ended, bakes what was recorded, if anything was."""
         baked = None
-        if self._play.take.seconds:
+        if self._play.recording.ticks > self._play.resumed_ticks:
             scene, layer, rig = self._layer.scene, self._layer.view_layer, self._rig.get()
             if rig is None or not rig.users_collection:
                 raise Error(f'"{self._rig.name}" was deleted. Undo, then recover the recording.')

@@ -9,9 +9,10 @@ from ...errors import Error
 from ...takes.properties import is_on, takes_of, unlisted
 from ...takes.protocols import StoredTake
 from ..editing import progress_cursor
-from ..state import selected_take, ui_state
+from ..state import active_character, selected_take, ui_state
 from ..untyped import current_context, props
 from ..viewport import redraw_viewports
+from ..watching import play_range
 from .base import INTERNAL, UNDO, BaseOperator, describe
 from .play import PlayOperator
 
@@ -90,7 +91,8 @@ class TP_CONTROLLER_OT_list_takes(TakeOperator):
 
 
 class TP_CONTROLLER_OT_record(RecordOperator):
-    """Play from the playhead and turn it into keyframes. Esc stops and keeps the take"""
+    """Play from the playhead and turn it into keyframes. Esc stops and keeps the take.
+    If the character's take is on, all of it before the playhead is kept in the new one"""
 
     bl_idname = "tp_controller.record"
     bl_label = "Record"
@@ -172,20 +174,42 @@ class TP_CONTROLLER_OT_switch_take(TakeOperator):
 
 
 class TP_CONTROLLER_OT_watch_take(TakeOperator):
-    """Play the selected take back from its start, through the scene's camera"""
+    """Play the selected take's own frames back, through the scene's camera"""
 
     bl_idname = "tp_controller.watch_take"
     bl_label = "Watch"
-    bl_options = UNDO | INTERNAL
+    bl_options = INTERNAL
 
     def run(self, context: Any) -> None:
+        from ...takes.kept_take import shift_of
+
         take, view = self._take(context), context.space_data.region_3d
+        if context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
         self._switch_on(take, context)
-        context.scene.frame_set(take.first)
+        # The step must not hold the preview range, which is only borrowed.
+        bpy.ops.ed.undo_push(message=self.bl_label)
         if context.scene.camera and view.view_perspective != "CAMERA":
             bpy.ops.view3d.view_camera()
-        if not context.screen.is_animation_playing:
-            bpy.ops.screen.animation_play()
+        shift = shift_of(take, take.performers[0]) if take.performers else 0
+        play_range(context.scene, take.first + shift, take.last + shift)
+
+
+class TP_CONTROLLER_OT_add_polish_layer(TakeOperator):
+    """Put an empty Combine layer over the selected take. What you key then is added to the take,
+    and follows it through trimming, punching in and replaying"""
+
+    bl_idname = "tp_controller.add_polish_layer"
+    bl_label = "Add Polish Layer"
+
+    def run(self, context: Any) -> None:
+        from ...takes.layers import add_polish_layer
+
+        take, rig = self._take(context), active_character(context)
+        if not any(each.is_on for each in take.performers if each.rig == rig) and not is_on(take):
+            self._switch_on(take, context)
+        layer = add_polish_layer(take, rig, context.view_layer)
+        self.report({"INFO"}, f'Pose and key as usual. The keys go into "{layer.name}"')
 
 
 class TP_CONTROLLER_OT_trim_take(TakeOperator):
@@ -235,10 +259,11 @@ class TP_CONTROLLER_OT_delete_take(TakeOperator):
 
 
 class TP_CONTROLLER_OT_replay_take(TakeOperator):
-    """Make a new take from the selected one's input, with the present settings and clips"""
+    """Make a new take from the selected one's input, with the present settings and clips.
+    Layers over it come along. Edits to its own curves do not"""
 
     bl_idname = "tp_controller.replay_take"
-    bl_label = "Replay"
+    bl_label = "Replay as New Take"
 
     def run(self, context: Any) -> None:
         from ...play.replay import Replay

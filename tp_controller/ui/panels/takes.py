@@ -78,17 +78,19 @@ class TP_CONTROLLER_PT_takes(SubPanel):
             row.operator("tp_controller.watch_take")
             for warning in marker_warnings(take):
                 paragraph(layout, context, warning, "ERROR")
+            frame = min(context.scene.frame_current, take.last)
+            if frame > take.first and any(e.is_on and e.rig == rig for e in take.performers):
+                paragraph(layout, context, f"Record keeps it up to frame {frame}.", "INFO")
             buttons = layout.column(align=True)
             row = buttons.row(align=True)
             row.operator("tp_controller.trim_take", text="Trim…")
             row.operator("tp_controller.delete_take", text="Delete")
-            row = buttons.row(align=True)
-            row.operator("tp_controller.replay_take")
-            row.operator("tp_controller.record_camera")
+            buttons.operator("tp_controller.add_polish_layer")
+            buttons.operator("tp_controller.replay_take")
         form = layout.column()
         form.use_property_split, form.use_property_decorate = True, False
         for name in ("countdown", "path", "tolerance"):
             form.prop(takes, name)
         switches = layout.column(align=True)
-        for name in ("markers", "sounds", "use_camera"):
+        for name in ("strips", "markers", "sounds", "use_camera", "replace_camera"):
             switches.prop(takes, name)

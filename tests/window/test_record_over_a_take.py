@@ -1,0 +1,36 @@
+"""Punching in and watching, with the real keys and buttons."""
+
+import numpy as np
+
+from window.test_record import ready, stop
+
+
+def test_record_rolls_in_and_takes_over_then_undo_and_watch(window):
+    ready(
+        window,
+        """with api.Play(rig) as play:
+    for _ in range(160): play.step(api.Command(move=(0, 1)))
+api.bake(play.take, rig, frame_start=11); takes().countdown = 1""",
+    )
+    path = "[at(frame) for frame in range(11, 75)]"
+    old = np.array(window.run(path))
+    window.run("at(70); bpy.ops.ed.undo_push(message='Baked')")
+    window.run("ticks.clear(); bpy.ops.tp_controller.record('INVOKE_DEFAULT')")
+    window.wait_until("recording() and ui_state().live")
+    with window.holding("w"):
+        assert window.run("ui_state().live.recording.view.title") == "Taking over"
+        window.wait_until("bpy.context.scene.frame_current > 80")
+    stop(window)
+    assert window.run("action(), bpy.context.scene.frame_current") == ["Take 2", 70]
+    assert np.abs(np.array(window.run(path)) - old).max() < 0.001
+    window.tap("ctrl+z")
+    window.wait_until("action() == 'Take 1' and len(takes().all) == 1")
+
+    preview = "scene = bpy.context.scene\nscene.use_preview_range, scene.frame_preview_start, "
+    preview += "scene.frame_preview_end"
+    before = window.run(preview)
+    window.run("bpy.ops.tp_controller.watch_take()")
+    assert window.run(preview) == [True, 11, 91]
+    window.run("bpy.ops.screen.animation_cancel()")
+    assert window.run(preview) == before
+    window.wait_until("not bpy.app.handlers.animation_playback_post")
