@@ -1,7 +1,7 @@
 """Reads the scene's own cameras at any frame, and never changes them."""
 
 import math
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any
 
 from bpy.types import Object, Scene
@@ -13,8 +13,8 @@ from ..blender.temp_scene import TempScene
 from ..game.cameras.pose import CameraPose, SceneLens
 from ..takes.scene_camera import camera_at
 
-PoseCharacters = Callable[[Container[int] | None], None]
-"""Poses the characters with these session ids, or all, as they are on this tick."""
+PoseCharacters = Callable[[], None]
+"""Poses the characters as they are on this tick. Otherwise only a redraw does."""
 
 
 def aspect_of(scene: Scene) -> float:
@@ -32,7 +32,6 @@ class SceneCameras:
         self._named: dict[str, Handle] = {}
         self._temp_scene: TempScene | None = None
         self._in_temp_scene: int | None = None
-        self._needed: set[int] = set()
 
     def view(self, name: str, frame: float, pose: PoseCharacters) -> CameraPose | None:
         """Through the camera of that name or, for "", through the one that a render would use."""
@@ -64,7 +63,8 @@ class SceneCameras:
             return camera
         if self._in_temp_scene != camera.session_uid:
             self._link(camera)
-        pose(self._needed if self._temp_scene else None)
+        if camera.constraints or camera.parent:  # It may follow a character.
+            pose()
         if (depsgraph := self._temp_scene and self._temp_scene.evaluate(frame)) is None:
             layer.update()
         return camera.evaluated_get(depsgraph or layer.depsgraph)
@@ -76,9 +76,7 @@ class SceneCameras:
         if not has_context_drivers():
             self._temp_scene = TempScene(self._layer.scene, "camera")
             self._temp_scene.scene.camera = camera  # Blender evaluates it, even if it is disabled.
-            depsgraph: Any = self._temp_scene.evaluate()
-            self._needed = {each.original.session_uid for each in depsgraph.ids}
-            if needs_users_scene(depsgraph):
+            if needs_users_scene(self._temp_scene.evaluate()):
                 self.close()
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
 """Answers the camera modes' questions about the scene in play."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 
 from ..anim.frame import AnimationFrame
 from ..blender.handles import ViewLayerHandle
@@ -35,10 +35,9 @@ class SceneSurroundings(Surroundings):
         return aspect_of(self._layer.scene)
 
     def scene_view(self, camera: str, frames: Sequence[AnimationFrame]) -> CameraPose | None:
-        def pose(needed: Container[int] | None) -> None:
+        def pose() -> None:
             for instance, frame in zip(self._instances, frames, strict=True):
-                if needed is None or instance.rig.session_uid in needed:
-                    instance.show(frame)
+                instance.show(frame)
 
         return self._cameras.view(camera, self.frame, pose)
 
