@@ -53,6 +53,7 @@ def test_a_camera_pass_adds_a_camera_as_one_undo_step(window):
     window.click(*window.find_button("tp_controller.camera_pass"))
     window.wait_until("ui_state().view and bpy.context.scene.frame_current > 2")
     assert window.run("help_keys()['Up'], 'Attack' in help_keys()") == ["Space", False]
+    assert not window.run("space().show_region_ui")
     height = window.run("ui_state().view.camera.position[2]")
     with window.holding("space"):
         window.wait_until(f"ui_state().view.camera.position[2] > {height + 1}")

@@ -103,7 +103,7 @@ class Viewport:
         self._was_locked_to = space.lock_object and Handle(space.lock_object)
         self._had_camera = space.camera and Handle(space.camera)
         self._had_local_camera = space.use_local_camera
-        self._has_changed_camera = False
+        self._has_changed_camera = self._has_made_room = False
         self._added_to_local_view: set[int] = set()
         space.lock_object, space.lock_cursor = None, False
         space.overlay.show_overlays = space.show_gizmo = False
@@ -142,6 +142,11 @@ class Viewport:
         """With an `aspect`, a frame of that shape is in view. Only a change brings a redraw."""
         area = self.area
         space, region = area.spaces.active, main_region(area)
+        if aspect is not None and not self._has_made_room:
+            # Beside a sidebar, a centred frame would have half the width. Only once, since the
+            # user may open it again.
+            self._has_made_room = True
+            _assign(space, "show_region_ui", False)
         if own := camera.source and self.window.scene.objects.get(camera.source.name):
             return self._enter_camera_view(area, own)
         matrix, view = camera.matrix(), space.region_3d
@@ -244,6 +249,6 @@ def _assign(owner: Any, name: str, value: float | str | Vector | Quaternion) -> 
         # A damped camera never quite arrives. Within float32's precision it counts as there.
         is_same = (now - value).magnitude <= 1e-7 * max(value.magnitude, 1.0)
     else:
-        is_same = now == value if isinstance(value, str) else math.isclose(now, value, rel_tol=1e-6)
+        is_same = now == value if isinstance(value, str | bool) else math.isclose(now, value, rel_tol=1e-6)
     if not is_same:
         setattr(owner, name, value)
