@@ -8,14 +8,16 @@ from window.test_record import ready, record_a_run, stop
 HUD = """
     hud = module("ui.overlays.hud")
     def rows(): return {row.label: row.value for row in hud.status_rows(ui_state().view)}
+    like_the_take = bpy.data.objects.new("Probe", bpy.data.cameras.new("Probe"))
+    like_the_take.data.sensor_fit, like_the_take.data.angle = "HORIZONTAL", math.radians(60)
     def space(): return area().spaces.active
     def whole_view():
         camera = space().camera and space().camera.name
         return [*view_state(), view().view_camera_zoom, space().use_local_camera, camera]
-    def height_filled(camera):
+    def height_filled(camera, matrix):
         from bpy_extras.view3d_utils import location_3d_to_region_2d as project
         corners = camera.data.view_frame(scene=bpy.context.scene)
-        at = [project(region(), view(), camera.matrix_world @ each) for each in corners]
+        at = [project(region(), view(), matrix @ each) for each in corners]
         top = module("ui.viewport").uncovered_box(area(), region())[3]
         return max(abs(y - region().height / 2) for _, y in at) / (top - region().height / 2)
 """
@@ -32,10 +34,13 @@ def test_record_keeps_the_camera_view_and_the_key_leads_to_the_other_modes(windo
     assert window.run("view().view_perspective, rows()['View']") == ["CAMERA", "Camera"]
     assert window.run("list(rows())") == ["Take", "Frame", "Time", "View", "Lens"]
     assert window.run("'Look' in help_keys(), help_keys()['Camera']") == [False, "V"]
-    assert window.run("height_filled(own)") == pytest.approx(0.96, abs=0.01)
+    assert window.run("height_filled(own, own.matrix_world)") == pytest.approx(0.96, abs=0.01)
     window.tap("v")
     window.wait_until("rows()['View'] == 'Orbit' and view().view_perspective == 'PERSP'")
     wait_ticks(window, 5)
+    window.wait_for_redraw()
+    filled = "height_filled(like_the_take, ui_state().view.camera.matrix())"
+    assert window.run(filled) == pytest.approx(0.96, abs=0.01)
     stop(window)
     assert window.run("whole_view(), own.matrix_world") == before
     assert window.run("bpy.context.scene.camera == own")
