@@ -249,6 +249,10 @@ def _assign(owner: Any, name: str, value: float | str | Vector | Quaternion) -> 
         # A damped camera never quite arrives. Within float32's precision it counts as there.
         is_same = (now - value).magnitude <= 1e-7 * max(value.magnitude, 1.0)
     else:
-        is_same = now == value if isinstance(value, str | bool) else math.isclose(now, value, rel_tol=1e-6)
+        is_same = (
+            now == value
+            if isinstance(value, str | bool)
+            else math.isclose(now, value, rel_tol=1e-6)
+        )
     if not is_same:
         setattr(owner, name, value)
