@@ -46,6 +46,7 @@ def test_it_follows_the_take_through_trim_punch_in_and_replay(hero, strips):
     punch(hero, 15, 1, [AHEAD] * 25)
     assert_same(played_back([hero], 4, 20), shown[3:23])
     assert hero.animation_data.action.name.startswith("Take 2 Polish")
+    assert not [each for each in api.check_clips(hero) if "Polish" in str(each.action)]
     raise_hand(hero, 20, 0.5)
     assert keys_of(layer) == keys
     ops.switch_take(index=0)

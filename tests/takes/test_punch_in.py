@@ -314,3 +314,15 @@ def test_the_manuals_example(stick):
     assert (baked.name, baked.frame_start, baked.frame_end) == ("Take 2", 1, 55)
     x, y = played_back([stick], 55, 1)[0, 0, :2, 3]
     assert x < -0.5 and y < -0.5
+
+
+def test_a_take_that_moves_a_holder_under_time_stretching(stick):
+    stick.parent = holder = blockout.add("Holder")
+    bpy.context.scene.render.frame_map_old = 50
+    with api.Play(holder) as play:
+        for command in RUN[:80]:
+            play.step(command)
+    api.bake(play.take, stick)
+    old = played_back([holder, stick], 1, 40)
+    assert not punch(stick, 30, 1, RUN[:20]).warnings
+    assert_same(played_back([holder, stick], 1, 40), old)

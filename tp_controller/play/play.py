@@ -93,7 +93,9 @@ class Play:
             if punch_in:
                 cleanup.enter_context(punch_in.at_origin())
             layer, report = context.view_layer, lambda done: progress(done * share)
-            session = Session(self._rig, layer, seed, options, report, [recorder])
+            session = Session(
+                punch_in.part if punch_in else self._rig, layer, seed, options, report, [recorder]
+            )
             cleanup.callback(session.close)
             self._live, self._cleanup = session, cleanup.pop_all()
         self._take, self.warnings = Take(recorder.recording), session.warnings

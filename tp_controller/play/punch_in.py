@@ -17,6 +17,7 @@ from bpy.types import Object, ViewLayer
 from ..anim.pipeline import PipelineBatch
 from ..blender.directions import rows_of
 from ..blender.frames import rate_of
+from ..blender.parents import ancestors
 from ..blender.timeline import Timeline
 from ..errors import Error
 from ..game.command import Command
@@ -121,6 +122,9 @@ class PunchIn:
         self._rolls_from = max(self.ticks - round(roll_in * TICK_RATE), 0)
         pairs = zip(self._rigs, self._header.starts, strict=True)
         starts = {each.name: start for each, start in pairs if each is not None}
+        placed = [part.owner for part in character.parts if part.is_placed]
+        self.part: Object = next((each for each in ancestors(rig) if each in placed), rig)
+        """What is to be played: the holder, if the take moves the character by one."""
         self.seed = self._header.seed
         is_directed = is_player and (take.is_from_directions or self._header.is_directed)
         self.options = PlayOptions(True, starts, is_directed=is_directed)

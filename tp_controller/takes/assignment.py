@@ -4,7 +4,8 @@ What was set aside is stored on that data-block, so every scene, copy and file s
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypedDict
 
 import bpy
@@ -224,16 +225,37 @@ class TakeTracks(NamedTuple):
 
 def tracks_of(part: TakePart) -> TakeTracks:
     owner: Any = part.owner
-    if owner is None or (data := owner.animation_data) is None:
+    if owner is None or owner.animation_data is None:
         return TakeTracks(None, [], [])
-    state = stored_state(part, "layers")
-    if assigned_action(owner) == part.action:
-        state = anim_state.capture(owner, part.is_placed)
-        if state.notes["is_tweaking"]:  # Capturing has left tweak mode.
-            data.use_tweak_mode = True
+    is_on = assigned_action(owner) == part.action
+    state = _captured(part) if is_on else stored_state(part, "layers")
     tracks = _tracks_from_take(owner, state, part.action) if state else []
     count = max((i + 1 for i, each in enumerate(tracks) if _has_take(each, part.action)), default=0)
     return TakeTracks(state, tracks[:count], tracks[count:])
+
+
+@contextmanager
+def changing_tracks(part: TakePart) -> Iterator[None]:
+    """A take that is off finds its tracks again by what they hold, so that is noted anew."""
+    owner: Any = part.owner
+    old = stored_state(part, "layers")
+    found = anim_state.found_again(owner, old) if old else []
+    yield
+    if old is not None:
+        now = _captured(part)
+        for item, struct in anim_state.found_again(owner, now):
+            was = next((each for each, other in found if other == struct), None)
+            item["is_live"], item["flags"] = (was["is_live"], was["flags"]) if was else (False, [])
+        notes = old.notes | {"items": now.notes["items"]}
+        store_state(part, "layers", AnimState(notes, [old.actions[0], *now.actions[1:]]))
+
+
+def _captured(part: TakePart) -> AnimState:
+    owner: Any = part.owner
+    state = anim_state.capture(owner, part.is_placed)
+    if state.notes["is_tweaking"]:  # Capturing has left tweak mode.
+        owner.animation_data.use_tweak_mode = True
+    return state
 
 
 def uses_by_take(part: TakePart) -> list[Any]:

@@ -10,10 +10,14 @@ from bpy.types import Action, Object, ViewLayer
 from ..blender import anim_state, compat, keyframes, nla
 from ..blender.handles import Handle
 from ..errors import Error
+from ..rig.clips.sources import GENERATED_MARK
 from . import ownership, take_list
 from .actions import is_same_take
 from .assignment import plays_its_take, tracks_of
 from .protocols import StoredTake, TakePart
+
+_LAYER = "layer"
+"""The mark that keeps Set Up from taking a layer for a clip."""
 
 
 def add_polish_layer(take: StoredTake, rig: Object | None, view_layer: ViewLayer) -> Action:
@@ -33,10 +37,14 @@ def add_polish_layer(take: StoredTake, rig: Object | None, view_layer: ViewLayer
     for track in data.nla_tracks:
         if track.is_solo:  # It would silence the active action.
             track.is_solo = False
-    if data.action is not None:
+    active: Action | None = data.action
+    if active is not None:
+        if active.get(GENERATED_MARK) == _LAYER and not any(compat.curves_of(active)):
+            return active
         nla.push_down(owner)
     who = "" if owner == rigs[0] else f" {owner.name}"
     action = bpy.data.actions.new(f"{take.name}{who} Polish")
+    action[GENERATED_MARK] = _LAYER
     compat.assign(data, action, compat.new_channelbag(action, owner)[0])
     data.action_blend_type, data.action_influence = "COMBINE", 1.0
     view_layer.update()
@@ -64,7 +72,7 @@ class TakeLayers:
                     keyframes.scale_frames(curve, 1.0, moved)
                 if action.name.startswith(f"{self._name} "):
                     copy.name = take.name + action.name.removeprefix(self._name)
-                copy.use_fake_user = False
+                copy.use_fake_user, copy[GENERATED_MARK] = False, _LAYER
             return copies[action, moved]
 
         found = [(e, owner) for e in self._owners if (owner := e.owner.get()) and owner in owners]

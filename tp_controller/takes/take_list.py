@@ -161,8 +161,9 @@ def trim(take: StoredTake, first: int, last: int) -> None:
             "Choose a start and a later end within that."
         )
     ownership.make_single_user(take)
-    for part in _editable_parts(take):
-        own_strips.trim(part, first * take.time_scale, last * take.time_scale)
+    for part in (each for each in _editable_parts(take) if each.strip_actions):
+        with assignment.changing_tracks(part):
+            own_strips.trim(part, first * take.time_scale, last * take.time_scale)
     for action, slot in ownership.timed_slots_of(take):
         for curve in ownership.own_curves(action, slot):
             keyframes.trim(curve, first * take.time_scale, last * take.time_scale)

@@ -79,7 +79,8 @@ class TP_CONTROLLER_PT_takes(SubPanel):
             for warning in marker_warnings(take):
                 paragraph(layout, context, warning, "ERROR")
             frame = min(context.scene.frame_current, take.last)
-            if frame > take.first and any(e.is_on and e.rig == rig for e in take.performers):
+            plays_it = any(each.is_on and each.rig == rig for each in take.performers)
+            if plays_it and frame > take.first and layout.enabled:
                 paragraph(layout, context, f"Record keeps it up to frame {frame}.", "INFO")
             buttons = layout.column(align=True)
             row = buttons.row(align=True)
