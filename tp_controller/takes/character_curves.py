@@ -14,7 +14,7 @@ from ..maths.arrays import Floats
 from ..maths.transforms import make_compatible
 from ..rig.hierarchy import RigHierarchy
 from .actions import PROPERTY_GROUP
-from .basis import compose_basis, parent_matrix_of
+from .basis import compose_basis
 from .path_curves import HOLDER, PathCurves
 from .recorded_frames import CharacterFrames, Moment
 from .root_bones import main_root_bone, why_not_on_root_bones
@@ -66,7 +66,6 @@ class CharacterCurves:
         else:
             paths.on_object(self.rows, spaces, world)
         self.carrier, self.first_matrix = self._carrier(on_root_bone, world)
-        self._depths = self._longest_chains()
 
     def _find_owners(self) -> dict[int, Any]:
         recorded = self._recorded
@@ -102,44 +101,6 @@ class CharacterCurves:
         a, b, c = (self.rows[e][:1] for e in (node.location, node.rotation, node.scale))
         rest = np.array(bone.bone.matrix_local)
         return bone.name, self._recorded.home @ rest @ compose_basis(bone, (a, b, c))[0]
-
-    def _longest_chains(self) -> list[int]:
-        """For each node, the most changing channels on any way from the root through it."""
-        nodes = self._skeleton.nodes
-        own = [0] * len(nodes)
-        for channel, row in self.rows.items():
-            if channel in self._skeleton.transforms and np.ptp(row, axis=0).max() > 1e-6:
-                own[self._skeleton.transforms[channel][0]] += 1
-        own[ROOT] += 2 * (HOLDER in self.owners)
-        depths = [1] * len(nodes)
-        for chain in self._skeleton.lineages:
-            total = sum(own[each] for each in chain)
-            for each in chain:
-                depths[each] = max(depths[each], total)
-        return depths
-
-    def tolerance_of(self, channel: Channel, distance: float) -> float:
-        """Errors add up along a limb, so each channel may use only its part of `distance`."""
-        recorded = self._recorded
-        node, name = recorded.skeleton.transforms.get(channel, (None, ""))
-        if channel[0] == HOLDER:
-            node, name = ROOT, channel[1]
-        if node is None:
-            return 0.02 * distance / float(recorded.reach[ROOT])
-        allowed, reach = distance / self._depths[node], float(recorded.reach[node])
-        if node == ROOT or not channel[1].startswith("pose"):
-            owner = self.owners[channel[0]]
-            unit = float(np.linalg.norm(parent_matrix_of(owner)[:3, :3], axis=0).max())
-        else:
-            unit = float(recorded.units[node])
-        if channel[0] == HOLDER:
-            reach += float(np.linalg.norm(recorded.home[:3, 3] - recorded.holder_home[:3, 3]))
-        if name == "location":
-            return allowed / max(unit, 1e-12)
-        if name == "scale":
-            return allowed / reach * float(np.abs(self.rows[channel]).min())
-        # A quaternion moves by half the angle, and three Euler angles can add up.
-        return allowed / reach / 2.0
 
     def group_of(self, channel: Channel) -> str:
         node, _ = self._skeleton.transforms.get(channel, (None, ""))

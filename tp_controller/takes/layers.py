@@ -39,7 +39,7 @@ def add_polish_layer(take: StoredTake, rig: Object | None, view_layer: ViewLayer
             track.is_solo = False
     active: Action | None = data.action
     if active is not None:
-        if active.get(GENERATED_MARK) == _LAYER and not any(compat.curves_of(active)):
+        if data.action.get(GENERATED_MARK) == _LAYER and not any(compat.curves_of(active)):
             return active
         nla.push_down(owner)
     who = "" if owner == rigs[0] else f" {owner.name}"
