@@ -132,3 +132,28 @@ def test_it_never_enters_a_wall(capsule, seed):
     assert distance_to_boxes(path, boxes).min() > corner
     between = np.concatenate([path[:-1] + np.diff(path, axis=0) * e / 8 for e in range(8)])
     assert distance_to_boxes(between, boxes).min() > 0
+
+
+def test_it_does_not_cut_a_corner_that_the_character_runs_round(capsule):
+    corner = ((-20, -0.35), (-7.0, 20), (0, 6))
+    moves.block(*corner)
+    api.configure(capsule, camera_smoothing=1.0, zoom=8.0)
+    commands = [api.Command(move=(0, 1))] * 88 + [api.Command(move=(1, 0))] * 90
+    path = places(filmed(capsule, commands))
+    assert path[-1, 0] < -5 and distance_to_boxes(path, [corner]).min() > 0.1
+    assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() < 0.4
+
+
+def test_a_fast_pan_does_not_skip_through_a_thin_wall_between_two_frames(capsule):
+    fin = ((2, 9), (0.3, 0.32), (0, 9))
+    moves.block(*fin)
+    path = places(filmed(capsule, [api.Command(look=(0.13, 0))] * 200))
+    between = np.concatenate([path[:-1] + np.diff(path, axis=0) * e / 200 for e in range(200)])
+    assert distance_to_boxes(between, [fin]).min() > 0
+
+
+def test_easing_keeps_the_camera_at_the_head_little_longer_than_play_did(capsule):
+    moves.block((-3.3, -2.7), (0.32, 1), (0, 6))
+    sideways = [api.Command(move=(1, 0), held=["walk"])] * 240
+    raw, smooth = (places(filmed(capsule, sideways, by_hand))[:, 1] for by_hand in (False, True))
+    assert 5 < (raw < 0.6).sum() <= (smooth < 0.6).sum() < (raw < 0.6).sum() + 15

@@ -20,10 +20,9 @@ WorldAt = Callable[[int], World]
 
 _EASE_WIDTHS = 2  # Coming in past a wall is the largest move, so it gets more time than a pan.
 _TOUCHING_RADII = 0.9
+# Nearer than this the character fills the picture, so the camera eases in and out sooner.
 _CLOSE_RADII = 9.0
-_CLOSE_WIDTHS = (
-    1 / 4
-)  # Nearer than that the character fills the picture, so the stay is kept short.
+_CLOSE_WIDTHS = 1 / 4
 _MAX_ROUNDS = 12
 _PIVOT_STEPS = (0.75, 0.5, 0.25, 0.0)
 
