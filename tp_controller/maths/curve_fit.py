@@ -4,7 +4,7 @@ Arrays are (curves, samples). A key lies on a sample, and has a value and one sl
 Given the keys' places, those are the weighted least-squares solution.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,8 @@ _LONGEST_SPAN = 240
 _DROP, _MERGE, _EARLIER, _LATER = (1, 0), (2, 0), (1, -1), (1, 1)
 _TRIALS = (_EARLIER, _LATER, _DROP, _MERGE) * 2
 """Ways to do with fewer keys. Each has how many keys it takes, and how far it moves them."""
+_MAX_THOROUGH_SAMPLES = 2**18
+"""With more, only the last two trials are made. The others take long, and save few keys."""
 
 
 class CurveFit(NamedTuple):
@@ -41,29 +43,34 @@ class CurveFit(NamedTuple):
         return CurveFit(self.is_key[curves], self.values[curves], self.slopes[curves])
 
 
-def fit_curves(
-    samples: Floats, tolerance: Floats | float, cuts: Sequence[int] = (), start: Mask | None = None
-) -> CurveFit:
+def fit_curves(samples: Floats, tolerance: Floats | float, cuts: Sequence[int] = ()) -> CurveFit:
     """Stays within `tolerance`, which may differ from sample to sample, and must be above 0.
 
-    The samples at `cuts` do not follow on from those before. With `start`, keys are only added to
-    those, which is quicker.
+    The samples at `cuts` do not follow on from those before.
     """
-    count, length = samples.shape
-    tolerances = np.broadcast_to(tolerance, samples.shape)
-    fixed = np.zeros(length, dtype=bool)
+    fixed = np.zeros(samples.shape[1], dtype=bool)
     fixed[[0, -1, *cuts, *(cut - 1 for cut in cuts)]] = True
-    is_key = np.tile(fixed, (count, 1)) if start is None else start.copy()
-    is_key[:, ::_LONGEST_SPAN] |= start is None
+    is_key = np.tile(fixed, (len(samples), 1))
+    is_key[:, ::_LONGEST_SPAN] = True
     fit = CurveFit(is_key, np.empty(samples.shape), np.zeros(samples.shape))
-    step = max(_SAMPLES_AT_ONCE // length, 1)
-    for at in range(0, count, step):
-        part = slice(at, at + step)
-        fitter = _Fitter(samples[part].astype(float), tolerances[part], cuts, fit.of(part))
+    for fitter in _fitters(samples, np.broadcast_to(tolerance, samples.shape), cuts, fit):
         fitter.add_keys()
-        if start is None:
-            fitter.remove_keys(fixed)
+        fitter.remove_keys(fixed, _TRIALS[-2 if samples.size > _MAX_THOROUGH_SAMPLES else 0 :])
     return fit
+
+
+def refine(fit: CurveFit, samples: Floats, tolerances: Floats, cuts: Sequence[int]) -> None:
+    """Adds keys where the fit misses closer tolerances. It stays as it is everywhere else."""
+    for fitter in _fitters(samples, tolerances, cuts, fit):
+        fitter.add_keys(only_nearby=True)
+
+
+def _fitters(
+    samples: Floats, tolerances: Floats, cuts: Sequence[int], fit: CurveFit
+) -> Iterator["_Fitter"]:
+    step = max(_SAMPLES_AT_ONCE // samples.shape[1], 1)
+    for part in (slice(at, at + step) for at in range(0, len(samples), step)):
+        yield _Fitter(samples[part].astype(float), tolerances[part], cuts, fit.of(part))
 
 
 class _Fitter:
@@ -78,28 +85,37 @@ class _Fitter:
             [np.gradient(e, axis=1) if e.shape[1] > 1 else 0 * e for e in pieces]
         )
 
-    def add_keys(self) -> None:
+    def add_keys(self, only_nearby: bool = False) -> None:
         """Splits each span that strays, until none does."""
         is_key, curves = self._fit.is_key, np.arange(len(self._samples))
-        while len(curves):
+        if only_nearby:
+            errors = (np.abs(self._fit.values - self._samples) / self._tolerances).ravel()
+        else:
+            errors = self._solve(curves, is_key)
+        while True:
             own = is_key[curves]
-            errors, keys = self._solve(curves, own), np.flatnonzero(own)
+            keys = np.flatnonzero(own)
             lengths = np.diff(keys, append=own.size)
             splits = (_worst_of_spans(errors, keys) > 1.0) & (lengths > 1)
+            if not splits.any():
+                return
             mass = errors * errors + 1e-12
             centres = np.add.reduceat(mass * np.arange(own.size), keys) / np.add.reduceat(
                 mass, keys
             )
             added = np.clip(np.rint(centres).astype(int), keys + 1, keys + lengths - 1)[splits]
             own.ravel()[added] = True
-            is_key[curves] = own
-            curves = curves[np.unique(added // own.shape[1])]
+            is_key[curves], is_loose = own, np.zeros_like(own)
+            is_loose.ravel()[[*added, *keys[splits], *(keys + lengths)[splits]]] = True
+            has_changed = is_loose.any(axis=1)
+            curves, loose = curves[has_changed], is_loose[has_changed] if only_nearby else None
+            errors = self._solve(curves, own[has_changed], loose)
 
-    def remove_keys(self, fixed: Mask) -> None:
+    def remove_keys(self, fixed: Mask, trials: Sequence[tuple[int, int]]) -> None:
         """Splitting leaves more keys than are needed, and not in the best places."""
         is_free = np.tile(~fixed, len(self._samples))
         errors = self._solve(np.arange(len(self._samples)), self._fit.is_key)
-        for count, shift in _TRIALS:
+        for count, shift in trials:
             for turn in range(count + 2):
                 errors = self._try(is_free, errors, turn, count, shift)
         self.add_keys()
@@ -130,8 +146,10 @@ class _Fitter:
         is_undone[np.array(near)[1:-1, fails]] = True
         return np.where(np.repeat(is_undone, np.diff(keys, append=len(flat))), errors, after)
 
-    def _solve(self, curves: NDArray[np.intp], is_key: Mask) -> Floats:
-        """Fits these curves. Returns their samples' errors in one row, in tolerances.
+    def _solve(
+        self, curves: NDArray[np.intp], is_key: Mask, is_loose: Mask | None = None
+    ) -> Floats:
+        """Fits these curves, or only their loose keys. Returns the errors in one row, in tolerances.
 
         The curves are laid end to end. The span from one to the next is one sample long, so it has
         no sample that could tie them together.
@@ -156,25 +174,28 @@ class _Fitter:
         wanted = sums[:2] + np.roll(sums[2:], 1, axis=-1)
         own[1, 1] += (pull := _SLOPE_WEIGHT * powers[0, keys])
         wanted[1] += pull * unknowns[1]
-        _relax(unknowns, own, gram[:2, 2:], wanted)
+        is_held = np.zeros(len(keys), dtype=bool) if is_loose is None else ~is_loose.ravel()[keys]
+        places = curves[keys // is_key.shape[1]], keys % is_key.shape[1]
+        unknowns[:, is_held] = [each[places][is_held] for each in self._fit[1:]]
+        _relax(unknowns, own, gram[:2, 2:], wanted, is_held)
 
         a, b, c, d = _HERMITE.T @ (np.vstack([unknowns, np.roll(unknowns, -1, axis=1)]) * scales)
         values = np.repeat(d, lengths)
         for coefficient in (c, b, a):
             values = values * along + np.repeat(coefficient, lengths)
         self._fit.values[curves] = values.reshape(is_key.shape)
-        self._fit.slopes[curves[keys // is_key.shape[1]], keys % is_key.shape[1]] = unknowns[1]
+        self._fit.slopes[places] = unknowns[1]
         errors: Floats = np.abs(values - samples) * strictness
         return errors
 
 
-def _relax(unknowns: Floats, own: Floats, coupling: Floats, wanted: Floats) -> None:
+def _relax(unknowns: Floats, own: Floats, coupling: Floats, wanted: Floats, is_held: Mask) -> None:
     """Red-black Gauss-Seidel. Each key has a 2x2 block of its own, and one with the next key."""
     (a, b), (_, d) = own
-    inverse = np.array([[d, -b], [-b, a]]) / (a * d - b * b)
+    inverse = np.array([[d, -b], [-b, a]]) / (a * d - b * b) * ~is_held
     ahead = np.einsum("ijk,jlk->ilk", inverse, coupling)
     behind = np.einsum("ijk,ljk->ilk", inverse, np.roll(coupling, 1, axis=-1))
-    alone = np.einsum("ijk,jk->ik", inverse, wanted)
+    alone = np.einsum("ijk,jk->ik", inverse, wanted) + unknowns * is_held
     padded = np.pad(unknowns, ((0, 0), (1, 1)))
     for sweep in range(2 * _SWEEPS):
         first = sweep % 2

@@ -5,12 +5,13 @@ pose is then compared with the true one. Where it strays, the numbers that matte
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..anim.animation_set import ChannelRows
 from ..anim.blending import columns_for
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..maths.arrays import Floats
-from ..maths.curve_fit import CurveFit, Mask, fit_curves
+from ..maths.curve_fit import CurveFit, Mask, fit_curves, refine
 from ..rig.kinematics import _bases
 from .basis import parent_matrix_of
 from .character_curves import CharacterCurves
@@ -26,10 +27,8 @@ _MARGIN = 0.95
 """For Blender's single precision, and bones that inherit less than all of their parent's pose."""
 _PROPERTY_SHARE = 0.02
 """Of the distance over the character's size, for a channel such as a shape key."""
-_UNSEEN_ERRORS = 12.0
+_UNSEEN_ERRORS = 8.0
 """How many errors are taken to add up where the result cannot be worked out."""
-_FIRST_SHARE = 1.5
-"""A lever is that of a limb held straight and moved crosswise, which is seldom the case."""
 _TIGHTENING = 0.93
 _MAX_ROUNDS = 30
 _FRAMES_AT_ONCE = 512
@@ -52,35 +51,39 @@ def reduced(
         return {}
     columns = columns_for({channel: row.shape[1] for channel, row in moving.items()})
     samples = np.vstack([row.T for row in moving.values()])
-    joints = _Joints(curves, recorded, samples.shape[1])
+    joints = _Joints(curves, recorded)
     levers, moves = np.empty(len(samples)), np.zeros((len(samples), joints.count), dtype=bool)
     for channel, at in columns.items():
         levers[at], moves[at] = joints.lever_of(channel), joints.moved_by(channel)
 
-    true = joints.positions(curves.rows)
+    true = joints.positions(curves.rows, np.arange(samples.shape[1]))
     allowed = _MARGIN * distance * np.where(joints.planted(true, rate), _PLANTED_SHARE, 1.0)
     kept = allowed[:, :kept_frames]
     np.minimum(kept, _KEPT_HEIGHTS * recorded.height, out=kept)
     tolerances = np.empty(samples.shape, dtype=np.float32)
     for index, own in enumerate(moves):
-        tolerances[index] = (
-            _FIRST_SHARE * allowed[own].min(axis=0, initial=distance) / levers[index]
-        )
+        tolerances[index] = allowed[own].min(axis=0, initial=distance) / levers[index]
     # Keys hold single precision, so there is no sense in asking for more.
     finest = 3e-7 * np.maximum(np.abs(samples).max(axis=1, keepdims=True), 1.0)
     fit = fit_curves(samples, np.maximum(tolerances, finest), curves.cuts)
+    frames = np.arange(samples.shape[1])
     for attempt in range(1, _MAX_ROUNDS):
         fitted = keyed | {channel: fit.values[at].T for channel, at in columns.items()}
         fitted = strips.shown(fitted) if strips else fitted
-        strays = np.linalg.norm(joints.positions(fitted) - true, axis=-1) > allowed
+        gaps = np.linalg.norm(joints.positions(fitted, frames) - true[:, frames], axis=-1)
+        strays = gaps > allowed[:, frames]
         if not strays.any():
             break
-        errors = np.abs(fit.values - samples)
+        frames, strays = frames[strays.any(axis=0)], strays[:, strays.any(axis=0)]
+        errors = np.abs(fit.values[:, frames] - samples[:, frames])
         culprits = _culprits(errors * levers[:, None], moves, strays)
-        tolerances[culprits] = _TIGHTENING**attempt * errors[culprits]
+        tighter = _TIGHTENING**attempt * errors
+        tolerances[:, frames] = np.where(culprits, tighter, tolerances[:, frames])
         again = culprits.any(axis=1)
-        within = np.maximum(tolerances[again], finest[again])
-        closer = fit_curves(samples[again], within, curves.cuts, fit.is_key[again])
+        closer = fit.of(again)
+        refine(closer, samples[again], np.maximum(tolerances[again], finest[again]), curves.cuts)
+        has_changed = (np.abs(closer.values - fit.values[again]) > 0.01 * finest[again]).any(axis=0)
+        frames = np.union1d(frames, np.flatnonzero(has_changed))
         for whole, part in zip(fit, closer, strict=True):
             whole[again] = part
     return {channel: fit.of(at) for channel, at in columns.items()}
@@ -98,8 +101,8 @@ def _culprits(effects: Floats, moves: Mask, strays: Mask) -> Mask:
 class _Joints:
     """The heads of a character's nodes, as parenting alone would place them."""
 
-    def __init__(self, curves: CharacterCurves, recorded: RecordedRig, frames: int) -> None:
-        self._curves, self._recorded, self._frames = curves, recorded, frames
+    def __init__(self, curves: CharacterCurves, recorded: RecordedRig) -> None:
+        self._curves, self._recorded = curves, recorded
         self._skeleton = skeleton = recorded.skeleton
         self.count = len(skeleton.nodes)
         self._below = np.zeros((self.count, self.count), dtype=bool)
@@ -109,14 +112,16 @@ class _Joints:
         self._rests = [skeleton.local_rest(node) for node in range(self.count)]
         self._rests[ROOT] = parent_matrix_of(curves.rig)
 
-    def positions(self, rows: ChannelRows) -> Floats:
+    def positions(self, rows: ChannelRows, frames: NDArray[np.intp]) -> Floats:
         """(nodes, frames, 3)."""
         skeleton, nodes = self._skeleton, list(range(self.count))
-        positions = np.empty((self.count, self._frames, 3))
+        positions = np.empty((self.count, len(frames), 3))
         at_rest = {c: np.array([TRANSFORMS[name]]) for c, (_, name) in skeleton.transforms.items()}
-        for at in range(0, self._frames, _FRAMES_AT_ONCE):
+        for at in range(0, len(frames), _FRAMES_AT_ONCE):
             part = slice(at, at + _FRAMES_AT_ONCE)
-            own = {channel: row[part] if len(row) > 1 else row for channel, row in rows.items()}
+            own = {
+                channel: row[frames[part]] if len(row) > 1 else row for channel, row in rows.items()
+            }
             matrices = self._rests @ _bases(skeleton, nodes, at_rest | own)
             for node in nodes[1:]:
                 matrices[:, node] = (
