@@ -149,7 +149,7 @@ class _Fitter:
     def _solve(
         self, curves: NDArray[np.intp], is_key: Mask, is_loose: Mask | None = None
     ) -> Floats:
-        """Fits these curves, or only their loose keys. Returns the errors in one row, in tolerances.
+        """Fits these curves, or only their loose keys. Returns a row of errors, in tolerances.
 
         The curves are laid end to end. The span from one to the next is one sample long, so it has
         no sample that could tie them together.

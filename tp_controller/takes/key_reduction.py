@@ -22,7 +22,8 @@ from .strips import TakeStrips
 _PLANTED_SHARE = 0.4
 """A planted foot may stray by only this much of the distance, since any sliding shows."""
 _PLANTED_HEIGHTS_PER_SECOND = 0.06
-_KEPT_HEIGHTS = 4e-4
+_KEPT_HEIGHTS, _KEPT_HEIGHTS_IN_STRIPS = 4e-4, 3e-5
+"""What a punch-in has kept may stray this far. Blender's Combine adds an error of its own."""
 _MARGIN = 0.95
 """For Blender's single precision, and bones that inherit less than all of their parent's pose."""
 _PROPERTY_SHARE = 0.02
@@ -59,7 +60,8 @@ def reduced(
     true = joints.positions(curves.rows, np.arange(samples.shape[1]))
     allowed = _MARGIN * distance * np.where(joints.planted(true, rate), _PLANTED_SHARE, 1.0)
     kept = allowed[:, :kept_frames]
-    np.minimum(kept, _KEPT_HEIGHTS * recorded.height, out=kept)
+    closest = (_KEPT_HEIGHTS_IN_STRIPS if strips else _KEPT_HEIGHTS) * recorded.height
+    np.minimum(kept, closest, out=kept)
     tolerances = np.empty(samples.shape, dtype=np.float32)
     for index, own in enumerate(moves):
         tolerances[index] = allowed[own].min(axis=0, initial=distance) / levers[index]
