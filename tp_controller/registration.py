@@ -17,7 +17,6 @@ def register() -> None:
     takes.register()
     film_options.register()
     overrides.register()
-    scene_cache.register()
 
 
 def unregister() -> None:

@@ -25,6 +25,7 @@ def test_a_path_goes_round_a_wall_and_leaves_the_file_alone():
     assert math.dist(path[0], (0, 0, 0)) < 0.1
     assert path[-1] == pytest.approx((0, -5, 0), abs=0.01)
     assert max(x for x, _, _ in path) > 2.2
+    bpy.context.scene.frame_set(1)  # It listens for changes until there is one.
     assert not differences(before)
 
 

@@ -12,7 +12,7 @@ _kept: dict[Hashable, Any] = {}
 def get(key: Hashable) -> Any:
     """None if nothing is kept. Update the view layer first, so that every edit has been heard."""
     # A script may have cleared Blender's handlers.
-    is_listening = all(_on_change in getattr(bpy.app.handlers, event) for event in _EVENTS)
+    is_listening = all(_on_change in handlers for handlers in _handler_lists())
     return _kept.get(key) if is_listening else None
 
 
@@ -20,6 +20,9 @@ def keep(key: Hashable, value: object) -> None:
     """It takes the place of what was kept before, which bounds the memory."""
     _kept.clear()
     _kept[key] = value
+    for handlers in _handler_lists():
+        if _on_change not in handlers:
+            handlers.append(_on_change)
 
 
 def forget(owner: object, context: object) -> None:
@@ -27,18 +30,20 @@ def forget(owner: object, context: object) -> None:
     _kept.clear()
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _handler_lists() -> list[list[Any]]:
+    return [getattr(bpy.app.handlers, event) for event in _EVENTS]
+
+
 def _on_change(*_: object) -> None:
     _kept.clear()
-
-
-def register() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).append(_on_change)
+    for handlers in _handler_lists():
+        # Older Blenders walk the live list by index, so leaving sooner would skip a handler.
+        if handlers[-1:] == [_on_change]:
+            handlers.pop()
 
 
 def unregister() -> None:
     _kept.clear()
-    for event in _EVENTS:
-        if _on_change in (handlers := getattr(bpy.app.handlers, event)):
+    for handlers in _handler_lists():
+        if _on_change in handlers:
             handlers.remove(_on_change)

@@ -34,13 +34,18 @@ def level_of(rig: Object, view_layer: ViewLayer) -> Level:
     """In play it is that play's world, and the start is where the character is."""
     if (session := Session.running) is not None:
         return _level_in(session, rig, _in_play.setdefault(session, _navigators_for(session)))
-    view_layer.update()
+    with closing(Session(rig, view_layer, 0, PlayOptions(), lambda _: None, [])) as session:
+        return _level_in(session, rig, _navigators_for(session))
+
+
+def _kept_level_of(rig: Object, view_layer: ViewLayer) -> Level:
+    if Session.running is not None:
+        return level_of(rig, view_layer)
     scene: Any = view_layer.id_data
     key = scene.session_uid, view_layer.name, rig.session_uid
     level: Level | None = scene_cache.get((key, edit_count()))
     if level is None:
-        with closing(Session(rig, view_layer, 0, PlayOptions(), lambda _: None, [])) as session:
-            level = _level_in(session, rig, _navigators_for(session))
+        level = level_of(rig, view_layer)
         view_layer.update()
         scene_cache.keep((key, edit_count()), level)
     return level
@@ -62,7 +67,7 @@ def find_path(rig: Object, goal: object, start: object, view_layer: ViewLayer) -
     view_layer.update()
     end = _point_of("find_path's goal", goal)
     first = None if start is None else _point_of("find_path's start", start)
-    level = level_of(rig, view_layer)
+    level = _kept_level_of(rig, view_layer)
     route = level.navigator.find(first or level.start, end)
     points = [each.position for each in route.waypoints]
     radius = level.navigator.agent.radius
