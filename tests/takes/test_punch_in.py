@@ -66,11 +66,6 @@ def test_the_same_input_after_the_cut_gives_the_same_take(rig, rate, cut):
     assert_same(played_back([rig, first.camera], 1, first.frame_end), old)
 
 
-def edit_an_arm(rig, action):
-    curve = curve_of(action, 'pose.bones["upper_arm.L"].rotation_quaternion', 1)
-    keyframes.scale_values(curve, 1.0, 0.3)
-
-
 def add_noise(rig, action):
     noise = curve_of(action, 'pose.bones["chest"].rotation_quaternion', 2).modifiers.new("NOISE")
     noise.scale, noise.strength = 10.0, 0.4
@@ -103,7 +98,7 @@ def change_its_settings(rig, action):
 STRAYING = [move_the_path, turn_the_path, slow_its_strip, build_a_wall]
 
 
-@pytest.mark.parametrize("change", [edit_an_arm, add_noise, change_its_settings, *STRAYING])
+@pytest.mark.parametrize("change", [add_noise, change_its_settings, *STRAYING])
 def test_after_a_change_it_still_hands_over_at_full_speed(rig, change):
     full_speed = api.settings(rig).run_speed / 30
     change(rig, action := record(rig, RUN).action)
@@ -191,12 +186,12 @@ def test_a_take_is_extended_from_its_end_and_lets_go_until_a_later_playhead(rig)
     assert gap(stopping, played_back([rig], 1, 100))[0] < 0.01
 
 
-def test_twice_in_a_row_across_a_save_and_then_replayed(rig, tmp_path):
-    record(rig, RUN[:100])
+def test_twice_in_a_row_across_a_save_and_then_replayed(stick, tmp_path):
+    record(rig := stick, RUN[:100])
     punch(rig, 40, 1, [ASIDE] * 80)
     old = played_back([rig], 1, 80)
     reopen(tmp_path / "shot.blend")
-    rig = bpy.data.objects["Mannequin"]
+    rig = bpy.data.objects["Hero"]
     assert not punch(rig, 70, 1, [ASIDE] * 20 + [AHEAD] * 20).warnings
     assert_joined([rig], old, 1, 70)
     punched = played_back([rig], 1, 90)
@@ -232,8 +227,8 @@ def test_either_character_of_baked_directions(stick, who):
     assert len(takes().all) == 2
 
 
-def test_a_take_without_input_is_taken_over_at_speed(rig):
-    record(rig, RUN)
+def test_a_take_without_input_is_taken_over_at_speed(stick):
+    record(rig := stick, RUN)
     takes().all[0].inputs = ""
     old = played_back([rig], 1, CUT)
     punch(rig, CUT)

@@ -206,7 +206,15 @@ class TakesAmongEdits(RuleBasedStateMachine):
     @rule(number=PICK)
     def replay(self, number):
         if pick(self.takes.all, number).inputs:
+            before = set(bpy.data.actions)
             self.on_take(number, ops.replay_take)
+            new = set(bpy.data.actions) - before
+            # The new take has copies of the layers, and is pushed down under them.
+            for copy in users(new):
+                del copy[USERS]
+            for track in (track for rig in heroes() for track in rig.animation_data.nla_tracks):
+                if new & {e.action for e in track.strips} and not track.name.startswith("Layer"):
+                    track.name = f"Layer {track.name}"
 
     @rule()
     def save_and_reopen(self):
