@@ -11,6 +11,7 @@ from ..maths.arrays import Floats
 from ..maths.transforms import transform_point
 from .clip import Clip
 from .local_poses import LocalPoses
+from .matching.motion_map import MotionMap
 from .profile import FootShape, NodePoint, RigProfile
 from .skeleton import Channel, Skeleton
 
@@ -145,7 +146,15 @@ class AnimationSet:
     """By `Clip.source`, for the base layer: the in-place clips in the character's own space."""
     props: frozenset[int] = frozenset()
     """The owners that have animation of their own and no part in any clip."""
+    motion_map: MotionMap | None = None
+    """It is set if a motion library is to be played."""
 
     @property
     def standing(self) -> SampledClip:
         return self.sampled[self.clips["idle"].source]
+
+    def first_row(self, channel: Channel) -> Floats:
+        """A transform channel's numbers as the idle begins."""
+        rows = self.in_place[self.clips["idle"].source].rows
+        row: Floats = (rows if channel in rows else self.constant_rows)[channel][0]
+        return row

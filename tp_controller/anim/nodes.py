@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..maths.vectors import ZERO, clamp, rotate
-from .clip import Clip, Travel
+from ..maths.vectors import ZERO, clamp, ease, rotate
+from .clip import NO_CLIP, Clip, Travel
+from .roles import MATCHED
 from .transition_player import TransitionPlayer
 
 PASSING_PHASE = 0.25
@@ -82,6 +83,9 @@ class GaitBlend:
     shown: GaitCycle = field(default_factory=GaitCycle)
     transitions: list[TransitionPlayer] = field(default_factory=list)
     """Each is shown over the gaits and over those before it."""
+    matched_clip: Clip = NO_CLIP
+    matched_fade: float = 0.0
+    """From 0 to 1: how far the motion library has come to be shown over all of those."""
 
     def advance(self, dt: float) -> tuple[Travel, list[str]]:
         travel, events = self.standing.advance(dt)
@@ -104,7 +108,7 @@ class GaitBlend:
                 own = each.advance(dt)
                 events = own if each.weight > 0.5 else events
             self.transitions = [each for each in self.transitions if each.weight > 0.0]
-        return travel, events
+        return travel, [] if self.matched_fade > 0.5 else events
 
     def catch_up(self, dt: float) -> None:
         """If they are the same gaits, bring the shown ones into step with their root motion."""
@@ -117,6 +121,9 @@ class GaitBlend:
 
     def weighted_clips(self) -> Iterator[WeightedClip]:
         left = 1.0
+        if self.matched_fade:
+            left -= ease(self.matched_fade)
+            yield WeightedClip(MATCHED, self.matched_clip, 0.0, 1.0 - left)
         for each in reversed(self.transitions):
             if weight := left * each.weight:
                 yield WeightedClip(each.role, each.clip, each.time, weight)

@@ -1,6 +1,6 @@
 """The pose that modifiers work on: just the nodes that they need, posed without asking Blender."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -143,6 +143,17 @@ class Pose:
                 for each in moved[node]:
                     matrices.pop(each, None)
         self._locations, self._rotations = {}, {}
+
+    def exchange(
+        self, channel: Channel, old: Sequence[float], new: Sequence[float], weight: float
+    ) -> None:
+        """Put `new` in the place of a clip's numbers, before any matrix has been asked for."""
+        at = self._layout.columns[channel]
+        if weight == 1.0:
+            self.row[at] = new
+        else:
+            parts = zip(self.row[at], old, new, strict=True)
+            self.row[at] = [blend + weight * (b - a) for blend, a, b in parts]
 
     def translate(self, node: int, offset: Vector) -> None:
         """Move a node, and with it all that hangs on it."""

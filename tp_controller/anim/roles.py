@@ -8,6 +8,8 @@ from ..maths.vectors import Vec2
 
 BASE, UPPER = "base", "upper"
 """The layers: the whole body, and the upper body over it."""
+MATCHED = "matched"
+"""The role under which the motion library plays. It has no row in the clip list."""
 GAITS = ("walk", "run", "sprint")
 
 Kind = Literal["stand", "gait", "air", "move", "react", "transition", "extra"]

@@ -10,6 +10,7 @@ from ..maths.springs import damp_alpha
 from ..maths.vectors import Vec2, heading_of, rotate
 from ..tick import TICK
 from . import natural
+from .matching import show_library
 from .pace import speed_at, speeds_of, weights_at
 from .pawn import Pawn
 from .shown_gaits import with_adapted_stride
@@ -162,9 +163,10 @@ def _play_blend(
         pawn.request.root_heading = heading_of(direction)
         if is_sideways or pawn.is_natural:
             _move(pawn, direction[0] * speed, direction[1] * speed)
+    is_matched = show_library(pawn, blend, wanted_level(pawn), current is not blend)
     if pawn.places_feet:
         blend.shown.first_phase = PASSING_PHASE + 0.5 * clip.left_foot_trails
-        show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn))
+        show_transitions(pawn, blend, wanted_level(pawn), _top_level(pawn), is_matched)
         shown = pawn.model.follow_pace(
             natural.effort(pace) if pawn.is_natural else level,
             pawn.tuning.inertia,

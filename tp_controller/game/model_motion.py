@@ -2,6 +2,7 @@
 
 import math
 
+from ..anim.matching.player import MatchedPlayer
 from ..maths.springs import Spring, damp_alpha
 from ..maths.vectors import clamp, lerp
 from ..tick import TICK
@@ -9,6 +10,7 @@ from ..tick import TICK
 _STANDING_TURN_RATE, _MOVING_TURN_RATE = math.radians(330), math.radians(540)
 _TURN_ACCELERATION = math.radians(4500)
 _TURN_SETTLE_TIME = 0.2
+_LIBRARY_SETTLE_TIME, _LIBRARY_PULL = 1.0, math.radians(140)
 _RUNNING_LAG = math.radians(15)
 """Turned further from its way than this, it shows less of a run."""
 _BLOCKED_TIME = 0.12
@@ -39,6 +41,9 @@ class ModelMotion:
         self.is_walking = self.is_on_rough_ground = self.is_gathering = False
         self.impact_share = 1.0
         """How much of a landing no clip absorbs."""
+        self.matched: MatchedPlayer | None = None
+        """The motion library, while it has a share in the pose."""
+        self.matched_weight = 0.0
         self._blocked, self._turn = Spring(0j), 0.0
 
     @property
@@ -81,6 +86,16 @@ class ModelMotion:
         if gait is not None and abs(self.velocity) > abs(gait) + abs(achieved):
             # The hold-up is over, since it has stopped pushing.
             self.velocity, self._blocked = achieved, Spring(0j)
+
+    def follow_library(self, turn: float, own_turn: float) -> None:
+        """It turns as the library does, and is drawn after the capsule's `turn`."""
+        gap = self.lag + turn - own_turn
+        step = clamp(
+            gap * damp_alpha(_LIBRARY_SETTLE_TIME, TICK),
+            -_LIBRARY_PULL * TICK,
+            _LIBRARY_PULL * TICK,
+        )
+        self._turn, self.lag = own_turn + step, gap - step
 
     def follow_turn(self, turn: float, strength: float, is_free: bool) -> None:
         """`is_free` is false in a move that must face its way at once, such as a dodge."""

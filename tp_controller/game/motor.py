@@ -9,7 +9,7 @@ from ..anim.roles import BASE, UPPER
 from ..maths.springs import smooth_damp
 from ..maths.vectors import Vec3, clamp, forward_of, rotate, wrap_angle
 from ..tick import TICK
-from . import crowd, locomotion, natural
+from . import crowd, locomotion, matching, natural
 from .character import Character, clip_for
 from .intent import Intent
 from .pawn import MoveRequest, Pawn
@@ -41,6 +41,7 @@ class Motor:
         self._upper.start(RELAXED)
         if pawn.base.mixer.current is None:
             locomotion.play_gaits(pawn)
+        matching.weigh_library(pawn)
         return is_free
 
     def stop(self) -> None:
@@ -145,6 +146,7 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
         pawn.terrain.tick(tuning, pawn.position, way, further)
         model.is_on_rough_ground = pawn.terrain.is_rough
         model.uphill = pawn.terrain.gradient * pawn.terrain.is_uphill * min(model.level.value, 1.0)
+    matching.advance_library(pawn)
     if not pawn.places_feet:
         model.lag = pawn.turn_ahead = 0.0
         return
@@ -152,7 +154,10 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
         model.cadence.follow(1.0, 0.0, TICK)
     model.impact_share = 0.4 if "land" in pawn.clips and not any(pawn.wish) else 0.9
     is_free = pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
-    model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning.inertia, is_free)
+    if model.matched is not None and model.is_walking and model.matched_weight > 0.5:
+        model.follow_library(turn, model.matched.turn_rate * model.matched_weight * TICK)
+    else:
+        model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning.inertia, is_free)
     ahead = 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)
     if request.facing_later is not None:
         ahead = request.facing_later - pawn.heading

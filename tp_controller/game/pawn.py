@@ -123,7 +123,7 @@ class Pawn:
 
     @property
     def is_natural(self) -> bool:
-        return self.tuning.motion_style == "natural" or self.intent.gait > 0
+        return self.tuning.motion_style != "game" or self.intent.gait > 0
 
     @property
     def radius(self) -> float:

@@ -21,9 +21,13 @@ _PHASE_SECONDS = 0.8
 _ENTRIES = 12
 
 
-def show_transitions(pawn: Pawn, blend: GaitBlend, wanted: float, top_level: int) -> None:
+def show_transitions(
+    pawn: Pawn, blend: GaitBlend, wanted: float, top_level: int, is_hidden: bool
+) -> None:
     """`wanted` is the level of pace that the input asks for, and `top_level` that of full input."""
-    is_possible = pawn.tuning.transition_clips and not (pawn.is_low or pawn.terrain.is_rough)
+    is_possible = pawn.tuning.transition_clips and not (
+        is_hidden or pawn.is_low or pawn.terrain.is_rough
+    )
     player = blend.transitions[-1] if blend.transitions else None
     if player is not None and not player.is_over:
         progress = _progress(pawn, player, wanted) if is_possible else None

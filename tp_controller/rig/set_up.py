@@ -35,6 +35,7 @@ from .clips.transitions import transition_flaws
 from .clips.travel import with_root_change
 from .hierarchy import RigHierarchy
 from .identify import moves_a_mesh, require_size, why_not_playable
+from .matched_motion import with_library
 from .matching.choice import RoleChoice
 from .matching.samples import ClipSamples
 from .profile.heading import find_heading, with_forward
@@ -182,6 +183,11 @@ class Analysis:
             with self._warning(Fix.NONE) as warnings:
                 mask = find_upper_body(self._hierarchy, built, stored, warnings)
             built = with_upper_body(built, upper_roles, mask)
+        if stored.motion_style == "matched":
+            try:
+                built = with_library(sampler, built)
+            except Error as error:
+                self._warnings.append(SetUpWarning(f"{error} Until then it plays its clips."))
         report = self._store(built)
         return with_legs(sampler, built) if find_legs else built, report
 

@@ -96,6 +96,7 @@ class MovementTuning(BodyTuning):
         "How quickly the character may start, turn and stop",
         game=("Game", "It answers at once, and the body follows"),
         natural=("Natural", "It starts, turns and stops as a person can, and slows on stairs"),
+        matched=("Matched", "It is steered as in Natural, and moves as in its motion library"),
     )
     walk_speed: float = setting(
         2.0,

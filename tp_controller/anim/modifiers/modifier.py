@@ -12,6 +12,7 @@ from ...settings.tuning import Tuning
 from ..animation_set import AnimationSet
 from ..clip import Clip
 from ..frame import AnimationFrame
+from ..matching.player import MatchedPlayer
 from ..pose import Pose
 
 
@@ -25,6 +26,8 @@ class ModelState(Protocol):
     impact_share: float
     stair_step: float
     uphill: float
+    matched: MatchedPlayer | None
+    matched_weight: float
 
     @property
     def running(self) -> float: ...

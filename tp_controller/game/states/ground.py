@@ -59,6 +59,8 @@ class OnFoot(State):
 
 
 def _should_brake(character: Character) -> bool:
+    if pawn_of(character).model.matched is not None:
+        return False
     is_fast = (
         pawn_of(character).pace.recent_level > BRAKE_LEVEL and not pawn_of(character).is_strafing
     )

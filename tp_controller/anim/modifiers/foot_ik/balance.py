@@ -37,6 +37,10 @@ class Balance:
         wanted = 0j
         if model.is_walking and before is not None and (change := model.velocity - before):
             pull = change * to_own / (TICK * Tuning.gravity * tuning.size)
+            if (library := model.matched) is not None:
+                # Captured people lean by themselves, so only the rest of a curve is left to do.
+                own = -library.velocity.imag * library.turn_rate / (Tuning.gravity * tuning.size)
+                pull -= complex(own * table.captured_lean_share, pull.imag) * model.matched_weight
             most = lerp(table.max_forward_lean, table.max_side_lean, model.running)
             side = clamp(table.side_lean_share * math.atan(pull.real), -most, most)
             most = table.max_forward_lean

@@ -48,4 +48,8 @@ class Flight:
         arc = min(self._elapsed / table.min_swing_time, 1.0) * ease(time / table.hurried_step_time)
         need = min(body.added_lift + strayed + self.is_early, 1.0)
         lift += arc * need * clamp(table.step_lift - lift / 2, 0.0, table.step_lift)
-        return max(lift, min(move / 2, table.clearance * min(time / table.min_swing_time, 1.0)))
+        # People skim the floor, which on a foot of another shape would be a scuff.
+        skimming = min(1.5 * move, table.captured_clearance) * body.matched
+        return max(
+            lift, skimming, min(move / 2, table.clearance * min(time / table.min_swing_time, 1.0))
+        )

@@ -4,19 +4,24 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+import numpy as np
+
 from ....maths.vectors import direction_of
 from ....tick import TICK
 from ...animation_set import AnimationSet
 from ...blending import sample_at
 from ...clip import Clip
 from ...frame import AnimationFrame
-from ...roles import ENDS
+from ...matching.player import MatchedClip, MatchedPlayer
+from ...roles import ENDS, MATCHED
+from ..modifier import ModelState
 from .contacts import FootContacts, contacts_of
 from .settings import FootSettings
 from .stride import Timing
 
 _MIN_GAIT_WEIGHT = 0.15
 """A fainter gait is no more than a sway."""
+_MIN_TURN_RATE = 0.5
 
 
 @dataclass(slots=True)
@@ -47,6 +52,14 @@ class FootworkReader:
             sampled = self._animation_set.sampled[clip.source]
             legs = self._animation_set.profile.legs
             found = [contacts_of(leg.sole, sampled, clip, self._table) for leg in legs]
+            if isinstance(clip, MatchedClip):
+                # The library stands square, however the idle does.
+                middle = np.abs([each.centre[0] for each in found]).mean(axis=0) * (1, -1)
+                lefts = [self._animation_set.profile.sides[leg.hip] > 0.0 for leg in legs]
+                found = [
+                    e._replace(floor=0.0, centre=0 * e.centre + middle * (1 if is_left else -1, 1))
+                    for e, is_left in zip(found, lefts, strict=True)
+                ]
             self._contacts[clip.variant] = found
         return found
 
@@ -70,7 +83,17 @@ class FootworkReader:
                 found.append(own._replace(samples=rows))
         return found
 
-    def read(self, frame: AnimationFrame) -> Footwork:
+    def _contacts_in(self, player: MatchedPlayer) -> list[FootContacts]:
+        """With one sample, which is this tick's."""
+        found = []
+        for own in self.contacts_of(player.clip):
+            x, y = own.centre[0].tolist()
+            is_planted, wait, place, facing = player.footfall(int(x < 0.0))
+            row = is_planted, wait, 1j * (place.imag - y), facing
+            found.append(FootContacts([row], 0.0, own.floor, own.centre, 0.0))
+        return found
+
+    def read(self, frame: AnimationFrame, model: ModelState) -> Footwork:
         times, self._times, in_place = self._times, {}, self._animation_set.in_place
         gaits, others = [], []
         gait_weight = action_weight = yaw = acceleration = 0.0
@@ -78,6 +101,21 @@ class FootworkReader:
         for playhead in frame.playheads:
             node, role, clip, time, weight = playhead
             if weight <= 0.0 or clip.source not in in_place:
+                continue
+            if role == MATCHED and (player := model.matched) is not None:
+                entry = weight, 1.0, 0.0, clip, self._contacts_in(player)
+                speed = abs(player.velocity)
+                acceleration += weight * self._table.matched_acceleration(speed)
+                yaw += weight * player.turn_rate * TICK
+                if (
+                    max(speed, abs(model.velocity)) > self._table.still_speed / 2
+                    or abs(player.turn_rate) > _MIN_TURN_RATE
+                ):
+                    gaits.append(entry)
+                    gait_weight += weight
+                    velocity += player.velocity * weight
+                else:
+                    others.append(entry)
                 continue
             self._times[node, role], before = time, times.get((node, role), time)
             rate = (time - before) / TICK if 0.0 < time - before < 0.25 else clip.rate or 1.0

@@ -123,11 +123,11 @@ class FootIK(PoseModifier):
                 StrideWarp(table),
                 frame.heading,
             )
-        footwork, rotation = self._reader.read(frame), cmath.rect(1.0, frame.heading)
+        footwork, rotation = self._reader.read(frame, body.model), cmath.rect(1.0, frame.heading)
         is_upright, loops = curves[-2] > 0.7, curves[-1]
         lean, offset = self._balance.sway(body, rotation.conjugate())
         # A clip that plays once has its own lean.
-        lean *= loops
+        lean *= loops + body.model.matched_weight
         # The body leans about its middle, so it is the feet that go out to hold it up.
         shift = offset - complex(lean.real, lean.imag / 2) * profile.pelvis_height
         self._warp.tick(
@@ -187,6 +187,7 @@ class FootIK(PoseModifier):
             velocity=model.velocity,
             drift=drift,
             running=model.running,
+            matched=model.matched_weight,
             is_cut=is_cut,
             is_striding=footwork.gait_weight > 0.0,
             is_sliding=not (footwork.gait_weight or model.is_walking) and abs(drift) > fastest,

@@ -148,6 +148,19 @@ class FootSettings:
     """A faster landing folds the legs no further."""
     sink_time: float = 0.15
 
+    # Motion matching
+    walking_acceleration: float = _sized(65.0)
+    running_acceleration: float = _sized(130.0)
+    """People accelerate a foot about this hard at most."""
+
+    captured_clearance: float = _sized(0.022)
+    captured_lean_share: float = 0.6
+    """A capture's lean in a curve, over that which would be added for the same curve."""
+
+    def matched_acceleration(self, speed: float) -> float:
+        share = min(max(speed / self.running_speed * 3.0 - 1.0, 0.0), 1.0)
+        return self.walking_acceleration * (1.0 - share) + self.running_acceleration * share
+
     def scaled(self, size: float) -> "FootSettings":
         sized = (each.name for each in fields(self) if each.metadata)
         return replace(self, **{name: getattr(self, name) * size for name in sized})

@@ -64,6 +64,8 @@ class BodyMotion:
     """The part of that which no clip that plays once accounts for."""
     running: float
     """From 0 at a walk to 1 at a run."""
+    matched: float
+    """The motion library's share in the pose."""
     is_cut: bool
     is_striding: bool
     """A gait sets the timing of the feet."""

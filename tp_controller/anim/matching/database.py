@@ -1,0 +1,178 @@
+"""A library made ready for searching, with its mirror image."""
+
+import math
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...maths.arrays import Floats
+from ...maths.quaternions import conjugate, rotated
+from ...maths.transforms import unit
+from .body import PARTS, both, joints_of
+from .frames import (
+    FEATURE_GROUPS,
+    PATH_FEATURES,
+    STILL_SPEED,
+    TRAVEL,
+    Frames,
+    Gait,
+    frames_of,
+    mirrored,
+)
+from .library import RATE, MotionLibrary
+
+_WEIGHTS = (0.9, 1.0, 1.0, 1.3, 1.4)
+_MAX_CANDIDATES = 16_000
+"""Of more frames, a search tries only so many, and then those around the best."""
+MIN_FRAMES_LEFT = 8
+_END_COST, _END_FRAMES = 0.4, 30
+"""A frame that is soon followed by the end of its stretch is a poorer choice."""
+_PHASE_COST = 6.0
+_MIN_GAIT_SECONDS = 2.0
+_MOVING_SPEED = 0.5
+
+
+class Range(NamedTuple):
+    """What a library holds of one gait, for a character 1.8 m tall."""
+
+    seconds: float
+    slowest: float
+    usual: float
+    fastest: float
+    turn_rate: float
+    """The fastest, in radians a second."""
+
+
+class Coverage(NamedTuple):
+    gaits: dict[str, Range]
+    """Those of `walk`, `run` and `crouch` that it has."""
+    lacks: list[str]
+    """Of `standing`, `walking`, `running`, `crouching`, `starts and stops`, `turns` and `turns on
+    the spot`."""
+
+
+class _Candidates(NamedTuple):
+    frames: NDArray[np.intp]
+    features: Floats
+    """(features, candidates)."""
+    costs: Floats
+    """The part of each one's cost that no query changes."""
+    step: int
+
+
+class Database:
+    def __init__(self, library: MotionLibrary) -> None:
+        stretches = [*library.stretches, *map(mirrored, library.stretches)]
+        columns = zip(*map(frames_of, stretches), strict=True)
+        self.frames = frames = Frames(*map(np.concatenate, columns))
+        self.left = np.concatenate([np.arange(len(each))[::-1] for each in stretches])
+        """How many frames follow each in its stretch."""
+        self._is_first = np.append(True, self.left[:-1] == 0)
+        groups = np.split(frames.features, np.cumsum(FEATURE_GROUPS[:-1]), axis=1)
+        spreads = [max(float(each.std(axis=0).mean()), 0.05) for each in groups]
+        self._scales = np.repeat(np.divide(_WEIGHTS, spreads), FEATURE_GROUPS).astype(np.float32)
+        self.coverage = _coverage(frames)
+        self.hanging = _hanging_angle(library)
+        """How near to the vertical the arms often come, as seen from the front."""
+        is_usable = (self.left >= MIN_FRAMES_LEFT) & ~self._is_first
+        walks, crouches = frames.gaits == Gait.WALK, frames.gaits == Gait.CROUCH
+        # A run begins and ends with walking steps.
+        self._allowed = [is_usable & each for each in (walks, ~crouches, crouches)]
+        self._candidates = [self._among(np.flatnonzero(each)) for each in self._allowed]
+
+    def _among(self, frames: NDArray[np.intp]) -> _Candidates:
+        step = math.ceil(len(frames) / _MAX_CANDIDATES) or 1
+        features = self.frames.features[frames[::step]] * self._scales
+        costs = np.einsum("ij,ij->i", features, features) + self._end_costs(frames[::step])
+        return _Candidates(frames[::step], features.T.copy(), costs.astype(np.float32), step)
+
+    def _end_costs(self, frames: NDArray[np.intp]) -> Floats:
+        return _END_COST * np.maximum(1.0 - self.left[frames] / _END_FRAMES, 0.0)
+
+    def allows(self, gait: Gait, frame: int) -> bool:
+        return bool(self._allowed[gait][frame])
+
+    def cost_of(self, frame: int, query: Floats) -> float:
+        gaps = (self.frames.features[frame] - query) * self._scales
+        return float(gaps @ gaps)
+
+    def nearest(self, gait: Gait, query: Floats) -> tuple[int, float]:
+        """The best frame for a query of all features, and its cost."""
+        frames, features, costs, step = self._candidates[gait]
+        # A matrix product would wake the threads of the BLAS, which takes milliseconds.
+        best = frames[(costs - np.einsum("i,ij->j", 2 * query * self._scales, features)).argmin()]
+        near = np.arange(max(best - step + 1, 0), min(best + step, len(self.left)))
+        near = near[self._allowed[gait][near]]
+        gaps = (self.frames.features[near] - query) * self._scales
+        totals = np.einsum("ij,ij->i", gaps, gaps) + self._end_costs(near)
+        return int(near[totals.argmin()]), float(totals.min())
+
+    def entry(self, gait: Gait, path: Floats, velocity: complex, phase: float | None) -> int:
+        """The best frame for a body whose pose is known only by its phase, if it strides."""
+        frames, features, _, _ = self._candidates[gait]
+        gaps = features[PATH_FEATURES] - (path * self._scales[PATH_FEATURES])[:, None]
+        x, y, _ = self.frames.poses[frames, TRAVEL].T
+        costs = np.einsum("ij,ij->j", gaps, gaps) + self._end_costs(frames)
+        costs += 2.0 * ((x - velocity.real) ** 2 + (y - velocity.imag) ** 2)
+        if phase is None:
+            costs += _PHASE_COST * ~self.frames.planted[frames].all(axis=1)
+        else:
+            costs += _PHASE_COST * (1.0 - np.cos(math.tau * (self.frames.phases[frames] - phase)))
+        return int(frames[costs.argmin()])
+
+
+def _coverage(frames: Frames) -> Coverage:
+    x, y, turn = frames.poses[:, TRAVEL].T
+    speed, turn = np.hypot(x, y), np.abs(turn)
+
+    def seconds(flags: NDArray[np.bool_]) -> float:
+        return float(flags.sum()) / RATE / 2  # Each frame is there twice.
+
+    gaits = {}
+    for gait in Gait:
+        own = (frames.gaits == gait) & (speed > _MOVING_SPEED)
+        ahead = own & (-y > 0.9 * speed)
+        if seconds(ahead) >= _MIN_GAIT_SECONDS:
+            usual = 85 if gait is Gait.RUN else 65
+            slowest, usual, fastest = np.percentile(speed[ahead], (5, usual, 99)).tolist()
+            most = float(np.percentile(turn[own], 99))
+            gaits[gait.name.lower()] = Range(seconds(own), slowest, usual, fastest, most)
+    is_still, is_upright = speed < STILL_SPEED, frames.gaits != Gait.CROUCH
+    goes_on = np.hypot(*frames.features[:, PATH_FEATURES][:, 4:6].T) > _MOVING_SPEED
+    has = {
+        "standing": seconds(is_still & is_upright & ~goes_on & (turn < 0.3)) >= 0.5,
+        "walking": "walk" in gaits,
+        "running": "run" in gaits,
+        "crouching": "crouch" in gaits,
+        "starts and stops": (is_still & goes_on).any(),
+        "turns": seconds((speed > _MOVING_SPEED) & (turn > 1.0)) >= 0.5,
+        "turns on the spot": seconds((speed < _MOVING_SPEED) & ~goes_on & (turn > 1.0)) >= 0.5,
+    }
+    return Coverage(gaits, [name for name, is_there in has.items() if not is_there])
+
+
+def _hanging_angle(library: MotionLibrary) -> float:
+    """It counts only arms that are passing the hips."""
+    angles = [np.zeros(1)]
+    for stretch in library.stretches:
+        rotations = stretch.rotations[::3]
+        joints = joints_of(rotations, stretch.pelvis[::3])
+        arms = unit(joints[:, both("hand")] - joints[:, both("upper_arm")])
+        x, y, _ = rotated(conjugate(rotations[:, [PARTS["chest"]]]), arms).T
+        angles.append(np.arcsin(x * [[1], [-1]])[np.abs(y) < 0.25])
+    return float(np.percentile(np.concatenate(angles), 15))
+
+
+_databases: WeakKeyDictionary[MotionLibrary, Database] = WeakKeyDictionary()
+
+
+def database_of(library: MotionLibrary) -> Database:
+    if library not in _databases:
+        _databases[library] = Database(library)
+    return _databases[library]
+
+
+def coverage_of(library: MotionLibrary) -> Coverage:
+    return database_of(library).coverage

@@ -1,0 +1,42 @@
+"""How a character's channels follow from a pose of the standard body."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils import Matrix, Quaternion, Vector
+
+from .body import PARTS
+
+FIXED = len(PARTS)
+"""Stands for a part that never turns."""
+
+
+class TurnedNode(NamedTuple):
+    """Its rotation is `before`, the turn from the `anchor` part to `part`, and `after`."""
+
+    node: int
+    anchor: int
+    part: int
+    before: Quaternion
+    after: Quaternion
+
+
+class PlacedNode(NamedTuple):
+    """It does not simply ride on its parent, as with hips and IK targets."""
+
+    node: int
+    anchor: int
+    to_location: Matrix
+    """From the anchor's axes to those of its location."""
+    pelvis_share: float
+    arms: list[tuple[int, Vector]]
+    """With the pelvis, these add up to its offset once each is turned by its part."""
+
+
+@dataclass(frozen=True)
+class MotionMap:
+    turned: list[TurnedNode]
+    placed: list[PlacedNode]
+    scale: float
+    arm_spread: float
+    """How much further from the body the arms hang than the library's, in radians."""

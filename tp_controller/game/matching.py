@@ -1,0 +1,128 @@
+"""Decides when the motion library is shown over the gaits, and tells it where the capsule goes."""
+
+import cmath
+import math
+
+from ..anim.matching.frames import FUTURE_FRAMES, Gait
+from ..anim.matching.library import RATE
+from ..anim.matching.player import MatchedClip, MatchedPlayer, Path
+from ..anim.nodes import GaitBlend
+from ..anim.roles import MATCHED
+from ..maths.vectors import clamp, direction_of, limited, wrap_angle
+from ..tick import TICK
+from .pace import speed_at
+from .pawn import Pawn
+
+FADE_SECONDS = 0.3
+_MAX_SPEED_RATIO = 1.25
+"""Faster than the library by more than this, the character's own clips look better."""
+_STEPS = 2
+_TURN_SHARE = 0.8
+_TURN_SECONDS = 0.2
+
+
+def show_library(pawn: Pawn, blend: GaitBlend, wanted: float, is_new: bool) -> bool:
+    """`wanted` is the level of pace that the input asks for. True if the library is to be shown.
+
+    A blend that `is_new` is only now being faded in, and so needs no fade of its own.
+    """
+    clip, model = pawn.clips.get(MATCHED), pawn.model
+    if not isinstance(clip, MatchedClip) or pawn.tuning.motion_style != "matched":
+        blend.matched_fade = 0.0
+        return False
+    gait = _gait(pawn, blend, wanted)
+    is_shown = _can_show(pawn, clip, gait, wanted)
+    step = 1.0 if is_new else TICK / FADE_SECONDS
+    blend.matched_clip = clip
+    blend.matched_fade = clamp(blend.matched_fade + (step if is_shown else -step), 0.0, 1.0)
+    if not is_shown:
+        return False
+    if model.matched is None or model.matched.clip is not clip:
+        velocity = pawn.pace.velocity(pawn.tuning) / cmath.rect(1.0, pawn.model_heading)
+        phase = blend.shown.phase if pawn.pace.level > 0.3 else None
+        model.matched = MatchedPlayer(clip, gait, _wanted_path(pawn, wanted), velocity, phase)
+    elif model.matched.is_due(gait):
+        model.matched.search(gait, _wanted_path(pawn, wanted))
+    if blend.matched_fade == 1.0 and pawn.pace.level > 0.3:
+        # The hidden gaits keep in step, for when they take over.
+        blend.shown.phase = model.matched.phase
+    return True
+
+
+def weigh_library(pawn: Pawn) -> None:
+    """Notes its share in the pose, and lets go of it once that is none."""
+    model = pawn.model
+    if model.matched is not None:
+        playheads = pawn.base.mixer.playheads()
+        model.matched_weight = sum([each.weight for each in playheads if each.role == MATCHED])
+        model.matched = model.matched if model.matched_weight else None
+
+
+def advance_library(pawn: Pawn) -> None:
+    """Once a tick, after the clips have advanced."""
+    weigh_library(pawn)
+    if (player := pawn.model.matched) is not None:
+        player.advance(abs(pawn.model.velocity))
+        if player.has_landed and pawn.model.matched_weight > 0.5 and pawn.mover.grounded:
+            pawn.emit("footstep")
+
+
+def _gait(pawn: Pawn, blend: GaitBlend, wanted: float) -> Gait:
+    if blend.standing.role == "crouch":
+        return Gait.CROUCH
+    return Gait.RUN if max(wanted, pawn.pace.recent_level) > 1.15 else Gait.WALK
+
+
+def _can_show(pawn: Pawn, clip: MatchedClip, gait: Gait, wanted: float) -> bool:
+    coverage, clips = clip.database.coverage, pawn.clips
+    if (held := coverage.gaits.get(gait.name.lower())) is None:
+        return False
+    # With no gait of its own to go over to, the library is better than a sliding pose.
+    if clips["walk"].source == clip.source:
+        return True
+    if pawn.is_strafing or pawn.terrain.going:
+        return False
+    if not (wanted or pawn.pace.level > 0.3):
+        return "standing" not in coverage.lacks
+    is_sprinting = min(wanted, pawn.pace.level) > 2.2
+    speed = abs(_velocity_at(pawn, min(wanted, 2.0), -1j))
+    return not is_sprinting and speed < _MAX_SPEED_RATIO * held.fastest * clip.scale
+
+
+def _velocity_at(pawn: Pawn, level: float, direction: complex) -> complex:
+    tuning = pawn.tuning
+    speed = (
+        min(level, 1.0) * tuning.crouch_speed if pawn.request.crouches else speed_at(level, tuning)
+    )
+    return direction * speed * pawn.pace.slowing.value
+
+
+def _wanted_path(pawn: Pawn, wanted: float) -> Path:
+    """A rough forecast of the natural style's steering, if the input stays as it is."""
+    pace, intent, request = pawn.pace, pawn.intent, pawn.request
+    velocity = _velocity_at(pawn, pace.level, complex(*pace.direction or (0.0, 0.0)))
+    goal = _velocity_at(pawn, wanted, direction_of(complex(*intent.move)))
+    if pawn.model.is_blocked:
+        velocity = goal = pawn.model.velocity
+    facing = request.facing if request.facing_later is None else request.facing_later
+    if intent.facing is not None or facing is None:
+        facing = pawn.heading if intent.facing is None else intent.facing
+    turn = (
+        facing - pawn.heading
+        if facing is request.facing_later
+        else wrap_angle(facing - pawn.heading)
+    )
+    left = math.inf if intent.course is None else intent.course.length
+    dt, to_own = FUTURE_FRAMES[0] / RATE / _STEPS, cmath.rect(1.0, -pawn.model_heading)
+    place, heading, path = 0j, 0.0, Path([], [])
+    for step in range(1, _STEPS * len(FUTURE_FRAMES) + 1):
+        # Directions brake for their mark.
+        speed = math.sqrt(pace.hardest * max(left - abs(place), 0.0)) if left < math.inf else left
+        change = limited(limited(goal, speed) - velocity, pace.hardest * dt)
+        place, velocity = place + (velocity + change / 2) * dt, velocity + change
+        fastest = _TURN_SHARE * min(request.turn_rate, 10.0) * dt
+        heading += clamp((turn - heading) * min(dt / _TURN_SECONDS, 1.0), -fastest, fastest)
+        if step % _STEPS == 0:
+            path.places.append(place * to_own)
+            path.turns.append(cmath.rect(1.0, heading + pawn.heading - pawn.model_heading))
+    return path
