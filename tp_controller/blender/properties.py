@@ -18,6 +18,7 @@ from bpy.types import Object
 from ..settings.camera import FIELD_OF_VIEW_LIMITS, field_of_view_of, focal_length
 from ..settings.declaration import settings_of
 from ..settings.tuning import Tuning
+from .motion_libraries import is_library
 from .overrides import make_comparable
 from .protocols import ClipRow, StoredCharacter
 from .rna import overridable, overridable_list, registration_of, stored
@@ -309,6 +310,13 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
         "lens": lens_property(),
         "clips": overridable_list(TP_CONTROLLER_PG_clip),
         "active_clip": overridable(IntProperty, name="Clip", min=0),
+        "motion_library": _clip_option(
+            PointerProperty,
+            "Motion Library",
+            "The motion capture that this character plays when its Motion Style is Matched",
+            type=bpy.types.Text,
+            poll=lambda _character, text: is_library(text),
+        ),
         "footstep_sounds": overridable_list(TP_CONTROLLER_PG_sound),
         "footstep_volume": overridable(
             FloatProperty,

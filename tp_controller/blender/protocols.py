@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from ..settings.tuning import Tuning
 
 if TYPE_CHECKING:
-    from bpy.types import Action, Object
+    from bpy.types import Action, Object, Text
 
 _Item = TypeVar("_Item", covariant=True)
 
@@ -84,6 +84,7 @@ class StoredCharacter(Tuning, MeasuredGroup):
     look_at_object: Object | None
     clips: PropertyCollection[ClipRow]
     active_clip: int
+    motion_library: Text | None
     footstep_sounds: PropertyCollection[SoundRow]
     footstep_volume: float
     format_version: int
