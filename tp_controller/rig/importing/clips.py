@@ -1,6 +1,6 @@
 """Finds the clips in each file and hands them to the character."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,12 @@ from ...errors import Error
 from .. import progress
 from ..bone_names import namesakes
 from ..clip_names import names_for_imported
-from ..clips.sources import ActionBinder, BoundAction, is_generated
 from ..hierarchy import RigHierarchy
 from ..retarget.actions import stash
 from ..retarget.import_scene import ImportScene, import_scene
 from ..retarget.retargeter import Retargeter, retargeting
 from ..retarget.sampled_rig import sampling
+from .contents import actions_in, armatures_in, clips_of
 from .files import read_file
 
 
@@ -60,11 +60,8 @@ def import_clips(
 
 def _fit_clips(imported: ImportScene, retargeter: Retargeter, path: Path) -> list[str]:
     """Adds the new actions to `imported.kept`, and returns what to call them."""
-    actions = [action for action in imported.new(bpy.data.actions) if not is_generated(action)]
-    if not actions:
-        raise Error("it has no animation. Export it again with its animation.")
-    armatures = [e for e in imported.new(bpy.data.objects) if e.type == "ARMATURE" and e.data.bones]
-    armatures = armatures or _copy_of_rig(imported, retargeter.rig, actions)
+    actions = actions_in(imported)
+    armatures = armatures_in(imported) or _copy_of_rig(imported, retargeter.rig, actions)
     imported.view_layer.update()
     own = retargeter.rig.pose.bones.keys()
     armatures.sort(
@@ -72,11 +69,7 @@ def _fit_clips(imported: ImportScene, retargeter: Retargeter, path: Path) -> lis
     )
     for armature in armatures:
         hierarchy = RigHierarchy([armature, *ancestors(armature)][-1])
-        if clips := _clips_of(hierarchy, armature, actions):
-            if not armature.matrix_world.determinant():
-                raise Error("its armature has a scale of zero. Export it again at its real size.")
-            if path.suffix.lower() == ".fbx":
-                clips = [_within_own_keys(bound) for bound in clips]
+        if clips := clips_of(hierarchy, armature, actions, path):
             with sampling(hierarchy, armature, imported.scene, imported.view_layer) as source:
                 imported.kept += retargeter.actions_for(source, list(map(source.clip, clips)))
             labels = [bound.label for bound in clips]
@@ -85,27 +78,6 @@ def _fit_clips(imported: ImportScene, retargeter: Retargeter, path: Path) -> lis
         f'it animates no bone in common with "{retargeter.rig.name}". '
         "Export it again with its skeleton."
     )
-
-
-def _clips_of(hierarchy: RigHierarchy, armature: Any, actions: list[Action]) -> list[BoundAction]:
-    binder, owner = ActionBinder(hierarchy), hierarchy.objects.index(armature)
-    found: dict[Any, BoundAction] = {}
-    for action in actions:
-        bound = binder.of(action)
-        curves: Any = dict(bound.bindings).get(owner, ()) if bound else ()
-        if bound and any(curve.data_path.startswith("pose.bones[") for curve in curves):
-            found.setdefault(curves[0], bound)
-    return list(found.values())
-
-
-def _within_own_keys(bound: BoundAction) -> BoundAction:
-    """Blender's newer FBX importer puts all of a take's objects into one action.
-
-    Its range is then that of a camera or an IK target, if one of those is keyed for longer.
-    """
-    curves: list[Any] = [curve for _, each in bound.bindings for curve in each]
-    frames = [frame for curve in curves if curve.keyframe_points for frame in curve.range()]
-    return replace(bound, frames=(min(frames), max(frames))) if frames else bound
 
 
 def _copy_of_rig(imported: ImportScene, rig: Any, actions: list[Action]) -> list[Any]:
