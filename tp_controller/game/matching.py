@@ -8,8 +8,9 @@ from ..anim.matching.library import RATE
 from ..anim.matching.player import MatchedClip, MatchedPlayer, Path
 from ..anim.nodes import GaitBlend
 from ..anim.roles import MATCHED
-from ..maths.vectors import clamp, direction_of, limited, wrap_angle
+from ..maths.vectors import clamp, direction_of, dot, limited, wrap_angle
 from ..tick import TICK
+from . import natural
 from .pace import speed_at
 from .pawn import Pawn
 
@@ -17,8 +18,7 @@ FADE_SECONDS = 0.3
 _MAX_SPEED_RATIO = 1.25
 """Faster than the library by more than this, the character's own clips look better."""
 _STEPS = 2
-_TURN_SHARE = 0.8
-_TURN_SECONDS = 0.2
+_TURN_EASE = 0.8
 
 
 def show_library(pawn: Pawn, blend: GaitBlend, wanted: float, is_new: bool) -> bool:
@@ -104,25 +104,31 @@ def _wanted_path(pawn: Pawn, wanted: float) -> Path:
     goal = _velocity_at(pawn, wanted, direction_of(complex(*intent.move)))
     if pawn.model.is_blocked:
         velocity = goal = pawn.model.velocity
-    facing = request.facing if request.facing_later is None else request.facing_later
-    if intent.facing is not None or facing is None:
-        facing = pawn.heading if intent.facing is None else intent.facing
-    turn = (
-        facing - pawn.heading
-        if facing is request.facing_later
-        else wrap_angle(facing - pawn.heading)
-    )
+    # The model may lead the capsule into a turn, but the capsule waits for its own heading.
+    turn = capsule_turn = _turn_left(pawn)
     left = math.inf if intent.course is None else intent.course.length
     dt, to_own = FUTURE_FRAMES[0] / RATE / _STEPS, cmath.rect(1.0, -pawn.model_heading)
+    fastest, turn = min(request.turn_rate, math.tau) * dt, turn + pawn.model.lag
     place, heading, path = 0j, 0.0, Path([], [])
     for step in range(1, _STEPS * len(FUTURE_FRAMES) + 1):
         # Directions brake for their mark.
         speed = math.sqrt(pace.hardest * max(left - abs(place), 0.0)) if left < math.inf else left
-        change = limited(limited(goal, speed) - velocity, pace.hardest * dt)
+        aim = limited(goal, speed)
+        if dot(velocity, goal) >= -pace.hardest * abs(goal) * natural.FACING_LEAD_TIME:
+            capsule_turn -= clamp(capsule_turn, -fastest, fastest)
+        if dot(velocity, goal) >= 0.0:
+            aim *= natural.speed_share(capsule_turn)
+        change = limited(aim - velocity, pace.hardest * dt)
         place, velocity = place + (velocity + change / 2) * dt, velocity + change
-        fastest = _TURN_SHARE * min(request.turn_rate, 10.0) * dt
-        heading += clamp((turn - heading) * min(dt / _TURN_SECONDS, 1.0), -fastest, fastest)
+        heading += clamp((turn - heading) * _TURN_EASE, -fastest, fastest)
         if step % _STEPS == 0:
             path.places.append(place * to_own)
-            path.turns.append(cmath.rect(1.0, heading + pawn.heading - pawn.model_heading))
+            path.turns.append(cmath.rect(1.0, heading))
     return path
+
+
+def _turn_left(pawn: Pawn) -> float:
+    request = pawn.request
+    if request.facing_later is not None and pawn.intent.facing is None:
+        return request.facing_later - pawn.heading
+    return 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)

@@ -11,7 +11,7 @@ _SPEED_CHANGE_TIME = 0.68
 """From standing to any gait's speed. People who go faster also push harder."""
 _MIN_ACCELERATION, _MAX_ACCELERATION = 2.0, 8.0
 """For a character 1.8 m tall."""
-_FACING_LEAD_TIME = 0.28
+FACING_LEAD_TIME = 0.28
 """It faces the way that it will be going after this long."""
 _WALKING_TURN_RATE, _RUNNING_TURN_RATE = math.radians(270), math.radians(335)
 _FULL_SPEED_ANGLE, _NO_SPEED_ANGLE = math.radians(60), math.radians(150)
@@ -39,14 +39,19 @@ def steer(pawn: Pawn, top_level: int) -> None:
         pivot = pawn.clips.get("pivot_run" if top_level > 1 else "pivot_walk")
         side = math.copysign(0.05, pivot.path[-1][2] if pivot and pivot.path else 1.0)
         gap = wrap_angle(request.facing - pawn.heading - side) + side
-        coming = velocity + limited(goal - velocity, pace.hardest * _FACING_LEAD_TIME)
+        coming = velocity + limited(goal - velocity, pace.hardest * FACING_LEAD_TIME)
         lead = wrap_angle(heading_of((coming.real, coming.imag)) - pawn.heading - gap / 2) + gap / 2
         request.facing_later = pawn.heading + gap
         request.facing = pawn.heading + clamp(lead, -3.0, 3.0)
         if dot(velocity, goal) >= 0.0:
-            goal *= ease((_NO_SPEED_ANGLE - abs(gap)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
+            goal *= speed_share(gap)
     pace.accelerate(tuning, goal, TICK, is_tracking=bool(pawn.intent.gait and move))
     pace.slowing.follow(_slowing(pawn), _SLOWING_TIME, TICK)
+
+
+def speed_share(turn: float) -> float:
+    """How much of its speed it makes for while it still has this far to turn."""
+    return ease((_NO_SPEED_ANGLE - abs(turn)) / (_NO_SPEED_ANGLE - _FULL_SPEED_ANGLE))
 
 
 def effort(pace: Pace) -> float:

@@ -23,10 +23,11 @@ from .frames import (
 )
 from .library import RATE, MotionLibrary
 
-_WEIGHTS = (0.9, 1.0, 1.0, 1.3, 1.4)
+_WEIGHTS = (1.3, 0.7, 1.6, 1.6, 0.9)
 _MAX_CANDIDATES = 16_000
 """Of more frames, a search tries only so many, and then those around the best."""
-MIN_FRAMES_LEFT = 8
+_FRAMES_TO_ENTER, _FRAMES_TO_STAY = 11, 6
+"""So many must follow, in the same stretch and gait. The second lasts until the next search."""
 _END_COST, _END_FRAMES = 0.4, 30
 """A frame that is soon followed by the end of its stretch is a poorer choice."""
 _PHASE_COST = 6.0
@@ -69,34 +70,38 @@ class Database:
         self.frames = frames = Frames(*map(np.concatenate, columns))
         self.left = np.concatenate([np.arange(len(each))[::-1] for each in stretches])
         """How many frames follow each in its stretch."""
-        self._is_first = np.append(True, self.left[:-1] == 0)
         groups = np.split(frames.features, np.cumsum(FEATURE_GROUPS[:-1]), axis=1)
         spreads = [max(float(each.std(axis=0).mean()), 0.05) for each in groups]
         self._scales = np.repeat(np.divide(_WEIGHTS, spreads), FEATURE_GROUPS).astype(np.float32)
-        self.coverage = _coverage(frames)
         self.hanging = _hanging_angle(library)
         """How near to the vertical the arms often come, as seen from the front."""
-        is_usable = (self.left >= MIN_FRAMES_LEFT) & ~self._is_first
         walks, crouches = frames.gaits == Gait.WALK, frames.gaits == Gait.CROUCH
         # A run begins and ends with walking steps.
-        self._allowed = [is_usable & each for each in (walks, ~crouches, crouches)]
-        self._candidates = [self._among(np.flatnonzero(each)) for each in self._allowed]
+        self._lefts = [self._left_in(each) for each in (walks, ~crouches, crouches)]
+        self._candidates = [self._among(left) for left in self._lefts]
+        self.coverage = _coverage(
+            frames, [gait for gait in Gait if len(self._candidates[gait].frames)]
+        )
 
-    def _among(self, frames: NDArray[np.intp]) -> _Candidates:
+    def _left_in(self, flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """For each frame, how many follow it with the flag. A stretch's first has none."""
+        numbers = np.arange(len(flags))
+        ends = np.where(flags & (np.roll(self.left, 1) > 0), len(flags), numbers)
+        return np.maximum(np.minimum.accumulate(ends[::-1])[::-1] - numbers - 1, 0)
+
+    def _among(self, left: NDArray[np.intp]) -> _Candidates:
+        frames = np.flatnonzero(left >= _FRAMES_TO_ENTER)
         step = math.ceil(len(frames) / _MAX_CANDIDATES) or 1
         features = self.frames.features[frames[::step]] * self._scales
-        costs = np.einsum("ij,ij->i", features, features) + self._end_costs(frames[::step])
+        costs = np.einsum("ij,ij->i", features, features) + _end_costs(left[frames[::step]])
         return _Candidates(frames[::step], features.T.copy(), costs.astype(np.float32), step)
 
-    def _end_costs(self, frames: NDArray[np.intp]) -> Floats:
-        return _END_COST * np.maximum(1.0 - self.left[frames] / _END_FRAMES, 0.0)
-
-    def allows(self, gait: Gait, frame: int) -> bool:
-        return bool(self._allowed[gait][frame])
-
-    def cost_of(self, frame: int, query: Floats) -> float:
+    def cost_of(self, gait: Gait, frame: int, query: Floats) -> float:
+        """Of playing on. It is infinite where that cannot be done."""
+        if (left := self._lefts[gait][frame]) < _FRAMES_TO_STAY:
+            return math.inf
         gaps = (self.frames.features[frame] - query) * self._scales
-        return float(gaps @ gaps)
+        return float(gaps @ gaps + _end_costs(left))
 
     def nearest(self, gait: Gait, query: Floats) -> tuple[int, float]:
         """The best frame for a query of all features, and its cost."""
@@ -104,9 +109,9 @@ class Database:
         # A matrix product would wake the threads of the BLAS, which takes milliseconds.
         best = frames[(costs - np.einsum("i,ij->j", 2 * query * self._scales, features)).argmin()]
         near = np.arange(max(best - step + 1, 0), min(best + step, len(self.left)))
-        near = near[self._allowed[gait][near]]
+        near = near[self._lefts[gait][near] >= _FRAMES_TO_ENTER]
         gaps = (self.frames.features[near] - query) * self._scales
-        totals = np.einsum("ij,ij->i", gaps, gaps) + self._end_costs(near)
+        totals = np.einsum("ij,ij->i", gaps, gaps) + _end_costs(self._lefts[gait][near])
         return int(near[totals.argmin()]), float(totals.min())
 
     def entry(self, gait: Gait, path: Floats, velocity: complex, phase: float | None) -> int:
@@ -114,7 +119,7 @@ class Database:
         frames, features, _, _ = self._candidates[gait]
         gaps = features[PATH_FEATURES] - (path * self._scales[PATH_FEATURES])[:, None]
         x, y, _ = self.frames.poses[frames, TRAVEL].T
-        costs = np.einsum("ij,ij->j", gaps, gaps) + self._end_costs(frames)
+        costs = np.einsum("ij,ij->j", gaps, gaps) + _end_costs(self._lefts[gait][frames])
         costs += 2.0 * ((x - velocity.real) ** 2 + (y - velocity.imag) ** 2)
         if phase is None:
             costs += _PHASE_COST * ~self.frames.planted[frames].all(axis=1)
@@ -123,7 +128,11 @@ class Database:
         return int(frames[costs.argmin()])
 
 
-def _coverage(frames: Frames) -> Coverage:
+def _end_costs(left: NDArray[np.intp]) -> Floats:
+    return _END_COST * np.maximum(1.0 - left / _END_FRAMES, 0.0)
+
+
+def _coverage(frames: Frames, playable: list[Gait]) -> Coverage:
     x, y, turn = frames.poses[:, TRAVEL].T
     speed, turn = np.hypot(x, y), np.abs(turn)
 
@@ -131,11 +140,11 @@ def _coverage(frames: Frames) -> Coverage:
         return float(flags.sum()) / RATE / 2  # Each frame is there twice.
 
     gaits = {}
-    for gait in Gait:
+    for gait in playable:
         own = (frames.gaits == gait) & (speed > _MOVING_SPEED)
         ahead = own & (-y > 0.9 * speed)
         if seconds(ahead) >= _MIN_GAIT_SECONDS:
-            usual = 85 if gait is Gait.RUN else 65
+            usual = 92 if gait is Gait.RUN else 65
             slowest, usual, fastest = np.percentile(speed[ahead], (5, usual, 99)).tolist()
             most = float(np.percentile(turn[own], 99))
             gaits[gait.name.lower()] = Range(seconds(own), slowest, usual, fastest, most)

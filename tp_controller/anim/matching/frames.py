@@ -19,12 +19,12 @@ PELVIS = slice(ROTATIONS.stop, ROTATIONS.stop + 3)
 TRAVEL = slice(PELVIS.stop, PELVIS.stop + 3)
 """A pose is each part's rotation on its parent, the pelvis, and the root's velocity and turn."""
 FUTURE_FRAMES = (10, 20, 30)
-POSE_FEATURES, PATH_FEATURES = slice(15), slice(15, 27)
+PATH_FEATURES = slice(15, 27)
 FEATURE_GROUPS = (6, 6, 3, 6, 6)
 """The feet's positions, their velocities, the pelvis's velocity, and the path and its facings."""
 STILL_SPEED = 0.2
 
-_ROOT_FRAMES, _HEADING_FRAMES, _GAIT_FRAMES = 4.5, 5.0, 8.0
+_ROOT_FRAMES, _HEADING_FRAMES, _GAIT_FRAMES = 6.0, 5.0, 8.0
 """Wide enough to leave the sway of each step to the body."""
 _PLANTING_FRAMES, _FLAT_PITCH, _MAX_TOE_BEND = 1.2, math.radians(8), math.radians(50)
 _CROUCH_HEIGHT, _MAX_CROUCH_SPEED = 0.84, 1.6

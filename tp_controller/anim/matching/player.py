@@ -11,12 +11,14 @@ from ...maths.springs import Spring
 from ...maths.vectors import clamp
 from ...tick import TICK
 from ..clip import Clip
-from .database import MIN_FRAMES_LEFT, Database
+from .database import Database
 from .frames import PATH_FEATURES, STILL_SPEED, TRAVEL, Gait
 from .library import RATE
 
 _SEARCH_TICKS = 6
-_SAME_PLACE_FRAMES = 8
+_SAME_PLACE_FRAMES = 12
+_SPLINE_FRAMES = 2
+"""While it fades out nothing is searched for, and it halts this far before a stretch's end."""
 _KEPT_SHARE, _MIN_GAIN = 0.8, 0.15
 """Another frame must cost less than this share of the present one's cost, and by this much."""
 _INERTIA_SECONDS = 0.13
@@ -92,7 +94,7 @@ class MatchedPlayer:
         self.wanted, self._gait, self._ticks = path, gait, 0
         query = database.frames.features[frame].copy()
         query[PATH_FEATURES] = self._features_of(path)
-        present = database.cost_of(frame, query) if database.allows(gait, frame) else math.inf
+        present = database.cost_of(gait, frame, query)
         if present < _MIN_GAIN:
             return
         best, cost = database.nearest(gait, query)
@@ -108,7 +110,7 @@ class MatchedPlayer:
         ratio = math.sqrt((speed + slow) / (own + slow))
         rate = self.rate.follow(clamp(ratio, _MIN_RATE, _MAX_RATE), _RATE_SECONDS, TICK)
         self._ticks += 1
-        if database.left[before] > MIN_FRAMES_LEFT // 2 - 1:
+        if database.left[before] > _SPLINE_FRAMES:
             self._time += rate * RATE * TICK
         stiffness = 2.0 / _INERTIA_SECONDS
         slope, decay = self._offset_speed + self._offset * stiffness, math.exp(-stiffness * TICK)

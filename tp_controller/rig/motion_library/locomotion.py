@@ -62,7 +62,9 @@ def _glitches(capture: Stretch) -> Flags:
     likeness = np.abs((rotations[1:] * rotations[:-1]).sum(axis=-1)).min(axis=1)
     is_broken = (likeness < np.cos(_MAX_TURN_A_FRAME / 2)) | (size_of(steps) * RATE > _MAX_SPEED)
     is_jolted = size_of(np.diff(steps, axis=0)) * RATE**2 > _MAX_ACCELERATION
-    flags: Flags = np.pad(is_broken, (1, 0)) | np.pad(is_broken, (0, 1)) | np.pad(is_jolted, 1, "edge")
+    flags: Flags = (
+        np.pad(is_broken, (1, 0)) | np.pad(is_broken, (0, 1)) | np.pad(is_jolted, 1, "edge")
+    )
     return flags
 
 
@@ -150,8 +152,12 @@ class _Motion:
         """Arms swing higher in a run, and hang less far in a crouch."""
         raised = self._joints[:, both("hand"), 2] - self._joints[:, both("upper_arm"), 2]
         effort = np.maximum(self._pace / 2.0, (0.92 - self.stretch.pelvis[:, 2]) / 0.3)
-        is_held_up = averaged(raised, 0.3).max(axis=1) > np.interp(effort, (0.5, 1.0), (-0.27, -0.12))
-        is_held_out = averaged(self._elbows_out, 0.4).max(axis=1) > 0.68 + 0.1 * np.minimum(effort, 1)
+        is_held_up = averaged(raised, 0.3).max(axis=1) > np.interp(
+            effort, (0.5, 1.0), (-0.27, -0.12)
+        )
+        is_held_out = averaged(self._elbows_out, 0.4).max(axis=1) > 0.68 + 0.1 * np.minimum(
+            effort, 1
+        )
         swing = averaged(size_of(rate_of_change(self._from_shoulders("hand"))).max(axis=1), 0.5)
         stepping = averaged(size_of(rate_of_change(self._joints[:, both("foot")])).max(axis=1), 0.5)
         is_waving = swing > 0.55 + 1.5 * stepping

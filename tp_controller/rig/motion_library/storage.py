@@ -18,7 +18,9 @@ from ...errors import Error
 from . import encoding
 
 _MAX_DECODED = 8
-_NOTE = "This holds a motion library of Third Person Controller. Editing these lines changes nothing."
+_NOTE = (
+    "This holds a motion library of Third Person Controller. Editing these lines changes nothing."
+)
 
 _decoded: dict[str, MotionLibrary] = {}
 """By digest, with the one that was used last at the end."""

@@ -7,6 +7,7 @@ from ....maths.springs import Spring
 from ....maths.vectors import clamp, direction_of, dot, lerp, wrap_angle
 from ....settings.tuning import Tuning
 from ....tick import TICK
+from ...matching.player import MatchedPlayer
 from ..modifier import CharacterState
 from .settings import FootSettings
 
@@ -38,9 +39,9 @@ class Balance:
         if model.is_walking and before is not None and (change := model.velocity - before):
             pull = change * to_own / (TICK * Tuning.gravity * tuning.size)
             if (library := model.matched) is not None:
-                # Captured people lean by themselves, so only the rest of a curve is left to do.
-                own = -library.velocity.imag * library.turn_rate / (Tuning.gravity * tuning.size)
-                pull -= complex(own * table.captured_lean_share, pull.imag) * model.matched_weight
+                pull += (
+                    self._lacking(library, model.velocity * to_own, pull, tuning) - pull
+                ) * model.matched_weight
             most = lerp(table.max_forward_lean, table.max_side_lean, model.running)
             side = clamp(table.side_lean_share * math.atan(pull.real), -most, most)
             most = table.max_forward_lean
@@ -56,6 +57,17 @@ class Balance:
         if trail := self._trail.follow(0j, table.leash_time, TICK):
             trail = direction_of(trail) * table.leash * math.tanh(abs(trail) / table.leash)
         return lean * to_own, trail * to_own
+
+    def _lacking(
+        self, library: MatchedPlayer, velocity: complex, pull: complex, tuning: Tuning
+    ) -> float:
+        """Captured people lean by themselves, so only the rest of a curve's pull is left."""
+        way, gravity = direction_of(velocity), Tuning.gravity * tuning.size
+        curve = (
+            dot(pull, way * 1j) * max(-way.imag, 0.0) * min(abs(velocity) / tuning.walk_speed, 1.0)
+        )
+        own = -library.velocity.imag * library.turn_rate * self._table.captured_lean_share / gravity
+        return clamp(curve - own, min(curve, 0.0), max(curve, 0.0))
 
     def trunk(
         self,
