@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from . import checks
 from .blender import guards
@@ -33,6 +33,7 @@ from .takes.take import Take
 
 if TYPE_CHECKING:
     from .rig.importing import ImportReport
+    from .rig.motion_library.adding import LibraryReport
 
 __all__ = [
     "Command",
@@ -42,6 +43,7 @@ __all__ = [
     "Report",
     "Snapshot",
     "State",
+    "add_motion_library",
     "add_playground",
     "bake",
     "borrow_clips",
@@ -110,6 +112,29 @@ def import_clips(
     if not report.actions:
         raise Error("\n".join(report.errors) or "No file was given. Choose at least one.")
     set_up(rig)
+    return report
+
+
+def add_motion_library(
+    rig: Object,
+    paths: Iterable[str | os.PathLike[str] | Action] | str | os.PathLike[str] | Action,
+) -> "LibraryReport":
+    """Add the locomotion in BVH, FBX or glTF files, folders of them, or actions to its library.
+
+    It plays once `motion_style` is "matched". What cannot be read is listed in the result's
+    `errors`. If nothing is of use, that is an Error.
+    """
+    from .rig import progress
+    from .rig.motion_library import adding, sources
+
+    rig = checked_character(rig)
+    guards.require_stopped("add a motion library")
+    given = sources.checked_sources(paths)
+    with object_mode(_view_layer()):
+        report = adding.add_to_library(rig, given, *_context())
+    if is_set_up(rig) and stored_on(rig).motion_style == "matched":
+        with progress.unpaused():
+            set_up(rig)
     return report
 
 

@@ -4,11 +4,29 @@ It is a Text, so Blender shares, appends and links it with the characters that p
 library is in its custom property, and its lines only tell a person what it is.
 """
 
-from typing import Any
+import json
+from typing import Any, NamedTuple
+
+from ..errors import Error
 
 FORMAT_VERSION = 1
 KEY = "tp_controller_motion_library"
 DAMAGED = "is damaged. Clear it in the Motion Library panel, and add its files again."
+
+
+class GaitSummary(NamedTuple):
+    """For a character 1.8 m tall."""
+
+    seconds: float
+    slowest: float
+    fastest: float
+    turn_rate: float
+
+
+class Summary(NamedTuple):
+    seconds: float
+    gaits: dict[str, GaitSummary]
+    lacks: list[str]
 
 
 def is_library(text: Any) -> bool:
@@ -33,3 +51,15 @@ def why_unreadable(text: Any) -> str | None:
     if version > FORMAT_VERSION:
         return complaint(text, "was made by a newer version of this add-on. Update the add-on.")
     return None
+
+
+def summary_of(text: Any) -> Summary:
+    """The figures that were stored when it was made."""
+    if reason := why_unreadable(text):
+        raise Error(reason)
+    try:
+        seconds, gaits, lacks = json.loads(text[KEY]["summary"])
+        figures = {gait: GaitSummary(*map(float, each)) for gait, each in gaits.items()}
+        return Summary(float(seconds), figures, list(map(str, lacks)))
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise Error(complaint(text, DAMAGED)) from None

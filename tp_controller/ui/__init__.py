@@ -20,6 +20,7 @@ from .operators import (
     crowd,
     directions,
     film,
+    motion_library,
     play,
     presets,
     reach,
@@ -31,6 +32,7 @@ from .panels import clips as clip_panels
 from .panels import directions as direction_panels
 from .panels import film as film_panels
 from .panels import general, main, settings
+from .panels import motion_library as library_panels
 from .panels import takes as take_panels
 from .untyped import props
 
@@ -49,12 +51,12 @@ _register_classes, _unregister_classes = registration_of(
     [
         *_classes_in(preferences, display),
         *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
-        *_classes_in(check_clips, crowd, directions, film, reach, warnings),
+        *_classes_in(check_clips, crowd, directions, film, motion_library, reach, warnings),
         *settings.PRESET_MENUS,
         # Panels appear in this order.
         *_classes_in(main, take_panels, film_panels, direction_panels),
         *settings.BEFORE_CLIPS,
-        *_classes_in(clip_panels, check_panels),
+        *_classes_in(clip_panels, check_panels, library_panels),
         *settings.AFTER_CLIPS,
         *_classes_in(general),
     ],

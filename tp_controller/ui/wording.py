@@ -25,6 +25,10 @@ def short_length(value: float) -> str:
     return f"{metres / 0.0254:z.1f} in" if units.system == "IMPERIAL" else f"{metres * 100:z.1f} cm"
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds / 60:.1f} min" if seconds >= 100 else f"{seconds:.1f} s"
+
+
 def frames(start: float, end: float) -> str:
     return f"{start:z.0f}\N{EN DASH}{end:z.0f}"
 

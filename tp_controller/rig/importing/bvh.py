@@ -14,7 +14,7 @@ from ...blender import compat, data_paths
 from ...errors import Error
 from ...maths.transforms import make_compatible
 
-_MOTION = re.compile(r"\sMOTION\s+Frames\s*:?\s*(\d+)\s+Frame\s*Time\s*:?\s*(\S+)", re.IGNORECASE)
+MOTION = re.compile(r"\sMOTION\s+Frames\s*:?\s*(\d+)\s+Frame\s*Time\s*:?\s*(\S+)", re.IGNORECASE)
 _CHANNELS = re.compile(r"\sCHANNELS\s+(\d+)", re.IGNORECASE)
 _LINE = re.compile(
     r"HIERARCHY|[{}]|OFFSET(?:\s+\S+?){3}(?=[\s}])|CHANNELS\s+\d+(?:\s+[XYZ]\w+)*|[^\s{}][^{}\n]*",
@@ -27,7 +27,7 @@ def readable_bvh(path: Path) -> bytes:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if not text.lstrip().lower().startswith("hierarchy"):
         raise Error(f"it is not a BVH file, or it is damaged, or it is not UTF-8 text. {_FIX}")
-    if (motion := _MOTION.search(text)) is None:
+    if (motion := MOTION.search(text)) is None:
         raise Error(f"it has no motion, or it is damaged or cut short. {_FIX}")
     skeleton, count, frames = text[: motion.start()], int(motion[1]), text[motion.end() :]
     width = sum(map(int, _CHANNELS.findall(skeleton)))

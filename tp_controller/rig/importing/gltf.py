@@ -11,6 +11,11 @@ _JSON_START = 20
 """In a binary file, after the file's header and that of the first chunk."""
 
 
+def json_in(content: bytes) -> bytes:
+    end = _JSON_START + int.from_bytes(content[12:16], "little")
+    return content[_JSON_START:end] if content.startswith(b"glTF") else content
+
+
 def readable_gltf(path: Path) -> bytes | None:
     """The content of a copy that can be kept in any folder. None if the file will do as it is.
 
@@ -18,8 +23,8 @@ def readable_gltf(path: Path) -> bytes | None:
     """
     content = path.read_bytes()
     is_binary = content.startswith(b"glTF")
-    end = _JSON_START + int.from_bytes(content[12:16], "little")
-    text = content[_JSON_START:end] if is_binary else content
+    text = json_in(content)
+    end = _JSON_START + len(text)
     document = json.loads(text)
     # Blender makes bones only of the joints of a skin, and an empty of every other node.
     if joints := _unskinned_joints(document):

@@ -31,6 +31,10 @@ _MASS_PARTS = [
 ]
 """The mean of these joints is close to the centre of mass."""
 _GRAVITY = 9.81
+_MIN_FRAMES_BETWEEN = 2 * RATE
+"""Less than this between two kicks, say, is a part of the kicking."""
+_EDGE_FRAMES = 6
+"""This close to an end, acceleration cannot be told from noise."""
 
 
 def locomotion_in(capture: Stretch) -> tuple[list[Stretch], Counter[str]]:
@@ -49,7 +53,8 @@ def locomotion_in(capture: Stretch) -> tuple[list[Stretch], Counter[str]]:
             is_good &= ~flags
         finished = with_bending_toes(motion.stretch)
         for first, last in runs_of(is_good):
-            if last - first >= MIN_FRAMES:
+            is_pause = first > 0 and last < len(is_good)
+            if last - first >= (_MIN_FRAMES_BETWEEN if is_pause else MIN_FRAMES):
                 kept.append(finished.part(first, last))
             else:
                 left_out[TOO_SHORT] += last - first
@@ -133,7 +138,7 @@ class _Motion:
     def _climbs(self) -> Flags:
         """Stairs, ramps and boxes. A floor that only drifts does so more slowly."""
         around = windows(self._floor, 0.5)
-        stands_high = widened(self._bearing.any(axis=1), 0.0) & (self._heights.min(axis=1) > 0.2)
+        stands_high = self._bearing.any(axis=1) & (self._heights.min(axis=1) > 0.2)
         flags: Flags = (np.ptp(around, axis=-1) > 0.11) | (averaged(stands_high, 0.1) > 0.9)
         return flags
 
@@ -145,19 +150,17 @@ class _Motion:
         """A body that is pushed speeds up in a way that its feet cannot account for."""
         push = averaged(rate_of_change(rate_of_change(self._centre)), 0.1)
         pressure = self._centre - push * self._centre[:, 2:] / _GRAVITY
-        self.off = self._off_feet(pressure)
-        return averaged(self.off, 0.1) > 0.55
+        flags = averaged(self._off_feet(pressure), 0.1) > 0.34
+        flags[:_EDGE_FRAMES] = flags[-_EDGE_FRAMES:] = False
+        return flags
 
     def _gestures(self) -> Flags:
         """Arms swing higher in a run, and hang less far in a crouch."""
         raised = self._joints[:, both("hand"), 2] - self._joints[:, both("upper_arm"), 2]
-        effort = np.maximum(self._pace / 2.0, (0.92 - self.stretch.pelvis[:, 2]) / 0.3)
-        is_held_up = averaged(raised, 0.3).max(axis=1) > np.interp(
-            effort, (0.5, 1.0), (-0.27, -0.12)
-        )
-        is_held_out = averaged(self._elbows_out, 0.4).max(axis=1) > 0.68 + 0.1 * np.minimum(
-            effort, 1
-        )
+        running = np.clip(self._pace - 1.0, 0.0, 1.0)
+        crouch = np.maximum(0.9 - self.stretch.pelvis[:, 2], 0.0)
+        is_held_up = averaged(raised, 0.3).max(axis=1) > -0.27 + 0.15 * running + crouch
+        is_held_out = averaged(self._elbows_out, 0.4).max(axis=1) > 0.7 + 0.08 * running + crouch
         swing = averaged(size_of(rate_of_change(self._from_shoulders("hand"))).max(axis=1), 0.5)
         stepping = averaged(size_of(rate_of_change(self._joints[:, both("foot")])).max(axis=1), 0.5)
         is_waving = swing > 0.55 + 1.5 * stepping

@@ -19,21 +19,29 @@ from .long_work import LongOperator
 _TRANSIENT = {"HIDDEN", "SKIP_SAVE"}
 
 
+def file_browser_properties(patterns: str) -> dict[str, Any]:
+    return {
+        "directory": props.StringProperty(subtype="DIR_PATH", options=_TRANSIENT),
+        "files": props.CollectionProperty(
+            type=bpy.types.OperatorFileListElement, options=_TRANSIENT
+        ),
+        "filter_glob": props.StringProperty(default=patterns, options={"HIDDEN"}),
+    }
+
+
+def report_unread(operator: Any, errors: list[str]) -> None:
+    for error in errors:
+        # An error pops up for a person, but would raise in a script whose other files are in.
+        operator.report({"ERROR" if operator.options.is_invoke else "WARNING"}, error)
+
+
 class TP_CONTROLLER_OT_import_clips(LongOperator, CharacterOperator):
     """Fit the animation in FBX, glTF, BVH or .blend files to this character"""
 
     bl_idname = "tp_controller.import_clips"
     bl_label = "Import Clips"
 
-    __annotations__ = {
-        "directory": props.StringProperty(subtype="DIR_PATH", options=_TRANSIENT),
-        "files": props.CollectionProperty(
-            type=bpy.types.OperatorFileListElement, options=_TRANSIENT
-        ),
-        "filter_glob": props.StringProperty(
-            default="*.fbx;*.glb;*.gltf;*.bvh;*.blend", options={"HIDDEN"}
-        ),
-    }
+    __annotations__ = file_browser_properties("*.fbx;*.glb;*.gltf;*.bvh;*.blend")
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if self.directory and self.files:
@@ -52,9 +60,7 @@ class TP_CONTROLLER_OT_import_clips(LongOperator, CharacterOperator):
         if spare := ", ".join(name for name in report.actions if name not in assigned):
             self.warn(f"No role went to {spare}. Choose one in the Clips panel")
         self.warn(*report.warnings)
-        for error in report.errors:
-            # An error pops up for a person, but would raise in a script whose other files are in.
-            self.report({"ERROR" if self.options.is_invoke else "WARNING"}, error)
+        report_unread(self, report.errors)
         redraw_viewports()
 
 
