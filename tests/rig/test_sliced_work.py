@@ -1,12 +1,11 @@
 """Work that pauses and is called again ends as it would in one go, and can be taken back."""
 
-import itertools
-
 import bpy
 import pytest
 
 from support.fingerprint import differences, fingerprint
 from support.lookalikes import add_mannequin, own_actions
+from support.slices import in_slices
 from tp_controller import api
 from tp_controller.blender import compat
 from tp_controller.rig import cache, disk_cache, progress
@@ -32,18 +31,6 @@ def with_clips(*names):
             rig.animation_data.nla_tracks.remove(track)
             bpy.data.actions.remove(action)
     return rig
-
-
-def in_slices(work, until=lambda: False):
-    """Returns the result, or None if it was stopped, and what was shown."""
-    shown = []
-    job = progress.Job(shown.append)
-    for _ in itertools.takewhile(lambda _: not until(), range(200)):
-        try:
-            return job.run(work), shown
-        except progress.Paused:
-            assert len(bpy.data.scenes) == 1
-    return None, shown
 
 
 def stored(group):

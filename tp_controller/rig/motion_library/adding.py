@@ -13,6 +13,7 @@ from ...anim.matching.library import RATE, Stretch
 from ...blender.frames import rate_of
 from ...errors import Error
 from .. import progress
+from ..clips.sources import is_generated
 from ..importing.duration import stated_seconds
 from . import encoding, storage
 from .captures import captures_in_action, captures_in_file
@@ -108,9 +109,10 @@ class _Addition:
             self._repeated.append(source.name)
             return
         if isinstance(source, Path):
-            stretches = self._locomotion(captures_in_file(source, scene))
+            stretches = self._locomotion(captures_in_file(source, scene), False)
         else:
-            stretches = self._locomotion(captures_in_action(source, rig, scene, view_layer))
+            captures = captures_in_action(source, rig, scene, view_layer)
+            stretches = self._locomotion(captures, is_generated(source))
         new = [each for each in dict.fromkeys(stretches) if each not in self._stretches]
         self._stretches |= dict.fromkeys(new)
         if new:
@@ -121,9 +123,10 @@ class _Addition:
         if digest and new:
             self._digests[digest] = None
 
-    def _locomotion(self, captures: list[Stretch]) -> list[bytes]:
+    def _locomotion(self, captures: list[Stretch], is_played: bool) -> list[bytes]:
         stretches: list[bytes] = []
-        for kept, left_out in map(locomotion_in, captures):
+        for capture in captures:
+            kept, left_out = locomotion_in(capture, is_played)
             stretches += map(encoding.encoded, kept)
             self._left_out += left_out
         return stretches

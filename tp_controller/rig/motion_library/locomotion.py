@@ -37,8 +37,11 @@ _EDGE_FRAMES = 6
 """This close to an end, acceleration cannot be told from noise."""
 
 
-def locomotion_in(capture: Stretch) -> tuple[list[Stretch], Counter[str]]:
-    """The stretches to keep, on their floor; and the number of frames left out, by reason."""
+def locomotion_in(capture: Stretch, is_played: bool = False) -> tuple[list[Stretch], Counter[str]]:
+    """The stretches to keep, on their floor; and the number of frames left out, by reason.
+
+    What `is_played` in the game starts and turns harder than a person can, and never stumbles.
+    """
     kept, is_glitch = [], _glitches(capture)
     left_out = Counter({GLITCHES: int(is_glitch.sum())})
     # Nothing can be measured across a glitch, not even the floor.
@@ -48,7 +51,7 @@ def locomotion_in(capture: Stretch) -> tuple[list[Stretch], Counter[str]]:
             continue
         motion = _Motion(capture.part(start, end))
         is_good = np.ones(end - start, dtype=bool)
-        for reason, flags in motion.faults().items():
+        for reason, flags in motion.faults(is_played).items():
             left_out[reason] += int((flags & is_good).sum())
             is_good &= ~flags
         finished = with_bending_toes(motion.stretch)
@@ -84,7 +87,7 @@ class _Motion:
         self._centre = self._joints[:, _MASS_PARTS].mean(axis=1)
         self._elbows_out = np.abs(unit(self._from_shoulders("forearm"))[..., 0])
 
-    def faults(self) -> dict[str, Flags]:
+    def faults(self, is_played: bool) -> dict[str, Flags]:
         """Each takes in the time that leads up to it and away. The first has the first claim."""
         return {
             "lying and sitting": widened(self._is_down(), 0.5),
@@ -92,7 +95,7 @@ class _Motion:
             "climbing": widened(self._climbs(), 0.5),
             "kicks": widened(self._kicks(), 0.5),
             "T-poses": widened(self._elbows_out.min(axis=1) > 0.95, 0.2),
-            "stumbles": widened(self._stumbles(), 0.5),
+            "stumbles": widened(self._stumbles() & (not is_played), 0.5),
             "gestures": widened(self._gestures(), 0.3),
             "sliding feet": widened(self._slides(), 0.3),
         }
