@@ -33,7 +33,7 @@ from .takes.take import Take
 
 if TYPE_CHECKING:
     from .rig.importing import ImportReport
-    from .rig.motion_library.adding import LibraryReport
+    from .rig.mocap.adding import LibraryReport
 
 __all__ = [
     "Command",
@@ -125,7 +125,7 @@ def add_motion_library(
     `errors`. If nothing is of use, that is an Error.
     """
     from .rig import progress
-    from .rig.motion_library import adding, sources
+    from .rig.mocap import adding, sources
 
     rig = checked_character(rig)
     guards.require_stopped("add a motion library")

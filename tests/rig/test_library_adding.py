@@ -21,8 +21,8 @@ from tp_controller.anim.matching.library import Stretch
 from tp_controller.maths.quaternions import about_axis, rotated
 from tp_controller.rig import progress
 from tp_controller.rig.importing.duration import stated_seconds
-from tp_controller.rig.motion_library import adding
-from tp_controller.rig.motion_library.floor import with_bending_toes
+from tp_controller.rig.mocap import adding
+from tp_controller.rig.mocap.floor import with_bending_toes
 from tp_controller.rig.motion_library.storage import library_of
 
 PACE = SPEED * LEG_LENGTH / (THIGH + SHIN)

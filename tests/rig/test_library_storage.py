@@ -119,4 +119,5 @@ def test_the_mannequins_own_play_covers_its_gaits_at_its_speeds(scene):
     assert summary.lacks == coverage_of(library).lacks
     for gait in ("walk", "run", "crouch"):
         speed = getattr(settings, f"{gait}_speed")
-        assert summary.gaits[gait].fastest == pytest.approx(speed, rel=0.15)
+        assert summary.gaits[gait].slowest < speed < summary.gaits[gait].fastest
+        assert coverage_of(library).gaits[gait].usual == pytest.approx(speed, rel=0.03)

@@ -14,7 +14,7 @@ from support.file_server import serving
 from support.lookalikes import add_mannequin
 from support.slices import in_slices
 from tools.environment import ROOT
-from tp_controller.rig.motion_library import download, free_library
+from tp_controller.rig.mocap import download, free_library
 from tp_controller.rig.motion_library.storage import block_of, library_of
 
 LISTED = free_library.files()

@@ -1,1 +1,1 @@
-"""Motion libraries: making one from motion capture, and keeping it in the .blend."""
+"""Keeps motion libraries in the .blend."""

@@ -13,7 +13,15 @@ from bpy.types import Object
 
 from ...anim.matching.database import coverage_of
 from ...anim.matching.library import MotionLibrary
-from ...blender.motion_libraries import DAMAGED, FORMAT_VERSION, KEY, GaitSummary, Summary, complaint, why_unreadable
+from ...blender.motion_libraries import (
+    DAMAGED,
+    FORMAT_VERSION,
+    KEY,
+    GaitSummary,
+    Summary,
+    complaint,
+    why_unreadable,
+)
 from ...blender.properties import stored_on
 from ...errors import Error
 from . import encoding

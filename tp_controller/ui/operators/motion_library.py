@@ -8,7 +8,7 @@ import bpy
 
 from ...errors import Error
 from ...rig import progress
-from ...rig.motion_library import free_library
+from ...rig.mocap import free_library
 from ..untyped import props
 from ..viewport import redraw_viewports
 from ..wording import duration
@@ -17,7 +17,7 @@ from .clip_sources import file_browser_properties, report_unread
 from .long_work import LongOperator
 
 if TYPE_CHECKING:
-    from ...rig.motion_library.adding import LibraryReport
+    from ...rig.mocap.adding import LibraryReport
 
 
 class _LibraryOperator(LongOperator, CharacterOperator):
@@ -131,7 +131,8 @@ class TP_CONTROLLER_OT_get_free_library(_LibraryOperator):
 
     def add(self, context: Any) -> "LibraryReport":
         from ...blender.modes import object_mode
-        from ...rig.motion_library import adding, download, storage
+        from ...rig.mocap import adding, download
+        from ...rig.motion_library import storage
 
         rig, files = self.rig(context), free_library.files()
         had = progress.kept("sources", lambda: storage.contents_of(rig).sources)
@@ -141,5 +142,8 @@ class TP_CONTROLLER_OT_get_free_library(_LibraryOperator):
             download.downloaded(free_library.ADDRESS, files) as paths,
             object_mode(context.view_layer),
         ):
-            where, about = (context.scene, context.view_layer), (free_library.NAME, free_library.CREDIT)
+            where, about = (
+                (context.scene, context.view_layer),
+                (free_library.NAME, free_library.CREDIT),
+            )
             return adding.add_to_library(rig, [*paths], *where, *about)

@@ -24,7 +24,7 @@ def checked_sources(given: Any) -> list[Source]:
             sources.append(each)
         elif isinstance(each, str | bytes | os.PathLike) and each:
             path = checked_paths(each)[0]
-            sources += _files_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112
+            sources += _files_in(path) if os.path.isdir(path) else [path]
         else:
             checks.refuse("What to add", each, 'a file, a folder or an action, such as "Walk.bvh"')
     if not sources:

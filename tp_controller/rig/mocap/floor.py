@@ -32,9 +32,8 @@ def floor_under(capture: Stretch) -> Floats:
     soles = soles_of(capture)
     lowest = soles[..., 2].min(axis=(1, 2))
     # At the top of a jump the feet are still too. An opening takes out peaks, and keeps slopes.
-    opened = windows(windows(lowest, _JUMP_SECONDS / 2).min(axis=-1), _JUMP_SECONDS / 2).max(
-        axis=-1
-    )
+    eroded = windows(lowest, _JUMP_SECONDS / 2).min(axis=-1)
+    opened = windows(eroded, _JUMP_SECONDS / 2).max(axis=-1)
     frames = np.flatnonzero(bearing_of(capture, soles).any(axis=1) & (lowest < opened + 0.05))
     if not len(frames):
         return np.full(len(capture), lowest.min())

@@ -15,7 +15,7 @@ from ...errors import Error
 from .. import progress
 from ..clips.sources import is_generated
 from ..importing.duration import stated_seconds
-from . import encoding, storage
+from ..motion_library import encoding, storage
 from .captures import captures_in_action, captures_in_file
 from .locomotion import locomotion_in
 from .sources import Source
@@ -141,7 +141,9 @@ class _Addition:
         if self._repeated:
             report.warnings.append(f"The library already has {_listed(self._repeated)}.")
         if report.kept:
-            others = [e.name for e in bpy.data.objects if e != rig and storage.block_of(e) == before]
+            others = [
+                e.name for e in bpy.data.objects if e != rig and storage.block_of(e) == before
+            ]
             if before is not None and others:
                 report.warnings.append(
                     f"The library was shared, and is as it was on {_listed(others)}. Choose the "

@@ -1,0 +1,1 @@
+"""Makes a motion library out of raw motion capture."""
