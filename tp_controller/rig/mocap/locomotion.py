@@ -153,7 +153,9 @@ class _Motion:
         """A body that is pushed speeds up in a way that its feet cannot account for."""
         push = averaged(rate_of_change(rate_of_change(self._centre)), 0.1)
         pressure = self._centre - push * self._centre[:, 2:] / _GRAVITY
-        flags = averaged(self._off_feet(pressure), 0.1) > 0.34
+        # A sprinter is far from both feet in every stride.
+        limit = 0.34 + 0.15 * np.maximum(self._pace - 3.0, 0.0)
+        flags = averaged(self._off_feet(pressure), 0.1) > limit
         flags[:_EDGE_FRAMES] = flags[-_EDGE_FRAMES:] = False
         return flags
 

@@ -19,7 +19,9 @@ class TP_CONTROLLER_PT_motion_library(CharacterPanel):
         assert rig is not None, "`poll` has checked it"
         stored = stored_on(rig)
         layout.enabled = ui_state().view is None
-        layout.prop(stored, "motion_library", text="", icon="ARMATURE_DATA")
+        layout.prop(
+            stored, "motion_library", text="", icon="ARMATURE_DATA", placeholder="No library"
+        )
         column = layout.column(align=True)
         column.operator("tp_controller.add_motion_library", icon="FILEBROWSER")
         column.operator("tp_controller.add_library_action", text="Add Action…", icon="ACTION")
