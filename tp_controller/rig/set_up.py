@@ -326,7 +326,7 @@ class Analysis:
         own_frame = (inverse(self._sampler.home) @ profile.to_world).ravel()
         if not np.allclose(own_frame, stored.own_frame, rtol=1e-3, atol=1e-3):
             stored.own_frame = own_frame
-        warnings = store_warnings(stored, [*self._warnings, *self._overall_warnings()])
+        warnings = store_warnings(stored, [*self._warnings, *self._overall_warnings(built)])
         stored.format_version = FORMAT_VERSION
         return Report({role: bound.action.name for role, bound in self.matched.items()}, warnings)
 
@@ -344,10 +344,13 @@ class Analysis:
             text = f"Its clips pull it out of the shape that it has in the scene, by {tear:.0%}"
             yield SetUpWarning(f"{text} of its height.", Fix.BONE_MAP)
 
-    def _overall_warnings(self) -> Iterator[SetUpWarning]:
+    def _overall_warnings(self, built: AnimationSet) -> Iterator[SetUpWarning]:
         rig, matched = self._hierarchy.root, self.matched
         fix = Fix.BORROW if self.profile.parts else Fix.NONE
-        if not matched and len(self._hierarchy.skeleton.nodes) > 1:
+        if built.motion_map is not None:
+            if not matched.keys() & {"jump", "fall"}:
+                yield SetUpWarning("No clip for jump, which no motion library has.", fix)
+        elif not matched and len(self._hierarchy.skeleton.nodes) > 1:
             found = "No clip has a role" if self._stored.cast_doubts else "No clips were found"
             yield SetUpWarning(f"{found}, so it slides about in its present pose.", fix)
         elif matched and (missing := [role for role in _ESSENTIAL_ROLES if role not in matched]):

@@ -29,8 +29,23 @@ class PlacedNode(NamedTuple):
     to_location: Matrix
     """From the anchor's axes to those of its location."""
     pelvis_share: float
-    arms: list[tuple[int, Vector]]
+    terms: list[tuple[int, Vector]]
     """With the pelvis, these add up to its offset once each is turned by its part."""
+
+
+class Arms(NamedTuple):
+    """For keeping the hands clear of the trunk. Vectors are for the left side, at rest."""
+
+    spread: float
+    """How much further from the body they hang than the library's, in radians."""
+    waist: Vector
+    """From the pelvis to where the chest turns."""
+    shoulder: Vector
+    """From there."""
+    lengths: tuple[float, float]
+    """Of the upper arm, and from the elbow to the middle of the hand."""
+    room: tuple[float, float]
+    """How far from the trunk's axis a hand stays: at its side, and in front of it."""
 
 
 @dataclass(frozen=True)
@@ -38,5 +53,4 @@ class MotionMap:
     turned: list[TurnedNode]
     placed: list[PlacedNode]
     scale: float
-    arm_spread: float
-    """How much further from the body the arms hang than the library's, in radians."""
+    arms: Arms

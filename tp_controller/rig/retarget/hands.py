@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
+from ...anim.matching.motion_map import Arms
 from ...maths.arrays import Floats
-from ...maths.transforms import degrees_between, length
+from ...maths.transforms import cross, degrees_between, length, unit
+from ...maths.vectors import clamp
 from ..body_parts import ARM, FINGERS, SIDES
 from ..hierarchy import RigHierarchy
 from ..profile.humanoid import Humanoid
@@ -19,6 +21,7 @@ _HAND_ROOM_ARMS = 0.1
 """Between the hip's skin and the wrist, in lengths of the arm."""
 _HIP_WIDTH_LEGS = 0.09
 """With no skin to measure, it is taken to be this far outside the hip joint."""
+_WAIST_SHARE, _PALM_ARMS, _MIN_POINTS = 0.35, 0.13, 20
 _MAX_SPREAD = math.radians(35)
 
 
@@ -55,16 +58,31 @@ def _curl_share(body: Humanoid, side: str, bones: list[int]) -> float:
     return max(1.0 - float(curl) / 60.0, 0.0)
 
 
-def arm_spread(body: Humanoid, links: BoneLinks, hanging: float) -> float:
-    """How much further than `hanging` an arm must be from the vertical to clear the hip."""
-    across = body.across("thigh")
-    arm = sum(length(body.direction("left", each)) for each in body.long_bones("left", ARM))
-    shoulder, middle = length(body.across("upper_arm")) / 2, body.middle("thigh")
-    width = length(across) / 2 + _HIP_WIDTH_LEGS * body.leg_length
-    trunk = [body.parts["hips"], *body.both("thigh"), *body.spine[:1]]
-    points = np.concatenate([body.skin.on(each) for each in trunk]) - middle
-    points = points[np.abs(points @ body.up) < 0.25 * body.leg_length]
-    if len(points) > 20:
-        width = float(np.percentile(np.abs(points @ across), 97)) / length(across)
-    needed = math.asin(min((width - shoulder) / arm + _HAND_ROOM_ARMS, 1.0))
-    return min(max(needed - hanging, 0.0), _MAX_SPREAD)
+def arms_of(body: Humanoid, size: float, hanging: float) -> Arms:
+    """`hanging` is how far from the vertical the library's arms come down, in radians."""
+    bones = [length(body.direction("left", each)) for each in body.long_bones("left", ARM)]
+    arm, shoulder = sum(bones), length(body.across("upper_arm")) / 2
+    width, depth = (each + _HAND_ROOM_ARMS * arm for each in _trunk_section(body))
+    needed = math.asin(clamp((width - shoulder) / arm, -1.0, 1.0))
+    upper, height = bones[0] if len(bones) > 1 else arm / 2, length(body.trunk) * size
+    return Arms(
+        clamp(needed - hanging, 0.0, _MAX_SPREAD),
+        Vector((0.0, 0.0, _WAIST_SHARE * height)),
+        Vector((shoulder * size, 0.0, (1.0 - _WAIST_SHARE) * height)),
+        (upper * size, (arm * (1.0 + _PALM_ARMS) - upper) * size),
+        (width * size, depth * size),
+    )
+
+
+def _trunk_section(body: Humanoid) -> tuple[float, float]:
+    """Half of its width at the hips, and how far it reaches in front of them."""
+    left = unit(body.across("thigh"))
+    trunk = [body.parts["hips"], *body.both("thigh"), *body.spine]
+    points = np.concatenate([body.skin.on(each) for each in trunk]) - body.middle("thigh")
+    heights = points @ body.up / body.leg_length
+    hips, belly = points[np.abs(heights) < 0.25], points[(heights > -0.1) & (heights < 0.4)]
+    if min(len(hips), len(belly)) < _MIN_POINTS:
+        width = length(body.across("thigh")) / 2 + _HIP_WIDTH_LEGS * body.leg_length
+        return width, 0.7 * width
+    ahead = belly @ cross(left, body.up)
+    return float(np.percentile(np.abs(hips @ left), 97)), abs(float(np.percentile(ahead, 97)))

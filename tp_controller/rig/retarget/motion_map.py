@@ -3,6 +3,7 @@
 Every node's matrix is then a sum of constants, each turned by one part of the standard body.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,17 @@ from mathutils import Matrix, Quaternion, Vector
 from ...anim.animation_set import AnimationSet
 from ...anim.matching import body as standard
 from ...anim.matching.motion_map import FIXED, MotionMap, PlacedNode, TurnedNode
-from ...anim.skeleton import lineages_of
+from ...anim.skeleton import ROOT, TRANSFORMS, lineages_of
 from ...errors import Error
 from ...maths.arrays import Floats
-from ...maths.transforms import UP, inverse, quaternion_of, quaternions_of, rotation_of
-from ..body_parts import ESSENTIAL
+from ...maths.transforms import UP, affine, inverse, quaternion_of, quaternions_of, rotation_of
+from ..body_parts import ARM, ESSENTIAL, LEG, SIDES
 from .by_part import link_humanoids
 from .controls import controls_of
-from .hands import arm_spread, relax_fingers
+from .hands import arms_of, relax_fingers
 from .links import BoneLinks
+from .live_rig import LiveRig
+from .probing import Control, Prober, candidates
 from .sampled_rig import SampledRig
 from .stance import righted, standing
 from .standard_body import standard_body
@@ -34,16 +37,28 @@ class _Form(NamedTuple):
     part: int
     axes: Floats
     """With scale, before the part turns them."""
-    arms: Floats
+    terms: Floats
     """(parts + 1, 3). Its position is the sum of these, each turned by its part."""
     pelvis_share: float = 1.0
 
     def carrying(self, local: Floats) -> "_Form":
-        arms = self.arms.copy()
-        arms[self.part] += self.axes @ local[:3, 3]
-        return self._replace(axes=self.axes @ local[:3, :3], arms=arms)
+        terms = self.terms.copy()
+        terms[self.part] += self.axes @ local[:3, 3]
+        return self._replace(axes=self.axes @ local[:3, :3], terms=terms)
 
 
+class _Controls(NamedTuple):
+    followers: dict[int, int]
+    """Each control, with the bone of the body that it moves rigidly with."""
+    parents: list[int | None]
+    driven: set[int]
+    """Bones of the body that the controls pose, and that may carry other controls."""
+    neutral: Floats
+    """A pose in which every control agrees with its bone."""
+    unplaced: set[int]
+
+
+_ENDS = ("left_foot", "right_foot")
 _OWN_SPACE = _Form(FIXED, np.eye(3), np.zeros((FIXED + 1, 3)), 0.0)
 
 
@@ -67,33 +82,71 @@ class _Mapper:
         self._scale = body.leg_length * self._size / standard.LEG_LENGTH
 
     def run(self, hanging: float) -> MotionMap:
-        skeleton, body = self._built.skeleton, self._body
         bones = self._body_forms()
-        controls = controls_of(self._rig.hierarchy, self._rig.humanoid, self._links)
-        followers = {each: each for each in body.carriers} | controls.followers
-        followers = {c: b for c, b in followers.items() if b in bones and skeleton.is_free(c)}
-        for part in ESSENTIAL:
-            bone = body.parts.get(part)
-            if bone is not None and bone not in followers.values() and not body.rest.is_rigify:
-                raise Error(f'Constraints or drivers pose the bone "{body.rest.names[bone]}".')
-        forms = {
-            control: self._following(control, bone, bones[bone])
-            for control, bone in followers.items()
-        }
-        forms = {bone: bones[bone] for bone in controls.driven} | forms
+        controls = self._known_controls() or self._probed_controls()
+        forms = {bone: bones[bone] for bone in controls.driven}
+        for control, bone in controls.followers.items():
+            local = inverse(controls.neutral[bone]) @ controls.neutral[control]
+            local[:3, 3] /= self._body.rest.scales[bone]
+            forms[control] = bones[bone].carrying(local)
         lineages, turned, placed = lineages_of(controls.parents), [], []
-        for node in sorted(followers):
+        for node in sorted(controls.followers):
             anchor = next((each for each in lineages[node][-2::-1] if each in forms), None)
             local = self._idle[node] if anchor is None else self._local(anchor, node)
             carried = (_OWN_SPACE if anchor is None else forms[anchor]).carrying(local)
-            mount = carried.axes @ inverse(self._basis(node))
-            before, after = (_quaternion(each) for each in (mount, forms[node].axes))
-            turned.append(
-                TurnedNode(node, carried.part, forms[node].part, before.inverted(), after)
-            )
-            if found := self._placed(node, forms[node], carried, mount):
+            mount, own = carried.axes @ inverse(self._basis(node)), forms[node]
+            before, after = _quaternion(mount).inverted(), _quaternion(own.axes)
+            turned.append(TurnedNode(node, carried.part, own.part, before, after))
+            if node not in controls.unplaced and (found := self._placed(node, own, carried, mount)):
                 placed.append(found)
-        return MotionMap(turned, placed, self._scale, arm_spread(body, self._links, hanging))
+        return MotionMap(turned, placed, self._scale, arms_of(self._body, self._size, hanging))
+
+    def _known_controls(self) -> _Controls | None:
+        body, is_free = self._rig.humanoid, self._built.skeleton.is_free
+        limbs = (body.parts[part] for part in (*ESSENTIAL, *_ENDS) if part in body.parts)
+        if not (body.rest.is_rigify or all(map(is_free, limbs))):
+            return None
+        known = controls_of(self._rig.hierarchy, body, self._links)
+        followers = {each: each for each in body.carriers} | known.followers
+        linked = {*self._links.by_bone, *body.carriers}
+        followers = {node: e for node, e in followers.items() if e in linked and is_free(node)}
+        return _Controls(followers, known.parents, known.driven, body.rest.matrices, set())
+
+    def _probed_controls(self) -> _Controls:
+        """Its switches stay as the idle has them, so that its clips can be blended in."""
+        built, rest, root = self._built, self._rig.humanoid.rest, self._rig.hierarchy.root
+        found: dict[int, Control] = {}
+        if root == self._rig.armature and root.animation_data is not None:
+            live, idle = (
+                LiveRig(self._rig.sampler, rest),
+                built.in_place[built.clips["idle"].source],
+            )
+            rows = {
+                path: e[:1]
+                for (owner, path), e in (built.constant_rows | idle.rows).items()
+                if owner == ROOT
+            }
+            among = candidates(live, self._links)
+            for node in (built.skeleton.nodes[each] for each in among):
+                for name in ("location", node.rotation_property, "scale"):
+                    rows[node.channel(name)[1]] = np.array([TRANSFORMS[name]])
+            prober = Prober(live, self._links, live.hold(rows), among)
+            live.hold({})
+            found = {node: e for node, e in prober.controls.items() if built.skeleton.is_free(node)}
+        posed = {each.bone for each in found.values()}
+        for side, limb in product(SIDES, (ARM, LEG)):
+            if posed.isdisjoint(self._body.parts.get(f"{side}_{part}") for part in limb[-3:]):
+                raise Error(f'No control of "{root.name}" was found to pose its {side} {limb[-2]}.')
+        parents: list[int | None] = [None] * len(built.skeleton.nodes)
+        for node, control in found.items():
+            parents[node] = control.turned_by
+        return _Controls(
+            {node: control.bone for node, control in found.items()},
+            parents,
+            set(),
+            affine(rotation_of(prober.neutral), prober.neutral[:, :3, 3]),
+            {node for node, control in found.items() if not control.is_placed},
+        )
 
     def _local(self, above: int, node: int) -> Floats:
         return inverse(self._idle[above]) @ self._idle[node]
@@ -110,40 +163,34 @@ class _Mapper:
         for bone in sorted(links.by_bone, key=lambda node: len(lineages[node])):
             link = links.by_bone[bone]
             above = next((each for each in lineages[bone][-2::-1] if each in forms), None)
-            arms = (
-                _OWN_SPACE.arms
+            terms = (
+                _OWN_SPACE.terms
                 if above is None
-                else forms[above].carrying(self._local(above, bone)).arms
+                else forms[above].carrying(self._local(above, bone)).terms
             )
             axes = link.rotation * np.linalg.norm(idle[bone, :3, :3], axis=0)
-            forms[bone] = _Form(link.source - 1, axes, arms)
-        shift = -np.mean([forms[each].arms for each in body.both("thigh")], axis=0)
+            forms[bone] = _Form(link.source - 1, axes, terms)
+        shift = -np.mean([forms[each].terms for each in body.both("thigh")], axis=0)
         ankle = min(idle[body.both("foot"), 2, 3], default=0.0)
         shift[FIXED, 2] += ankle - (standard.PELVIS[2] - standard.LEG_LENGTH) * self._scale
-        forms = {bone: each._replace(arms=each.arms + shift) for bone, each in forms.items()}
+        forms = {bone: each._replace(terms=each.terms + shift) for bone, each in forms.items()}
         # Connected hips cannot be moved, so what they hang on is brought to them.
         for bone in body.carriers:
             below = next(e for e in body.rest.lineages[body.parts["hips"]] if e in forms)
-            arms = forms[below].arms.copy()
-            arms[FIXED] += idle[bone, :3, 3] - idle[below, :3, 3]
-            forms.setdefault(bone, _Form(FIXED, idle[bone, :3, :3], arms))
+            terms = forms[below].terms.copy()
+            terms[FIXED] += idle[bone, :3, 3] - idle[below, :3, 3]
+            forms.setdefault(bone, _Form(FIXED, idle[bone, :3, :3], terms))
         return forms
 
-    def _following(self, control: int, bone: int, form: _Form) -> _Form:
-        rest = self._rig.humanoid.rest
-        local = rest.inverses[bone] @ rest.matrices[control]
-        local[:3, 3] /= rest.scales[bone]
-        return form.carrying(local)
-
     def _placed(self, node: int, wanted: _Form, carried: _Form, mount: Floats) -> PlacedNode | None:
-        skeleton, arms = self._built.skeleton, wanted.arms - carried.arms
-        share, lengths = wanted.pelvis_share - carried.pelvis_share, np.linalg.norm(arms, axis=1)
+        skeleton, terms = self._built.skeleton, wanted.terms - carried.terms
+        share, lengths = wanted.pelvis_share - carried.pelvis_share, np.linalg.norm(terms, axis=1)
         rides = not share and lengths.sum() < _RIDING_GAP_LEGS * self._scale * standard.LEG_LENGTH
         if rides or skeleton.nodes[node].is_connected:
             return None
         if not skeleton.nodes[node].has_local_location:
             mount = mount @ inverse(skeleton.local_rest(node)[:3, :3])
-        used = [(part, Vector(arms[part].tolist())) for part in np.flatnonzero(lengths).tolist()]
+        used = [(part, Vector(terms[part].tolist())) for part in np.flatnonzero(lengths).tolist()]
         return PlacedNode(node, carried.part, Matrix(inverse(mount).tolist()), share, used)
 
 
