@@ -37,6 +37,9 @@ class PosePipeline:
             [node for each in modifiers for node in each.reads],
             {node: leader for each in modifiers for node, leader in each.follows.items()},
         )
+        written = [channel for each in modifiers for channel in each.writes]
+        for channel in written:
+            layout.columns[channel] = layout.reserve(len(animation_set.first_row(channel)))
         curves = slice(layout.width, None)
         self._curves = [layout.reserve(each.curve_count) for each in modifiers]
         self.blender = ClipBlender(
@@ -52,6 +55,7 @@ class PosePipeline:
         owned = [
             *(nodes[e].location for e in translated),
             *(nodes[e].rotation for e in self._rotated),
+            *written,
         ]
         spans = {channel: range(layout.width)[layout.columns[channel]] for channel in owned}
         outputs = [column for span in spans.values() for column in span]

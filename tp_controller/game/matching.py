@@ -17,6 +17,7 @@ from .pawn import Pawn
 FADE_SECONDS = 0.3
 _MAX_SPEED_RATIO = 1.25
 """Faster than the library by more than this, the character's own clips look better."""
+_SETTLE_SECONDS, _MARK_SETTLE_SECONDS, _SWAY_RATE = 1.0, 0.5, 0.3
 _STEPS = 2
 _TURN_EASE = 0.8
 
@@ -65,6 +66,17 @@ def advance_library(pawn: Pawn) -> None:
         player.advance(abs(pawn.model.velocity))
         if player.has_landed and pawn.model.matched_weight > 0.5 and pawn.mover.grounded:
             pawn.emit("footstep")
+
+
+def turn_model(pawn: Pawn, player: MatchedPlayer, turn: float) -> None:
+    """`turn` is the capsule's on this tick."""
+    rate = player.turn_rate * pawn.model.matched_weight
+    # A performer's sway must not leave it askew on its mark.
+    is_settling = pawn.intent.facing is not None or (not pawn.pace.level and abs(rate) < _SWAY_RATE)
+    if is_settling:
+        pawn.model.turn_with_library(turn, turn, _MARK_SETTLE_SECONDS)
+    else:
+        pawn.model.turn_with_library(turn, rate * TICK, _SETTLE_SECONDS)
 
 
 def _gait(pawn: Pawn, blend: GaitBlend, wanted: float) -> Gait:

@@ -10,7 +10,6 @@ from ..tick import TICK
 _STANDING_TURN_RATE, _MOVING_TURN_RATE = math.radians(330), math.radians(540)
 _TURN_ACCELERATION = math.radians(4500)
 _TURN_SETTLE_TIME = 0.2
-_LIBRARY_SETTLE_TIME = 1.0
 _RUNNING_LAG = math.radians(15)
 """Turned further from its way than this, it shows less of a run."""
 _BLOCKED_TIME = 0.12
@@ -87,10 +86,10 @@ class ModelMotion:
             # The hold-up is over, since it has stopped pushing.
             self.velocity, self._blocked = achieved, Spring(0j)
 
-    def turn_with_library(self, turn: float, own_turn: float) -> None:
+    def turn_with_library(self, turn: float, own_turn: float, seconds: float) -> None:
         """It turns as the library does, and is drawn after the capsule's `turn`."""
         gap = self.lag + turn - own_turn
-        step = gap * damp_alpha(_LIBRARY_SETTLE_TIME / (1.0 + gap * gap), TICK)
+        step = gap * damp_alpha(seconds / (1.0 + gap * gap), TICK)
         fastest = lerp(_STANDING_TURN_RATE, _MOVING_TURN_RATE, self.running) * TICK
         self._turn = clamp(own_turn + step, -fastest, fastest)
         self.lag += turn - self._turn

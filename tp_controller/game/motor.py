@@ -155,7 +155,7 @@ def _follow_capsule(pawn: Pawn, turn: float) -> None:
     model.impact_share = 0.4 if "land" in pawn.clips and not any(pawn.wish) else 0.9
     is_free = pawn.has_tag(INTERRUPTIBLE, AIRBORNE)
     if model.matched is not None and model.is_walking and model.matched_weight > 0.5:
-        model.turn_with_library(turn, model.matched.turn_rate * model.matched_weight * TICK)
+        matching.turn_model(pawn, model.matched, turn)
     else:
         model.follow_turn(turn if request.turn_rate == math.inf else 0.0, tuning.inertia, is_free)
     ahead = 0.0 if request.facing is None else wrap_angle(request.facing - pawn.heading)

@@ -53,7 +53,7 @@ from .view import CharacterView, PlayView
 Progress = Callable[[float], None]
 
 _PREPARED_WITH = (
-    *("facing_offset", "look_bone", "foot_ik", "combo_length"),
+    *("facing_offset", "look_bone", "foot_ik", "motion_style", "combo_length"),
     *("upper_body_attacks", "upper_body_bone", "upper_body_collection"),
 )
 """A change to one of these settings means that the clips must be prepared again."""

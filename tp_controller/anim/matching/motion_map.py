@@ -11,6 +11,18 @@ FIXED = len(PARTS)
 """Stands for a part that never turns."""
 
 
+Terms = list[tuple[int, Vector]]
+"""They add up to an offset once each is turned by its part."""
+
+
+class Tracker(NamedTuple):
+    """A node's parent, which a constraint points at the end of the limb."""
+
+    axis: Vector
+    """The way that it would otherwise point, before the anchor turns it."""
+    to_end: Terms
+
+
 class TurnedNode(NamedTuple):
     """Its rotation is `before`, the turn from the `anchor` part to `part`, and `after`."""
 
@@ -19,6 +31,7 @@ class TurnedNode(NamedTuple):
     part: int
     before: Quaternion
     after: Quaternion
+    tracker: Tracker | None = None
 
 
 class PlacedNode(NamedTuple):
@@ -29,8 +42,7 @@ class PlacedNode(NamedTuple):
     to_location: Matrix
     """From the anchor's axes to those of its location."""
     pelvis_share: float
-    terms: list[tuple[int, Vector]]
-    """With the pelvis, these add up to its offset once each is turned by its part."""
+    terms: Terms
 
 
 class Arms(NamedTuple):

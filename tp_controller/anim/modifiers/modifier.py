@@ -14,6 +14,7 @@ from ..clip import Clip
 from ..frame import AnimationFrame
 from ..matching.player import MatchedPlayer
 from ..pose import Pose
+from ..skeleton import Channel
 
 
 class ModelState(Protocol):
@@ -81,6 +82,8 @@ class PoseModifier(ABC):
     """Other nodes whose matrices it needs."""
     follows: Mapping[int, int] = {}
     """For each of those that constraints tie to a control, this has the control."""
+    writes: Sequence[Channel] = ()
+    """Channels of other nodes that it sets with `Pose.exchange`. No matrix shows that."""
     curve_count: int = 0
 
     def __init__(self, animation_set: AnimationSet) -> None:

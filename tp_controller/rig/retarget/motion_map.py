@@ -29,6 +29,7 @@ from .standard_body import standard_body
 
 _RIDING_GAP_LEGS = 0.02
 """A node that its parent carries to within this much of its place needs no location."""
+_POLE_GAP_LEGS, _POLE_PULL = 0.2, 12.0
 
 
 class _Form(NamedTuple):
@@ -56,6 +57,8 @@ class _Controls(NamedTuple):
     neutral: Floats
     """A pose in which every control agrees with its bone."""
     unplaced: set[int]
+    hinges: dict[int, tuple[int, int]]
+    """Controls that choose where an IK limb bends, with its middle and end joints."""
 
 
 _ENDS = ("left_foot", "right_foot")
@@ -88,7 +91,13 @@ class _Mapper:
         for control, bone in controls.followers.items():
             local = inverse(controls.neutral[bone]) @ controls.neutral[control]
             local[:3, 3] /= self._body.rest.scales[bone]
-            forms[control] = bones[bone].carrying(local)
+            form = forms[control] = bones[bone].carrying(local)
+            is_pole = np.linalg.norm(form.terms - bones[bone].terms) > _POLE_GAP_LEGS * self._scale
+            if is_pole and (hinge := controls.hinges.get(control)):
+                # The more a limb is bent, the more its pole is simply beyond the middle joint.
+                middle, end = (bones[each].terms for each in hinge)
+                bend = middle - (bones[bone].terms + end) / 2
+                forms[control] = form._replace(terms=form.terms + _POLE_PULL * bend)
         lineages, turned, placed = lineages_of(controls.parents), [], []
         for node in sorted(controls.followers):
             anchor = next((each for each in lineages[node][-2::-1] if each in forms), None)
@@ -103,14 +112,23 @@ class _Mapper:
 
     def _known_controls(self) -> _Controls | None:
         body, is_free = self._rig.humanoid, self._built.skeleton.is_free
+        lineages = self._built.skeleton.lineages
         limbs = (body.parts[part] for part in (*ESSENTIAL, *_ENDS) if part in body.parts)
-        if not (body.rest.is_rigify or all(map(is_free, limbs))):
+        if not (
+            body.rest.is_rigify or all(is_free(e) for bone in limbs for e in lineages[bone][1:])
+        ):
             return None
         known = controls_of(self._rig.hierarchy, body, self._links)
         followers = {each: each for each in body.carriers} | known.followers
         linked = {*self._links.by_bone, *body.carriers}
-        followers = {node: e for node, e in followers.items() if e in linked and is_free(node)}
-        return _Controls(followers, known.parents, known.driven, body.rest.matrices, set())
+        followers = {
+            node: e
+            for node, e in followers.items()
+            if e in linked and (is_free(node) or node in known.hinges)
+        }
+        return _Controls(
+            followers, known.parents, known.driven, body.rest.matrices, set(), known.hinges
+        )
 
     def _probed_controls(self) -> _Controls:
         """Its switches stay as the idle has them, so that its clips can be blended in."""
@@ -132,11 +150,20 @@ class _Mapper:
                     rows[node.channel(name)[1]] = np.array([TRANSFORMS[name]])
             prober = Prober(live, self._links, live.hold(rows), among)
             live.hold({})
-            found = {node: e for node, e in prober.controls.items() if built.skeleton.is_free(node)}
-        posed = {each.bone for each in found.values()}
-        for side, limb in product(SIDES, (ARM, LEG)):
-            if posed.isdisjoint(self._body.parts.get(f"{side}_{part}") for part in limb[-3:]):
-                raise Error(f'No control of "{root.name}" was found to pose its {side} {limb[-2]}.')
+            found = {
+                node: e
+                for node, e in prober.controls.items()
+                if e.hinge or built.skeleton.is_free(node)
+            }
+        turned = {each.bone for each in found.values() if not each.is_pole}
+        placed = {each.bone for each in found.values() if each.is_placed and not each.is_pole}
+        for side, (top, *rest_of_limb) in product(SIDES, (ARM[1:], LEG)):
+            lower = (self._body.parts.get(f"{side}_{part}") for part in rest_of_limb)
+            if self._body.parts[f"{side}_{top}"] not in turned and placed.isdisjoint(lower):
+                raise Error(
+                    f"Motion matching cannot pose the {side} {top.replace('_', ' ')} of "
+                    f'"{root.name}". Its control must have no constraint, and inherit rotation.'
+                )
         parents: list[int | None] = [None] * len(built.skeleton.nodes)
         for node, control in found.items():
             parents[node] = control.turned_by
@@ -146,6 +173,7 @@ class _Mapper:
             set(),
             affine(rotation_of(prober.neutral), prober.neutral[:, :3, 3]),
             {node for node, control in found.items() if not control.is_placed},
+            {node: (e.hinge[0], e.hinge[1]) for node, e in found.items() if e.hinge and e.hinge[1]},
         )
 
     def _local(self, above: int, node: int) -> Floats:
