@@ -41,7 +41,7 @@ def _row(name: str, files: list[Path], scratch: Path) -> str:
 
 
 def _refusal(files: list[Path], scratch: Path) -> str:
-    for number, path in enumerate(files * 12):
+    for number, path in enumerate(files * 11):
         (scratch / f"{number}.fbx").hardlink_to(path)
     start = time.perf_counter()
     try:

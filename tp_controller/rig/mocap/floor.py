@@ -11,6 +11,7 @@ from ...maths.transforms import smoothstep
 from .series import Flags, averaged, rate_of_change, size_of, windows
 
 _JUMP_SECONDS = 1.2
+_MAX_SINKING = 0.02
 _MAX_TOE_BEND = np.radians(55.0)
 _TOES_STRAIGHT_AT = 0.08
 
@@ -38,7 +39,9 @@ def floor_under(capture: Stretch) -> Floats:
     if not len(frames):
         return np.full(len(capture), lowest.min())
     heights = np.median(windows(lowest[frames], 0.1), axis=-1)
-    return averaged(np.interp(np.arange(len(capture)), frames, heights), 0.15)
+    floor = averaged(np.interp(np.arange(len(capture)), frames, heights), 0.15)
+    too_deep = np.maximum(floor - lowest - _MAX_SINKING, 0.0)
+    return floor - averaged(windows(too_deep, 0.15).max(axis=-1), 0.15)
 
 
 def lowered(capture: Stretch, floor: Floats) -> Stretch:
