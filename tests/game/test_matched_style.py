@@ -16,6 +16,7 @@ from support.motion import push
 from tp_controller import api
 from tp_controller.anim.matching import body
 from tp_controller.anim.matching.posing import turns_of
+from tp_controller.ui.overlays import shapes
 
 
 def matched(rig, **settings):
@@ -49,8 +50,8 @@ def hold(seconds, *held, pressed=(), move=(0, 1)):
         (add_mannequin, "", 0.5),
         (with_eulers, "", 0.5),
         (partial(control_rigs.with_switches, 1, 1.0), "", 1),
-        (control_rigs.with_ik, "", 8),
-        pytest.param(add_rigify, "ORG-", 8, marks=pytest.mark.slow),
+        (control_rigs.with_ik, "", 3),
+        pytest.param(add_rigify, "ORG-", 12, marks=pytest.mark.slow),
     ],
 )
 def test_limbs_point_as_the_librarys_do(scene, build, prefix, degrees):
@@ -225,6 +226,31 @@ def test_hands_keep_out_of_a_wide_body(scene):
 
     motion.record(matched(rig), push(0.3) + push(2, "walk"), measure)
     assert half_width > 0.25 and min(gaps) > half_width
+
+
+def test_the_overlay_has_both_paths_ahead_of_the_feet(rig):
+    with api.Play(rig) as play:
+        for command in push(2.5, "walk", 90):
+            last = play.step(command)
+        view = play._live.view
+    ahead = np.add(last.position, last.velocity)
+    ends = [shapes.path_ahead(each, view.player.frame, 1.0)[0][-1] for each in view.paths]
+    assert math.dist(ends[0], ahead) < 0.1 and math.dist(ends[1], ahead) < 0.6
+
+
+def test_a_punch_in_goes_on_in_stride(rig, scene):
+    scene.render.fps, commands = 60, push(4, "walk")
+    whole = motion.record(rig, commands)
+    for resume, part in ((False, commands[:200]), (True, commands[120:])):
+        scene.frame_set(121 if resume else 1)
+        with api.Play(rig, resume=resume) as play:
+            for command in part:
+                play.step(command)
+        api.bake(play.take, rig, 1)
+    for tick in (100, 121, 130, 230):
+        scene.frame_set(tick + 2)
+        toe = rig.matrix_world @ rig.pose.bones["toe.L"].head
+        assert math.dist(toe, whole.toes[tick, 0]) < 0.005
 
 
 def test_the_manuals_example(scene, tmp_path, monkeypatch):

@@ -219,7 +219,9 @@ class Session:
                 for pawn, handle, instance, frame in parts
             )
             rest = tuple(game.events), self._buttons, self._virtual_floor, self.seed
-            self._view = PlayView(snapshot, shown, player, tuple(opponents), *rest, game.travels)
+            library = game.player.model.matched
+            ways = game.travels, (library.wanted, library.matched) if library else ()
+            self._view = PlayView(snapshot, shown, player, tuple(opponents), *rest, *ways)
         return self._view
 
     def step(self, tick: TickInput) -> Snapshot:

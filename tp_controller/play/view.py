@@ -4,6 +4,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from ..anim.frame import AnimationFrame
+from ..anim.matching.player import Path
 from ..blender.handles import Handle
 from ..game.directions import Travel
 from ..game.snapshot import Event, Presentation, Snapshot
@@ -34,3 +35,5 @@ class PlayView(NamedTuple):
     seed: int | str
     travels: tuple[Travel, ...] = ()
     """The marks and curves of all directions, and where a click has sent the player."""
+    paths: tuple[Path, ...] = ()
+    """While the player's motion library plays: the wanted path, and the matched one."""

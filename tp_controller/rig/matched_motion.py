@@ -28,7 +28,7 @@ def with_library(sampler: PoseSampler, built: AnimationSet) -> AnimationSet:
     pose = built.standing.first_pose.round(3) + 0.0
     about = built.standing.digest, pose, pinned_bones(armature), database.hanging
     motion_map = cached(
-        digest_of("motion map", armature.data.session_uid, *about),
+        digest_of("motion map", built.skeleton.rest, *about),
         lambda: motion_map_of(SampledRig(sampler, armature), built, database.hanging),
         lambda made: 500 * len(made.turned),
     )

@@ -20,6 +20,7 @@ SWITCHES = {
     "trail": ("Trail and Footprints", "While playing, show where the character has been"),
     "rings": ("Camera Rings", "Show the rings that the camera rides, and its arm"),
     "arc": ("Jump Arc", "Show how high and how far a jump goes, running and sprinting"),
+    "matching": ("Matched Path", "While playing, show the wanted path and the motion library's"),
     "directions": ("Directions", "Show the selected characters' directions, and marks in play"),
 }
 CHECK_COLUMNS = {

@@ -88,7 +88,7 @@ def frames_of(stretch: Stretch) -> Frames:
     return Frames(
         poses.astype(np.float32),
         np.hstack([body, _futures(root, heading)]).astype(np.float32),
-        _gaits(pelvis[:, 2], np.abs(velocity), planted),
+        _gaits(pelvis[:, 2], np.abs(velocity), np.abs(own[:, 0, 1] - own[:, 1, 1]), planted),
         _phases(own[:, 1, 1] - own[:, 0, 1]),
         planted,
         waits,
@@ -146,11 +146,17 @@ def _futures(root: Floats, heading: Floats) -> Floats:
     return np.hstack([places, facings]).view(np.float64)
 
 
-def _gaits(height: Floats, speed: Floats, planted: NDArray[np.bool_]) -> NDArray[np.int8]:
+def _gaits(
+    height: Floats, speed: Floats, gap: Floats, planted: NDArray[np.bool_]
+) -> NDArray[np.int8]:
+    """`gap` is how far one foot is ahead of the other."""
+    bob, spread = (each - _smoothed(each, _GAIT_FRAMES / 2, False) for each in (height, gap))
+    # A walker is highest as the feet pass each other, and a runner lowest.
+    bounces = _smoothed(bob * spread, _GAIT_FRAMES, False) > 0.0
     contact, height, speed = (
         _smoothed(each, _GAIT_FRAMES, False) for each in (planted.mean(axis=1), height, speed)
     )
-    is_running = (contact < _RUNNING_CONTACT) | (speed > _MAX_WALK_SPEED)
+    is_running = ((contact < _RUNNING_CONTACT) & bounces) | (speed > _MAX_WALK_SPEED)
     # The arms of a runner come up before the feet leave the ground.
     is_running = _smoothed(is_running.astype(float), _GAIT_FRAMES, False) > 0.15
     is_low = (height < _CROUCH_HEIGHT) & (speed < _MAX_CROUCH_SPEED) & (contact > 0.5)

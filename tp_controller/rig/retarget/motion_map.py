@@ -11,7 +11,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ...anim.animation_set import AnimationSet
 from ...anim.matching import body as standard
-from ...anim.matching.motion_map import FIXED, MotionMap, PlacedNode, TurnedNode
+from ...anim.matching.motion_map import FIXED, MotionMap, PlacedNode, Terms, Tracker, TurnedNode
 from ...anim.skeleton import ROOT, TRANSFORMS, lineages_of
 from ...errors import Error
 from ...maths.arrays import Floats
@@ -59,6 +59,8 @@ class _Controls(NamedTuple):
     unplaced: set[int]
     hinges: dict[int, tuple[int, int]]
     """Controls that choose where an IK limb bends, with its middle and end joints."""
+    trackers: dict[int, int]
+    """Bones that a constraint points at a joint of the body."""
 
 
 _ENDS = ("left_foot", "right_foot")
@@ -104,8 +106,17 @@ class _Mapper:
             local = self._idle[node] if anchor is None else self._local(anchor, node)
             carried = (_OWN_SPACE if anchor is None else forms[anchor]).carrying(local)
             mount, own = carried.axes @ inverse(self._basis(node)), forms[node]
+            tracker, above = None, controls.parents[node]
+            if anchor is not None and above is not None and above in controls.trackers:
+                skeleton, tip = self._built.skeleton, bones[controls.trackers[above]]
+                top = self._local(anchor, skeleton.lineages[above][-2]) @ skeleton.local_rest(above)
+                aimed = forms[anchor].carrying(top)
+                tracker = Tracker(
+                    Vector(aimed.axes[:, 1].tolist()), _terms(tip.terms - aimed.terms)
+                )
+                mount = aimed.carrying(skeleton.local_rest(node)).axes
             before, after = _quaternion(mount).inverted(), _quaternion(own.axes)
-            turned.append(TurnedNode(node, carried.part, own.part, before, after))
+            turned.append(TurnedNode(node, carried.part, own.part, before, after, tracker))
             if node not in controls.unplaced and (found := self._placed(node, own, carried, mount)):
                 placed.append(found)
         return MotionMap(turned, placed, self._scale, arms_of(self._body, self._size, hanging))
@@ -127,7 +138,13 @@ class _Mapper:
             if e in linked and (is_free(node) or node in known.hinges)
         }
         return _Controls(
-            followers, known.parents, known.driven, body.rest.matrices, set(), known.hinges
+            followers,
+            known.parents,
+            known.driven,
+            body.rest.matrices,
+            set(),
+            known.hinges,
+            known.trackers,
         )
 
     def _probed_controls(self) -> _Controls:
@@ -145,9 +162,9 @@ class _Mapper:
                 if owner == ROOT
             }
             among = candidates(live, self._links)
-            for node in (built.skeleton.nodes[each] for each in among):
-                for name in ("location", node.rotation_property, "scale"):
-                    rows[node.channel(name)[1]] = np.array([TRANSFORMS[name]])
+            for about in (built.skeleton.nodes[each] for each in among):
+                for name in ("location", about.rotation_property, "scale"):
+                    rows[about.channel(name)[1]] = np.array([TRANSFORMS[name]])
             prober = Prober(live, self._links, live.hold(rows), among)
             live.hold({})
             found = {
@@ -174,6 +191,7 @@ class _Mapper:
             affine(rotation_of(prober.neutral), prober.neutral[:, :3, 3]),
             {node for node, control in found.items() if not control.is_placed},
             {node: (e.hinge[0], e.hinge[1]) for node, e in found.items() if e.hinge and e.hinge[1]},
+            {},
         )
 
     def _local(self, above: int, node: int) -> Floats:
@@ -218,8 +236,11 @@ class _Mapper:
             return None
         if not skeleton.nodes[node].has_local_location:
             mount = mount @ inverse(skeleton.local_rest(node)[:3, :3])
-        used = [(part, Vector(terms[part].tolist())) for part in np.flatnonzero(lengths).tolist()]
-        return PlacedNode(node, carried.part, Matrix(inverse(mount).tolist()), share, used)
+        return PlacedNode(node, carried.part, Matrix(inverse(mount).tolist()), share, _terms(terms))
+
+
+def _terms(terms: Floats) -> Terms:
+    return [(part, Vector(each)) for part, each in enumerate(terms.tolist()) if any(each)]
 
 
 def _quaternion(axes: Floats) -> Quaternion:

@@ -88,6 +88,9 @@ def draw_in_play(view: WindowView, floor: FloorGrid) -> None:
         stroke([[(x, y, z + 0.02 * tuning.size) for x, y, z in path]], paint.PINK)
         prints = [shapes.footprint(*each, tuning.size) for each in view.trail.footprints]
         stroke(prints, paint.WHITE)
+    if "matching" in switches:
+        for ahead, colour in zip(play.paths, (paint.GREEN, paint.AMBER), strict=False):
+            stroke(shapes.path_ahead(ahead, play.player.frame, tuning.size), colour)
     if "contacts" in switches:
         for point, normal in play.presentation.contacts:
             _draw_normal(point, normal, 0.4 * tuning.size, paint.RED)

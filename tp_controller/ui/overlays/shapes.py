@@ -1,11 +1,14 @@
 """The overlays' geometry, as polylines in world space."""
 
+import cmath
 import math
 from typing import Any
 
 from mathutils import Vector
 
-from ...maths.vectors import Vec3, rotate
+from ...anim.frame import AnimationFrame
+from ...anim.matching.player import Path
+from ...maths.vectors import Vec3, flat, rotate
 from ...settings.tuning import Tuning
 
 Line = list[Vec3]
@@ -77,3 +80,16 @@ def grid_ring(out: int) -> list[Line]:
         side = [[(-y, x) for x, y in line] for line in side]
         lines += [[(x, y, 0.0) for x, y in line] for line in side]
     return lines
+
+
+def path_ahead(path: Path, frame: AnimationFrame, size: float) -> list[Line]:
+    """From the feet, with a stroke at each point for the way that the body faces there."""
+    rotation, height = cmath.rect(1.0, frame.heading), frame.feet[2] + 0.02 * size
+
+    def in_world(place: complex) -> Vec3:
+        point = flat(frame.feet) + place * rotation
+        return point.real, point.imag, height
+
+    facings = zip(path.places, path.turns, strict=True)
+    strokes = [[in_world(place), in_world(place - 0.25j * size * turn)] for place, turn in facings]
+    return [[in_world(each) for each in (0j, *path.places)], *strokes]
