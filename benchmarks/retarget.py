@@ -11,7 +11,7 @@ from support.limbs import LIMBS, limb_error
 from support.lookalikes import add_mannequin, add_rigify, new_file, poses, strip
 from tp_controller import api
 from tp_controller.rig import cache
-from tp_controller.rig.retarget.borrowing import borrow_clips
+from tp_controller.rig.borrowing import borrow_clips
 
 _FRACTIONS = (0.13, 0.58)
 

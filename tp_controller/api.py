@@ -140,7 +140,7 @@ def add_motion_library(
 
 def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool = False) -> Report:
     """Retarget the clips of `source`, or the mannequin's, for the roles that `rig` lacks."""
-    from .rig.retarget import borrowing
+    from .rig import borrowing
 
     rig = checked_character(rig)
     source = None if source is None else checked_character(source)

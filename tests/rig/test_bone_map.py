@@ -14,7 +14,7 @@ from support.lookalikes import NAMINGS, add_mannequin, add_rigify, edit_bones, p
 from tp_controller import api
 from tp_controller.anim.roles import ROLES
 from tp_controller.rig.body_parts import ARM, LEG
-from tp_controller.rig.retarget.borrowing import find_bones
+from tp_controller.rig.borrowing import find_bones
 
 SHARES = [0.0, 0.2, 0.45, 0.7]
 MANNEQUIN = {

@@ -7,7 +7,7 @@ from support.lookalikes import add_mannequin
 from support.rigs import add_clip, joint
 from tp_controller import api
 from tp_controller.blender import compat, keyframes
-from tp_controller.rig.retarget.borrowing import borrow_clips
+from tp_controller.rig.borrowing import borrow_clips
 
 
 def test_one_named_role_is_borrowed_in_place_of_its_clip(scene):

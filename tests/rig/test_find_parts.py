@@ -10,7 +10,7 @@ from mathutils import Matrix
 from support.builds import SIGNS, add_chains, make_up_tails, merge
 from support.lookalikes import add_mannequin, edit_bones, rename
 from tp_controller import api
-from tp_controller.rig.retarget.borrowing import find_bones
+from tp_controller.rig.borrowing import find_bones
 
 LIMB = ("upper_arm", "forearm", "hand", "thigh", "shin", "foot")
 EXPECTED = {"hips": "hips", "head": "head"} | {

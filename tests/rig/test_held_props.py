@@ -11,7 +11,7 @@ from support.builds import add_chains, rest_as_posed, skin_over, turn
 from support.lookalikes import add_mannequin, edit_bones, poses, rename
 from support.rigs import IDLE, WALK, add_clip, hold, skin_points
 from tp_controller import api
-from tp_controller.rig.retarget.borrowing import borrow_clips
+from tp_controller.rig.borrowing import borrow_clips
 
 
 def give_sword(rig, reach):

@@ -8,7 +8,7 @@ from support.lookalikes import add_rigify
 from support.sampling import FRAMES, add_clip, add_rig, constrain, drive, played, sampled
 from tp_controller.anim.skeleton import TRANSFORMS, rotation_property
 from tp_controller.rig import cache, disk_cache
-from tp_controller.rig.retarget.borrowing import borrow_clips
+from tp_controller.rig.borrowing import borrow_clips
 
 MODES = ("QUATERNION", "AXIS_ANGLE", "XYZ", "ZXY", "YZX")
 CHAINS = {"a": "", "b": "a", "c": "b", "d": "c", "e": "a", "f": "e", "g": "", "h": "g"}

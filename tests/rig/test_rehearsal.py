@@ -16,9 +16,9 @@ from tp_controller import api
 from tp_controller.anim.clip import Clip
 from tp_controller.anim.profile import RigProfile
 from tp_controller.anim.roles import GAITS, ROLES
+from tp_controller.rig.borrowing import borrow_clips
 from tp_controller.rig.clips.fallbacks import with_fallbacks
 from tp_controller.rig.clips.prepare import PreparedClip
-from tp_controller.rig.retarget.borrowing import borrow_clips
 from tp_controller.rig.set_up_warnings import Fix, open_warnings
 
 

@@ -9,7 +9,7 @@ from support.slices import in_slices
 from tp_controller import api
 from tp_controller.blender import compat
 from tp_controller.rig import cache, disk_cache, progress
-from tp_controller.rig.retarget.borrowing import borrow_clips
+from tp_controller.rig.borrowing import borrow_clips
 from tp_controller.rig.rollback import Rollback
 
 

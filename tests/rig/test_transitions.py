@@ -13,8 +13,8 @@ from support.rigs import idle, stick
 from tp_controller import api
 from tp_controller.anim.roles import ENDS, TRANSITIONS
 from tp_controller.blender import compat, keyframes
+from tp_controller.rig.borrowing import borrow_clips
 from tp_controller.rig.clips.posture import yaws_of
-from tp_controller.rig.retarget.borrowing import borrow_clips
 from tp_controller.rig.set_up import analyse
 
 # The action, its seconds, metres forward, degrees to the left, and footsteps.

@@ -145,7 +145,7 @@ class TP_CONTROLLER_OT_find_bones(CharacterOperator):
 
     def run(self, context: Any) -> None:
         from ...blender.modes import object_mode
-        from ...rig.retarget.borrowing import find_bones
+        from ...rig.borrowing import find_bones
 
         rig = self.rig(context)
         if self.afresh and (stored := bone_map_of(rig)) is not None:

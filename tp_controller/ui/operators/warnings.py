@@ -60,7 +60,7 @@ class TP_CONTROLLER_OT_borrow_role(LongOperator, WarningOperator):
         from ... import api
         from ...blender import guards
         from ...blender.modes import object_mode
-        from ...rig.retarget.borrowing import borrow_clips
+        from ...rig.borrowing import borrow_clips
         from ...takes.suspend import takes_suspended
 
         rig, layer, roles = self.rig(context), context.view_layer, [self.role] if self.role else []

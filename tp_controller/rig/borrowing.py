@@ -7,24 +7,24 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object, Scene, ViewLayer
 
-from ...anim.roles import EXTRAS, ROLES, suits_lent
-from ...blender.assets import PLAYGROUND_BLEND, PLAYGROUND_FPS
-from ...blender.properties import stored_on
-from ...errors import Error
-from .. import clip_list, progress
-from ..bone_map import store_found
-from ..clips.role_matching import RoleMatcher
-from ..clips.sources import BORROWED_MARK, ActionBinder, BoundAction, is_borrowed, is_generated
-from ..hierarchy import RigHierarchy
-from ..move_set import roles_for
-from ..profile.humanoid import Humanoid, humanoid_of
-from ..profile.rest_pose import straightening
-from ..set_up import Report, check_playable, set_up
-from ..set_up_warnings import roles_to_replace
-from .actions import stash
-from .import_scene import ImportScene, import_scene
-from .retargeter import Retargeter, require_armature, retargeting
-from .sampled_rig import sampling
+from ..anim.roles import EXTRAS, ROLES, suits_lent
+from ..blender.assets import PLAYGROUND_BLEND, PLAYGROUND_FPS
+from ..blender.properties import stored_on
+from ..errors import Error
+from . import clip_list, progress
+from .bone_map import store_found
+from .clips.role_matching import RoleMatcher
+from .clips.sources import BORROWED_MARK, ActionBinder, BoundAction, is_borrowed, is_generated
+from .hierarchy import RigHierarchy
+from .move_set import roles_for
+from .profile.humanoid import Humanoid, humanoid_of
+from .profile.rest_pose import straightening
+from .retarget.actions import stash
+from .retarget.import_scene import ImportScene, import_scene
+from .retarget.retargeter import Retargeter, require_armature, retargeting
+from .retarget.sampled_rig import sampling
+from .set_up import Report, check_playable, set_up
+from .set_up_warnings import roles_to_replace
 
 _COPIED_OPTIONS = ("loop", "rate", "fade", "root_motion")
 
