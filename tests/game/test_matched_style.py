@@ -7,6 +7,7 @@ from random import Random
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from support import control_rigs, corpus, directing, motion, moves
 from support.libraries import small_library
@@ -182,6 +183,12 @@ def test_what_is_no_humanoid_says_so(scene):
 def test_a_control_that_cannot_be_posed_is_named(scene):
     warnings = api.set_up(matched(control_rigs.with_tweaks())).warnings
     assert any("cannot pose the left upper arm" in each for each in warnings)
+
+
+def test_a_mesh_of_another_scale_than_its_bones_is_refused(scene):
+    rig = add_mannequin(clips=False)
+    rig.children[0].data.transform(Matrix.Scale(0.01, 4))
+    assert any("one scale" in each for each in api.set_up(matched(rig)).warnings)
 
 
 def test_the_style_can_be_switched_in_play(rig):

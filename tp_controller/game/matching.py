@@ -14,12 +14,12 @@ from . import natural
 from .pace import speed_at
 from .pawn import Pawn
 
-FADE_SECONDS = 0.3
+_FADE_SECONDS = 0.3
 _MAX_SPEED_RATIO = 1.25
 """Faster than the library by more than this, the character's own clips look better."""
 _SETTLE_SECONDS, _MARK_SETTLE_SECONDS, _SWAY_RATE = 1.0, 0.5, 0.3
-_STEPS = 2
-_TURN_EASE = 0.8
+_STEPS, _TURN_EASE = 2, 0.8
+"""The forecast takes this many steps to each point of the path."""
 
 
 def show_library(pawn: Pawn, blend: GaitBlend, wanted: float, is_new: bool) -> bool:
@@ -33,7 +33,7 @@ def show_library(pawn: Pawn, blend: GaitBlend, wanted: float, is_new: bool) -> b
         return False
     gait = _gait(pawn, blend, wanted)
     is_shown = _can_show(pawn, clip, gait, wanted)
-    step = 1.0 if is_new else TICK / FADE_SECONDS
+    step = 1.0 if is_new else TICK / _FADE_SECONDS
     blend.matched_clip = clip
     blend.matched_fade = clamp(blend.matched_fade + (step if is_shown else -step), 0.0, 1.0)
     if not is_shown:

@@ -36,6 +36,7 @@ from ..rig.enclosed import enclosed_meshes, enclosed_warning
 from ..rig.hierarchy import RigHierarchy
 from ..rig.identify import find_character, is_visible, why_not_playable
 from ..rig.set_up import check_playable
+from ..settings.tuning import Tuning
 from ..takes.bystanders import Bystanders, find_bystanders
 from ..takes.inputs import MAX_TICKS
 from ..takes.migration import upgrade_all
@@ -53,7 +54,7 @@ from .view import CharacterView, PlayView
 Progress = Callable[[float], None]
 
 _PREPARED_WITH = (
-    *("facing_offset", "look_bone", "foot_ik", "motion_style", "combo_length"),
+    *("facing_offset", "look_bone", "foot_ik", "combo_length"),
     *("upper_body_attacks", "upper_body_bone", "upper_body_collection"),
 )
 """A change to one of these settings means that the clips must be prepared again."""
@@ -296,7 +297,8 @@ class Session:
         has_clip_edits = self._edits.clips != edit_count().clips
         for index, instance in enumerate(self.instances):
             old, instance.tuning = instance.tuning, tuning_of(instance.rig)
-            if any(getattr(old, e) != getattr(instance.tuning, e) for e in _PREPARED_WITH):
+            was, now = (_prepared_with(each) for each in (old, instance.tuning))
+            if was != now:
                 stale.append(index)
             elif has_clip_edits and instance.clip_list != contents_of(stored_on(instance.rig)):
                 (edited if instance.follow_clip_options() else stale).append(index)
@@ -329,6 +331,10 @@ class Session:
 
     def close(self) -> None:
         self._cleanup.close()
+
+
+def _prepared_with(tuning: Tuning) -> list[object]:
+    return [*(getattr(tuning, name) for name in _PREPARED_WITH), tuning.motion_style == "matched"]
 
 
 def _others_of(

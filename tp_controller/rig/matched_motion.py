@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..anim.animation_set import AnimationSet
+from ..anim.matching.body import LEG_LENGTH
 from ..anim.matching.database import database_of
 from ..anim.matching.player import MatchedClip
 from ..anim.roles import MATCHED
@@ -32,6 +33,11 @@ def with_library(sampler: PoseSampler, built: AnimationSet) -> AnimationSet:
         lambda: motion_map_of(SampledRig(sampler, armature), built, database.hanging),
         lambda made: 500 * len(made.turned),
     )
+    if motion_map.scale * LEG_LENGTH > built.profile.height:
+        raise Error(
+            f'The legs of "{armature.name}" are longer than its mesh is tall. Import it again '
+            "so that its mesh and its bones have one scale."
+        )
     clip = MatchedClip(
         source=idle.source,
         duration=idle.duration,

@@ -1,7 +1,9 @@
 """Plays a database, and goes over to another frame whenever one suits the wanted path better."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from ...maths.springs import Spring
 from ...maths.vectors import clamp
 from ...tick import TICK
 from ..clip import Clip
+from ..roles import MATCHED
 from .database import Database
 from .frames import PATH_FEATURES, STILL_SPEED, TRAVEL, Gait
 from .library import RATE
@@ -32,6 +35,10 @@ class MatchedClip(Clip):
     database: Database
     scale: float
     """The character's legs over the standard body's."""
+
+    @cached_property
+    def variant(self) -> Hashable:
+        return self.source, MATCHED
 
 
 class Path(NamedTuple):
@@ -75,9 +82,9 @@ class MatchedPlayer:
         points = features.view(np.complex64).tolist()
         return Path([each * self._scale for each in points[:3]], points[3:])
 
-    def footfall(self, foot: int) -> tuple[bool, float, complex, complex]:
+    def footfall(self, is_right: bool) -> tuple[bool, float, complex, complex]:
         """Whether it is planted, the seconds until it next lands, and its place and facing then."""
-        frames, at = self._database.frames, (self.frame, foot)
+        frames, at = self._database.frames, (self.frame, int(is_right))
         wait = frames.waits.item(at)
         return (
             frames.planted.item(at),

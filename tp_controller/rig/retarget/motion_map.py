@@ -15,7 +15,15 @@ from ...anim.matching.motion_map import FIXED, MotionMap, PlacedNode, Terms, Tra
 from ...anim.skeleton import ROOT, TRANSFORMS, lineages_of
 from ...errors import Error
 from ...maths.arrays import Floats
-from ...maths.transforms import UP, affine, inverse, quaternion_of, quaternions_of, rotation_of
+from ...maths.transforms import (
+    UP,
+    affine,
+    inverse,
+    path_length,
+    quaternion_of,
+    quaternions_of,
+    rotation_of,
+)
 from ..body_parts import ARM, ESSENTIAL, LEG, SIDES
 from .by_part import link_humanoids
 from .controls import controls_of
@@ -82,8 +90,11 @@ class _Mapper:
         self._body = body = standing(righted(rig.humanoid), (), UP)
         self._links: BoneLinks = link_humanoids(standard_body(), body, {})
         relax_fingers(body, self._links, rig.hierarchy)
-        thigh = body.parts["left_thigh"]
-        self._size = float(np.linalg.norm(self._idle[thigh, :3, 1]) / body.rest.scales[thigh])
+        # Some files pose the skeleton in another unit than it rests in.
+        leg = [body.parts[name] for e in LEG[:3] if (name := f"left_{e}") in body.parts]
+        nodes = leg if len(leg) > 1 else body.both("thigh")
+        posed, resting = self._idle[nodes, :3, 3], rig.humanoid.rest.joints[nodes]
+        self._size = path_length(posed) / path_length(resting)
         self._scale = body.leg_length * self._size / standard.LEG_LENGTH
 
     def run(self, hanging: float) -> MotionMap:
@@ -92,7 +103,7 @@ class _Mapper:
         forms = {bone: bones[bone] for bone in controls.driven}
         for control, bone in controls.followers.items():
             local = inverse(controls.neutral[bone]) @ controls.neutral[control]
-            local[:3, 3] /= self._body.rest.scales[bone]
+            local[:3, 3] *= self._size / np.linalg.norm(bones[bone].axes, axis=0)
             form = forms[control] = bones[bone].carrying(local)
             is_pole = np.linalg.norm(form.terms - bones[bone].terms) > _POLE_GAP_LEGS * self._scale
             if is_pole and (hinge := controls.hinges.get(control)):

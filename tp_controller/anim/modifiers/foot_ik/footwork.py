@@ -53,15 +53,23 @@ class FootworkReader:
             legs = self._animation_set.profile.legs
             found = [contacts_of(leg.sole, sampled, clip, self._table) for leg in legs]
             if isinstance(clip, MatchedClip):
-                # The library stands square, however the idle does.
-                middle = np.abs([each.centre[0] for each in found]).mean(axis=0) * (1, -1)
-                lefts = [self._animation_set.profile.sides[leg.hip] > 0.0 for leg in legs]
-                found = [
-                    e._replace(floor=0.0, centre=0 * e.centre + middle * (1 if is_left else -1, 1))
-                    for e, is_left in zip(found, lefts, strict=True)
-                ]
+                found = self._squared(found)
             self._contacts[clip.variant] = found
         return found
+
+    def _squared(self, idle: list[FootContacts]) -> list[FootContacts]:
+        """The library stands with its feet side by side, however the idle does."""
+        legs, found = self._animation_set.profile.legs, []
+        hips = self._animation_set.standing.first_pose[[leg.hip for leg in legs], 0, 3]
+        x, y = np.array([each.centre[0] for each in idle]).T
+        for side, own in zip(hips - hips.mean(), idle, strict=True):
+            centre = math.copysign(np.ptp(x) / 2, side), y.mean()
+            found.append(own._replace(floor=0.0, centre=np.tile(centre, (len(own.centre), 1))))
+        return found
+
+    def _is_striding(self, player: MatchedPlayer, model: ModelState) -> bool:
+        speed = max(abs(player.velocity), abs(model.velocity))
+        return speed > self._table.still_speed / 2 or abs(player.turn_rate) > _MIN_TURN_RATE
 
     def _leading_into(self, clip: Clip, gait: Clip) -> list[FootContacts]:
         """A foot that the clip leaves in the air lands where and when the gait puts it down."""
@@ -88,7 +96,7 @@ class FootworkReader:
         found = []
         for own in self.contacts_of(player.clip):
             x, y = own.centre[0].tolist()
-            is_planted, wait, place, facing = player.footfall(int(x < 0.0))
+            is_planted, wait, place, facing = player.footfall(math.copysign(1.0, x) < 0.0)
             row = is_planted, wait, 1j * (place.imag - y), facing
             found.append(FootContacts([row], 0.0, own.floor, own.centre, 0.0))
         return found
@@ -104,13 +112,9 @@ class FootworkReader:
                 continue
             if role == MATCHED and (player := model.matched) is not None:
                 entry = weight, 1.0, 0.0, clip, self._contacts_in(player)
-                speed = abs(player.velocity)
-                acceleration += weight * self._table.matched_acceleration(speed)
+                acceleration += weight * self._table.matched_acceleration(abs(player.velocity))
                 yaw += weight * player.turn_rate * TICK
-                if (
-                    max(speed, abs(model.velocity)) > self._table.still_speed / 2
-                    or abs(player.turn_rate) > _MIN_TURN_RATE
-                ):
+                if self._is_striding(player, model):
                     gaits.append(entry)
                     gait_weight += weight
                     velocity += player.velocity * weight
