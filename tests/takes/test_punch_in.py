@@ -10,7 +10,7 @@ import pytest
 
 from support import blockout
 from support.manual import run_examples
-from support.punching import AHEAD, ASIDE, assert_joined, punch, resumed
+from support.punching import AHEAD, ASIDE, assert_joined, jolts, punch, resumed
 from support.shots import delete_all_takes, keys_of, push_down, reopen, walker, whole_file
 from support.takes import (
     assert_same,
@@ -302,6 +302,20 @@ def test_a_camera_that_was_moved_is_blended_back_or_from_afar_cuts_back(stick, m
     assert gaps[:30] == pytest.approx(moved, abs=1e-4)
     assert gaps[30] == pytest.approx(0.0 if is_cut else moved, abs=0.01)
     assert gaps[-1] == pytest.approx(0.0, abs=1e-4)
+
+
+@pytest.mark.parametrize("pans_in", ["old", "new"])
+def test_a_smoothed_camera_is_no_rougher_at_the_join_than_in_an_unbroken_pan(stick, pans_in):
+    api.configure(stick, camera_smoothing=0.4)
+    pan = [api.Command(move=(0, 1), look=(math.radians(3), 0))] * 40 + RUN[:40]
+    panning = played_back([record(stick, RUN[:60] + pan).camera], 1, 70)
+    ops.switch_take()
+    tails = (pan, RUN[:80]) if pans_in == "old" else (RUN[:80], pan)
+    old = played_back([record(stick, RUN[:60] + tails[0]).camera], 1, 31)
+    new = played_back([punch(stick, 31, 1, tails[1]).camera], 1, 70)
+    assert_same(new[:31], old)
+    # The new pan cannot begin ahead of the cut, so it has half as long to get up to speed.
+    assert jolts(new).max() < 2 * jolts(panning).max()
 
 
 def test_the_manuals_example(stick):

@@ -1,10 +1,8 @@
 """A take's camera: an object and a lens of its own."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
@@ -12,12 +10,13 @@ from mathutils import Euler
 
 from ..blender import compat, keyframes
 from ..blender.frames import rate_of
-from ..game.cameras.pose import CameraPose, SceneLens, view_direction
+from ..game.cameras.pose import CameraPose, SceneLens
 from ..maths.arrays import Floats
 from ..settings.camera import SENSOR_MM, focal_length
 from .actions import LENS_GROUP, TakeActions
 from .camera_frames import CameraFrames
-from .camera_smoothing import smoothed
+from .camera_move import move_of
+from .kept_take import KeptTake
 from .properties import takes_of
 from .protocols import StoredTake
 from .recorded_frames import Moment
@@ -25,16 +24,7 @@ from .scene_camera import lacks_camera
 from .take import Recording
 
 _MIN_CLIP_END_HEIGHTS = 300.0
-_FIRST_PERSON_FOCUS_HEIGHTS = 2.0
 _PLAIN_LENS = SceneLens("", 0.0, 0.0, 0.0, 0.0, 0.0)
-
-
-class CameraMove(NamedTuple):
-    """It has a pose and a distance in focus for each frame."""
-
-    poses: list[CameraPose]
-    focus: list[float]
-    cuts: list[int]
 
 
 def bake_camera(
@@ -47,7 +37,9 @@ def bake_camera(
     made: list[Any],
 ) -> None:
     frames, scene, made_before = recording.camera, stored.id_data, len(made)
-    camera = add_camera(frames, moments, rate_of(scene), times, cuts, tolerance, made)
+    camera = add_camera(
+        frames, moments, rate_of(scene), times, cuts, tolerance, made, recording.kept
+    )
     stored.camera, stored.lens = camera, camera.data
     for action in (each for each in made[made_before:] if isinstance(each, bpy.types.Action)):
         stored.camera_actions.add().action = action
@@ -67,10 +59,11 @@ def add_camera(
     cuts: Sequence[int],
     tolerance: float,
     made: list[Any],
+    kept: KeptTake | None = None,
 ) -> Any:
     """A new camera, in no scene yet, with a key for each moment. Its data is added to `made`."""
     tuning = frames.tuning
-    poses, focus, own_cuts = _move_of(frames, moments, rate)
+    poses, focus, own_cuts = move_of(frames, moments, rate, kept)
     cuts = sorted({*cuts, *own_cuts})
     lens: Any = bpy.data.cameras.new("Take")
     made.append(lens)
@@ -118,37 +111,6 @@ def add_camera(
             keyframes.add_curves(channelbag, path, times, row, group, within, cuts)
         compat.assign(owner.animation_data_create(), action, slot)
     return camera
-
-
-def _move_of(frames: CameraFrames, moments: Sequence[Moment], rate: float) -> CameraMove:
-    first_ticks, move = [each.first_tick for each in frames.shots], CameraMove([], [], [])
-    width = round(frames.tuning.camera_smoothing * rate) if frames.world else 0
-    for number, group in groupby(moments, lambda moment: bisect_right(first_ticks, moment[0])):
-        shot = frames.shots[number - 1]
-        own = [(tick, 1.0 if tick == shot.first_tick else alpha) for tick, alpha in group]
-        poses = [frames.at(each) for each in own]
-        if shot.mode != "scene":
-            poses = _smoothed_shot(frames, own, poses, width)
-        if move.poses:
-            move.cuts.append(len(move.poses))
-        move.poses.extend(poses)
-        if shot.mode == "first_person":
-            move.focus.extend([_FIRST_PERSON_FOCUS_HEIGHTS * frames.tuning.height] * len(own))
-        else:
-            move.focus.extend(map(_depth_of, map(frames.aim_point, own), poses))
-    return move
-
-
-def _smoothed_shot(
-    frames: CameraFrames, moments: Sequence[Moment], poses: list[CameraPose], width: int
-) -> list[CameraPose]:
-    return smoothed(poses, width, lambda index: frames.world_at(moments[index][0]))
-
-
-def _depth_of(point: Sequence[float], pose: CameraPose) -> float:
-    """Blender measures the distance in focus along the view."""
-    axes = zip(point, pose.position, view_direction(pose.heading, pose.pitch), strict=True)
-    return max(sum((at - start) * forward for at, start, forward in axes), pose.radius)
 
 
 def _angles_of(poses: Sequence[CameraPose]) -> Floats:

@@ -14,6 +14,7 @@ from ..game.cameras.orbit.sightline import Sightline
 from ..game.cameras.pose import CameraPose
 from ..maths.arrays import Floats
 from ..physics.collision import Mask, World
+from .camera_handover import CameraHandover
 
 WorldAt = Callable[[int], World]
 """The colliders as they were on a frame of the shot."""
@@ -27,7 +28,12 @@ _MAX_ROUNDS = 12
 _PIVOT_STEPS = (0.75, 0.5, 0.25, 0.0)
 
 
-def smoothed(poses: Sequence[CameraPose], width: int, world_at: WorldAt) -> list[CameraPose]:
+def smoothed(
+    poses: Sequence[CameraPose],
+    width: int,
+    world_at: WorldAt,
+    handover: CameraHandover | None = None,
+) -> list[CameraPose]:
     """`poses` are a frame apart. Each is averaged with those up to `width` frames from it."""
     if width < 1 or len(poses) < 3:
         return list(poses)
@@ -40,6 +46,8 @@ def smoothed(poses: Sequence[CameraPose], width: int, world_at: WorldAt) -> list
     if not any(each.distance < 0.0 for each in poses):
         rows[:, :3] = _clear_pivots(poses, rows[:, :3], width, world_at)
     wanted = [CameraPose((x, y, z), *rest) for x, y, z, *rest in rows.tolist()]
+    if handover is not None:
+        wanted = handover.continued(wanted, width)
     return _clear_of_obstacles(wanted, _EASE_WIDTHS * width, world_at)
 
 

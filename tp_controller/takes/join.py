@@ -25,7 +25,14 @@ _POSE_SPEED_SECONDS = 0.2
 _BLEND_SECONDS_PER_HEIGHT = 2.0
 """Where the character could not be put in its old place, it takes longer to get to the new one."""
 _MAX_BLEND_SECONDS = 2.0
-_MAX_CAMERA_GAP_HEIGHTS, _MAX_CAMERA_TURN = 0.5, math.radians(20)
+MAX_CAMERA_GAP_HEIGHTS, _MAX_CAMERA_TURN = 0.5, math.radians(20)
+
+
+def fading(count: int, frames: float, speed_frames: float) -> Floats:
+    """(2, count) from the cut on: what is left of a difference in value, and of one in speed."""
+    steps = np.arange(count)
+    left = 1.0 - smoothstep(steps / max(frames, 2.0))
+    return np.array([left, steps * np.maximum(1.0 - steps / max(speed_frames, 2.0), 0.0) ** 2])
 
 
 class Join:
@@ -57,12 +64,10 @@ class Join:
                     curves.rows[channel] = self._joined(old, new, weights, _mode_of(owner, path))
 
     def _weights(self, seconds: float, speed_seconds: float, cuts: list[int]) -> Floats:
-        """(2, frames from the cut): what is left of a difference in value, and of one in speed."""
-        steps = np.arange(len(self._times) - self.cut)
-        left = 1.0 - smoothstep(steps / max(seconds * self._rate, 2.0))
-        drift = steps * np.maximum(1.0 - steps / max(speed_seconds * self._rate, 2.0), 0.0) ** 2
+        count = len(self._times) - self.cut
+        left, drift = fading(count, seconds * self._rate, speed_seconds * self._rate)
         # A teleport hides any difference, and has no speed.
-        end = min((each - self.cut for each in cuts if each > self.cut), default=len(steps))
+        end = min((each - self.cut for each in cuts if each > self.cut), default=count)
         left[end:] = drift[0 if self.cut in cuts else end :] = 0.0
         return np.array([left, drift])
 
@@ -104,7 +109,7 @@ class Join:
             for curve in _active_curves(owner)
             if (curve.data_path, curve.array_index) in kept.keys
         ]
-        limits = {"location": _MAX_CAMERA_GAP_HEIGHTS * height, "rotation_euler": _MAX_CAMERA_TURN}
+        limits = {"location": MAX_CAMERA_GAP_HEIGHTS * height, "rotation_euler": _MAX_CAMERA_TURN}
         is_cut = any(abs(e.gap) > limits.get(e.curve.data_path, math.inf) for e in pairs)
         for each in pairs:
             curve, values = each.curve, each.new[1:]
