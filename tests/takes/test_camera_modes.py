@@ -166,6 +166,19 @@ def test_any_camera_can_be_named_and_a_missing_one_is_reported(scene, capsule):
         assert play.step().camera.translation[:] == (0, 9, 3)
 
 
+def test_the_chosen_camera_can_be_renamed_before_a_play_and_a_punch_in(scene, capsule):
+    scene.camera, side = cameras.camera(), cameras.camera("Side", (7, 0, 1))
+    api.configure(capsule, camera_mode="scene", scene_camera="Side")
+    side.name = "Wide"
+    with api.Play(capsule) as play:
+        assert hold(play, RUN, 30)[-1].camera.translation[:] == (7, 0, 1)
+    api.bake(play.take, capsule, frame_start=1)
+    side.name = "Master"
+    scene.frame_set(8)
+    with api.Play(capsule, resume=True) as play:
+        assert play.step().camera.translation[:] == (7, 0, 1)
+
+
 def test_a_tripod_stays_and_pans_and_the_character_runs_straight_past_it(capsule):
     api.configure(capsule, camera_mode="tripod")
     with api.Play(capsule) as play:

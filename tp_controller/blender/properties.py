@@ -26,6 +26,8 @@ from .scene_cache import forget
 
 FORMAT_VERSION = 1
 _SETTINGS = settings_of(Tuning)
+OBJECT_SETTINGS = {"look_at": "look_at_object", "scene_camera": "scene_camera_object"}
+"""The settings that name an object, each with the property that points at it."""
 _TRIM_FRAMES = ("frame_start", "frame_end")
 
 _UNITS: dict[str, dict[str, Any]] = {
@@ -62,20 +64,29 @@ def _setting_edited(_group: object, _context: object) -> None:
     _edits["settings"] += 1
 
 
-def _look_at_named(character: Any, context: object) -> None:
-    picked = character.look_at_object
-    if picked is None or picked.name != character.look_at:
-        if found := bpy.data.objects.get(character.look_at):
-            character.look_at_object = found
-        else:  # Assigning None would clear the name, which a warning needs.
-            character.property_unset("look_at_object")
-    _setting_edited(character, context)
+def _object_setting(name: str, **options: Any) -> dict[str, Any]:
+    """The object outlasts a change of its name, and the name outlasts the object's deletion."""
+    pointer, about = OBJECT_SETTINGS[name], _SETTINGS[name]
 
+    def named(character: Any, context: object) -> None:
+        picked, wanted = getattr(character, pointer), getattr(character, name)
+        if picked is None or picked.name != wanted:
+            if found := bpy.data.objects.get(wanted):
+                setattr(character, pointer, found)
+            else:  # Assigning None would clear the name, which a warning needs.
+                character.property_unset(pointer)
+        _setting_edited(character, context)
 
-def _look_at_picked(character: Any, context: object) -> None:
-    if character.look_at != (name := getattr(character.look_at_object, "name", "")):
-        character.look_at = name
-    _setting_edited(character, context)
+    def picked(character: Any, context: object) -> None:
+        if getattr(character, name) != (own := getattr(getattr(character, pointer), "name", "")):
+            setattr(character, name, own)
+        _setting_edited(character, context)
+
+    texts = {"name": about.label, "description": about.tooltip}
+    return {
+        name: overridable(StringProperty, **texts, update=named),
+        pointer: overridable(PointerProperty, type=Object, **texts, update=picked, **options),
+    }
 
 
 def _clip_edited(_row: object, _context: object) -> None:
@@ -283,20 +294,11 @@ class TP_CONTROLLER_PG_sound(bpy.types.PropertyGroup):
     }
 
 
-_LOOK_AT = {
-    "name": settings_of(Tuning)["look_at"].label,
-    "description": settings_of(Tuning)["look_at"].tooltip,
-}
-
-
 class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
     __annotations__ = {
         **{name: tuning_property(name) for name in _SETTINGS},
-        "look_at": overridable(StringProperty, **_LOOK_AT, update=_look_at_named),
-        # The object outlasts a change of its name, and the name outlasts the object's deletion.
-        "look_at_object": overridable(
-            PointerProperty, type=Object, **_LOOK_AT, update=_look_at_picked
-        ),
+        **_object_setting("look_at"),
+        **_object_setting("scene_camera", poll=lambda _, each: each.type == "CAMERA"),
         "jump_height": stored(
             FloatProperty,
             name="Jump Height",

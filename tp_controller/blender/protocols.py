@@ -83,6 +83,7 @@ class StoredCharacter(Tuning, MeasuredGroup):
     jump_height: float
     lens: float
     look_at_object: Object | None
+    scene_camera_object: Object | None
     clips: PropertyCollection[ClipRow]
     active_clip: int
     motion_library: Text | None

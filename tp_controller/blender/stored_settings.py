@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ..errors import Error
 from ..settings.declaration import checked, settings_of
 from ..settings.tuning import Tuning
-from .properties import stored_on
+from .properties import OBJECT_SETTINGS, stored_on
 from .protocols import MeasuredGroup
 
 _SETTINGS = settings_of(Tuning)
@@ -18,8 +18,9 @@ _SETTINGS = settings_of(Tuning)
 def tuning_of(rig: Object) -> Tuning:
     stored = stored_on(rig)
     values = {name: as_typed(getattr(stored, name)) for name in _SETTINGS}
-    if stored.look_at_object is not None:
-        values["look_at"] = stored.look_at_object.name
+    for name, pointer in OBJECT_SETTINGS.items():
+        if (picked := getattr(stored, pointer)) is not None:
+            values[name] = picked.name
     return Tuning(**values)
 
 
@@ -30,22 +31,24 @@ def as_typed(value: Any) -> Any:
 
 def configure(rig: Object, changes: Mapping[str, object]) -> None:
     """Applies all of the changes or, if one is wrong, none."""
-    if isinstance(target := changes.get("look_at", ""), Object | None):
-        changes = {**changes, "look_at": _name_of(target)}
+    given = ((name, changes.get(name, "")) for name in OBJECT_SETTINGS)
+    targets = {name: each for name, each in given if isinstance(each, Object | None)}
+    changes = {**changes, **{name: _name_of(each, name) for name, each in targets.items()}}
     accepted = {name: checked(Tuning, name, value) for name, value in changes.items()}
     stored = stored_on(rig)
     for name, value in accepted.items():
         setattr(stored, name, value)
-    if isinstance(target, Object):  # A linked object may have the name of a local one.
-        stored.look_at_object = target.original
+    for name, target in targets.items():
+        if target is not None:  # A linked object may have the name of a local one.
+            setattr(stored, OBJECT_SETTINGS[name], target.original)
     claim(stored, accepted)
 
 
-def _name_of(target: Object | None) -> str:
+def _name_of(target: Object | None, setting: str) -> str:
     try:
         return "" if target is None else target.name
     except ReferenceError:
-        raise Error('The object for the setting "look_at" was deleted. Give another.') from None
+        raise Error(f'The object for the setting "{setting}" was deleted. Give another.') from None
 
 
 def claim(stored: MeasuredGroup, names: Container[str]) -> None:
@@ -71,7 +74,7 @@ def store_measured(stored: MeasuredGroup, measured: Mapping[str, float]) -> None
 
 def forget_settings(rig: Object) -> None:
     stored = stored_on(rig)
-    for name in (*_SETTINGS, "look_at_object", "measured"):
+    for name in (*_SETTINGS, *OBJECT_SETTINGS.values(), "measured"):
         stored.property_unset(name)
 
 

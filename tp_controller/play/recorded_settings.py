@@ -4,11 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import bpy
 from bpy.types import Object
 
 from ..blender import stored_settings
 from ..blender.handles import Handle
-from ..blender.properties import stored_on
+from ..blender.properties import OBJECT_SETTINGS, stored_on
 from ..settings.tuning import Tuning
 
 
@@ -23,7 +24,12 @@ class _Own(NamedTuple):
 def differing(rig: Object, recorded: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the settings that this version knows and the character does not have now."""
     now = vars(stored_settings.tuning_of(rig))
-    return {name: value for name, value in recorded.items() if now.get(name, value) != value}
+    changes = {name: value for name, value in recorded.items() if now.get(name, value) != value}
+    for name in OBJECT_SETTINGS:
+        # The recorded name is gone, so the object that is picked now has likely been renamed.
+        if now[name] and changes.get(name) and changes[name] not in bpy.data.objects:
+            del changes[name]
+    return changes
 
 
 def with_later_settings(rig: Object, recorded: Mapping[str, Any]) -> dict[str, Any]:
@@ -46,7 +52,7 @@ class RecordedSettings:
         stored, changes = stored_on(rig), differing(rig, recorded)
         notes, now = stored_settings.notes_of(stored), vars(stored_settings.tuning_of(rig))
         for name in changes:
-            value = now[name] if name == "look_at" else getattr(stored, name)
+            value = now[name] if name in OBJECT_SETTINGS else getattr(stored, name)
             self._own.setdefault(name, _Own(value, stored.is_property_set(name), notes.get(name)))
         if changes:
             stored_settings.configure(rig, changes)

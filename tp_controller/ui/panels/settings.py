@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ...blender import presets
-from ...blender.properties import stored_on
+from ...blender.properties import OBJECT_SETTINGS, stored_on
 from ...settings.camera import CameraTuning
 from ...settings.declaration import settings_of
 from ...settings.fighting import FightTuning
@@ -134,12 +134,13 @@ def _draw_preset_button(layout: Any, menu: type[PresetMenu]) -> None:
     layout.popover(panel=menu.__name__, icon="PRESET", text="")
 
 
-def _draw_look_at(layout: Any, stored: Any) -> None:
+def _draw_object(layout: Any, stored: Any, setting: str) -> None:
     """The name of an object that is gone shows in red, until it is cleared or corrected."""
-    name = stored.look_at
+    name, pointer = getattr(stored, setting), OBJECT_SETTINGS[setting]
+    has_only_name = bool(name) and getattr(stored, pointer) is None
     row = layout.row()
-    row.alert = bool(name) and stored.look_at_object is None and name not in bpy.data.objects
-    row.prop(stored, "look_at" if name and stored.look_at_object is None else "look_at_object")
+    row.alert = has_only_name and name not in bpy.data.objects
+    row.prop(stored, setting if has_only_name else pointer)
 
 
 class SettingsPanel(CharacterPanel):
@@ -154,10 +155,8 @@ class SettingsPanel(CharacterPanel):
                 label = {"text": _SHORT_LABELS[name]} if name in _SHORT_LABELS else {}
                 if _ONLY_IN_MODE.get(name, stored.camera_mode) != stored.camera_mode:
                     continue
-                if name == "scene_camera":
-                    column.prop_search(stored, name, context.scene, "objects", icon="CAMERA_DATA")
-                elif name == "look_at":
-                    _draw_look_at(column, stored)
+                if name in OBJECT_SETTINGS:
+                    _draw_object(column, stored, name)
                 elif name not in _NAMED_IN_ARMATURE:
                     column.prop(stored, name, **label)
                 elif rig.type == "ARMATURE":
