@@ -92,3 +92,26 @@ def test_a_punch_in_that_fails_at_its_last_step_leaves_nothing(hero, monkeypatch
     for each in (before, after):  # The order of muted tracks says nothing.
         each["object", "Hero"]["animation"]["tracks"].sort()
     assert after == before
+
+
+def test_layers_made_by_hand_are_no_clips_but_a_clip_in_a_layer_stays_one(hero):
+    bpy.context.view_layer.objects.active = hero
+    record(hero, [AHEAD] * 30)
+
+    def offered():
+        api.set_up(hero)
+        rows = [each.action.name for each in hero.tp_controller.clips if each.action]
+        return sorted(rows), sorted(str(each.action) for each in api.check_clips(hero))
+
+    before, data = offered(), hero.animation_data
+    for name in ("Jump", "Wave"):
+        push_down(hero).blend_type = data.action_blend_type
+        data.action_blend_type = "COMBINE"
+        for frame, height in ((1, 0.0), (12, 0.3)):
+            raise_hand(hero, frame, height)
+        data.action.name = f"{name} Fix"
+    clip = next(each.action for each in hero.tp_controller.clips if each.action)
+    data.nla_tracks.new().strips.new("Clip", 1, clip).blend_type = "COMBINE"
+    assert offered() == before
+    ops.switch_take()
+    assert offered() == before

@@ -1,12 +1,13 @@
 """Suspends takes, to show characters for a while as they were before them."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from bpy.types import Object, ViewLayer
 
 from ..blender import anim_state
 from ..blender.handles import Handle, ViewLayerHandle
+from ..rig.clips.layer_actions import counting_suspended
 from . import assignment
 from .assignment import assigned_parts, earlier_of, plays_its_take
 from .migration import upgrade_all
@@ -31,11 +32,13 @@ def takes_suspended(view_layer: ViewLayer, rigs: Iterable[Object]) -> Iterator[N
     before = [(owner, assignment.info_of(owner)["values"]) for owner in owners]
     shown = [(Handle(e), assignment.save_values(e, saved["numbers"], frame)) for e, saved in before]
     try:
-        for owner in owners:
-            anim_state.silence(owner, assignment.save_take_state(owner))
-            anim_state.resume(owner, earlier_of(owner))
-        assignment.restore_values(before, view_layer)
-        yield
+        with ExitStack() as noted:
+            for owner in owners:
+                noted.enter_context(counting_suspended(now := assignment.save_take_state(owner)))
+                anim_state.silence(owner, now)
+                anim_state.resume(owner, earlier_of(owner))
+            assignment.restore_values(before, view_layer)
+            yield
     finally:
         surviving = [(owner, values) for handle, values in shown if (owner := handle.get())]
         for owner, _ in surviving:

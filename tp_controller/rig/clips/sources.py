@@ -12,9 +12,11 @@ from bpy.types import Action
 
 from ...anim.skeleton import ROOT, Channel
 from ...blender import anim_state, compat
+from ...blender.properties import stored_on
 from ..bone_names import COPY_NUMBER
 from ..hierarchy import RigHierarchy
 from ..identify import is_skin
+from .layer_actions import layer_actions
 
 GENERATED_MARK = "tp_controller_generated"
 BORROWED_MARK = "tp_controller_borrowed"
@@ -67,8 +69,10 @@ class ActionBinder:
     def all(self) -> list[BoundAction]:
         """One for each clip, however many actions it is spread over."""
         found: dict[frozenset[tuple[int, Any]], BoundAction] = {}
-        for action in bpy.data.actions:
-            if not is_generated(action) and (bound := self.of(action)) and self._suits(bound):
+        listed = {row.action for row in stored_on(self._hierarchy.root).clips}
+        layers = layer_actions(is_generated) - listed
+        for action in (e for e in bpy.data.actions if not is_generated(e) and e not in layers):
+            if (bound := self.of(action)) and self._suits(bound):
                 found.setdefault(frozenset((o, c[0]) for o, c in bound.bindings), bound)
         return list(found.values())
 
