@@ -46,7 +46,7 @@ def solved(
     nodes = skeleton.nodes
     varying = (skeleton.transforms.get(channel) for channel, row in rows.items() if len(row) > 1)
     keyed = sorted({node for node, _ in filter(None, varying)})
-    bases = _bases(skeleton, keyed, rows)
+    bases = bases_of(skeleton, keyed, rows)
     first, probe = first.astype(np.float64), probe.astype(np.float64)
     weights = _weights(first, max(float(np.abs(each[:, :3, 3]).max()) for each in (first, probe)))
     carriers = [ROOT, *keyed]
@@ -146,7 +146,7 @@ def _with_inputs(skeleton: Skeleton, links: Sequence[Link], nodes: list[int]) ->
     return found
 
 
-def _bases(skeleton: Skeleton, indices: list[int], rows: ChannelRows) -> Floats:
+def bases_of(skeleton: Skeleton, indices: list[int], rows: ChannelRows) -> Floats:
     """(samples, nodes, 4, 4): what the nodes' own channels do."""
     nodes = [skeleton.nodes[index] for index in indices]
     count = max(map(len, rows.values()))

@@ -12,7 +12,7 @@ from ..anim.blending import columns_for
 from ..anim.skeleton import ROOT, TRANSFORMS, Channel
 from ..maths.arrays import Floats
 from ..maths.curve_fit import CurveFit, Mask, fit_curves, refine
-from ..rig.kinematics import _bases
+from ..rig.kinematics import bases_of
 from .basis import parent_matrix_of
 from .character_curves import CharacterCurves
 from .path_curves import HOLDER
@@ -124,7 +124,7 @@ class _Joints:
             own = {
                 channel: row[frames[part]] if len(row) > 1 else row for channel, row in rows.items()
             }
-            matrices = self._rests @ _bases(skeleton, nodes, at_rest | own)
+            matrices = self._rests @ bases_of(skeleton, nodes, at_rest | own)
             for node in nodes[1:]:
                 matrices[:, node] = (
                     matrices[:, skeleton.nodes[node].parent or ROOT] @ matrices[:, node]
