@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Literal
 
 from ..game.command import Command
@@ -117,6 +117,17 @@ class InputMapper:
 
     def forget_presses(self) -> None:
         self._presses.clear()
+
+    def keep_only_toggles(self) -> None:
+        """Forgets the presses, but what they switch on or off is so on the next tick."""
+        odd = (action for action, count in self._presses.items() if count % 2)
+        self._toggled ^= set(filter(self.bindings.toggles, odd))
+        self.forget_presses()
+
+    def set_toggles(self, held: Set[str]) -> None:
+        """Switches on the toggles among these buttons of a Command, and the others off."""
+        toggles = filter(self.bindings.toggles, self.bindings.actions_in("Buttons"))
+        self._toggled = {action for action in toggles if button_of(action) in held}
 
     def _press(self, name: str) -> None:
         for action in self.bindings.actions_by_input.get(name, ()):

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Self, TypeVar
@@ -183,6 +183,11 @@ class HostedPlay(Play):
     def resumed_ticks(self) -> int:
         """How many ticks of a punch-in come before its live input."""
         return self._punch_in.ticks if self._punch_in else 0
+
+    @property
+    def resumed_buttons(self) -> Set[str]:
+        """Those that a punch-in's take holds when live input takes over."""
+        return self._punch_in.held if self._punch_in else frozenset()
 
     @property
     def ticks_to_roll(self) -> int:

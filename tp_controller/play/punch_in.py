@@ -113,6 +113,8 @@ class PunchIn:
         self._take_ticks = min(self.ticks, moment_of(take.last - take.frame_start, self._rate)[0])
         if recorded.ticks and playhead <= take.last + shift:
             self.ticks = min(self.ticks, recorded.ticks)
+        self.held = recorded.held_on(self.ticks) if self.ticks <= self._take_ticks else frozenset()
+        """The buttons that are down at the playhead."""
         followed = math.ceil(max(_SETTLING_SECONDS, roll_in) * self._rate) + 1
         read = partial(KeptTake, take, characters, frames, followed, view_layer)
         self._kept = progress.kept("kept take", read)

@@ -11,6 +11,7 @@ import zlib
 from array import array
 from collections.abc import Iterator, Set
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -107,6 +108,11 @@ class Inputs:
     @property
     def is_steered(self) -> bool:
         return STEER in self._numbers[::_WIDTH]
+
+    def held_on(self, tick: int) -> frozenset[str]:
+        """The buttons that are down on a tick, counted from 1. None are after the last."""
+        commands = (entry.command for entry in self if entry.kind == TICK)
+        return frozenset(next(islice(commands, max(tick - 1, 0), None), Command()).held)
 
     def __iter__(self) -> Iterator[Entry]:
         buttons, nothing = list(self._buttons), Command()

@@ -70,8 +70,8 @@ class LivePlay(LiveWindow):
         )
 
     def _start(self, window: Any, area: Any, rig: bpy.types.Object) -> None:
+        self._borrow(window, area)  # That stops Watch, whose camera is not the user's choice.
         on_end, viewed = self._cleanup.callback, viewed_camera(area, window.scene)
-        self._borrow(window, area)
         with progress_cursor() as show:
             if self.recording:
                 self.play = self.recording.new_play(rig, show)
@@ -80,6 +80,7 @@ class LivePlay(LiveWindow):
             on_end(self.play.stop)
             self.play.start()
         self._edits = edit_count()
+        self.controls.set_toggles(self.play.resumed_buttons)
         self._footsteps = FootstepPlayer(self.play.view.seed)
         on_end(self._footsteps.close)
         if self.recording:
@@ -176,7 +177,7 @@ class LivePlay(LiveWindow):
         recording = self.recording
         look = partial(self.controls.look_only, seconds, self.tuning)
         if recording and recording.waits(seconds, look):
-            self.controls.forget_presses()
+            self.controls.keep_only_toggles()
             return
         for command in self.controls.commands(tick_ends, seconds, self.tuning):
             if snapshot := (recording or self.play).step(command):

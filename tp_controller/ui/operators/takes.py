@@ -12,7 +12,7 @@ from ..editing import progress_cursor
 from ..state import active_character, selected_take, ui_state
 from ..untyped import current_context, props
 from ..viewport import redraw_viewports
-from ..watching import play_range
+from ..watching import watch
 from .base import INTERNAL, UNDO, BaseOperator, describe
 from .play import PlayOperator
 
@@ -174,7 +174,7 @@ class TP_CONTROLLER_OT_switch_take(TakeOperator):
 
 
 class TP_CONTROLLER_OT_watch_take(TakeOperator):
-    """Play the selected take's own frames back, through the scene's camera"""
+    """Play the selected take's own frames back, through the take's camera"""
 
     bl_idname = "tp_controller.watch_take"
     bl_label = "Watch"
@@ -183,16 +183,16 @@ class TP_CONTROLLER_OT_watch_take(TakeOperator):
     def run(self, context: Any) -> None:
         from ...takes.kept_take import shift_of
 
-        take, view = self._take(context), context.space_data.region_3d
+        take = self._take(context)
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self._switch_on(take, context)
         # The step must not hold the preview range, which is only borrowed.
         bpy.ops.ed.undo_push(message=self.bl_label)
-        if context.scene.camera and view.view_perspective != "CAMERA":
-            bpy.ops.view3d.view_camera()
+        is_there = take.camera and take.camera.name in context.scene.objects
+        camera = take.camera if is_there else context.scene.camera
         shift = shift_of(take, take.performers[0]) if take.performers else 0
-        play_range(context.scene, take.first + shift, take.last + shift)
+        watch(context.scene, take.first + shift, take.last + shift, context.space_data, camera)
 
 
 class TP_CONTROLLER_OT_add_polish_layer(TakeOperator):

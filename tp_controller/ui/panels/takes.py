@@ -78,16 +78,18 @@ class TP_CONTROLLER_PT_takes(SubPanel):
             row.operator("tp_controller.watch_take")
             for warning in marker_warnings(take):
                 paragraph(layout, context, warning, "ERROR")
-            frame = min(context.scene.frame_current, take.last)
-            plays_it = any(each.is_on and each.rig == rig for each in take.performers)
-            if plays_it and frame > take.first and layout.enabled:
-                paragraph(layout, context, f"Record keeps it up to frame {frame}.", "INFO")
             buttons = layout.column(align=True)
             row = buttons.row(align=True)
             row.operator("tp_controller.trim_take", text="Trim…")
             row.operator("tp_controller.delete_take", text="Delete")
             buttons.operator("tp_controller.add_polish_layer")
             buttons.operator("tp_controller.replay_take")
+            buttons.operator("tp_controller.camera_pass", text="Film with a Camera Pass")
+            # It comes and goes with the playhead, so above the buttons it would move them.
+            frame = min(context.scene.frame_current, take.last)
+            plays_it = any(each.is_on and each.rig == rig for each in take.performers)
+            if plays_it and frame > take.first and layout.enabled:
+                paragraph(layout, context, f"Record keeps it up to frame {frame}.", "INFO")
         form = layout.column()
         form.use_property_split, form.use_property_decorate = True, False
         for name in ("countdown", "path", "tolerance"):
