@@ -36,13 +36,16 @@ bpy.context.collection.objects.link(bpy.context.scene.camera)""",
     preview += "scene.frame_preview_end"
     seen = "space = area().spaces.active\nview().view_perspective, space.use_local_camera, "
     seen += "space.camera.name, bpy.context.scene.camera.name"
-    before = window.run(preview)
+    before, rotation = window.run(preview), window.run("view().view_rotation[:]")
     window.run("bpy.ops.tp_controller.watch_take()")
     assert window.run(preview) == [True, 11, 91]
     assert window.run(seen) == ["CAMERA", True, "Take 1 Camera", "Own"]
+    window.wait_for_redraw()  # Drawing through a camera turns the view to it.
     window.run("bpy.ops.screen.animation_cancel()")
     assert window.run(preview) == before
     assert window.run(seen) == ["PERSP", False, "Own", "Own"]
+    assert window.run("view().view_rotation[:]") == pytest.approx(rotation, abs=1e-5)
+    assert window.run("area().spaces.active.overlay.show_overlays")
     window.wait_until("not bpy.app.handlers.animation_playback_post")
 
 

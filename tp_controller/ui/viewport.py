@@ -88,31 +88,6 @@ def is_in_view(area: Any, x: int, y: int) -> bool:
     )
 
 
-def find_space(address: int) -> Any:
-    """The viewport at that address, or None if the user has closed it."""
-    spaces = (each for screen in bpy.data.screens for area in screen.areas for each in area.spaces)
-    return next((e for e in spaces if e.as_pointer() == address and e.type == "VIEW_3D"), None)
-
-
-class LocalCamera:
-    """Gives a viewport a camera of its own for a while, so the scene's stays what it is."""
-
-    def __init__(self, space: Any) -> None:
-        self._earlier = space.camera and Handle(space.camera)
-        self._was_local, self._is_changed = space.use_local_camera, False
-
-    def enter(self, space: Any, camera: Any) -> None:
-        if not space.use_local_camera or space.camera != camera:
-            self._is_changed = True
-            space.use_local_camera, space.camera = True, camera
-        _assign(space.region_3d, "view_perspective", "CAMERA")
-
-    def restore(self, space: Any) -> None:
-        if self._is_changed:
-            space.camera = self._earlier and self._earlier.get()
-            space.use_local_camera = self._was_local
-
-
 class Viewport:
     """Holds addresses and names only: the user may close the area at any moment."""
 
@@ -126,7 +101,9 @@ class Viewport:
         self._had_sidebar = space.show_region_ui
         self._had_overlays = space.overlay.show_overlays
         self._was_locked_to = space.lock_object and Handle(space.lock_object)
-        self._local_camera, self._has_made_room = LocalCamera(space), False
+        self._had_camera = space.camera and Handle(space.camera)
+        self._had_local_camera = space.use_local_camera
+        self._has_changed_camera = self._has_made_room = False
         self._added_to_local_view: set[int] = set()
         space.lock_object, space.lock_cursor = None, False
         space.overlay.show_overlays = space.show_gizmo = False
@@ -171,7 +148,7 @@ class Viewport:
             self._has_made_room = True
             _assign(space, "show_region_ui", False)
         if own := camera.source and self.window.scene.objects.get(camera.source.name):
-            return self._enter_camera_view(area, own)
+            return self.enter_camera_view(own)
         matrix, view = camera.matrix(), space.region_3d
         rotation = matrix.to_quaternion()
         distance = max(math.dist(camera.position, camera.target), camera.near)
@@ -187,10 +164,15 @@ class Viewport:
         _assign(space, "clip_end", min(far, camera.near * _MAX_CLIP_RATIO))
         return None
 
-    def _enter_camera_view(self, area: Any, camera: Any) -> None:
+    def enter_camera_view(self, camera: Any) -> None:
+        """As the viewport's local camera, so that the scene's own stays what it is."""
+        area = self.area
         space, region = area.spaces.active, main_region(area)
-        self._local_camera.enter(space, camera)
+        if not space.use_local_camera or space.camera != camera:
+            self._has_changed_camera = True
+            space.use_local_camera, space.camera = True, camera
         view = space.region_3d
+        _assign(view, "view_perspective", "CAMERA")
         corner, _, opposite, _ = camera.data.view_frame(scene=self.window.scene)
         aspect = (corner.x - opposite.x) / (corner.y - opposite.y)
         fit = camera.data.sensor_fit
@@ -207,10 +189,12 @@ class Viewport:
         main_region(self.area).tag_redraw()
 
     def restore(self) -> None:
-        space = find_space(self._space)
+        space = self._find_space()
         if space is None:
             return
-        self._local_camera.restore(space)
+        if self._has_changed_camera:
+            space.camera = self._had_camera and self._had_camera.get()
+            space.use_local_camera = self._had_local_camera
         for name, value in self._saved_view.items():
             setattr(space.region_3d, name, value)
         if self._was_side_view:
@@ -233,6 +217,14 @@ class Viewport:
             for obj in window.view_layer.objects:
                 if obj.session_uid in self._added_to_local_view:
                     obj.local_view_set(space, False)
+
+    def _find_space(self) -> Any:
+        for screen in bpy.data.screens:
+            for area in screen.areas:
+                for space in area.spaces:
+                    if space.as_pointer() == self._space and space.type == "VIEW_3D":
+                        return space
+        return None
 
 
 def _frame_width(area: Any, region: Any, aspect: float) -> float:

@@ -1,26 +1,31 @@
 """Plays frames back through a camera. The preview range and the view are only borrowed."""
 
-from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 
 from ..blender.handles import Handle
-from .viewport import LocalCamera, find_space
+from .viewport import Viewport
 
 _NAMES = ("use_preview_range", "frame_preview_end", "frame_preview_start", "frame_preview_end")
 """The end comes twice, because Blender keeps the start before it at every step."""
 
 
-def watch(scene: Any, first: int, last: int, space: Any, camera: Any) -> None:
+def watch(window: Any, area: Any, camera: Any, first: int, last: int) -> None:
     """Playback must be stopped."""
+    scene, handlers = window.scene, bpy.app.handlers
     handle, before = Handle(scene), [getattr(scene, name) for name in _NAMES]
-    lists = (bpy.app.handlers.animation_playback_post, bpy.app.handlers.save_pre)
-    view_restorers = [_look_through(space, camera)] if camera else []
+    lists = (handlers.animation_playback_post, handlers.save_pre, handlers.load_pre)
+    with ExitStack() as on_failure:
+        if camera is not None and camera.type == "CAMERA":
+            viewport = Viewport(window, area)
+            on_failure.callback(viewport.restore)
+            viewport.enter_camera_view(camera)
+        borrowed_view = on_failure.pop_all()
 
     def put_back(*_: object) -> None:
-        while view_restorers:
-            view_restorers.pop()()
+        borrowed_view.close()
         scene = handle.get()
         if scene and [getattr(scene, name) for name in _NAMES] == watched:
             # Switching it on fills an empty range in, so that comes last.
@@ -31,29 +36,14 @@ def watch(scene: Any, first: int, last: int, space: Any, camera: Any) -> None:
         bpy.app.timers.register(stop_listening)
 
     def stop_listening() -> None:
-        for handlers in lists:
-            if put_back in handlers:
-                handlers.remove(put_back)
+        for each in lists:
+            if put_back in each:
+                each.remove(put_back)
 
     for name, value in zip(_NAMES, (True, last, first, last), strict=True):
         setattr(scene, name, value)
     watched = [getattr(scene, name) for name in _NAMES]
-    for handlers in lists:
-        handlers.append(put_back)
+    for each in lists:
+        each.append(put_back)
     scene.frame_set(first)
     bpy.ops.screen.animation_play()
-
-
-def _look_through(space: Any, camera: Any) -> Callable[[], None]:
-    """Returns what puts the view back."""
-    address, perspective = space.as_pointer(), space.region_3d.view_perspective
-    local_camera = LocalCamera(space)
-    local_camera.enter(space, camera)
-
-    def restore() -> None:
-        if space := find_space(address):
-            local_camera.restore(space)
-            if space.region_3d.view_perspective == "CAMERA":
-                space.region_3d.view_perspective = perspective
-
-    return restore

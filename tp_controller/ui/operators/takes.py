@@ -192,7 +192,7 @@ class TP_CONTROLLER_OT_watch_take(TakeOperator):
         is_there = take.camera and take.camera.name in context.scene.objects
         camera = take.camera if is_there else context.scene.camera
         shift = shift_of(take, take.performers[0]) if take.performers else 0
-        watch(context.scene, take.first + shift, take.last + shift, context.space_data, camera)
+        watch(context.window, context.area, camera, take.first + shift, take.last + shift)
 
 
 class TP_CONTROLLER_OT_add_polish_layer(TakeOperator):
