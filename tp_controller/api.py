@@ -154,7 +154,13 @@ def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool 
 
 def configure(rig: Object, /, **changes: object) -> None:
     """Override settings by name. They are stored on the character, and apply at once in play."""
-    _settings.configure(checked_character(rig), changes)
+    rig = checked_character(rig)
+    was_matched = is_set_up(rig) and stored_on(rig).motion_style == "matched"
+    _settings.configure(rig, changes)
+    # The measured speeds are the library's or the clips', as the style has it.
+    is_switched = is_set_up(rig) and was_matched != (stored_on(rig).motion_style == "matched")
+    if is_switched and not guards.is_playing():
+        set_up(rig)
 
 
 def configure_clip(rig: Object, role: str, /, **changes: object) -> None:

@@ -246,6 +246,8 @@ def test_marks_without_a_stop_are_passed_in_stride(hero, gait, widest):
     assert moves.states(seen[: moves.ticks_of(seen, "arrive")[2] + 30]).count("idle") <= 1
     assert min(math.hypot(*each.velocity) for each in seen[first:-120]) > 0.7
     assert distances_to(line, path).max() < widest
+    second, third = moves.ticks_of(seen, "arrive")[1:3]
+    assert max(each.heading for each in seen[second:third]) < math.radians(110), "it zigzags"
     assert math.dist(path[-1], line[-1]) < 0.05, "it stops on the last"
 
 
@@ -260,3 +262,39 @@ def test_two_groups_cross_a_narrow_bridge_and_nobody_is_driven_off_it(scene):
     events, seen = outcomes(rig, 8)
     assert [each.name for each in events] == ["arrive"] * 8
     assert min(e.position[2] for s in seen for e in (s, *s.opponents.values())) > -0.2
+
+
+@pytest.mark.parametrize("gait", ["walk", "run", "sprint"])
+@pytest.mark.parametrize("danger", ["edge", "zone"])
+def test_a_mark_with_no_room_to_swing_round_is_stopped_on(scene, gait, danger):
+    moves.block((-2, 12), (-8.3 if danger == "edge" else -20, 2), (-1, 0))
+    moves.block((-2, 12), (-12, -8.8), (0, 1)).tp_controller_zone = "KILL"
+    rig = moves.capsule()
+    api.direct(rig, [{"go_to": (e, -8, 0), "gait": gait, "stop": False} for e in (0, 8)])
+    events, seen = outcomes(rig, 2)
+    assert [each.name for each in events] == ["arrive"] * 2
+    assert min(each.position[1] for each in seen) > -8.1
+
+
+@pytest.mark.parametrize("gait", ["walk", "sprint"])
+def test_it_stops_to_turn_back_and_on_a_mark_that_is_given_twice(hero, gait):
+    marks = [(0, y, 0) for y in (-4, 0, -4, -4)]
+    api.direct(hero, [{"go_to": each, "gait": gait, "stop": False} for each in marks])
+    events, seen = outcomes(hero, 4)
+    assert all(math.dist(e.position, at) < 0.05 for e, at in zip(events, marks, strict=True))
+    assert min(each.position[1] for each in seen) > -4.1
+
+
+def test_a_tiny_area_is_found_and_a_walled_in_one_is_soon_given_up(hero):
+    for xs, ys in (
+        ((6, 10), (2, 2.2)),
+        ((6, 10), (-2.2, -2)),
+        ((6, 6.2), (-2, 2)),
+        ((10, 10.2), (-2, 2)),
+    ):
+        moves.block(xs, ys, (0, 4))
+    tiny, walled = mark((0, -5, 0), size=0.1), mark((8, 0, 0))
+    api.direct(hero, [{"wander": tiny, "seconds": 5}, {"wander": walled}])
+    events, seen = outcomes(hero, 1)
+    assert math.dist(seen[299].position, (0, -5, 0)) < 0.7
+    assert events[0].name == "blocked" and len(seen) < 300 + 120

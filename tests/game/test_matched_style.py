@@ -10,7 +10,7 @@ import pytest
 from mathutils import Matrix
 
 from support import control_rigs, corpus, directing, motion, moves
-from support.libraries import small_library
+from support.libraries import leg, small_library
 from support.lookalikes import add_mannequin, add_rigify
 from support.manual import run_examples
 from support.motion import push
@@ -128,6 +128,31 @@ def test_what_the_library_lacks_comes_from_the_clips_without_a_pop(rig):
     assert moved.head[-1, 2] < moved.head[0, 2] - 0.25
     api.configure(rig, motion_style="natural")
     assert motion.pops(moved).max() < 1.2 * motion.pops(motion.record(rig, moves_)).max()
+
+
+@pytest.mark.parametrize(("held", "turn"), [("crouch", 90), ("crouch", -140), ("walk", 200)])
+def test_it_keeps_stepping_in_a_curve_that_the_library_lacks(rig, held, turn):
+    moved = motion.record(rig, leg(4, held, turn=turn)).part(60)
+    forward = np.gradient(moved.capsule, axis=0)
+    lead = ((moved.toes[:, 0] - moved.toes[:, 1]) * forward).sum(axis=1) > 0
+    assert np.count_nonzero(np.diff(lead)) >= 4
+
+
+def test_it_keeps_still_in_a_crouch_and_slides_along_a_wall_on_its_clips(rig):
+    moves.block((-50, 50), (-5, -4), (0, 3))
+    moved = motion.record(rig, leg(1, "crouch") + leg(5, "crouch", push=0) + leg(3, degrees=30))
+    assert np.ptp(moved.toes[240:360], axis=0).max() < 0.02
+    assert "matched" not in moved.snapshots[-1].weights
+
+
+def test_switching_the_style_switches_the_speeds(scene):
+    rig = matched(add_mannequin(clips=False))
+    api.set_up(rig)
+    speed = api.settings(rig).run_speed
+    api.configure(rig, motion_style="natural")
+    assert api.settings(rig).run_speed != speed
+    api.configure(rig, motion_style="matched")
+    assert api.settings(rig).run_speed == speed
 
 
 def test_the_same_input_plays_and_bakes_the_same(rig, scene):

@@ -18,6 +18,7 @@ _FADE_SECONDS = 0.3
 _MAX_SPEED_RATIO = 1.25
 """Faster than the library by more than this, the character's own clips look better."""
 _SETTLE_SECONDS, _MARK_SETTLE_SECONDS, _SWAY_RATE = 1.0, 0.5, 0.3
+_STRIDING_LEVEL, _SLIDING_SPEED, _SETTLED_TURN, _STOP_SECONDS = 0.3, 0.25, 0.15, 1.8
 _STEPS, _TURN_EASE = 2, 0.8
 """The forecast takes this many steps to each point of the path."""
 
@@ -40,11 +41,11 @@ def show_library(pawn: Pawn, blend: GaitBlend, wanted: float, is_new: bool) -> b
         return False
     if model.matched is None or model.matched.clip is not clip:
         velocity = pawn.pace.velocity(pawn.tuning) / cmath.rect(1.0, pawn.model_heading)
-        phase = blend.shown.phase if pawn.pace.level > 0.3 else None
+        phase = blend.shown.phase if pawn.pace.level > _STRIDING_LEVEL else None
         model.matched = MatchedPlayer(clip, gait, _wanted_path(pawn, wanted), velocity, phase)
     elif model.matched.is_due(gait):
         model.matched.search(gait, _wanted_path(pawn, wanted))
-    if blend.matched_fade == 1.0 and pawn.pace.level > 0.3:
+    if blend.matched_fade == 1.0 and pawn.pace.level > _STRIDING_LEVEL:
         # The hidden gaits keep in step, for when they take over.
         blend.shown.phase = model.matched.phase
     return True
@@ -80,25 +81,38 @@ def turn_model(pawn: Pawn, player: MatchedPlayer, turn: float) -> None:
 
 
 def _gait(pawn: Pawn, blend: GaitBlend, wanted: float) -> Gait:
-    if blend.standing.role == "crouch":
+    is_low, player = blend.standing.role == "crouch", pawn.model.matched
+    if not (wanted or pawn.pace.level) and abs(pawn.turn_ahead) < _SETTLED_TURN:
+        # The last steps of a stop or a turn are left to play out.
+        still = Gait.CROUCH_STILL if is_low else Gait.STAND
+        has_waited = pawn.pace.seconds_without_input > _STOP_SECONDS
+        if player is None or has_waited or player.can_stay_in(still):
+            return still
+    if is_low:
         return Gait.CROUCH
     return Gait.RUN if max(wanted, pawn.pace.recent_level) > 1.15 else Gait.WALK
 
 
 def _can_show(pawn: Pawn, clip: MatchedClip, gait: Gait, wanted: float) -> bool:
-    coverage, clips = clip.database.coverage, pawn.clips
-    if (held := coverage.gaits.get(gait.name.lower())) is None:
-        return False
+    database, model = clip.database, pawn.model
     # With no gait of its own to go over to, the library is better than a sliding pose.
-    if clips["walk"].source == clip.source:
-        return True
-    if pawn.is_strafing or pawn.terrain.going:
+    has_gaits = pawn.clips["walk"].source != clip.source
+    if has_gaits and (pawn.is_strafing or pawn.terrain.going):
         return False
-    if not (wanted or pawn.pace.level > 0.3):
-        return "standing" not in coverage.lacks
+    if gait >= Gait.STAND:
+        return database.has(gait)
+    if (held := database.coverage.gaits.get(gait.name.lower())) is None:
+        return False
+    if not (wanted or pawn.pace.level > _STRIDING_LEVEL):
+        return database.has(Gait.CROUCH_STILL if gait is Gait.CROUCH else Gait.STAND)
+    # Nobody was captured pressing on along a wall.
+    is_sliding = abs(model.velocity) > _SLIDING_SPEED * clip.scale and model.is_deflected
     is_sprinting = min(wanted, pawn.pace.level) > 2.2
-    speed = abs(_velocity_at(pawn, min(wanted, 2.0), -1j))
-    return not is_sprinting and speed < _MAX_SPEED_RATIO * held.fastest * clip.scale
+    is_too_fast = (
+        abs(_velocity_at(pawn, min(wanted, 2.0), -1j))
+        > _MAX_SPEED_RATIO * held.fastest * clip.scale
+    )
+    return not has_gaits or not (is_sliding or is_sprinting or is_too_fast)
 
 
 def _velocity_at(pawn: Pawn, level: float, direction: complex) -> complex:

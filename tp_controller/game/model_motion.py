@@ -59,6 +59,11 @@ class ModelMotion:
     def is_blocked(self) -> bool:
         return abs(self._blocked.value) > abs(self.velocity)
 
+    @property
+    def is_deflected(self) -> bool:
+        """Something keeps taking a good part of its velocity away."""
+        return abs(self._blocked.value) > 0.5 * abs(self.velocity)
+
     def follow_pace(
         self, level: float, inertia: float, is_natural: bool, is_steered: bool
     ) -> float:

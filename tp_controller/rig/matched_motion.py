@@ -15,6 +15,8 @@ from .retarget.motion_map import motion_map_of
 from .retarget.sampled_rig import SampledRig
 from .sampler import PoseSampler
 
+_SPRINT_RATIO = 1.15
+
 
 def with_library(sampler: PoseSampler, built: AnimationSet) -> AnimationSet:
     """With speeds that suit it. Raises an Error that says why, if it cannot be played."""
@@ -46,5 +48,8 @@ def with_library(sampler: PoseSampler, built: AnimationSet) -> AnimationSet:
         scale=motion_map.scale,
     )
     speeds = {gait: e.usual * motion_map.scale for gait, e in database.coverage.gaits.items()}
+    if built.clips["walk"].source == idle.source and (run := database.coverage.gaits.get("run")):
+        # With no gaits of its own, it sprints on the library too.
+        speeds["sprint"] = _SPRINT_RATIO * run.fastest * motion_map.scale
     clips = {**built.clips, MATCHED: clip}
     return replace(built, clips=clips, speeds=built.speeds | speeds, motion_map=motion_map)

@@ -1,6 +1,7 @@
 """A library made ready for searching, with its mirror image."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -28,11 +29,14 @@ _MAX_CANDIDATES = 16_000
 """Of more frames, a search tries only so many, and then those around the best."""
 _FRAMES_TO_ENTER, _FRAMES_TO_STAY = 11, 6
 """So many must follow, in the same stretch and gait. The second lasts until the next search."""
-_END_COST, _END_FRAMES = 0.4, 30
+_END_COST, _END_FRAMES, _STILL_END_FRAMES = 0.4, 30, 150
 """A frame that is soon followed by the end of its stretch is a poorer choice."""
-_PHASE_COST = 6.0
-_MIN_GAIT_SECONDS = 2.0
+_PHASE_COST, _RECENT_COST = 6.0, 1000.0
+_STILL_TURN_RATE = 0.3
+_MIN_GAIT_SECONDS = 1.0
 _MOVING_SPEED = 0.5
+_USUAL = {Gait.WALK: 70, Gait.RUN: 90, Gait.CROUCH: 70}
+"""Percentiles of the steady speeds. Most of what counts as running is jogging."""
 
 
 class Range(NamedTuple):
@@ -76,12 +80,17 @@ class Database:
         self.hanging = _hanging_angle(library)
         """How near to the vertical the arms often come, as seen from the front."""
         walks, crouches = frames.gaits == Gait.WALK, frames.gaits == Gait.CROUCH
+        x, y, turn = frames.poses[:, TRAVEL].T
+        is_still = (np.hypot(x, y) < STILL_SPEED) & (np.abs(turn) < _STILL_TURN_RATE)
+        is_still &= frames.planted.all(axis=1)
         # A run begins and ends with walking steps.
-        self._lefts = [self._left_in(each) for each in (walks, ~crouches, crouches)]
-        self._candidates = [self._among(left) for left in self._lefts]
-        self.coverage = _coverage(
-            frames, [gait for gait in Gait if len(self._candidates[gait].frames)]
-        )
+        sets = walks, ~crouches, crouches, is_still & ~crouches, is_still & crouches
+        self._lefts = [self._left_in(each) for each in sets]
+        self._candidates = [self._among(gait) for gait in Gait]
+        self.coverage = _coverage(frames, list(filter(self.has, Gait)))
+
+    def has(self, gait: Gait) -> bool:
+        return len(self._candidates[gait].frames) > 0
 
     def _left_in(self, flags: NDArray[np.bool_]) -> NDArray[np.intp]:
         """For each frame, how many follow it with the flag. A stretch's first has none."""
@@ -89,29 +98,39 @@ class Database:
         ends = np.where(flags & (np.roll(self.left, 1) > 0), len(flags), numbers)
         return np.maximum(np.minimum.accumulate(ends[::-1])[::-1] - numbers - 1, 0)
 
-    def _among(self, left: NDArray[np.intp]) -> _Candidates:
-        frames = np.flatnonzero(left >= _FRAMES_TO_ENTER)
+    def _among(self, gait: Gait) -> _Candidates:
+        frames = np.flatnonzero(self._lefts[gait] >= _FRAMES_TO_ENTER)
         step = math.ceil(len(frames) / _MAX_CANDIDATES) or 1
         features = self.frames.features[frames[::step]] * self._scales
-        costs = np.einsum("ij,ij->i", features, features) + _end_costs(left[frames[::step]])
+        costs = np.einsum("ij,ij->i", features, features) + self._end_costs(gait, frames[::step])
         return _Candidates(frames[::step], features.T.copy(), costs.astype(np.float32), step)
 
-    def cost_of(self, gait: Gait, frame: int, query: Floats) -> float:
-        """Of playing on. It is infinite where that cannot be done."""
-        if (left := self._lefts[gait][frame]) < _FRAMES_TO_STAY:
-            return math.inf
-        gaps = (self.frames.features[frame] - query) * self._scales
-        return float(gaps @ gaps + _end_costs(left))
+    def _end_costs(self, gait: Gait, frames: NDArray[np.intp]) -> Floats:
+        enough = _END_FRAMES if gait < Gait.STAND else _STILL_END_FRAMES
+        return _END_COST * np.maximum(1.0 - self._lefts[gait][frames] / enough, 0.0)
 
-    def nearest(self, gait: Gait, query: Floats) -> tuple[int, float]:
-        """The best frame for a query of all features, and its cost."""
+    def can_stay(self, gait: Gait, frame: int) -> bool:
+        return bool(self._lefts[gait][frame] >= _FRAMES_TO_STAY)
+
+    def cost_of(self, gait: Gait, frame: int, query: Floats) -> float:
+        gaps = (self.frames.features[frame] - query) * self._scales
+        return float(gaps @ gaps + self._end_costs(gait, np.array(frame)))
+
+    def nearest(self, gait: Gait, query: Floats, recent: Iterable[range] = ()) -> tuple[int, float]:
+        """The best frame for a query of all features, and its cost.
+
+        `recent` frames are a last resort, or the same few would be played for ever.
+        """
         frames, features, costs, step = self._candidates[gait]
         # A matrix product would wake the threads of the BLAS, which takes milliseconds.
-        best = frames[(costs - np.einsum("i,ij->j", 2 * query * self._scales, features)).argmin()]
+        costs = costs - np.einsum("i,ij->j", 2 * query * self._scales, features)
+        for each in recent:
+            costs[slice(*np.searchsorted(frames, (each.start, each.stop)))] += _RECENT_COST
+        best = frames[costs.argmin()]
         near = np.arange(max(best - step + 1, 0), min(best + step, len(self.left)))
         near = near[self._lefts[gait][near] >= _FRAMES_TO_ENTER]
         gaps = (self.frames.features[near] - query) * self._scales
-        totals = np.einsum("ij,ij->i", gaps, gaps) + _end_costs(self._lefts[gait][near])
+        totals = np.einsum("ij,ij->i", gaps, gaps) + self._end_costs(gait, near)
         return int(near[totals.argmin()]), float(totals.min())
 
     def entry(self, gait: Gait, path: Floats, velocity: complex, phase: float | None) -> int:
@@ -119,17 +138,13 @@ class Database:
         frames, features, _, _ = self._candidates[gait]
         gaps = features[PATH_FEATURES] - (path * self._scales[PATH_FEATURES])[:, None]
         x, y, _ = self.frames.poses[frames, TRAVEL].T
-        costs = np.einsum("ij,ij->j", gaps, gaps) + _end_costs(self._lefts[gait][frames])
+        costs = np.einsum("ij,ij->j", gaps, gaps) + self._end_costs(gait, frames)
         costs += 2.0 * ((x - velocity.real) ** 2 + (y - velocity.imag) ** 2)
         if phase is None:
             costs += _PHASE_COST * ~self.frames.planted[frames].all(axis=1)
         else:
             costs += _PHASE_COST * (1.0 - np.cos(math.tau * (self.frames.phases[frames] - phase)))
         return int(frames[costs.argmin()])
-
-
-def _end_costs(left: NDArray[np.intp]) -> Floats:
-    return _END_COST * np.maximum(1.0 - left / _END_FRAMES, 0.0)
 
 
 def _coverage(frames: Frames, playable: list[Gait]) -> Coverage:
@@ -139,19 +154,20 @@ def _coverage(frames: Frames, playable: list[Gait]) -> Coverage:
     def seconds(flags: NDArray[np.bool_]) -> float:
         return float(flags.sum()) / RATE / 2  # Each frame is there twice.
 
-    gaits = {}
-    for gait in playable:
+    gaits, later = {}, np.hypot(*frames.features[:, PATH_FEATURES][:, 4:6].T)
+    for gait in (each for each in playable if each in _USUAL):
         own = (frames.gaits == gait) & (speed > _MOVING_SPEED)
         ahead = own & (-y > 0.9 * speed)
         if seconds(ahead) >= _MIN_GAIT_SECONDS:
-            usual = 92 if gait is Gait.RUN else 65
-            slowest, usual, fastest = np.percentile(speed[ahead], (5, usual, 99)).tolist()
+            slowest, fastest = np.percentile(speed[ahead], (5, 99)).tolist()
+            steady = ahead & (np.abs(later - speed) < 0.1 * speed)
+            usual = float(np.percentile(speed[steady if steady.any() else ahead], _USUAL[gait]))
             most = float(np.percentile(turn[own], 99))
             gaits[gait.name.lower()] = Range(seconds(own), slowest, usual, fastest, most)
-    is_still, is_upright = speed < STILL_SPEED, frames.gaits != Gait.CROUCH
-    goes_on = np.hypot(*frames.features[:, PATH_FEATURES][:, 4:6].T) > _MOVING_SPEED
+    is_still = speed < STILL_SPEED
+    goes_on = later > _MOVING_SPEED
     has = {
-        "standing": seconds(is_still & is_upright & ~goes_on & (turn < 0.3)) >= 0.5,
+        "standing": Gait.STAND in playable,
         "walking": "walk" in gaits,
         "running": "run" in gaits,
         "crouching": "crouch" in gaits,
@@ -170,7 +186,7 @@ def _hanging_angle(library: MotionLibrary) -> float:
         joints = joints_of(rotations, stretch.pelvis[::3])
         arms = unit(joints[:, both("hand")] - joints[:, both("upper_arm")])
         x, y, _ = rotated(conjugate(rotations[:, [PARTS["chest"]]]), arms).T
-        angles.append(np.arcsin(x * [[1], [-1]])[np.abs(y) < 0.25])
+        angles.append(np.arcsin(np.clip(x * [[1], [-1]], -1.0, 1.0))[np.abs(y) < 0.25])
     return float(np.percentile(np.concatenate(angles), 15))
 
 

@@ -37,6 +37,9 @@ class Gait(IntEnum):
     """Standing too."""
     RUN = 1
     CROUCH = 2
+    STAND = 3
+    CROUCH_STILL = 4
+    """These two are for searching only: the frames of the others in which nothing goes on."""
 
 
 class Frames(NamedTuple):

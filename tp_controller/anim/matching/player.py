@@ -19,7 +19,8 @@ from .frames import PATH_FEATURES, STILL_SPEED, TRAVEL, Gait
 from .library import RATE
 
 _SEARCH_TICKS = 6
-_SAME_PLACE_FRAMES = 12
+_SAME_PLACE_FRAMES, _LOOP_FRAMES = 12, 8
+_COMMITTED_FRAMES, _MIN_CHANGE = 12, 0.3
 _SPLINE_FRAMES = 2
 """While it fades out nothing is searched for, and it halts this far before a stretch's end."""
 _KEPT_SHARE, _MIN_GAIN = 0.8, 0.15
@@ -58,6 +59,7 @@ class MatchedPlayer:
         self._time = float(
             self._database.entry(gait, self._features_of(path), velocity / clip.scale, phase)
         )
+        self._entry, self._chosen_for, self._recent = self.frame, path, list[range]()
         self.rate, self._ticks = Spring(1.0), 0
         self.pose = self._sample(self._time)
         """As `frames` lays it out."""
@@ -99,15 +101,31 @@ class MatchedPlayer:
     def search(self, gait: Gait, path: Path) -> None:
         database, frame = self._database, self.frame
         self.wanted, self._gait, self._ticks = path, gait, 0
+        can_stay = database.can_stay(gait, frame)
+        if can_stay and (gait >= Gait.STAND or self._is_committed(path)):
+            return
         query = database.frames.features[frame].copy()
         query[PATH_FEATURES] = self._features_of(path)
-        present = database.cost_of(gait, frame, query)
+        present = database.cost_of(gait, frame, query) if can_stay else math.inf
         if present < _MIN_GAIN:
             return
-        best, cost = database.nearest(gait, query)
-        is_elsewhere = abs(best - frame) > _SAME_PLACE_FRAMES or present == math.inf
+        played = range(max(self._entry, frame - _LOOP_FRAMES) - _SAME_PLACE_FRAMES, frame + 1)
+        best, cost = database.nearest(gait, query, (*self._recent, played))
+        is_elsewhere = abs(best - frame) > _SAME_PLACE_FRAMES or not can_stay
         if is_elsewhere and cost < min(_KEPT_SHARE * present, present - _MIN_GAIN):
+            self._recent = [played] if frame - self._entry < _LOOP_FRAMES else []
+            self._entry, self._chosen_for = best, path
             self._jump_to(best + self._time % 1.0)
+
+    def can_stay_in(self, gait: Gait) -> bool:
+        return self._database.can_stay(gait, self.frame)
+
+    def _is_committed(self, path: Path) -> bool:
+        """Where nothing fits well, each jump would undo the last one's step before it is taken."""
+        old = self._chosen_for
+        change = abs(path.places[-1] - old.places[-1]) / self._scale
+        change += abs(path.turns[-1] - old.turns[-1])
+        return self.frame - self._entry < _COMMITTED_FRAMES and change < _MIN_CHANGE
 
     def advance(self, speed: float) -> None:
         """By a tick. `speed` is the body's."""

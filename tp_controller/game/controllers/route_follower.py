@@ -77,6 +77,11 @@ class RouteFollower:
             elif self.status == "arrived" and self._search is None and drift > radius / 10:
                 self._plan()
 
+    def go_straight_on(self) -> None:
+        """To the next waypoint from where it is now, and not back to the line that leads there."""
+        if self._index == 1 and len(self._points) > 1 and not self.is_leaping:
+            self._points = [Waypoint(self._pawn.position), *self._points[1:]]
+
     def stop(self) -> None:
         """Forgets the goal and the route."""
         self._goal = self._planned_goal = self._search = self.route = None

@@ -16,7 +16,7 @@ from .work import Steps
 
 _TRIES = 24
 _REACH_HEIGHTS = 4.0
-_MAX_NODES, _NODES_AFTER_FIRST = 2000, 60
+_MAX_NODES, _NODES_AFTER_FIRST = 300, 60
 
 
 def random_point(
@@ -47,6 +47,8 @@ def random_point(
     if not inside(start.position):
         route = yield from route_between(graph, obstacles, near, towards, ANY_LEAP)
         start = graph.node_under(route.waypoints[-1].position) or start
+        if inside(start.position):
+            return start.position
     frontier = Frontier(graph, obstacles, start, limits=LeapLimits(False, 0.0))
     found: list[Vec3] = []
     left = _MAX_NODES

@@ -74,6 +74,8 @@ class TP_CONTROLLER_OT_add_crowd(CharacterOperator):
         rigs = [e for e in selected if e.type == "ARMATURE" or is_set_up(e)] or [self.rig(context)]
         sources = sorted({checked_character(each) for each in rigs}, key=lambda each: each.name)
         options = CrowdOptions(self.count, area, goals, self.variety, self.seed)
+        for each in sources:
+            api.set_up(each)  # Its speeds depend on its motion style.
         tunings = {each: api.settings(each) for each in sources}
         with object_mode(context.view_layer):
             added = add_crowd(tunings, options, context.scene, context.view_layer)

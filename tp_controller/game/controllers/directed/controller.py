@@ -52,6 +52,9 @@ class DirectionsController(Controller):
                     here, on_ground(step.curve[0] if step.curve else step.place.point, pawn)
                 )
                 here = on_ground(step.place.point, pawn)
+            elif isinstance(step, Wander) and not step.area.covers(here, pawn.tuning.height):
+                navigator.find(here, there := on_ground(step.area.centre, pawn))
+                here = there
 
     def send(self, travel: Travel) -> None:
         self.sent, self._running = travel, None

@@ -15,6 +15,7 @@ from ..controller import ControlContext
 from ..route_follower import RouteFollower
 from . import timing
 from .avoidance import Avoidance
+from .corner import Corner, corner_at
 from .curve_path import CurvePath
 from .pacing import Pacing
 from .schedule import Schedule
@@ -37,8 +38,6 @@ _CURVE_START_SECONDS = 2.0
 """It stops and turns where it joins a curve."""
 _ROUNDING_SECONDS = 0.8
 """Coming from another direction in full stride, it takes this long to swing on to its route."""
-_PASSING_SECONDS = 0.4
-"""It makes for the next mark this long before it is on one that it does not stop on."""
 _CLIMB_LENGTHS = 2.5
 """Going up or down by a length takes about as long as this many on the level."""
 
@@ -69,6 +68,8 @@ class Journey:
         self._curve = CurvePath(travel.curve, self._pawn.tuning.size) if travel.curve else None
         self._last_point, self._rounding = travel.place.point, 0.0
         self._least_left, self._idle_time = math.inf, 0.0
+        self._context, self._has_passed = context, False
+        self._corner: tuple[tuple[Vec3, ...], Corner | None] = (), None
         self._grounded: tuple[Vec3, Vec3] | None = None
 
     def run(self) -> Iterator[Intent]:
@@ -86,7 +87,7 @@ class Journey:
         if not has_arrived:
             self._report_block()
             yield self._intent(0j)._replace(event="blocked")
-        elif travel.onward is not None:
+        elif self._has_passed:
             yield self._intent(self._velocity)._replace(event="arrive")
         else:
             facing = self._facing(travel.face, flat(pawn.position))
@@ -134,15 +135,13 @@ class Journey:
     ) -> Leg:
         """A tick along the route or, near its end, the whole stop."""
         pawn, follower, pacing = self._pawn, self._follower, self._pacing
-        offset, gap, onward = (
-            flat(goal) - flat(pawn.position),
-            self._gap_to(place),
-            self._travel.onward,
-        )
+        offset, gap = flat(goal) - flat(pawn.position), self._gap_to(place)
         is_complete = follower.route is None or follower.route.is_complete
         left = follower.distance_left
         left = max(left, abs(offset)) - gap if is_complete else left
         way = complex(*steering.move) or direction_of(offset)
+        if self._rounding > 0.0:
+            follower.go_straight_on()
         if (self._avoidance.is_detouring or self._rounding > 0.0) and follower.ahead:
             ahead = flat(follower.ahead[0].position) - flat(pawn.position)
             way = direction_of(ahead) if abs(ahead) > pawn.height else way
@@ -151,12 +150,10 @@ class Journey:
         is_straight = is_complete and left + gap <= 1.01 * abs(offset) + self._sized(0.02)
         rise = abs(goal[2] - pawn.position[2])
         is_in_line = is_straight and rise < pawn.height / 2 + abs(offset)
-        bend = 0.0
-        if onward is not None:
-            bend = abs(direction_of(flat(onward.point) - flat(goal)) - direction_of(offset))
-        if is_in_line and onward is not None:
-            lead = _PASSING_SECONDS * abs(self._velocity) * min(bend, 1.0)
-            if left < max(self._sized(_NEAR_MARK), lead):
+        corner = self._corner_at(goal, direction_of(offset)) if is_in_line else None
+        if corner is not None:
+            if left < corner.lead(abs(self._velocity)):
+                self._has_passed = True
                 return True
         elif is_in_line and left <= self._stopping_distance():
             if (yield from self._stop_on(place, face, is_last, steering)):
@@ -173,11 +170,19 @@ class Journey:
             speed = pacing.speed(left + _CLIMB_LENGTHS * rise + later, turn, delay)
         if "walk" in steering.held:
             speed = min(speed, pawn.tuning.walk_speed)
-        passes = onward is not None and is_complete
-        at_end = timing.cornering_speed(bend, pawn.height / 2, pacing.braking) if passes else 0.0
+        at_end = 0.0 if corner is None else corner.speed
         speed = min(speed, math.hypot(at_end, timing.speed_to_stop_in(left, pacing.braking)))
         yield self._among_others(way * speed, left, steering)
         return False
+
+    def _corner_at(self, goal: Vec3, way: complex) -> Corner | None:
+        """None if it is to stop on the mark."""
+        if (onward := self._travel.onward) is None:
+            return None
+        if self._corner[0] != (marks := (goal, onward.point)):
+            ends = goal, on_ground(onward.point, self._pawn)
+            self._corner = marks, corner_at(self._context, *ends, way, self._pacing)
+        return self._corner[1]
 
     def _follow(self, curve: CurvePath) -> Leg:
         pawn, travel, avoidance = self._pawn, self._travel, self._avoidance

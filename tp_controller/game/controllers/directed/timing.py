@@ -26,11 +26,6 @@ def speed_to_stop_in(length: float, braking: float) -> float:
     return math.sqrt(2.0 * braking * max(length, 0.0))
 
 
-def cornering_speed(bend: float, room: float, braking: float) -> float:
-    """For a corner that is rounded within `room`. `bend` is the change in its unit direction."""
-    return speed_to_stop_in(room, braking) / max(bend, 1e-3)
-
-
 def travel_time(length: float, speed: float, cruise: float, braking: float) -> float:
     """From `speed`, by way of `cruise` if there is room to reach it, to a stop."""
     cruise = min(cruise, math.sqrt(braking * max(length, 1e-9) + speed**2 / 2))
