@@ -180,6 +180,8 @@ class TakesAmongEdits(RuleBasedStateMachine):
         if take.performers[0].is_on:
             rig = take.performers[0].rig
             with inside(self.scene):
+                # Until it is shown or updated, a new scene's poses do not reach its objects.
+                bpy.context.view_layer.update()
                 shown = played_back([rig], take.first, 4)
                 for _ in range(2):
                     self.on_take(list(self.takes.all).index(take), ops.switch_take)
