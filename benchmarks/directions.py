@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 import bpy
+import numpy as np
 
 import tp_controller
 from support import moves
@@ -32,21 +33,26 @@ def _wanderers(count: int, foot_ik: bool, frames: int, rate: int) -> list[Any]:
     return [each for each in bpy.data.objects if each.pose]
 
 
-def live(foot_ik: bool) -> tuple[float, float]:
-    """Seconds a frame at 60 frames a second: playing, and playing the take of that back."""
+def _clocks() -> Any:
+    """Elapsed time, and CPU time, which also counts Blender's worker threads."""
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def live(foot_ik: bool) -> Any:
+    """Seconds a frame by both clocks: playing, and playing the take of that back."""
     crowd = _wanderers(LIVE_CROWD, foot_ik, 2 * LIVE_FRAMES, 60)
     with api.Play(crowd[0]) as play:
         for frame in range(2 * LIVE_FRAMES):
             if frame == LIVE_FRAMES:
-                start = clock()
+                start = _clocks()
             play.step()
             play.show()
-        playing = clock() - start
+        playing = _clocks() - start
     api.bake(play.take, crowd[0])
-    scene, start = bpy.data.scenes[0], clock()
+    scene, start = bpy.data.scenes[0], _clocks()
     for frame in range(LIVE_FRAMES, 2 * LIVE_FRAMES):
         scene.frame_set(frame)
-    return playing / LIVE_FRAMES, (clock() - start) / LIVE_FRAMES
+    return np.array([playing, _clocks() - start]) / LIVE_FRAMES
 
 
 def bake(count: int, foot_ik: bool, seconds: int = BAKED_SECONDS) -> float:
@@ -67,13 +73,15 @@ def _peak_megabytes() -> str:
 
 def main() -> None:
     tp_controller.register()
-    print(f"| {LIVE_CROWD} wanderers | Play, ms | Playback, ms | Ratio | At most {LIVE_TARGET} |")
+    print(
+        f"| {LIVE_CROWD} wanderers | Play, ms | Playback, ms | Ratio ({LIVE_TARGET}) | In CPU time |"
+    )
     print("|---|---|---|---|---|")
     for foot_ik in (True, False):
-        playing, playback = live(foot_ik)
-        verdict = "met" if playing / playback <= LIVE_TARGET else "missed"
-        figures = f"{playing * 1e3:.1f} | {playback * 1e3:.1f} | {playing / playback:.2f}"
-        print(f"| Foot placement {'on' if foot_ik else 'off'} | {figures} | {verdict} |")
+        playing, playback = np.median([live(foot_ik) for _ in range(3)], axis=0) * 1e3
+        elapsed, used = playing / playback
+        figures = f"{playing[0]:.1f} | {playback[0]:.1f} | {elapsed:.2f} | {used:.2f}"
+        print(f"| Foot placement {'on' if foot_ik else 'off'} | {figures} |", flush=True)
     print(
         f"\n| Wanderers | Foot placement | Baking, s (100 in {BAKE_TARGET}) | Each, s | Peak MB |"
     )

@@ -16,6 +16,7 @@ import tp_controller
 from support import corpus, moves
 from support import motion as mo
 from tp_controller import api
+from tp_controller.anim.matching.database import Database
 from tp_controller.anim.matching.library import MotionLibrary, Stretch
 from tp_controller.rig.motion_library import storage
 
@@ -75,7 +76,7 @@ def _times(rig: Any, style: str) -> tuple[float, list[float]]:
 
 
 def _costs(library: MotionLibrary) -> None:
-    print("\n| Library | Clips, ms | Matched, ms | Ratio | Worst tick, ms | First Play, s |")
+    print("\n| Library | Clips, ms | Matched, ms | Ratio | Worst tick, ms | Indexing, s |")
     print("|---" * 6 + "|")
     for times in (1, 10):
         rig = _rig("quaternius-ual")
@@ -89,8 +90,8 @@ def _costs(library: MotionLibrary) -> None:
         storage.assign(rig, MotionLibrary(tuple(copies)), "Library")
         api.configure(rig, motion_style="matched")
         start = time.perf_counter()
-        with api.Play(rig):
-            first = time.perf_counter() - start
+        Database(storage.library_of(rig) or library)
+        first = time.perf_counter() - start
         pairs = [(_times(rig, "natural"), _times(rig, "matched")) for _ in range(_ROUNDS)]
         clips, matched = (statistics.median(pair[at][0] for pair in pairs) for at in (0, 1))
         ratio = statistics.median(b[0] / a[0] for a, b in pairs)
