@@ -73,9 +73,7 @@ def _peak_megabytes() -> str:
 
 def main() -> None:
     tp_controller.register()
-    print(
-        f"| {LIVE_CROWD} wanderers | Play, ms | Playback, ms | Ratio ({LIVE_TARGET}) | In CPU time |"
-    )
+    print(f"| {LIVE_CROWD} wanderers | Play, ms | Playback, ms | Ratio ({LIVE_TARGET}) | By CPU |")
     print("|---|---|---|---|---|")
     for foot_ik in (True, False):
         playing, playback = np.median([live(foot_ik) for _ in range(3)], axis=0) * 1e3
