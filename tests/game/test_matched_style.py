@@ -266,7 +266,7 @@ def test_the_overlay_has_both_paths_ahead_of_the_feet(rig):
             last = play.step(command)
         view = play._live.view
     ahead = np.add(last.position, last.velocity)
-    ends = [shapes.path_ahead(each, view.player.frame, 1.0)[0][-1] for each in view.paths]
+    ends = [shapes.path_ahead(each, view.player.frame, 1.0, 0.0)[0][-1] for each in view.paths]
     assert math.dist(ends[0], ahead) < 0.1 and math.dist(ends[1], ahead) < 0.6
 
 

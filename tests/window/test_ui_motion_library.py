@@ -2,8 +2,11 @@
 
 import hashlib
 
+import numpy as np
+
 from support.captures import walk, write_bvh
 from support.file_server import serving
+from window.playing import STAGE, play, prepare, stop
 
 PREPARE = """
     bpy.ops.tp_controller.add_mannequin()
@@ -44,3 +47,26 @@ def test_esc_cancels_a_stalled_download_and_a_second_try_adds_it(window, tmp_pat
                 bpy.context.preferences.system.use_online_access = False
                 free.ADDRESS, free.files = real
             """)
+
+
+def test_matched_path_is_drawn_in_play(window, tmp_path):
+    prepare(window, STAGE + "bpy.ops.tp_controller.add_mannequin()")
+    path = write_bvh(tmp_path / "Walk.bvh", walk(6))
+    window.run(f"""
+        api.add_motion_library(rig, {str(path)!r})
+        api.configure(rig, motion_style="matched", walk_by_default=True)
+    """)
+
+    def green_pixels():
+        red, green, blue = np.array(window.screenshot().crop(window.box()), int)[..., :3].T
+        return int(((green > red + 60) & (green > blue + 40)).sum())
+
+    play(window)
+    with window.holding("d"):
+        window.wait_until("ticks[-1].weights == {'matched': 1.0} and abs(ticks[-1].heading) > 1.4")
+        without = green_pixels()
+        window.run("ui_state().switches.add('matching')")
+        drawn = green_pixels()
+        window.run("ui_state().switches.discard('matching')")
+    stop(window)
+    assert drawn > without + 50

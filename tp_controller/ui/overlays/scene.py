@@ -89,8 +89,10 @@ def draw_in_play(view: WindowView, floor: FloorGrid) -> None:
         prints = [shapes.footprint(*each, tuning.size) for each in view.trail.footprints]
         stroke(prints, paint.WHITE)
     if "matching" in switches:
-        for ahead, colour in zip(play.paths, (paint.GREEN, paint.AMBER), strict=False):
-            stroke(shapes.path_ahead(ahead, play.player.frame, tuning.size), colour)
+        for ahead, colour, lift in zip(
+            play.paths, (paint.GREEN, paint.AMBER), (0.02, 0.07), strict=False
+        ):
+            stroke(shapes.path_ahead(ahead, play.player.frame, tuning.size, lift), colour)
     if "contacts" in switches:
         for point, normal in play.presentation.contacts:
             _draw_normal(point, normal, 0.4 * tuning.size, paint.RED)

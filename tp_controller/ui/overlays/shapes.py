@@ -82,9 +82,9 @@ def grid_ring(out: int) -> list[Line]:
     return lines
 
 
-def path_ahead(path: Path, frame: AnimationFrame, size: float) -> list[Line]:
+def path_ahead(path: Path, frame: AnimationFrame, size: float, lift: float) -> list[Line]:
     """From the feet, with a stroke at each point for the way that the body faces there."""
-    rotation, height = cmath.rect(1.0, frame.heading), frame.feet[2] + 0.02 * size
+    rotation, height = cmath.rect(1.0, frame.heading), frame.feet[2] + lift * size
 
     def in_world(place: complex) -> Vec3:
         point = flat(frame.feet) + place * rotation
