@@ -145,8 +145,8 @@ def test_directions_on_a_library_override_outlast_reopening(hero, tmp_path):
     bpy.data.objects.remove(hero)
     with bpy.data.libraries.load(library, link=True) as (_, linked):
         linked.objects = ["Hero"]
+    bpy.context.collection.objects.link(linked.objects[0])
     rig = linked.objects[0].override_create(remap_local_usages=True)
-    bpy.context.collection.objects.link(rig)
     with pytest.raises(api.Error, match="can only add to them"):
         api.direct(rig, [{"wait": 1}])
     add_row(rig, kind="GO_TO", target=mark((3, -2, 0)))
