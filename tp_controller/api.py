@@ -71,6 +71,10 @@ def _view_layer() -> bpy.types.ViewLayer:
     return _context()[1]
 
 
+def _is_matched(rig: Object) -> bool:
+    return is_set_up(rig) and stored_on(rig).motion_style == "matched"
+
+
 def add_playground() -> Object:
     """Add the course and the mannequin to the current scene. Returns the mannequin."""
     guards.require_stopped("add a playground")
@@ -132,7 +136,7 @@ def add_motion_library(
     given = sources.checked_sources(paths)
     with object_mode(_view_layer()):
         report = adding.add_to_library(rig, given, *_context())
-    if is_set_up(rig) and stored_on(rig).motion_style == "matched":
+    if _is_matched(rig):
         with progress.unpaused():
             set_up(rig)
     return report
@@ -155,11 +159,10 @@ def borrow_clips(rig: Object, source: Object | None = None, *, everything: bool 
 def configure(rig: Object, /, **changes: object) -> None:
     """Override settings by name. They are stored on the character, and apply at once in play."""
     rig = checked_character(rig)
-    was_matched = is_set_up(rig) and stored_on(rig).motion_style == "matched"
+    was_matched = _is_matched(rig)
     _settings.configure(rig, changes)
     # The measured speeds are the library's or the clips', as the style has it.
-    is_switched = is_set_up(rig) and was_matched != (stored_on(rig).motion_style == "matched")
-    if is_switched and not guards.is_playing():
+    if was_matched != _is_matched(rig) and not guards.is_playing():
         set_up(rig)
 
 

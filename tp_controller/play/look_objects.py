@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Object
 
-from ..blender.colliders.motion import has_context_drivers, is_self_moving, needs_users_scene
+from ..blender.colliders.motion import is_self_moving, temp_scene_if_alike
 from ..blender.directions import existing
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.properties import stored_on
@@ -24,7 +24,7 @@ class _Followed(NamedTuple):
     looker: str
     target: Handle
     bone: str
-    marker: Handle | None
+    marker: Handle | None = None
     """An Empty in the temporary scene that copies the target's location."""
 
 
@@ -65,15 +65,17 @@ class LookObjects:
         if not wanted:
             return
         players = {part: index for index, each in enumerate(instances) for part in each.objects()}
-        # A driver that reads the active scene would fail in a temporary scene, and stay off.
-        if not has_context_drivers():
-            self._temp_scene = TempScene(self._layer.scene, "look targets")
         for index, (rig, target) in wanted.items():
             self._add(index, rig, target, players)
-        followed = self._followed.values()
-        self._any_move = any(is_self_moving(each.target.get()) for each in followed)
-        if self._temp_scene and (not followed or needs_users_scene(self._temp_scene.evaluate())):
-            self.close()
+        self._any_move = any(is_self_moving(e.target.get()) for e in self._followed.values())
+        if self._followed:
+            scene = self._layer.scene
+            self._temp_scene = temp_scene_if_alike(scene, "look targets", self._add_markers)
+
+    def _add_markers(self, temp_scene: TempScene) -> None:
+        for index, each in self._followed.items():
+            marker = _add_marker(temp_scene, each.target.get(), each.bone)
+            self._followed[index] = each._replace(marker=Handle(marker))
 
     def _add(self, index: int, rig: Object, target: Object, players: dict[Object, int]) -> None:
         name = target.name
@@ -84,9 +86,7 @@ class LookObjects:
         elif target in players:
             self._interests[index] = players[target]
         else:
-            bone, scene = _head_bone_of(target), self._temp_scene
-            marker = Handle(_add_marker(scene, target, bone)) if scene else None
-            self._followed[index] = _Followed(rig.name, Handle(target), bone, marker)
+            self._followed[index] = _Followed(rig.name, Handle(target), _head_bone_of(target))
 
     def interests(self, frame: float) -> Interests:
         if not self._followed:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from ..blender.colliders.motion import has_context_drivers, is_self_moving, needs_users_scene
+from ..blender.colliders.motion import is_self_moving, temp_scene_if_alike
 from ..blender.frames import time_scale_of
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.temp_scene import TempScene
@@ -72,12 +72,11 @@ class SceneCameras:
     def _link(self, camera: Object) -> None:
         self.close()
         self._in_temp_scene = camera.session_uid
-        # A driver that reads the active scene would fail in a temporary scene, and stay off.
-        if not has_context_drivers():
-            self._temp_scene = TempScene(self._layer.scene, "camera")
-            self._temp_scene.scene.camera = camera  # Blender evaluates it, even if it is disabled.
-            if needs_users_scene(self._temp_scene.evaluate()):
-                self.close()
+
+        def fill(temp_scene: TempScene) -> None:
+            temp_scene.scene.camera = camera  # Blender evaluates it, even if it is disabled.
+
+        self._temp_scene = temp_scene_if_alike(self._layer.scene, "camera", fill)
 
     def close(self) -> None:
         if self._temp_scene is not None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Depsgraph, Object
 
-from ..blender.colliders.motion import has_context_drivers, needs_users_scene
+from ..blender.colliders.motion import temp_scene_if_alike
 from ..blender.handles import Handle
 from ..blender.properties import is_set_up
 from ..blender.stored_settings import metre_in, tuning_of
@@ -88,14 +88,14 @@ class SubjectTracks:
         self._tracks = [_Track(each, metre_in(timeline.scene)) for each in subjects]
         self.tunings = [each.tuning for each in self._tracks]
         self._feet: dict[int, list[Vec3]] = {}
-        self._temp_scene: TempScene | None = None
-        # A driver that reads the active scene would fail in a temporary scene, and stay off.
-        if subjects and not has_context_drivers():
-            self._temp_scene = TempScene(timeline.scene, "subjects")
+
+        def fill(temp_scene: TempScene) -> None:
             for each in subjects:
-                self._temp_scene.link(each)
-            if needs_users_scene(self._temp_scene.evaluate()):
-                self.close()
+                temp_scene.link(each)
+
+        self._temp_scene = (
+            temp_scene_if_alike(timeline.scene, "subjects", fill) if subjects else None
+        )
 
     def figures(self, frame: float) -> list[Figure]:
         """One for each subject. A teleport is not interpolated, and comes on its own frame."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...maths.arrays import Floats
+from ...maths.filters import low_passed
 from ...maths.quaternions import about_axis, conjugate, product, rotated
 from ...maths.transforms import smoothstep, unit
 from .body import MIRRORED, PARENTS, PARTS, both, joints_of
@@ -132,11 +133,8 @@ def _turned(vectors: Floats, turns: Floats) -> Floats:
     return np.stack([flat.real, flat.imag, vectors[..., 2]], axis=-1)
 
 
-def _smoothed(values: Floats, frames: float, keeps_slope: bool = True) -> Floats:
-    reach = math.ceil(3 * frames)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
-    padded = np.pad(values, reach, "reflect", reflect_type="odd" if keeps_slope else "even")
-    return np.convolve(padded, kernel / kernel.sum(), "valid")
+def _smoothed(values: Floats, frames: float, keeps_ends: bool = True) -> Floats:
+    return low_passed(values, 1.0, frames, keeps_ends)
 
 
 def _futures(root: Floats, heading: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Finds out which objects change with time, by asking Blender what a new frame touches."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..compat import curves_of
 from ..keyframes import is_flat
+from ..temp_scene import TempScene
 from ..unkeyed import animated_blocks, animated_paths
 
 # Aiming at the character, as a turret does, is not being carried by it.
@@ -124,6 +126,22 @@ def is_self_moving(obj: Any) -> bool:
 def needs_users_scene(depsgraph: Any) -> bool:
     """Whether anything in a temporary scene behaves otherwise than in the user's."""
     return any(_depends_on_its_scene(block.original, depsgraph.scene) for block in depsgraph.ids)
+
+
+def temp_scene_if_alike(
+    scene: Scene, purpose: str, fill: Callable[[TempScene], None]
+) -> TempScene | None:
+    """None where what `fill` puts into it would behave otherwise than in the user's scene."""
+    if has_context_drivers():
+        return None
+    with ExitStack() as unless_alike:
+        temp_scene = TempScene(scene, purpose)
+        unless_alike.callback(temp_scene.remove)
+        fill(temp_scene)
+        if needs_users_scene(temp_scene.evaluate()):
+            return None
+        unless_alike.pop_all()
+    return temp_scene
 
 
 def _depends_on_its_scene(block: Any, temp_scene: Scene) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
 from ...maths.arrays import Floats
+from ...maths.filters import low_passed
 from ...maths.transforms import yaw_from
 from .posture import unturned, yaws_of
 from .strides import CONTACT_BAND_HEIGHTS
@@ -20,16 +21,6 @@ _STILL_FOOT_HEIGHTS, _STILL_PELVIS_HEIGHTS, _STILL_TURN = 0.12, 0.07, math.radia
 """These three are a second's."""
 _PELVIS_HEIGHTS = 0.52
 _MIN_STEP_HEIGHTS, _MIN_STEP_SECONDS, _LANDING_SECONDS = 0.03, 0.25, 0.1
-
-
-def low_passed(values: Floats, step: float, seconds: float) -> Floats:
-    """Along the first axis. The ends stay where they are, and a steady motion is unchanged."""
-    reach = min(math.ceil(3 * seconds / step), len(values) - 1)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * step / seconds) ** 2)
-    widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
-    padded = np.pad(values, widths, mode="reflect", reflect_type="odd")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, len(kernel), axis=0)
-    return np.einsum("...k,k->...", windows, kernel / kernel.sum())
 
 
 def reach_of(positions: Floats) -> float:

@@ -9,11 +9,12 @@ from ...anim.animation_set import SampledClip
 from ...anim.profile import RigProfile
 from ...anim.roles import Transition
 from ...maths.arrays import Floats
+from ...maths.filters import low_passed
 from ...maths.transforms import inverse, length, planar, unit
 from ...maths.vectors import heading_of, wrap_angle
 from ..hierarchy import RigHierarchy
 from .flaws import MAX_VEER
-from .ground_track import GroundTrack, low_passed, reach_of
+from .ground_track import GroundTrack, reach_of
 from .posture import unturned
 from .transitions import MAX_TURN_ERROR
 from .travel import MIN_PELVIS_TRAVEL_HEIGHTS, moves_along, root_path
