@@ -1,4 +1,4 @@
-"""Further controllers and camera modes, written as docs/architecture.md describes."""
+"""Further controllers and camera modes, as docs/maintainers/architecture.md describes."""
 
 import re
 from pathlib import Path

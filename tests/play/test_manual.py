@@ -28,7 +28,7 @@ def rig(scene, tmp_path, monkeypatch):
 
 def test_every_page_with_python_is_run_by_some_test():
     tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
-    run = set(re.findall(r'run_examples\(\s*"([\w.-]+)"', tests))
+    run = set(re.findall(r'run_examples\(\s*"(?:\w+/)?([\w.-]+)"', tests))
     assert {page.name for page in PAGES if examples(page)} == run
 
 
