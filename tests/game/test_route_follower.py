@@ -42,17 +42,27 @@ COURSES = {
 }
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("held", [(), ("walk",)], ids=["run", "walk"])
 @pytest.mark.parametrize("style", ["game", "natural"])
 @pytest.mark.parametrize("course", COURSES)
 def test_a_course_is_finished_at_the_first_try(course, style, held):
     shape, start, goal, state = COURSES[course]
     game, follower = started(capsule_spec(), shapes.world_of(shape), start, motion_style=style)
-    game.player.places_feet = True  # a natural jump then gathers itself first
     trip = travel(game, follower, goal, held, 40)
     assert (follower.status, len(trip.routes)) == ("arrived", 1)
     assert math.dist(game.player.position, goal) < 0.3
     assert state is None or state in trip.states
+
+
+@pytest.mark.parametrize("absorption", [0.0, 1.0])
+@pytest.mark.parametrize("places_feet", [False, True])
+def test_a_natural_jump_leaves_before_the_edge(places_feet, absorption):
+    world, settings = shapes.world_of(two_platforms(2.5)), {"jump_absorption": absorption}
+    game, follower = started(capsule_spec(), world, (-5, 0, 0), motion_style="natural", **settings)
+    game.player.places_feet = places_feet
+    trip = travel(game, follower, (7, 0, 0))
+    assert -0.8 < next(x for x, _, z in trip.positions if z > 0.02) < 0.0
 
 
 def test_an_unreachable_goal_is_blocked_and_says_how_near_it_got():

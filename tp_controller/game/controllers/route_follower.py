@@ -197,8 +197,7 @@ class RouteFollower:
 
     def _take_off_lead(self) -> float:
         pawn = self._pawn
-        gathers = pawn.places_feet and pawn.is_natural and pawn.tuning.jump_absorption > 0.0
-        return math.hypot(*pawn.mover.own_velocity) * (TICK / 2 + GATHER_SECONDS * gathers)
+        return math.hypot(*pawn.mover.own_velocity) * (TICK / 2 + GATHER_SECONDS * pawn.is_natural)
 
     @property
     def _is_near_snag(self) -> bool:
