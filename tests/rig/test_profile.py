@@ -162,6 +162,7 @@ def test_a_map_that_was_only_filled_in_changes_nothing():
     assert np.array_equal(list(before.values()), list(after.values()))
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("bones", "fault"),
     [
@@ -179,7 +180,7 @@ def test_a_map_that_makes_no_sense_gives_a_warning_and_is_left_out(bones, fault)
     rig = moves.mannequin("Idle", "Run", foot_ik=True)
     before = joints_after(rig, 12, moves.FORWARD)
     pin(rig, **bones)
-    assert [e for e in api.set_up(rig).warnings if fault in e and "under Clips > Bone Map" in e]
+    assert [e for e in api.set_up(rig).warnings if fault in e and "Tune > Clips > Bone Map" in e]
     after = joints_after(rig, 12, moves.FORWARD)
     assert np.allclose(list(before.values()), list(after.values()), atol=1e-4)
 
@@ -215,6 +216,7 @@ def test_a_map_from_a_newer_version_does_not_stop_play():
     assert any("newer version" in warning for warning in api.set_up(rig).warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(3))
 def test_any_map_plays(seed):

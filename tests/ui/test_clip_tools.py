@@ -41,6 +41,7 @@ def file_state(rig):
     return joints(rig).tolist(), tracks, rig.animation_data.action, bpy.data.actions.keys(), steps
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("ending", ["stop", "save"])
 def test_a_preview_loops_on_the_spot_and_leaves_no_trace(scene, mannequin, tmp_path, ending):
     stored = stored_on(mannequin)

@@ -67,8 +67,7 @@ def test_set_up_keeps_a_change_and_reset_forgets_it(scene):
 
 
 def test_every_setting_is_in_exactly_one_panel():
-    panels = (*settings.BEFORE_CLIPS, *settings.AFTER_CLIPS)
-    shown = [name for panel in panels for block in panel.blocks for name in block.split()]
+    shown = [name for panel in settings.PANELS for block in panel.blocks for name in block.split()]
     assert sorted(shown) == sorted([*settings_of(Tuning), "jump_height", "lens"])
 
 

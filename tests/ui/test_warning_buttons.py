@@ -1,4 +1,4 @@
-"""Set Up's warnings: accepting them, bringing them back, and their fixes. Also the Trim switch."""
+"""Set Up's warnings: dismissing them, bringing them back, and their fixes. Also the Trim switch."""
 
 import bpy
 import pytest
@@ -10,7 +10,7 @@ from tp_controller.blender.properties import stored_on
 from tp_controller.rig.set_up_warnings import (
     Fix,
     SetUpWarning,
-    accepted_warnings,
+    dismissed_warnings,
     open_warnings,
     roles_to_replace,
     store_warnings,
@@ -29,10 +29,10 @@ def rig(scene):
     return made
 
 
-def test_an_accepted_warning_stays_away_until_it_is_restored_or_reset(rig, tmp_path):
+def test_a_dismissed_warning_stays_away_until_it_is_restored_or_reset(rig, tmp_path):
     before = api.set_up(rig).warnings
     (lacking,) = (text for text in before if text.startswith("No clip for run"))
-    operators.accept_warning(warning=lacking)
+    operators.dismiss_warning(warning=lacking)
     others = [text for text in before if text != lacking]
     assert [each.text for each in open_warnings(stored_on(rig))] == others
 
@@ -43,7 +43,7 @@ def test_an_accepted_warning_stays_away_until_it_is_restored_or_reset(rig, tmp_p
     with api.Play(rig) as play:
         assert lacking not in play.warnings
     for bring_back in (operators.restore_warnings, operators.reset_settings):
-        operators.accept_warning(warning=lacking)
+        operators.dismiss_warning(warning=lacking)
         bring_back()
         assert stored_on(rig).warnings.splitlines() == before == api.set_up(rig).warnings
 
@@ -52,23 +52,23 @@ def test_it_comes_back_when_its_figure_changes(rig):
     stored = stored_on(rig)
     store_warnings(stored, [SLIDES, UNUSED, SLIDES])
     assert (open_warnings(stored), roles_to_replace(stored)) == ([SLIDES, UNUSED], {"run"})
-    operators.accept_warning(warning=SLIDES.text)
+    operators.dismiss_warning(warning=SLIDES.text)
     assert store_warnings(stored, [SLIDES, UNUSED]) == [UNUSED.text]
-    assert (accepted_warnings(stored), roles_to_replace(stored)) == ([SLIDES], set())
+    assert (dismissed_warnings(stored), roles_to_replace(stored)) == ([SLIDES], set())
     worse = SLIDES._replace(text=SLIDES.text.replace("0.4", "0.9"))
     assert store_warnings(stored, [worse]) == [worse.text]
-    assert accepted_warnings(stored) == []
+    assert dismissed_warnings(stored) == []
 
 
 @pytest.mark.parametrize(
     "details", ["", "[1]", "{", '[["Gone", "borrow", "run"]]', '[["", "x", ""]]']
 )
-def test_plain_lines_as_the_first_release_wrote_them_show_and_can_be_accepted(rig, details):
+def test_plain_lines_as_the_first_release_wrote_them_show_and_can_be_dismissed(rig, details):
     stored = stored_on(rig)
-    stored.warnings, stored.warning_details, stored.accepted_warnings = "One\nTwo", details, "7"
+    stored.warnings, stored.warning_details, stored.dismissed_warnings = "One\nTwo", details, "7"
     assert open_warnings(stored) == [SetUpWarning("One"), SetUpWarning("Two")]
-    operators.accept_warning(warning="One")
-    assert (stored.warnings, accepted_warnings(stored)) == ("Two", [SetUpWarning("One")])
+    operators.dismiss_warning(warning="One")
+    assert (stored.warnings, dismissed_warnings(stored)) == ("Two", [SetUpWarning("One")])
 
 
 def test_storing_the_same_warnings_writes_nothing(rig):

@@ -77,3 +77,30 @@ def open_panels(window, *names):
             bpy.utils.register_class(copies[-1])
     """)
     window.show_sidebar("Test")
+
+
+def unfold(window, *names):
+    """The real sidebar, with these panels and their parents open and all others folded.
+
+    Blender remembers by its name whether a panel is open, so they are registered under new ones.
+    That lasts as long as the window.
+    """
+    window.run(f"""
+        if "sidebar" not in globals():
+            classes = module("ui").CLASSES
+            tabbed = [each for each in classes if getattr(each, "bl_category", "")]
+            sidebar = {{e.__name__: (e, getattr(e, "bl_parent_id", "")) for e in tabbed}}
+            generation = 0
+        generation += 1
+        opened = ["TP_CONTROLLER_PT_" + name for name in {names!r}]
+        for name in opened:
+            opened += filter(None, [sidebar[name][1]])
+        for panel, _ in reversed(sidebar.values()):
+            bpy.utils.unregister_class(panel)
+        for name, (panel, parent) in sidebar.items():
+            panel.bl_idname = f"{{name}}_{{generation}}"
+            panel.bl_parent_id = parent and f"{{parent}}_{{generation}}"
+            panel.bl_options = set() if name in opened else {{"DEFAULT_CLOSED"}}
+            bpy.utils.register_class(panel)
+    """)
+    window.show_sidebar()

@@ -19,7 +19,7 @@ def test_a_warning_is_accepted_and_its_dialogs_open(window):
     prepare(window, SCENE)
     count = "len(rig.tp_controller.warnings.splitlines())"
     before = window.run(count)
-    window.click_button("tp_controller.accept_warning")
+    window.click_button("tp_controller.dismiss_warning")
     window.wait_until(f"{count} == {before - 1}", 30)
     for call in ("choose_clip('INVOKE_DEFAULT', role='run')", "edit_bone_map('INVOKE_DEFAULT')"):
         window.run("rig.tp_controller.warnings = 'Old'")

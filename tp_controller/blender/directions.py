@@ -15,7 +15,7 @@ from bpy.props import (
 )
 from bpy.types import Action, Object
 
-from ..errors import Error
+from ..errors import Error, WarningText
 from .frames import LAST_FRAME
 from .overrides import make_comparable
 from .protocols import DirectionRow, StoredDirections
@@ -126,7 +126,10 @@ def directions_on(rig: Object) -> StoredDirections:
 def why_unreadable(rig: Object) -> str | None:
     # Merely reading the group would add it to the object.
     if rig.is_property_set(GROUP) and directions_on(rig).format_version > FORMAT_VERSION:
-        return f'"{rig.name}" was directed in a newer version of this add-on. Update the add-on.'
+        return WarningText(
+            f'"{rig.name}" was directed in a newer version of this add-on. Update the add-on.',
+            "From a newer version",
+        )
     return None
 
 

@@ -343,11 +343,11 @@ class TP_CONTROLLER_PG_character(bpy.types.PropertyGroup):
             default=[float(index % 5 == 0) for index in range(16)],
             options={"HIDDEN"},
         ),
-        # What the last Set Up found doubtful and the user has not accepted, a line each.
+        # What the last Set Up found doubtful and the user has not dismissed, a line each.
         "warnings": overridable(StringProperty, options={"HIDDEN"}),
-        # JSON: the text, fix and role of all that it found; and the texts that were accepted.
+        # JSON: the text, summary, fix and role of all that it found; and the dismissed texts.
         "warning_details": overridable(StringProperty, options={"HIDDEN"}),
-        "accepted_warnings": overridable(StringProperty, options={"HIDDEN"}),
+        "dismissed_warnings": overridable(StringProperty, options={"HIDDEN"}),
     }
 
 

@@ -95,7 +95,7 @@ class StoredCharacter(Tuning, MeasuredGroup):
     own_frame: Any  # 16 floats. Blender takes any sequence, and gives an array of its own.
     warnings: str
     warning_details: str
-    accepted_warnings: str
+    dismissed_warnings: str
 
 
 class DirectionRow(Protocol):

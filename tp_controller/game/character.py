@@ -68,7 +68,7 @@ class Character:
         return self._pawn.press_ages.pop(button, None) is not None
 
     def clip_length(self, role: str) -> float:
-        """Seconds that the role's clip takes at its rate; 0 where it has none of its own."""
+        """Seconds that the role's clip or its stand-in takes at its rate; 0 for a held pose."""
         clip = self._pawn.clips.get(role, NO_CLIP)
         return 0.0 if clip.posture else clip.duration / clip.rate
 

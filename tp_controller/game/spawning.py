@@ -2,7 +2,7 @@
 
 import math
 
-from ..errors import Error
+from ..errors import Error, WarningText
 from ..maths.vectors import Vec3
 from ..physics.collision import World
 from ..physics.mover import Mover
@@ -25,11 +25,19 @@ def spawn(motor: Motor, position: Vec3, heading: float) -> None:
             "cannot get out. Move it into the open, or set that object's Collision to Ignore."
         )
     if what:
-        world.warn(f"{who} has no room {where} because of {what}, so it starts nearby.")
+        world.warn(
+            WarningText(
+                f"{who} has no room {where} because of {what}, so it starts nearby.",
+                "No room at the start",
+            )
+        )
     if mover.enclosure:
         world.warn(
-            f"{who} starts inside a closed solid, {mover.enclosure}, and may not be able to leave "
-            "it. Unless that is a room or a sky, move the character out."
+            WarningText(
+                f"{who} starts inside a closed solid, {mover.enclosure}, and may not be able to "
+                "leave it. Unless that is a room or a sky, move the character out.",
+                "Starts inside a solid",
+            )
         )
 
 
@@ -41,7 +49,10 @@ def why_floor_is_needed(world: World, tuning: Tuning, feet: Vec3) -> str | None:
     hit = world.hit_below(point)
     below = hit and world.collider_of(hit)
     but = f" but {below.label}" if below else ""
-    return f"There is nothing under the character{but}: this floor is virtual."
+    return WarningText(
+        f"There is nothing under the character{but}: this floor is virtual.",
+        "No ground to stand on",
+    )
 
 
 def _needs_floor(world: World, tuning: Tuning, feet: Vec3) -> bool:

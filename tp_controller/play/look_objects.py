@@ -12,6 +12,7 @@ from ..blender.directions import existing
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.properties import stored_on
 from ..blender.temp_scene import TempScene
+from ..errors import WarningText
 from ..game.looking import Interests
 from ..maths.vectors import Vec3
 from ..rig.bone_map import bone_map_of
@@ -82,7 +83,12 @@ class LookObjects:
         if is_skin(target):
             target = find_character(target)
         if players.get(target) == players[rig]:
-            self._warn(f'"{rig.name}" cannot look at "{name}", a part of itself. Change Look At.')
+            self._warn(
+                WarningText(
+                    f'"{rig.name}" cannot look at "{name}", a part of itself. Change Look At.',
+                    "Cannot look at itself",
+                )
+            )
         elif target in players:
             self._interests[index] = players[target]
         else:
@@ -112,7 +118,10 @@ class LookObjects:
 
     def _warn_of_loss(self, looker: str, name: str) -> None:
         self._warn(
-            f'"{looker}" is to look at "{name}", but there is no such object. Change Look At.'
+            WarningText(
+                f'"{looker}" is to look at "{name}", but there is no such object. Change Look At.',
+                "Look target missing",
+            )
         )
 
     def close(self) -> None:

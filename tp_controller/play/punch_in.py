@@ -19,7 +19,7 @@ from ..blender.directions import rows_of
 from ..blender.frames import rate_of
 from ..blender.parents import ancestors
 from ..blender.timeline import Timeline
-from ..errors import Error
+from ..errors import Error, WarningText
 from ..game.command import Command
 from ..game.simulation import TickInput
 from ..game.snapshot import Snapshot
@@ -193,9 +193,12 @@ class PunchIn:
         kept = self._kept
         if self._follower.has_strayed and self._input.ticks and not kept.warnings:
             kept.warnings.append(
-                f'The input of "{kept.name}" no longer leads where that take goes, because the '
-                "scene, the clips or its curves have changed. Recording goes on from where the "
-                f"take is at frame {kept.frames[-1]}, and the join is blended."
+                WarningText(
+                    f'The input of "{kept.name}" no longer leads where that take goes, because the '
+                    "scene, the clips or its curves have changed. Recording goes on from where the "
+                    f"take is at frame {kept.frames[-1]}, and the join is blended.",
+                    "The take has changed",
+                )
             )
             session.warn(kept.warnings[0])
 

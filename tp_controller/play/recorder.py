@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ..blender.frames import rate_of
 from ..blender.properties import stored_on
+from ..errors import WarningText
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
 from ..game.simulation import TickInput
@@ -73,7 +74,10 @@ class Recorder(SessionObserver):
         if recording.is_full:
             minutes = recording.seconds / 60
             return self._session.warn(
-                f"Only the first {minutes:.0f} minutes of this play are kept."
+                WarningText(
+                    f"Only the first {minutes:.0f} minutes of this play are kept.",
+                    "Too long to keep whole",
+                )
             )
         self._add_frames(number)
         if tick.destination is not None:

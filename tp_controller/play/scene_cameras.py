@@ -10,6 +10,7 @@ from ..blender.colliders.motion import is_self_moving, temp_scene_if_alike
 from ..blender.frames import time_scale_of
 from ..blender.handles import Handle, ViewLayerHandle
 from ..blender.temp_scene import TempScene
+from ..errors import WarningText
 from ..game.cameras.pose import CameraPose, SceneLens
 from ..takes.scene_camera import camera_at
 
@@ -39,7 +40,12 @@ class SceneCameras:
         # A tick that falls on a marker's frame may be a rounding error short of it.
         camera = self._find(name) or camera_at(scene, (frame + 1e-6) * time_scale_of(scene))
         if camera is None or camera.type != "CAMERA":
-            self._warn("The scene has no camera to look through. Add one, or change Camera Mode.")
+            self._warn(
+                WarningText(
+                    "The scene has no camera to look through. Add one, or change Camera Mode.",
+                    "No scene camera",
+                )
+            )
             return None
         return _view_through(self._evaluated(camera, frame, pose), scene)
 
@@ -50,7 +56,11 @@ class SceneCameras:
         handle = self._named.get(name)
         camera: Object | None = (handle and handle.get()) or self._layer.scene.objects.get(name)
         if camera is None or camera.type != "CAMERA":
-            self._warn(f'The scene has no camera "{name}". Change Scene Camera.')
+            self._warn(
+                WarningText(
+                    f'The scene has no camera "{name}". Change Scene Camera.', "Camera not found"
+                )
+            )
             return None
         self._named[name] = handle or Handle(camera)
         return camera

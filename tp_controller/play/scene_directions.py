@@ -14,7 +14,7 @@ from ..blender.frames import rate_of
 from ..blender.handles import ViewLayerHandle
 from ..blender.protocols import DirectionRow
 from ..blender.zones import box_of
-from ..errors import Error
+from ..errors import Error, WarningText
 from ..game.directions import (
     Area,
     Deadline,
@@ -69,7 +69,12 @@ class SceneDirections:
             try:
                 direction = self._direction(instance, row)
             except Error as error:
-                self._warn(f'"{instance.rig.name}" skips direction {number}: {error}')
+                self._warn(
+                    WarningText(
+                        f'"{instance.rig.name}" skips direction {number}: {error}',
+                        "A direction is skipped",
+                    )
+                )
                 continue
             if isinstance(direction, Travel) and not direction.curve and passed is not None:
                 found[passed[0]] = passed[1]._replace(onward=direction.place)
@@ -123,7 +128,12 @@ class SceneDirections:
         if row.face == "OBJECT" and (target := existing(row.face_target)):
             return self._place(rig, target)
         if row.face == "OBJECT":
-            self._warn(f'"{rig.name}" is to face an object that is missing. Choose one.')
+            self._warn(
+                WarningText(
+                    f'"{rig.name}" is to face an object that is missing. Choose one.',
+                    "Nothing to face",
+                )
+            )
         return pose_of(row.target)[1] if row.face == "MARK" and row.target else None
 
     def _deadline(self, row: DirectionRow) -> Deadline | None:

@@ -20,6 +20,7 @@ from ..blender.stored_settings import tuning_of
 from ..blender.timeline import FrameClock
 from ..blender.unkeyed import unkeyed_edits_kept
 from ..blender.zones import Zones
+from ..errors import WarningText
 from ..game import registry
 from ..game.cameras.pose import CameraPose
 from ..game.command import Command
@@ -354,9 +355,8 @@ def _others_of(
         if opponent in ancestors(rig):
             reason = f'"{rig.name}" is parented to "{opponent.name}".'
         if reason:
-            warnings.append(
-                f"{'An opponent' if opponent in opponents else 'A character'} sits out. {reason}"
-            )
+            who = "An opponent" if opponent in opponents else "A character"
+            warnings.append(WarningText(f"{who} sits out. {reason}", "A character sits out"))
         elif only_directed or not is_in_anothers_take(opponent, rig):
             found.append(opponent)
     return found

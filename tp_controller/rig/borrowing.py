@@ -73,11 +73,13 @@ def _borrow(
 ) -> Report:
     for each in filter(None, (rig, source)):
         if (humanoid := _humanoid(each, view_layer)).missing:
-            raise Error(f"{humanoid.complaint()} If it has, choose them under Clips > Bone Map.")
+            raise Error(
+                f"{humanoid.complaint()} If it has, choose them in Tune > Clips > Bone Map."
+            )
     offered = {} if source is None else _own_clips(source, scene, view_layer)
     if source is not None and not offered:
         raise Error(
-            f'"{source.name}" has no clip in any role. Choose them in its Clips panel, or borrow '
+            f'"{source.name}" has no clip in any role. Choose them in Tune > Clips, or borrow '
             "from the mannequin."
         )
     had = progress.kept("own roles", lambda: set(_own_clips(rig, scene, view_layer)))

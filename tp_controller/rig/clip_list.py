@@ -8,11 +8,11 @@ import bpy
 
 from .. import checks
 from ..anim.clip import Strike
-from ..anim.roles import EXTRAS, ROLES, Role
+from ..anim.roles import EXTRAS, ROLES, Role, role_label
 from ..blender.properties import TP_CONTROLLER_PG_clip, plays_found_range
 from ..blender.protocols import ClipRow, StoredCharacter
 from ..blender.stored_settings import claim, notes_of, store_measured
-from ..errors import Error
+from ..errors import Error, WarningText
 from .bone_map import pinned_bones
 from .clips.prepare import ClipOptions
 from .clips.sources import ActionBinder, BoundAction
@@ -112,11 +112,19 @@ def bound_action(
     if bound is None:
         what = f'has no slot "{row.slot}" that moves' if row.slot else "moves no part of"
         warnings.append(
-            f'"{row.action.name}", chosen for {row.name}, {what} this character. '
-            "Choose another, or bring it in with Import Clips."
+            WarningText(
+                f'"{row.action.name}", chosen for {row.name}, {what} this character. '
+                "Choose another, or bring it in with Import Clips.",
+                f"{role_label(row.name)} cannot play",
+            )
         )
     elif row.use_range and row.frame_end < row.frame_start:
-        warnings.append(f"The range of {row.name} ends before it starts, so all of it plays.")
+        warnings.append(
+            WarningText(
+                f"The range of {row.name} ends before it starts, so all of it plays.",
+                f"{role_label(row.name)}: bad trim",
+            )
+        )
     elif row.use_range:
         bound = replace(bound, frames=(row.frame_start, row.frame_end))
     elif plays_found_range(row) and not whole:

@@ -5,6 +5,7 @@ from bpy.types import Object, ViewLayer
 
 from ..blender import data_paths
 from ..blender.colliders.properties import collision_of
+from ..errors import WarningText
 from ..maths.arrays import Floats
 from ..maths.transforms import transform_points
 from .identify import attachments, is_skin
@@ -48,9 +49,10 @@ def enclosed_meshes(rig: Object, view_layer: ViewLayer) -> list[Object]:
 
 def enclosed_warning(rig: Object, meshes: list[Object]) -> str:
     more = f" and {len(meshes) - 1} more" if len(meshes) > 1 else ""
-    return (
+    return WarningText(
         f'Left behind, and not solid: "{meshes[0].name}"{more}, inside "{rig.name}". '
-        "Parent to a bone what should move with it, and hide the rest."
+        "Parent to a bone what should move with it, and hide the rest.",
+        "Loose meshes stay behind",
     )
 
 

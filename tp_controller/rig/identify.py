@@ -8,8 +8,10 @@ from bpy.types import Object, ViewLayer
 
 from ..blender.parents import ancestors, is_animated
 from ..blender.properties import is_from_newer, is_set_up
-from ..errors import Error
+from ..errors import Error, WarningText
 from .riders import has_carrier, is_rider
+
+LINKED, INSTANCED = "It is linked", "It is an instance"
 
 
 def find_character(part: Object) -> Object:
@@ -40,23 +42,33 @@ def why_not_playable(part: Object | None) -> str | None:
         return "Nothing is selected. Select a character, or add the mannequin."
     rig = find_character(part)
     if rig.library is not None or _instances_a_rig(rig):
-        fix = (
-            "Object > Library Override > Make"
-            if rig.library or (rig.instance_collection and rig.instance_collection.library)
-            else "Object > Apply > Make Instances Real"
+        is_linked = rig.library or (rig.instance_collection and rig.instance_collection.library)
+        fix = "Library Override > Make" if is_linked else "Apply > Make Instances Real"
+        return WarningText(
+            f'"{rig.name}" is linked or instanced, so it cannot be posed. '
+            f"Use Object > {fix} on it.",
+            LINKED if is_linked else INSTANCED,
         )
-        return f'"{rig.name}" is linked or instanced, so it cannot be posed. Use {fix} on it.'
     if rig.override_library is not None and rig.override_library.is_system_override:
-        return (
+        return WarningText(
             f'"{rig.name}" is a library override that cannot be edited. '
-            "Use Object > Library Override > Make on it."
+            "Use Object > Library Override > Make on it.",
+            LINKED,
         )
     if is_from_newer(rig):
-        return (
+        return WarningText(
             f'"{rig.name}" was set up by a newer version of this add-on. '
-            "Update the add-on to play it."
+            "Update the add-on to play it.",
+            "From a newer version",
         )
     return None
+
+
+def is_character(rig: Object) -> bool:
+    """Any object can be played, but these are meant to be. `rig` comes from `find_character`."""
+    if is_set_up(rig) or rig.type == "ARMATURE":
+        return True
+    return rig.type == "EMPTY" and any(map(is_animated, rig.children))
 
 
 def checked_character(part: object) -> Object:

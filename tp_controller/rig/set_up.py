@@ -10,12 +10,12 @@ from bpy.types import Action, Object, Scene, ViewLayer
 
 from ..anim.animation_set import AnimationSet, SampledClip
 from ..anim.profile import RigProfile
-from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack
+from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack, role_label
 from ..blender import stored_settings
 from ..blender.directions import clip_roles_of
 from ..blender.properties import FORMAT_VERSION, plays_found_range, stored_on
 from ..blender.unkeyed import unkeyed_edits_kept
-from ..errors import Error
+from ..errors import Error, WarningText
 from ..game.states.dodge import own_dodge_distance
 from ..maths.transforms import inverse, planar
 from ..maths.vectors import Vec3, rotate
@@ -112,6 +112,10 @@ def standing_position(rig: Object) -> tuple[Vec3, float]:
     return (frame[0, 3] + x, frame[1, 3] + y, frame[2, 3] + stored.offset_up), heading
 
 
+def _lacking(roles: list[str]) -> str:
+    return f"{len(roles)} clips missing" if len(roles) > 1 else f"No {roles[0]} clip"
+
+
 class Analysis:
     """It takes the character over. Close it."""
 
@@ -187,7 +191,13 @@ class Analysis:
             try:
                 built = with_library(sampler, built)
             except Error as error:
-                self._warnings.append(SetUpWarning(f"{error} Until then it plays its clips."))
+                self._warnings.append(
+                    SetUpWarning(
+                        WarningText(
+                            f"{error} Until then it plays its clips.", "Library cannot play"
+                        )
+                    )
+                )
         report = self._store(built)
         return with_legs(sampler, built) if find_legs else built, report
 
@@ -294,7 +304,10 @@ class Analysis:
         if warns and flaws:
             can_borrow = profile.parts and role in ROLES and not bound.is_borrowed
             problems = " and ".join(flaw.text for flaw in flaws[:2])
-            text = f'"{bound.action.name}", used for {role}, {problems}.'
+            text = WarningText(
+                f'"{bound.action.name}", used for {role}, {problems}.',
+                f"{role_label(role)} looks wrong",
+            )
             fix = Fix.BORROW if any(flaw.is_grave for flaw in flaws) else Fix.REPLACE
             self._warnings.append(SetUpWarning(text, fix if can_borrow else Fix.CHOOSE, role))
         return lift
@@ -303,7 +316,10 @@ class Analysis:
         name = self._stored.look_bone
         node = self._hierarchy.skeleton.node_named(name) if name else None
         if name and node is None:
-            text = f'The camera is to look at "{name}", but there is no such bone.'
+            text = WarningText(
+                f'The camera is to look at "{name}", but there is no such bone.',
+                "Camera bone missing",
+            )
             self._warnings.append(SetUpWarning(text))
         return node
 
@@ -336,30 +352,44 @@ class Analysis:
         shapes = (Posture(profile, each).shape for each in (self.standing.at_start, found))
         played, given = (float(np.linalg.norm(each, axis=2).max()) for each in shapes)
         if min(played, given) > 0.0 and not 0.5 < played / given < 2.0:
-            text = (
-                f"Its clips make it {played / given:.2g} times the size that it has in the scene."
+            text = WarningText(
+                f"Its clips make it {played / given:.2g} times the size that it has in the scene.",
+                "Clips resize it",
             )
             yield SetUpWarning(text, Fix.CHECK_CLIPS)
         elif (tear := tear_of(profile, found, self.standing.at_start)) > MAX_TEAR_HEIGHTS:
             text = f"Its clips pull it out of the shape that it has in the scene, by {tear:.0%}"
-            yield SetUpWarning(f"{text} of its height.", Fix.BONE_MAP)
+            yield SetUpWarning(
+                WarningText(f"{text} of its height.", "Clips distort it"), Fix.BONE_MAP
+            )
 
     def _overall_warnings(self, built: AnimationSet) -> Iterator[SetUpWarning]:
         rig, matched = self._hierarchy.root, self.matched
         fix = Fix.BORROW if self.profile.parts else Fix.NONE
         if built.motion_map is not None:
             if not matched.keys() & {"jump", "fall"}:
-                yield SetUpWarning("No clip for jump, which no motion library has.", fix)
+                yield SetUpWarning(
+                    WarningText("No clip for jump, which no motion library has.", "No jump clip"),
+                    fix,
+                )
         elif not matched and len(self._hierarchy.skeleton.nodes) > 1:
             found = "No clip has a role" if self._stored.cast_doubts else "No clips were found"
-            yield SetUpWarning(f"{found}, so it slides about in its present pose.", fix)
+            yield SetUpWarning(
+                WarningText(f"{found}, so it slides about in its present pose.", "No clips"), fix
+            )
         elif matched and (missing := [role for role in _ESSENTIAL_ROLES if role not in matched]):
             fallback = "Other clips stand in" if set(GAITS) & set(matched) else "The pose stands in"
-            yield SetUpWarning(f"No clip for {', '.join(missing)}. {fallback}.", fix)
+            yield SetUpWarning(
+                WarningText(f"No clip for {', '.join(missing)}. {fallback}.", _lacking(missing)),
+                fix,
+            )
         if matched:
             yield from self._change_of_shape()
         if rig.type == "ARMATURE" and not moves_a_mesh(self._hierarchy.objects):
             yield SetUpWarning(
-                f'The bones of "{rig.name}" move no mesh. To bind one, select it and then the rig, '
-                "and use Object > Parent > With Automatic Weights."
+                WarningText(
+                    f'The bones of "{rig.name}" move no mesh. To bind one, select it and then '
+                    "the rig, and use Object > Parent > With Automatic Weights.",
+                    "Rig moves no mesh",
+                )
             )

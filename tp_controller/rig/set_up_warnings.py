@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..blender.protocols import StoredCharacter
+from ..errors import WarningText, summary_of
 
 
 class Fix(Enum):
@@ -27,27 +28,27 @@ class SetUpWarning(NamedTuple):
 
 
 def store_warnings(stored: StoredCharacter, warnings: Iterable[SetUpWarning]) -> list[str]:
-    """Returns the texts to report, which are those that the user has not accepted."""
+    """Returns the texts to report, which are those that the user has not dismissed."""
     unique: dict[str, SetUpWarning] = {}
     for warning in warnings:
         unique.setdefault(warning.text, warning)
-    accepted = _accepted_texts(stored)
-    texts = [text for text in unique if text not in accepted]
-    details = [(text, fix.value, role) for text, fix, role in unique.values()]
+    dismissed = _dismissed_texts(stored)
+    texts = [text for text in unique if text not in dismissed]
+    details = [(text, summary_of(text), fix.value, role) for text, fix, role in unique.values()]
     _write(stored, "warning_details", json.dumps(details) if details else "")
     _write(stored, "warnings", "\n".join(texts))
     return texts
 
 
 def open_warnings(stored: StoredCharacter) -> list[SetUpWarning]:
-    """Those of the last Set Up that the user has not accepted."""
-    accepted = _accepted_texts(stored)
-    return [each for each in _all_warnings(stored) if each.text not in accepted]
+    """Those of the last Set Up that the user has not dismissed."""
+    dismissed = _dismissed_texts(stored)
+    return [each for each in _all_warnings(stored) if each.text not in dismissed]
 
 
-def accepted_warnings(stored: StoredCharacter) -> list[SetUpWarning]:
-    accepted = _accepted_texts(stored)
-    return [each for each in _all_warnings(stored) if each.text in accepted]
+def dismissed_warnings(stored: StoredCharacter) -> list[SetUpWarning]:
+    dismissed = _dismissed_texts(stored)
+    return [each for each in _all_warnings(stored) if each.text in dismissed]
 
 
 def roles_to_replace(stored: StoredCharacter) -> set[str]:
@@ -55,36 +56,39 @@ def roles_to_replace(stored: StoredCharacter) -> set[str]:
     return {each.role for each in open_warnings(stored) if each.fix is Fix.BORROW and each.role}
 
 
-def accept_warning(stored: StoredCharacter, text: str) -> None:
+def dismiss_warning(stored: StoredCharacter, text: str) -> None:
     """It is known by its text, so it comes back if the figure in it changes."""
     warnings = _all_warnings(stored)
-    stored.accepted_warnings = json.dumps(sorted({*_accepted_texts(stored), text}))
+    stored.dismissed_warnings = json.dumps(sorted({*_dismissed_texts(stored), text}))
     store_warnings(stored, warnings)
 
 
 def restore_warnings(stored: StoredCharacter) -> None:
-    """Report the accepted ones again."""
+    """Report the dismissed ones again."""
     warnings = _all_warnings(stored)
-    _write(stored, "accepted_warnings", "")
+    _write(stored, "dismissed_warnings", "")
     store_warnings(stored, warnings)
 
 
 def _all_warnings(stored: StoredCharacter) -> list[SetUpWarning]:
     try:
         details = json.loads(stored.warning_details or "[]")
-        warnings = [SetUpWarning(str(text), Fix(fix), str(role)) for text, fix, role in details]
+        warnings = [
+            SetUpWarning(WarningText(str(text), str(summary)), Fix(fix), str(role))
+            for text, summary, fix, role in details
+        ]
     except (ValueError, TypeError):
         warnings = []
-    accepted = _accepted_texts(stored)
-    if "\n".join(each.text for each in warnings if each.text not in accepted) == stored.warnings:
+    dismissed = _dismissed_texts(stored)
+    if "\n".join(each.text for each in warnings if each.text not in dismissed) == stored.warnings:
         return warnings
     # Release 0.1.0 writes only the texts, also over a later version's.
     return [SetUpWarning(text) for text in stored.warnings.splitlines()]
 
 
-def _accepted_texts(stored: StoredCharacter) -> set[str]:
+def _dismissed_texts(stored: StoredCharacter) -> set[str]:
     try:
-        return set(map(str, json.loads(stored.accepted_warnings or "[]")))
+        return set(map(str, json.loads(stored.dismissed_warnings or "[]")))
     except (ValueError, TypeError):
         return set()
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..anim.animation_set import SampledClip
 from ..anim.profile import RigProfile
 from ..blender import data_paths
+from ..errors import WarningText
 from ..maths.arrays import Floats
 from ..maths.transforms import inverse, transform_points
 from .body_parts import LEG
@@ -36,18 +37,34 @@ def skin_warnings(
     if rig.type != "ARMATURE" or not moves_a_mesh(sampler.hierarchy.objects):
         return
     if not _legs_move_skin(profile, sampler):
-        yield SetUpWarning(f'The legs of "{rig.name}" move no mesh. Check how it is bound.')
+        yield SetUpWarning(
+            WarningText(
+                f'The legs of "{rig.name}" move no mesh. Check how it is bound.',
+                "Legs move no mesh",
+            )
+        )
         return
     torn, unmoved = _in_stride(profile, sampler, gait)
     for name in unmoved:
-        yield SetUpWarning(f'"{name}" does not follow the bones. Check its modifiers and weights.')
+        yield SetUpWarning(
+            WarningText(
+                f'"{name}" does not follow the bones. Check its modifiers and weights.',
+                "Mesh is not bound",
+            )
+        )
     if torn > _MAX_TORN_FRACTION and _is_beside_its_skin(sampler.hierarchy):
         yield SetUpWarning(
-            f'The bones of "{rig.name}" rest outside its skin, so every clip tears it. Line the '
-            "mesh up with them, or import it again: Blender 4.5 and later have two FBX importers."
+            WarningText(
+                f'The bones of "{rig.name}" rest outside its skin, so every clip tears it. '
+                "Line the mesh up with them, or import it again: Blender 4.5 and later have two "
+                "FBX importers.",
+                "Bones outside the skin",
+            )
         )
     elif torn > _MAX_TORN_FRACTION:
-        text = f'"{action}" tears the skin: its edges grow by {torn:.0%} in all.'
+        text = WarningText(
+            f'"{action}" tears the skin: its edges grow by {torn:.0%} in all.', "Skin tears"
+        )
         yield SetUpWarning(text, Fix.BONE_MAP if profile.parts else Fix.CHECK_CLIPS)
 
 

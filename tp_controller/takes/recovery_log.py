@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import bpy
 
 from ..blender.user_folder import user_folder
-from ..errors import Error
+from ..errors import Error, WarningText
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -47,7 +47,9 @@ class RecoveryLog:
                 file.write(text)
             self._mark = mark
         except OSError as error:
-            self.problem = f"This recording would not survive a crash: {error.strerror}."
+            self.problem = WarningText(
+                f"This recording would not survive a crash: {error.strerror}.", "No crash recovery"
+            )
 
     def _begin(self) -> Path:
         folder().mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ..blender.frames import time_scale_of
+from ..errors import WarningText
 from .properties import takes_of
 from .protocols import StoredTake
 
@@ -89,8 +90,12 @@ def marker_warnings(take: StoredTake) -> list[str]:
     if marker is None:
         return []
     return [
-        f'The marker "{marker.name}" at frame {marker.frame} shows "{marker.camera.name}" in place '
-        "of the take's camera. Bind the take's camera to a marker, or delete that one."
+        WarningText(
+            f'The marker "{marker.name}" at frame {marker.frame} shows "{marker.camera.name}" '
+            "in place of the take's camera. Bind the take's camera to a marker, or delete that "
+            "one.",
+            "A marker cuts away",
+        )
     ]
 
 

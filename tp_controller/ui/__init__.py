@@ -47,19 +47,20 @@ def _classes_in(*modules: ModuleType) -> list[type]:
     ]
 
 
+CLASSES = (
+    *_classes_in(preferences, display),
+    *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
+    *_classes_in(check_clips, crowd, directions, film, motion_library, reach, warnings),
+    *settings.PRESET_MENUS,
+    # Panels appear in this order.
+    *_classes_in(main, check_panels, direction_panels, take_panels, film_panels),
+    settings.TP_CONTROLLER_PT_tune,
+    *_classes_in(clip_panels, library_panels),
+    *settings.PANELS,
+    *_classes_in(general),
+)
 _register_classes, _unregister_classes = registration_of(
-    [
-        *_classes_in(preferences, display),
-        *_classes_in(bindings, character, clip_sources, clips, play, presets, takes),
-        *_classes_in(check_clips, crowd, directions, film, motion_library, reach, warnings),
-        *settings.PRESET_MENUS,
-        # Panels appear in this order.
-        *_classes_in(main, take_panels, film_panels, direction_panels),
-        *settings.BEFORE_CLIPS,
-        *_classes_in(clip_panels, check_panels, library_panels),
-        *settings.AFTER_CLIPS,
-        *_classes_in(general),
-    ],
+    CLASSES,
     {
         (bpy.types.WindowManager, "tp_controller"): props.PointerProperty(
             type=display.TP_CONTROLLER_PG_display

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..errors import WarningText
 from ..input.bindings import INPUT_SLOTS, LAYOUTS, Bindings, Slot
 from ..input.labels import input_label
 from .state import ui_state
@@ -16,11 +17,14 @@ def draw_layouts(layout: Any) -> None:
 
 def problem_lines(bindings: Bindings) -> list[str]:
     if bindings.is_from_newer:
-        return [FROM_NEWER]
+        return [WarningText(FROM_NEWER, "From a newer version")]
     family = ui_state().pad_family
     return [
-        f"{input_label(name, family)}{'' if name.isupper() else ' on the pad'} is bound "
-        f"to {' and '.join(bindings.actions[action].label for action in actions)}"
+        WarningText(
+            f"{input_label(name, family)}{'' if name.isupper() else ' on the pad'} is bound "
+            f"to {' and '.join(bindings.actions[action].label for action in actions)}",
+            "An input is bound twice",
+        )
         for name, actions in bindings.conflicts.items()
     ]
 

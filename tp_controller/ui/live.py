@@ -41,6 +41,7 @@ class LivePlay(LiveWindow):
         # The sidebar has long shown the warnings of Set Up.
         known = stored_on(rig).warnings.splitlines() if is_set_up(rig) else []
         self._warnings = dict.fromkeys(known, -math.inf)
+        self._of_set_up, self._log_problem = set(known), ""
         self._trail, self._frame_time, self._rig_users = Trail(), 0.0, 0
         self._camera_switched_at = -math.inf
         self._text_shown: object = None
@@ -120,8 +121,8 @@ class LivePlay(LiveWindow):
         if self.recording and not self.has_ended:
             if self.recording.is_complete:
                 self.end()
-            elif problem := self.recording.after_frame(0.0 if self.is_paused else speed):
-                self._warnings.setdefault(problem, time.perf_counter())
+            else:
+                self._log_problem = self.recording.after_frame(0.0 if self.is_paused else speed)
         return None
 
     def _next_camera(self) -> None:
@@ -201,8 +202,9 @@ class LivePlay(LiveWindow):
         self._is_scene_stale = False
         self._look_through(camera or self.play.view.presentation.camera)
         self.viewport.redraw()
-        for warning in self.play.warnings:
-            self._warnings.setdefault(warning, time.perf_counter())
+        self._of_set_up.update(self.play.instances[0].report.warnings)
+        problems = [self._log_problem] if self._log_problem else []
+        self._note_warnings([*self.play.warnings, *problems], self._of_set_up)
 
     def _look_through(self, camera: CameraPose) -> None:
         self._show_view(camera, self.tuning.height, self.recording is not None)

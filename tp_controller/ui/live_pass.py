@@ -100,5 +100,4 @@ class LivePass(LiveWindow):
         self._show_view(pose, filming.tuning.height, is_framed=True)
         if not self.is_paused:
             self.viewport.redraw()
-        for warning in filming.warnings:
-            self._warnings.setdefault(warning, time.perf_counter())
+        self._note_warnings(filming.warnings)

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from typing import Any, TypeVar
 
 import bpy
@@ -65,6 +65,7 @@ class LiveWindow(ABC):
     def _status(self, mode: str) -> dict[str, Any]:
         """The fields of a `WindowStatus`, but for `recording` and `is_pointing`."""
         pads, grab, now = self.pads, self._state.grab, time.perf_counter()
+        ages = ((warning, now - since) for warning, since in self._warnings.items())
         pad = pads.name if self.controls.last_used == "pad" else ""
         return {
             "camera": self._camera,
@@ -72,12 +73,17 @@ class LiveWindow(ABC):
             "bindings": self.controls.bindings,
             "pads": PadsView(tuple(pads.names), pads.problem, pad, pads.family if pad else None),
             "switches": frozenset(self._state.switches),
-            "warnings": tuple((warning, now - since) for warning, since in self._warnings.items()),
+            "warnings": tuple(e for e in ages if e[0] not in self._state.dismissed),
             "slow_rate": display.options().slow_rate if self._is_slow else None,
             "is_paused": self.is_paused,
             "is_captured": self.is_captured,
             "can_pointer_leave": grab.is_held and not grab.is_confined,
         }
+
+    def _note_warnings(self, warnings: Iterable[str], of_set_up: Container[str] = ()) -> None:
+        now = time.perf_counter()
+        self._warnings = {each: self._warnings.get(each, now) for each in warnings}
+        self._state.play_warnings = [each for each in self._warnings if each not in of_set_up]
 
     def _borrow(self, window: Any, area: Any) -> None:
         """Takes the viewport and the pads, and keeps the user's mode and undo history safe."""

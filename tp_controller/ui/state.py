@@ -58,6 +58,9 @@ class UIState:
     """What Keep Last Play bakes."""
     clip_checks: ClipChecks | None = None
     reach: ReachOverlay | None = None
+    play_warnings: list[str] = field(default_factory=list)
+    """Those of the present or the last play, without Set Up's, which the character stores."""
+    dismissed: set[str] = field(default_factory=set)
 
     switches: set[str] = field(default_factory=lambda: {"help", "status", "directions"})
     """The names of the overlays that are on."""

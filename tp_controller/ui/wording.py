@@ -1,10 +1,15 @@
 """Text for the HUD and the panels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from ..blender.directions import existing
 from ..blender.protocols import DirectionRow
+from ..errors import by_summary
 from .untyped import current_context
+
+TEXT_SEPARATOR = "\N{INFORMATION SEPARATOR TWO}"
+"""Between the warnings in one button's property. A name may hold a line break."""
+_MAX_SPELLED_OUT = 2
 
 
 def length(value: float) -> str:
@@ -38,8 +43,16 @@ def without_rig(action: str, rig: str) -> str:
     return action.removeprefix(f"{rig}|").removesuffix(f"_{rig}")
 
 
-def title(name: str) -> str:
-    return name.replace("_", " ").title()
+def one_for_all(warnings: Sequence[str]) -> str:
+    """Of warnings that share a summary, a few in full and the number of the rest."""
+    rest = len(warnings) - _MAX_SPELLED_OUT
+    return " ".join(warnings[:_MAX_SPELLED_OUT]) + (
+        f" And {rest} more like it." if rest > 0 else ""
+    )
+
+
+def without_repeats(warnings: Iterable[str]) -> list[str]:
+    return [one_for_all(each) for each in by_summary(warnings).values()]
 
 
 def wrapped(words: str, room: float, width_of: Callable[[str], float]) -> list[str]:

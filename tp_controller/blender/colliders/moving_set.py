@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.types import Object, ViewLayer
 
+from ...errors import WarningText
 from ..handles import ViewLayerHandle
 from .limits import IgnoreAdvice, in_triangles, listed
 from .mesh_instances import ColliderSpec, MeshInstance, MeshUse, triangle_count
@@ -165,7 +166,11 @@ class MovingSet:
         if costs:
             advice = IgnoreAdvice(costs, self._layer.view_layer, self._rules)
             names = listed([str(each) for each, _ in advice.heaviest])
-            self.warnings.append(f"{problem}: {names}. {advice.instruction}{ending}.")
+            self.warnings.append(
+                WarningText(
+                    f"{problem}: {names}. {advice.instruction}{ending}.", "Too much is moving"
+                )
+            )
 
     def _warn_of_physics(self, scan: SceneScan) -> None:
         worlds = filter(None, (each.rigidbody_world for each in with_backgrounds(scan.scene)))
@@ -173,8 +178,11 @@ class MovingSet:
         bodies = (obj for each in unbaked if each for obj in each.all_objects if is_simulated(obj))
         if names := sorted(f'"{obj.name}"' for obj in bodies if obj.session_uid in self.owners):
             self.warnings.append(
-                f"Rigid bodies are not simulated during play: {listed(names)}. Bake the rigid "
-                "body world's cache to have them move."
+                WarningText(
+                    f"Rigid bodies are not simulated during play: {listed(names)}. Bake the rigid "
+                    "body world's cache to have them move.",
+                    "Rigid bodies not baked",
+                )
             )
 
 

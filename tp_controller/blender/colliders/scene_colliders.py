@@ -8,6 +8,7 @@ from typing import Any
 from bpy.types import Object, Scene, ViewLayer
 from mathutils import Matrix
 
+from ...errors import WarningText
 from ...maths.vectors import Start, Vec3
 from ...physics.collision import Mask, Mesh, World
 from ..garbage import gc_paused
@@ -57,7 +58,10 @@ class SceneColliders:
 
     @property
     def warnings(self) -> list[str]:
-        no_spawn = "No object is marked as a Spawn Point, so play starts where the character is."
+        no_spawn = WarningText(
+            "No object is marked as a Spawn Point, so play starts where the character is.",
+            "No spawn point",
+        )
         own = [no_spawn] if self._start == "SPAWN" and not self._spawns else []
         return [*own, *self._moving_set.warnings, *self.world.warnings]
 

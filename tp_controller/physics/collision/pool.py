@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import Error
+from ...errors import Error, WarningText
 from ...maths.vectors import Vec3
 from .mesh import MAX_COORDINATE, Array, Mesh
 
@@ -127,8 +127,12 @@ class MeshPool:
             kept = np.add.reduceat(keep, starts, dtype=np.int64)
             for number in np.flatnonzero(kept < counts):
                 warn(
-                    f'"{meshes[number].name}" has vertices with no valid position (NaN or '
-                    "infinite), so the faces that use them are not solid. Delete those vertices."
+                    WarningText(
+                        f'"{meshes[number].name}" has vertices with no valid position (NaN or '
+                        "infinite), so the faces that use them are not solid. Delete those "
+                        "vertices.",
+                        "Invalid vertices",
+                    )
                 )
             triangles, counts = triangles[keep], kept
         self._columns, self._triangles = columns, triangles
@@ -227,7 +231,8 @@ def _are_usable(matrices: Array) -> Array:
 
 
 def unusable_transform(name: str) -> str:
-    return (
+    return WarningText(
         f'"{name}" has a zero scale or an invalid transform, so it is not solid. '
-        "Give it a size if it should be."
+        "Give it a size if it should be.",
+        "Zero scale, not solid",
     )

@@ -8,6 +8,7 @@ import bpy
 from ...anim.profile import RigProfile
 from ...anim.roles import EXTRAS, GAITS
 from ...blender.protocols import StoredCharacter
+from ...errors import WarningText, summary_of
 from .. import clip_list
 from ..bone_map import pinned_bones
 from ..clips.sources import ActionBinder, BoundAction, is_generated
@@ -111,13 +112,17 @@ class RoleChoice:
 
     def doubts(self) -> list[SetUpWarning]:
         """What the last choice had to say."""
-        lines = (line.split("\t", 2) for line in self._stored.cast_doubts.splitlines())
+        lines = (line.split("\t", 3) for line in self._stored.cast_doubts.splitlines())
         fixes = {fix.value: fix for fix in Fix}
-        return [SetUpWarning(e[2], fixes.get(e[0], Fix.NONE), e[1]) for e in lines if len(e) == 3]
+        return [
+            SetUpWarning(WarningText(text, summary), fixes.get(fix, Fix.NONE), role)
+            for fix, role, summary, text in (each for each in lines if len(each) == 4)
+        ]
 
 
 def _as_line(warning: SetUpWarning) -> str:
-    return " ".join(f"{warning.fix.value}\t{warning.role}\t{warning.text}".splitlines())
+    fields = (warning.fix.value, warning.role, summary_of(warning.text), warning.text)
+    return " ".join("\t".join(fields).splitlines())
 
 
 def _digest(*contents: object) -> str:
@@ -133,4 +138,8 @@ def _unused(offers: list[BoundAction], matcher: RehearsingMatcher) -> list[SetUp
         return []
     more = len(names) - _MAX_NAMED_IN_WARNING
     listed = ", ".join(names[:_MAX_NAMED_IN_WARNING]) + (f" and {more} more" if more > 0 else "")
-    return [SetUpWarning(f"Found but not used: {listed}.", Fix.CHECK_CLIPS)]
+    return [
+        SetUpWarning(
+            WarningText(f"Found but not used: {listed}.", "Unused actions"), Fix.CHECK_CLIPS
+        )
+    ]

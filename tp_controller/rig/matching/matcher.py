@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...anim.roles import ENDS, GAITS, suits_lent
+from ...anim.roles import ENDS, GAITS, role_label, suits_lent
+from ...errors import WarningText
 from ..clip_names import ClipName
 from ..clips.fallbacks import MIN_GAIT_RATIO
 from ..clips.flaws import MAX_VEER
@@ -126,22 +127,45 @@ class RehearsingMatcher(RoleMatcher):
             called = candidate.bound.action.name
             is_proven = role in GAITS and candidate.rehearsal.course is not None
             if name.unknown and role in ("idle", *GAITS) and not is_proven:
-                self._warn(f'"{called}" is only a guess for {role}.', Fix.CHOOSE, role)
+                self._warn(
+                    WarningText(
+                        f'"{called}" is only a guess for {role}.', f"{role_label(role)} is a guess"
+                    ),
+                    Fix.CHOOSE,
+                    role,
+                )
             if candidate.bound.closeness == 0:
-                self._warn(f'"{called}", used for {role}, is another rig\'s.', Fix.CHOOSE, role)
+                self._warn(
+                    WarningText(
+                        f'"{called}", used for {role}, is another rig\'s.',
+                        f"{role_label(role)}: other rig",
+                    ),
+                    Fix.CHOOSE,
+                    role,
+                )
 
     def _warn(self, text: str, fix: Fix, role: str) -> None:
         self.warnings.append(SetUpWarning(text, fix, role))
 
     def _turn_down(self, candidate: Candidate, role: str, flaw: str) -> None:
-        text = f'"{candidate.bound.action.name}" is not used for {role}: it {flaw}.'
+        text = WarningText(
+            f'"{candidate.bound.action.name}" is not used for {role}: it {flaw}.',
+            f"{role_label(role)} clip skipped",
+        )
         self._warn(text, Fix.CHOOSE, role)
 
     def _pick(self, role: str, candidate: Candidate) -> None:
         self._picks[role], self.matched[role] = candidate, candidate.bound
         if candidate.rate != 1.0:
             text = f'"{candidate.bound.action.name}" seems to be in slow motion'
-            self._warn(f"{text}, so its Rate is {candidate.rate:.3g}.", Fix.CHOOSE, role)
+            self._warn(
+                WarningText(
+                    f"{text}, so its Rate is {candidate.rate:.3g}.",
+                    f"{role_label(role)} is sped up",
+                ),
+                Fix.CHOOSE,
+                role,
+            )
 
     def _is_open(self, role: str, survey: ClipSurvey) -> bool:
         """A gait of its own that proves itself is better than a borrowed or a flawed one."""
@@ -211,8 +235,9 @@ class RehearsingMatcher(RoleMatcher):
         self._pick(role, candidate)
         start, end = candidate.bound.frames
         part = f", frames {start:.0f} to {end:.0f}," if candidate.is_part else ""
-        text = (
-            f'"{candidate.bound.action.name}"{part} is used for {role} because it moves like one.'
+        text = WarningText(
+            f'"{candidate.bound.action.name}"{part} is used for {role} because it moves like one.',
+            f"{role_label(role)} is a guess",
         )
         # A gait proves itself by its steps. Anything may stand still or leave the ground.
         gives_way = role not in GAITS and survey.profile.parts

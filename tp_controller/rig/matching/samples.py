@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...anim.animation_set import SampledClip
+from ...anim.roles import role_label
+from ...errors import WarningText
 from ..clips.sources import BoundAction
 from ..sampler import PoseSampler
 from ..set_up_warnings import Fix, SetUpWarning
@@ -23,9 +25,10 @@ class ClipSamples:
         return self.seconds_of(bound) > MAX_CLIP_SECONDS
 
     def too_long(self, bound: BoundAction, role: str) -> SetUpWarning:
-        text = (
+        text = WarningText(
             f'The action "{bound.action.name}" lasts {self.seconds_of(bound):.0f} s, and a clip '
-            f"may last {MAX_CLIP_SECONDS:.0f} s at most. Trim it in the clip list."
+            f"may last {MAX_CLIP_SECONDS:.0f} s at most. Trim it in the clip list.",
+            f"{role_label(role)} is too long",
         )
         return SetUpWarning(text, Fix.CHOOSE, role)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...anim.profile import RigProfile
 from ...anim.skeleton import Skeleton
-from ...errors import Error
+from ...errors import Error, WarningText
 from ...maths.arrays import Floats
 from ...maths.transforms import length
 from ..body_parts import LEG, SIDES
@@ -42,7 +42,7 @@ def with_parts(profile: RigProfile, sampler: PoseSampler, warnings: list[str]) -
             lambda e: 4 * e.rest.matrices.nbytes + e.skin.points.nbytes,
         )
     except Error as error:
-        warnings.append(str(error))
+        warnings.append(WarningText(str(error), "Bone map not used"))
         return profile
     if humanoid.missing and not pinned:
         return profile
@@ -69,7 +69,12 @@ def with_checked_pins(
     """`positions` are the standing nodes', measured in heights and from the lowest point."""
     if (fault := _fault(profile, skeleton, positions)) is None:
         return profile
-    warnings.append(f"The bone map is not used, since {fault}. Correct it under Clips > Bone Map.")
+    warnings.append(
+        WarningText(
+            f"The bone map is not used, since {fault}. Correct it in Tune > Clips > Bone Map.",
+            "Bone map not used",
+        )
+    )
     return replace(profile, parts={}, spine=(), pinned=frozenset())
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...anim.animation_set import AnimationSet
 from ...blender.protocols import StoredCharacter
+from ...errors import WarningText
 from ..body_parts import ARM, SIDES
 from ..bone_names import ARM_WORDS, words_of
 from ..hierarchy import RigHierarchy
@@ -24,11 +25,21 @@ def find_upper_body(
         if collection := getattr(data, "collections_all", {}).get(name):
             found = (skeleton.node_named(bone.name) for bone in collection.bones_recursive)
             return frozenset(index for index in found if index is not None)
-        warnings.append(f'The upper body is to be "{name}", but there is no such bone collection.')
+        warnings.append(
+            WarningText(
+                f'The upper body is to be "{name}", but there is no such bone collection.',
+                "Upper body not found",
+            )
+        )
     if name := stored.upper_body_bone:
         if (top := skeleton.node_named(name)) is not None:
             return frozenset(lineage[-1] for lineage in skeleton.lineages if top in lineage)
-        warnings.append(f'The upper body is to start at "{name}", but there is no such bone.')
+        warnings.append(
+            WarningText(
+                f'The upper body is to start at "{name}", but there is no such bone.',
+                "Upper body not found",
+            )
+        )
     return _by_anatomy(animation_set)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...errors import Error
+from .. import wording
 from ..state import active_character, ui_state
 
 UNDO: Any = {"UNDO"}
@@ -61,7 +62,7 @@ class BaseOperator(bpy.types.Operator):
         return {"FINISHED"}
 
     def warn(self, *warnings: str) -> None:
-        for warning in warnings:
+        for warning in wording.without_repeats(warnings):
             self.report({"WARNING"}, warning)
 
 

@@ -12,7 +12,7 @@ from ..clip_checks import ClipChecks
 from ..state import active_character, checks_of, ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
-from .base import INTERNAL, UNDO, CharacterOperator
+from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator
 from .clips import PreviewOperator
 from .long_work import LongOperator
 
@@ -51,7 +51,7 @@ class TP_CONTROLLER_OT_check_clips(LongOperator, CharacterOperator):
     def run(self, context: Any) -> None:
         rows = _run_checks(self.rig(context)).rows
         count = sum(bool(row.check.warnings) for row in rows)
-        self.report({"INFO"}, f"{count} of {len(rows)} doubtful. See the Check Clips panel")
+        self.report({"INFO"}, f"{count} of {len(rows)} doubtful")
         redraw_viewports()
 
 
@@ -99,4 +99,16 @@ class TP_CONTROLLER_OT_give_role(CharacterOperator):
         api.configure_clip(rig, self.role, action=action)
         stored.active_clip = stored.clips.find(self.role)
         _run_checks(rig, (action.name, self.role))
+        redraw_viewports()
+
+
+class TP_CONTROLLER_OT_close_checks(BaseOperator):
+    """Close these results"""
+
+    bl_idname = "tp_controller.close_checks"
+    bl_label = "Close"
+    bl_options = INTERNAL
+
+    def run(self, context: Any) -> None:
+        ui_state().clip_checks = None
         redraw_viewports()

@@ -58,7 +58,7 @@ class TP_CONTROLLER_OT_import_clips(LongOperator, CharacterOperator):
         self.report({"INFO"}, f"Imported {', '.join(report.actions)}")
         assigned = {row.action.name for row in stored_on(rig).clips if row.action}
         if spare := ", ".join(name for name in report.actions if name not in assigned):
-            self.warn(f"No role went to {spare}. Choose one in the Clips panel")
+            self.warn(f"No role went to {spare}. Choose one in Tune > Clips")
         self.warn(*report.warnings)
         report_unread(self, report.errors)
         redraw_viewports()

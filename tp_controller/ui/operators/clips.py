@@ -112,7 +112,7 @@ class TP_CONTROLLER_OT_mark_footsteps(CharacterOperator):
     """Put a pose marker on the action for each footstep. Move or delete them to change the steps"""
 
     bl_idname = "tp_controller.mark_footsteps"
-    bl_label = "Mark Steps"
+    bl_label = "Mark Footsteps"
     __annotations__ = {"role": _ROLE}
 
     def run(self, context: Any) -> None:

@@ -6,15 +6,23 @@ from typing import Any
 import bpy
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ...blender import presets
+from ...blender import feels, presets
 from ..untyped import props
 from ..viewport import redraw_viewports
-from .base import INTERNAL, CharacterOperator
+from .base import INTERNAL, UNDO, CharacterOperator
+from .long_work import LongOperator
 
 _KIND = props.EnumProperty(
     items=[(kind, kind.title(), "") for kind in presets.KINDS], options={"HIDDEN"}
 )
 _JSON_ONLY = props.StringProperty(default="*.json", options={"HIDDEN"})
+_FEELS = {
+    "Default": "Answers at once, with the camera well behind. For checking clips and levels",
+    "Action Game": "Quick turns, with the camera close over the shoulder",
+    "Film Walk": "Walks at an actor's pace, with a long lens that follows slowly",
+    "Platformer": "High jumps that can be steered, seen from above",
+    "Realistic": "Starts, turns and jumps as a person can, with the camera close",
+}
 
 
 class PresetOperator(CharacterOperator):
@@ -35,6 +43,25 @@ class TP_CONTROLLER_OT_import_preset(PresetOperator, ImportHelper):  # type: ign
         rig, path = self.rig(context), Path(bpy.path.abspath(self.filepath))
         preset = presets.read(path)
         api.configure(rig, **preset.scaled_to(api.settings(rig).height))
+        redraw_viewports()
+
+
+class TP_CONTROLLER_OT_set_feel(LongOperator, PresetOperator):
+    bl_idname = "tp_controller.set_feel"
+    bl_label = "Set Feel"
+    bl_options = UNDO | INTERNAL
+    __annotations__ = {"name": props.StringProperty()}
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return _FEELS.get(properties.name, "Your movement and camera presets of this name")
+
+    def run(self, context: Any) -> None:
+        from ... import api
+
+        rig = self.rig(context)
+        height = api.settings(rig).height
+        api.configure(rig, **feels.settings_of_feel(self.properties.name, rig, height))
         redraw_viewports()
 
 

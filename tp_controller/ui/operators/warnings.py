@@ -1,21 +1,24 @@
-"""The buttons under Set Up's warnings."""
+"""The buttons beside warnings."""
 
 import contextlib
 from typing import Any, cast
 
 import bpy
 
-from ...blender.properties import stored_on
+from ...anim.roles import role_label
+from ...blender.properties import is_set_up, stored_on
 from ...rig.bone_map import bone_map_of
-from ...rig.set_up_warnings import accept_warning, restore_warnings
+from ...rig.set_up_warnings import dismiss_warning, open_warnings, restore_warnings
 from .. import wording
+from ..panels.base import paragraph
 from ..panels.clips import draw_bone_map, draw_clip
-from ..state import ui_state
+from ..state import active_character, ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
-from .base import INTERNAL, UNDO, CharacterOperator
+from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator
 from .long_work import LongOperator
 
+_POPUP_PIXELS = 340
 _TEXT = props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
 
@@ -23,25 +26,62 @@ class WarningOperator(CharacterOperator):
     bl_options = UNDO | INTERNAL
 
 
-class TP_CONTROLLER_OT_accept_warning(WarningOperator):
-    """Stop reporting this. It comes back if its figure changes"""
+class TP_CONTROLLER_OT_show_warning(BaseOperator):
+    bl_idname = "tp_controller.show_warning"
+    bl_label = "Warning"
+    bl_options = INTERNAL
+    works_in_play = True
+    __annotations__ = {"warning": _TEXT}
 
-    bl_idname = "tp_controller.accept_warning"
-    bl_label = "Accept"
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return properties.warning.removesuffix(".")  # Blender adds a full stop.
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return set(context.window_manager.invoke_popup(self, width=_POPUP_PIXELS))
+
+    def draw(self, context: Any) -> None:
+        for text in self.warning.splitlines():
+            paragraph(self.layout, context, text, "ERROR", width=_POPUP_PIXELS + 50)
+
+    def run(self, context: Any) -> None:
+        """It only shows the text."""
+
+
+class TP_CONTROLLER_OT_dismiss_warning(BaseOperator):
+    """Stop showing this. It comes back if its figure changes"""
+
+    bl_idname = "tp_controller.dismiss_warning"
+    bl_label = "Dismiss"
+    bl_options = INTERNAL
+    works_in_play = True
     __annotations__ = {"warning": _TEXT}
 
     def run(self, context: Any) -> None:
-        accept_warning(stored_on(self.rig(context)), self.warning)
+        rig, texts = active_character(context), set(self.warning.split(wording.TEXT_SEPARATOR))
+        if rig is not None and is_set_up(rig):
+            stored = stored_on(rig)
+            of_set_up = texts & {each.text for each in open_warnings(stored)}
+            for text in of_set_up:
+                dismiss_warning(stored, text)
+            texts -= of_set_up
+            # The others change nothing in the file, so they need no undo step.
+            if of_set_up and not ui_state().live:
+                bpy.ops.ed.undo_push(message=self.bl_label)
+        ui_state().dismissed |= texts
+        redraw_viewports()
 
 
 class TP_CONTROLLER_OT_restore_warnings(WarningOperator):
-    """Bring back the warnings that you have accepted"""
+    """Bring back the warnings that you have dismissed"""
 
     bl_idname = "tp_controller.restore_warnings"
     bl_label = "Restore Warnings"
 
     def run(self, context: Any) -> None:
-        restore_warnings(stored_on(self.rig(context)))
+        ui_state().dismissed.clear()
+        if is_set_up(rig := self.rig(context)):
+            restore_warnings(stored_on(rig))
 
 
 class TP_CONTROLLER_OT_borrow_role(LongOperator, WarningOperator):
@@ -53,7 +93,7 @@ class TP_CONTROLLER_OT_borrow_role(LongOperator, WarningOperator):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        role = wording.title(properties.role)
+        role = role_label(properties.role)
         return f"Use the mannequin's {role}. No action is deleted" if role else ""
 
     def run(self, context: Any) -> None:
@@ -97,7 +137,7 @@ class TP_CONTROLLER_OT_choose_clip(DialogOperator):
     def invoke(self, context: Any, event: Any) -> set[Any]:
         stored = stored_on(self.rig(context))
         stored.active_clip = max(stored.clips.find(self.role), 0)
-        return self.dialog(context, f"Clip for {wording.title(self.role)}")
+        return self.dialog(context, f"Clip for {role_label(self.role)}")
 
     def draw(self, context: Any) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False

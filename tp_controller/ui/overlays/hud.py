@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ...anim.roles import EXTRAS
+from ...anim.roles import EXTRAS, role_label
 from ...blender.properties import stored_on
 from ...input.actions import button_of
 from ...input.labels import help_items
@@ -90,7 +90,7 @@ def controls_help(view: WindowStatus) -> list[tuple[str, str]]:
     rig = (play := _played(view)) and play.player.rig.get()
     for row in stored_on(rig).clips if rig else ():
         if row.name in EXTRAS and row.action:
-            renamed[wording.title(row.name)] = row.action.name
+            renamed[role_label(row.name)] = row.action.name
     items = [("Wheel", "Zoom") if item == ("Wheel Up", "Zoom In") else item for item in items]
     if not view.is_captured:
         renamed["Free Cursor"] = "Grab Cursor"
@@ -107,14 +107,14 @@ def status_rows(view: WindowStatus) -> list[StatusRow]:
     health, cooldown = snapshot.health, view.play.presentation.cooldown
     recovered = 1.0 - cooldown / max(tuning.dodge_cooldown, cooldown, 1e-6)
     return [
-        StatusRow("State", wording.title(snapshot.state)),
+        StatusRow("State", role_label(snapshot.state)),
         StatusRow("Speed", f"{wording.length(speed)}/s"),
         StatusRow("Health", f"{math.ceil(health)}", health / tuning.max_health, paint.GREEN),
         StatusRow("Dodge", f"{cooldown:.1f} s" if cooldown else "Ready", recovered, paint.AMBER),
         StatusRow("Device", view.pads.name_in_use or "Keyboard"),
         StatusRow("Frame", f"{view.frame_time * 1000:.1f} ms"),
         *(
-            StatusRow(wording.title(role), f"{weight:.0%}", weight)
+            StatusRow(role_label(role), f"{weight:.0%}", weight)
             for role, weight in sorted(snapshot.weights.items())
             if weight >= 0.005
         ),
@@ -122,7 +122,8 @@ def status_rows(view: WindowStatus) -> list[StatusRow]:
 
 
 def notices(view: WindowStatus) -> list[tuple[str, paint.Colour]]:
-    found = [(warning, paint.AMBER) for warning, age in view.warnings if age < _WARNING_SECONDS]
+    recent = (warning for warning, age in view.warnings if age < _WARNING_SECONDS)
+    found = [(warning, paint.AMBER) for warning in wording.without_repeats(recent)]
     if isinstance(view, WindowView) and view.seconds_in_view < _CAMERA_NAME_SECONDS:
         found.append((f"View: {film.camera_label(view)}", paint.WHITE))
     if _is_dead(view):

@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 
-from ...blender.properties import is_from_newer, is_set_up
 from .. import wording
 from ..state import active_character
 from ..untyped import blf
@@ -19,8 +18,7 @@ class SidebarPanel(bpy.types.Panel):
     layout: Any
 
 
-class SubPanel(SidebarPanel):
-    bl_parent_id = "TP_CONTROLLER_PT_main"
+class FoldedPanel(SidebarPanel):
     bl_options: Any = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def form(self) -> Any:
@@ -29,13 +27,28 @@ class SubPanel(SidebarPanel):
         return self.layout
 
 
-class CharacterPanel(SubPanel):
-    """Shows once the character has been set up."""
+class TunePanel(FoldedPanel):
+    bl_parent_id = "TP_CONTROLLER_PT_tune"
 
+
+class CharacterPanel(TunePanel):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        rig = active_character(context)
-        return rig is not None and is_set_up(rig) and not is_from_newer(rig)
+        return tuned_character(context) is not None
+
+
+def tuned_character(context: Any) -> bpy.types.Object | None:
+    """Drawing a setting adds our group to its object, so a level's pieces show none."""
+    from ...rig.identify import is_character, why_not_playable
+
+    rig = active_character(context)
+    return rig if rig and is_character(rig) and not why_not_playable(rig) else None
+
+
+def big_row(layout: Any) -> Any:
+    row = layout.row()
+    row.scale_y = 1.6
+    return row
 
 
 def region_width(context: Any) -> float:
@@ -50,10 +63,15 @@ def text_width(context: Any, text: str) -> float:
 
 
 def paragraph(
-    layout: Any, context: Any, words: str, icon: str = "NONE", in_box: bool = False
+    layout: Any,
+    context: Any,
+    words: str,
+    icon: str = "NONE",
+    in_box: bool = False,
+    width: float = 0.0,
 ) -> None:
-    """Blender cuts long labels short, so this breaks the text to fit the region."""
-    room = region_width(context) - (70 if icon == "NONE" else 92) - 10 * in_box
+    """Blender cuts long labels short, so this breaks the text to fit `width` or the region."""
+    room = (width or region_width(context)) - (70 if icon == "NONE" else 92) - 10 * in_box
     column = layout.column(align=True)
     column.scale_y = 0.8
     for row in wording.wrapped(words, room, lambda text: text_width(context, text)):

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...anim.roles import EXTRAS
+from ...anim.roles import EXTRAS, role_label
 from ...blender.properties import stored_on
 from .. import display, wording
 from ..clip_checks import CheckedClip
 from ..state import active_character, checks_of, ui_state
-from .base import CharacterPanel, paragraph, region_width
+from .base import SidebarPanel, paragraph, region_width, tuned_character
 
 if TYPE_CHECKING:
     from ...rig.check_clips import ClipCheck
 
-_ROWS = 7
+_ROWS = 5
 _TABLE_PIXELS = 750
 """A sidebar that is this wide has room for every column."""
 _ROLES_IN_COLUMN = 14
@@ -26,7 +26,7 @@ _ROLES_IN_COLUMN = 14
 def _cells(check: ClipCheck) -> dict[str, str]:
     """By the keys of `display.CHECK_COLUMNS`."""
     return {
-        "ROLE": wording.title(check.role) if check.role else "None",
+        "ROLE": role_label(check.role) if check.role else "None",
         "DURATION": f"{check.duration:.2f} s",
         "SPEED": f"{wording.length(check.speed)}/s",
         "SLIDE": f"{wording.short_length(check.foot_slide)}/s",
@@ -57,8 +57,8 @@ class TP_CONTROLLER_UL_checks(bpy.types.UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any,
         index: int,
     ) -> None:  # fmt: skip
-        if (checks := checks_of(rig := active_character(context))) is None or rig is None:
-            return
+        checks = checks_of(rig := active_character(context))
+        assert checks is not None and rig is not None, "the panel's `poll` has checked it"
         row = checks.rows[index]
         layout.active = row.action is not None
         cells, column = _cells(row.check), display.options().check_column
@@ -103,23 +103,27 @@ class TP_CONTROLLER_MT_roles(bpy.types.Menu):
             if index % _ROLES_IN_COLUMN == 0:
                 column = columns.column()
             icon = "ACTION" if role in filled else "BLANK1"
-            column.operator(
-                "tp_controller.give_role", text=wording.title(role), icon=icon
-            ).role = role
+            column.operator("tp_controller.give_role", text=role_label(role), icon=icon).role = role
 
 
-class TP_CONTROLLER_PT_check_clips(CharacterPanel):
+class TP_CONTROLLER_PT_check_clips(SidebarPanel):
+    """It comes with its results, since a warning's button makes them and cannot unfold a panel."""
+
     bl_label = "Check Clips"
-    # A warning's button fills it, and Python cannot open a panel.
-    bl_options: Any = set()  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return checks_of(tuned_character(context)) is not None
+
+    def draw_header_preset(self, context: Any) -> None:
+        row = self.layout.row(align=True)
+        row.operator("tp_controller.check_clips", text="", icon="FILE_REFRESH", emboss=False)
+        row.operator("tp_controller.close_checks", text="", icon="X", emboss=False)
 
     def draw(self, context: Any) -> None:
         rig: Any = active_character(context)
         layout, checks, options = self.layout, checks_of(rig), display.options()
-        text = "Check Again" if checks else "Check Clips"
-        layout.operator("tp_controller.check_clips", text=text, icon="VIEWZOOM")
-        if checks is None:
-            return
+        assert checks is not None, "`poll` has checked it"
         if checks.is_outdated(rig):
             paragraph(layout, context, "The clip list has changed since this check.", "INFO")
         if not checks.rows:

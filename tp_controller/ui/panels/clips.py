@@ -5,16 +5,17 @@ from typing import Any
 
 import bpy
 
-from ...anim.roles import EXTRAS, is_attack
+from ...anim.roles import EXTRAS, is_attack, role_label
 from ...blender.properties import plays_found_range, stored_on
 from ...blender.protocols import ClipRow
 from ...rig.body_parts import ESSENTIAL
 from ...rig.bone_map import bone_map_of
+from ...rig.set_up_warnings import dismissed_warnings
 from .. import display, preferences, wording
 from ..bindings_table import draw_slot
 from ..sound import audio_module
 from ..state import active_character, ui_state
-from .base import CharacterPanel, paragraph, region_width, text_width
+from .base import CharacterPanel, paragraph, region_width, text_width, tuned_character
 
 _ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)
 _STRIKE = (
@@ -29,7 +30,7 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         self, context: Any, layout: Any, data: Any, clip: ClipRow, icon: Any, active: Any, name: Any
     ) -> None:
         row = layout.split(factor=0.42)
-        row.label(text=wording.title(clip.name))
+        row.label(text=role_label(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
             text = wording.without_rig(clip.action.name, data.id_data.name)
@@ -48,7 +49,7 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         flags = []
         for index, clip in enumerate(data.clips):
             is_used = clip.action or clip.name in _ALWAYS_LISTED or index == data.active_clip
-            words = f"{wording.title(clip.name)} {clip.action.name if clip.action else ''}"
+            words = f"{role_label(clip.name)} {clip.action.name if clip.action else ''}"
             is_listed = wanted in words.lower() if wanted else shows_all or is_used
             flags.append(self.bitflag_filter_item if is_listed else 0)
         return flags, []
@@ -64,6 +65,12 @@ class TP_CONTROLLER_PT_clips(CharacterPanel):
             row = self.layout.row(align=True)
             row.operator("tp_controller.import_clips", text="Import", icon="IMPORT")
             row.operator("tp_controller.borrow_clips", text="Borrow", icon="ARMATURE_DATA")
+        self.layout.operator("tp_controller.check_clips", icon="VIEWZOOM")
+        if count := len(dismissed_warnings(stored)) + len(ui_state().dismissed):
+            text = f"Restore Warnings ({count})"
+            self.layout.operator("tp_controller.restore_warnings", text=text, icon="LOOP_BACK")
+        if not stored.clips:
+            return paragraph(self.layout, context, "Set Up or Play fills the list of clips.")
         self.layout.template_list(
             "TP_CONTROLLER_UL_clips", "", stored, "clips", stored, "active_clip", rows=7
         )
@@ -72,7 +79,7 @@ class TP_CONTROLLER_PT_clips(CharacterPanel):
         row.operator("tp_controller.add_extra", text="Extra", icon="ADD")
         if stored.active_clip < len(stored.clips):
             clip = stored.clips[stored.active_clip]
-            row = self.layout.row(align=True)
+            row = self.layout.split(factor=0.4, align=True)
             row.enabled = bool(clip.action or ui_state().preview)
             row.operator("tp_controller.preview_clip", depress=ui_state().preview is not None)
             row.operator("tp_controller.mark_footsteps")
@@ -106,7 +113,9 @@ class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
         row = layout.split(factor=0.42)
         row.alert = part.name in ESSENTIAL and not part.bone
         side, _, rest = part.name.partition("_")
-        row.label(text=f"{wording.title(rest)} {side[0].upper()}" if rest else side.title())
+        row.label(
+            text=f"{rest.replace('_', ' ').title()} {side[0].upper()}" if rest else side.title()
+        )
         icon = "BONE_DATA" if part.bone == part.found else "PINNED"
         row.prop_search(part, "bone", data.id_data.data, "bones", text="", icon=icon)
 
@@ -117,7 +126,7 @@ class TP_CONTROLLER_PT_bone_map(CharacterPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        rig = active_character(context)
+        rig = tuned_character(context)
         return rig is not None and rig.type == "ARMATURE"
 
     def draw(self, context: Any) -> None:

@@ -1,4 +1,4 @@
-"""The character's list of directions."""
+"""The Direct panel: the character's list of directions, and crowds."""
 
 from typing import Any
 
@@ -8,7 +8,8 @@ from ...blender.directions import directions_on, existing, must_stop, rows_of, w
 from ...blender.protocols import DirectionRow
 from ..state import active_character, ui_state
 from ..wording import direction_label
-from .base import SubPanel, paragraph
+from .base import FoldedPanel
+from .warnings import draw_warnings
 
 
 def _lacks_something(row: DirectionRow) -> bool:
@@ -37,14 +38,14 @@ class TP_CONTROLLER_UL_directions(bpy.types.UIList):
         )
 
 
-class TP_CONTROLLER_PT_directions(SubPanel):
-    bl_label = "Directions"
+class TP_CONTROLLER_PT_directions(FoldedPanel):
+    bl_label = "Direct"
 
     def draw(self, context: Any) -> None:
         layout, rig = self.layout, active_character(context)
         layout.enabled = ui_state().view is None
         if rig is not None and (reason := why_unreadable(rig)):
-            paragraph(layout, context, reason, "INFO")
+            draw_warnings(layout, context, [reason])
         else:
             row = layout.row(align=True)
             row.operator("tp_controller.add_marks", icon="EMPTY_SINGLE_ARROW")
@@ -61,7 +62,14 @@ class TP_CONTROLLER_PT_directions(SubPanel):
             if stored.active < len(rows):
                 _draw_row(layout.column(), rows[stored.active])
         layout.operator("tp_controller.bake_directions", icon="KEYFRAME_HLT")
-        column = layout.column(align=True)
+
+
+class TP_CONTROLLER_PT_crowd(FoldedPanel):
+    bl_label = "Crowd"
+    bl_parent_id = "TP_CONTROLLER_PT_directions"
+
+    def draw(self, context: Any) -> None:
+        column = self.layout.column(align=True)
         column.operator("tp_controller.add_crowd", text="Add Crowd…", icon="COMMUNITY")
         operators: Any = bpy.ops
         if operators.tp_controller.add_extras.poll():

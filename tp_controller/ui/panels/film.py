@@ -7,7 +7,7 @@ import bpy
 from ...takes.film_options import film_options
 from ...takes.properties import takes_of
 from ..state import filmed_object, ui_state
-from .base import SubPanel
+from .base import FoldedPanel
 
 
 def _is_listed(each: Any) -> bool:
@@ -15,14 +15,13 @@ def _is_listed(each: Any) -> bool:
     return bool(each.type == "CAMERA" and each.visible_get())
 
 
-class TP_CONTROLLER_PT_film(SubPanel):
+class TP_CONTROLLER_PT_film(FoldedPanel):
     bl_label = "Film"
+    bl_parent_id = "TP_CONTROLLER_PT_takes"
 
     def draw(self, context: Any) -> None:
         scene, layout, is_idle = context.scene, self.layout, ui_state().view is None
-        row = layout.row()
-        row.scale_y = 1.5
-        row.operator("tp_controller.camera_pass", icon="VIEW_CAMERA")
+        layout.operator("tp_controller.camera_pass", icon="VIEW_CAMERA")
         subject = filmed_object(context)
         layout.label(text=f"Subject: {subject.name if subject else '3D Cursor'}", translate=False)
         options, form = film_options(scene), layout.column()

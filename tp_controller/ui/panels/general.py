@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from ...errors import WarningText
 from ...input.gamepads import why_unavailable
 from .. import display, preferences
 from ..bindings_table import draw_layouts, problem_lines
 from ..state import ui_state
-from .base import SubPanel, paragraph
+from .base import TunePanel, paragraph
+from .main import draw_additions
+from .warnings import draw_warnings
 
 
-class TP_CONTROLLER_PT_scene(SubPanel):
+class TP_CONTROLLER_PT_scene(TunePanel):
     bl_label = "Scene"
 
     def draw(self, context: Any) -> None:
@@ -27,9 +30,10 @@ class TP_CONTROLLER_PT_scene(SubPanel):
         if (collection := context.collection) and collection != context.scene.collection:
             layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
             layout.prop(collection, "tp_controller_collision")
+        draw_additions(layout)
 
 
-class TP_CONTROLLER_PT_display(SubPanel):
+class TP_CONTROLLER_PT_display(TunePanel):
     bl_label = "Display"
 
     def draw(self, context: Any) -> None:
@@ -43,7 +47,7 @@ class TP_CONTROLLER_PT_display(SubPanel):
             row.operator("tp_controller.hide_reach", text="", icon="X")
 
 
-class TP_CONTROLLER_PT_input(SubPanel):
+class TP_CONTROLLER_PT_input(TunePanel):
     bl_label = "Input"
 
     def draw(self, context: Any) -> None:
@@ -51,15 +55,15 @@ class TP_CONTROLLER_PT_input(SubPanel):
         if not preferences.current().use_gamepads:
             paragraph(layout, context, "Gamepads are switched off.", "INFO")
         elif problem := view.pads.problem if view else why_unavailable():
-            paragraph(layout, context, f"Gamepads cannot be used. {problem}", "ERROR")
+            text = f"Gamepads cannot be used. {problem}"
+            draw_warnings(layout, context, [WarningText(text, "Gamepads cannot be used")])
         elif view and view.pads.names:
             for name in view.pads.names:
                 layout.label(text=name, icon="CHECKMARK", translate=False)
         else:
             paragraph(layout, context, "Plug in a gamepad at any time.", "INFO")
         draw_layouts(layout.row(align=True))
-        for line in problem_lines(preferences.bindings()):
-            paragraph(layout, context, line, "ERROR")
+        draw_warnings(layout, context, problem_lines(preferences.bindings()))
         if preferences.PACKAGE in context.preferences.addons:
             button = layout.operator("preferences.addon_show", text="Bindings…", icon="PREFERENCES")
             button.module = preferences.PACKAGE

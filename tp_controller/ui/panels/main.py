@@ -1,101 +1,139 @@
-"""The sidebar tab's main panel."""
+"""The Play panel: who plays, with what feel, and what is in the way."""
 
 from typing import Any
 
 import bpy
 
-from ...blender.properties import is_from_newer, is_set_up, stored_on
-from ...rig.set_up_warnings import Fix, accepted_warnings, open_warnings
+from ...blender import feels
+from ...blender.properties import is_set_up, stored_on
+from ...errors import WarningText, summary_of
 from ..state import active_character, last_player, ui_state
-from .base import SidebarPanel, paragraph
+from .base import SidebarPanel, big_row, paragraph
+from .warnings import Mend, draw_warnings, set_up_mends
 
 _BASIC_ROLES = ("idle", "walk", "run", "jump")
 _MIN_STASHED_CLIPS = 10
 """Before Set Up, a rig with fewer clips than this is taken to want more."""
-_FIX_BUTTONS = {
-    Fix.BORROW: "tp_controller.borrow_role",
-    Fix.REPLACE: "tp_controller.borrow_role",
-    Fix.CHOOSE: "tp_controller.choose_clip",
-    Fix.CHECK_CLIPS: "tp_controller.check_clips",
-    Fix.BONE_MAP: "tp_controller.edit_bone_map",
-}
+_NO_RIG = WarningText(
+    "This object has no rig, and would slide about. To walk a level, add a mannequin.",
+    "It has no rig",
+)
+
+
+class TP_CONTROLLER_MT_feel(bpy.types.Menu):
+    """How the character moves and how the camera follows it. The Tune panel has each setting"""
+
+    bl_label = "Feel"
+    layout: Any
+
+    def draw(self, context: Any) -> None:
+        for name in feels.feels():
+            self.layout.operator("tp_controller.set_feel", text=name, translate=False).name = name
 
 
 class TP_CONTROLLER_PT_main(SidebarPanel):
-    bl_label = "Third Person Controller"
+    bl_label = "Play"
 
     def draw(self, context: Any) -> None:
-        from ...rig.identify import why_not_playable
-
-        layout = self.layout
-        big = layout.row()
-        big.scale_y = 2.2
-        if view := ui_state().view:
-            big.operator("tp_controller.steer", text="Stop", icon="SNAP_FACE").request = "stop"
-            row = layout.row(align=True)
-            for request, text, is_on in (
-                ("pause", "Pause", view.is_paused),
-                ("step", "Step", False),
-                ("slow_motion", "Slow", view.slow_rate is not None),
-            ):
-                row.operator("tp_controller.steer", text=text, depress=is_on).request = request
-            for warning, _ in view.warnings:
-                paragraph(layout, context, warning, "INFO")
-            return
-        big.operator("tp_controller.play", icon="PLAY")
-        big.operator("tp_controller.record", icon="REC")
-        rig = active_character(context)
-        if (last := last_player(context)) and last != rig:
-            text = f"Play {last.name}"
-            layout.operator("tp_controller.play_again", text=text, icon="PLAY", translate=False)
-        if reason := why_not_playable(context.active_object):
-            paragraph(layout, context, reason, "INFO")
-        elif rig:
-            row = layout.row()
-            row.label(text=rig.name, icon_value=layout.icon(rig), translate=False)
-            row.operator("tp_controller.set_up")
-            if is_set_up(rig) and not is_from_newer(rig):
-                _draw_warnings(layout, context, rig)
-            if _is_level_geometry(rig) and not last:
-                hint = "This has no rig, and would slide about. To walk a level, add a mannequin."
-                paragraph(layout, context, hint, "INFO")
-            _draw_offer(layout, rig)
-        column = layout.column(align=True)
-        column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
-        column.operator("tp_controller.add_playground", icon="SCENE_DATA")
+        (_draw_playing if ui_state().view else _draw_stopped)(self.layout, context)
 
 
-def _draw_warnings(layout: Any, context: Any, rig: bpy.types.Object) -> None:
-    stored = stored_on(rig)
-    for text, fix, role in open_warnings(stored):
-        box = layout.box()
-        paragraph(box, context, text, "ERROR", in_box=True)
-        row = box.row(align=True)
-        if fix in (Fix.BORROW, Fix.REPLACE, Fix.CHOOSE):
-            row.operator(_FIX_BUTTONS[fix]).role = role
-        elif fix is Fix.CHECK_CLIPS or (fix is Fix.BONE_MAP and rig.type == "ARMATURE"):
-            row.operator(_FIX_BUTTONS[fix])
-        row.operator("tp_controller.accept_warning").warning = text
-    if count := len(accepted_warnings(stored)):
-        text = f"Restore {count} Warning{'s' * (count > 1)}"
-        layout.operator("tp_controller.restore_warnings", text=text, icon="LOOP_BACK")
+def draw_additions(layout: Any) -> None:
+    column = layout.column(align=True)
+    column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
+    column.operator("tp_controller.add_playground", icon="SCENE_DATA")
+
+
+def _draw_playing(layout: Any, context: Any) -> None:
+    view: Any = ui_state().view
+    big_row(layout).operator("tp_controller.steer", text="Stop", icon="SNAP_FACE").request = "stop"
+    row = layout.row(align=True)
+    for request, text, is_on in (
+        ("pause", "Pause", view.is_paused),
+        ("step", "Step", False),
+        ("slow_motion", "Slow", view.slow_rate is not None),
+    ):
+        row.operator("tp_controller.steer", text=text, depress=is_on).request = request
+    if (rig := active_character(context)) and is_set_up(rig):
+        _draw_feel(layout, rig)
+    draw_warnings(layout, context, ui_state().play_warnings)
+
+
+def _draw_stopped(layout: Any, context: Any) -> None:
+    from ...rig.identify import is_character, why_not_playable
+
+    rig, last = active_character(context), last_player(context)
+    has_chosen = rig is not None and is_character(rig)
+    # Editing a level selects its pieces, but the next play is still meant for the character.
+    is_for_last = last is not None and not has_chosen
+    if not is_for_last:
+        big_row(layout).operator("tp_controller.play", icon="PLAY")
+    if last and last != rig:
+        look = {"text": f"Play {last.name}", "icon": "PLAY", "translate": False}
+        (big_row(layout) if is_for_last else layout).operator("tp_controller.play_again", **look)
+    has_any = has_chosen or last or _has_rigs()
+
+    if rig is None:
+        if not last:
+            paragraph(layout, context, "Select a character" + ("" if has_any else ", or add one"))
+    elif reason := why_not_playable(rig):
+        _draw_refusal(layout, context, reason)
+    elif not is_for_last:
+        _draw_character(layout, context, rig)
+    else:
+        layout.operator("tp_controller.play", text=f"Play {rig.name}", translate=False)
+        draw_warnings(layout, context, ui_state().play_warnings)
+    if not has_any:
+        draw_additions(layout)
+
+
+def _draw_refusal(layout: Any, context: Any, reason: str) -> None:
+    from ...rig.identify import INSTANCED, LINKED
+
+    mend = {
+        LINKED: Mend("object.make_override_library", "Override", "LIBRARY_DATA_OVERRIDE"),
+        INSTANCED: Mend("object.duplicates_make_real", "Make Real", "OUTLINER_OB_ARMATURE"),
+    }.get(summary_of(reason))
+    draw_warnings(layout, context, [reason], {reason: mend}, can_dismiss=False)
+
+
+def _draw_character(layout: Any, context: Any, rig: bpy.types.Object) -> None:
+    row = layout.split(factor=0.66)
+    row.label(text=rig.name, icon_value=layout.icon(rig), translate=False)
+    row.operator("tp_controller.set_up")
+    if _is_level_geometry(rig):
+        # Without any rig in the file, the same button is drawn below.
+        offer = Mend("tp_controller.add_mannequin", "Add Mannequin", "OUTLINER_OB_ARMATURE")
+        return draw_warnings(layout, context, [_NO_RIG], {_NO_RIG: offer if _has_rigs() else None})
+    _draw_feel(layout, rig)
+    mends = set_up_mends(rig) if is_set_up(rig) else {}
+    of_play = ui_state().play_warnings if last_player(context) == rig else []
+    draw_warnings(layout, context, [*mends, *of_play], mends)
+    if _lacks_clips(rig):
+        row = layout.row(align=True)
+        row.operator("tp_controller.import_clips")
+        row.operator("tp_controller.borrow_clips")
+
+
+def _draw_feel(layout: Any, rig: bpy.types.Object) -> None:
+    row = layout.split(factor=0.3)
+    row.label(text="Feel")
+    row.menu("TP_CONTROLLER_MT_feel", text=feels.feel_of(rig) or "Custom", translate=False)
+
+
+def _has_rigs() -> bool:
+    """In the file, since a level may have too many objects to look through at every redraw."""
+    return any(each.users for each in bpy.data.armatures)
 
 
 def _is_level_geometry(rig: bpy.types.Object) -> bool:
     return rig.type not in ("ARMATURE", "EMPTY") and not rig.animation_data and not is_set_up(rig)
 
 
-def _draw_offer(layout: Any, rig: bpy.types.Object) -> None:
-    """Offers the ways to get clips to an armature that lacks basic ones."""
+def _lacks_clips(rig: bpy.types.Object) -> bool:
     if rig.type != "ARMATURE":
-        return
+        return False
     if is_set_up(rig):
         filled = {row.name for row in stored_on(rig).clips if row.action is not None}
-        is_lacking = not filled.issuperset(_BASIC_ROLES)
-    else:
-        stashed = rig.animation_data.nla_tracks if rig.animation_data else ()
-        is_lacking = len(stashed) < _MIN_STASHED_CLIPS
-    if is_lacking:
-        column = layout.column(align=True)
-        column.operator("tp_controller.import_clips", icon="IMPORT")
-        column.operator("tp_controller.borrow_clips", icon="ARMATURE_DATA")
+        return not filled.issuperset(_BASIC_ROLES)
+    return len(rig.animation_data.nla_tracks if rig.animation_data else ()) < _MIN_STASHED_CLIPS

@@ -5,14 +5,16 @@ from typing import Any
 
 from ...blender.motion_libraries import Summary, summary_of
 from ...blender.properties import stored_on
-from ...errors import Error
+from ...errors import Error, WarningText
 from ..state import active_character, ui_state
 from ..wording import duration
 from .base import CharacterPanel, paragraph
+from .warnings import draw_warnings
 
 
 class TP_CONTROLLER_PT_motion_library(CharacterPanel):
     bl_label = "Motion Library"
+    bl_parent_id = "TP_CONTROLLER_PT_clips"
 
     def draw(self, context: Any) -> None:
         layout, rig = self.layout, active_character(context)
@@ -31,7 +33,7 @@ class TP_CONTROLLER_PT_motion_library(CharacterPanel):
         try:
             _draw_summary(layout, context, summary_of(stored.motion_library))
         except Error as error:
-            paragraph(layout, context, str(error), "ERROR")
+            draw_warnings(layout, context, [WarningText(str(error), "Library cannot be read")])
             return
         if stored.motion_style != "matched":
             paragraph(layout, context, "It plays only when Motion Style is Matched.", "INFO")
@@ -52,5 +54,6 @@ def _draw_summary(layout: Any, context: Any, summary: Summary) -> None:
             row.label(text=name)
             row.label(text=value)
     if summary.lacks:
-        paragraph(layout, context, f"It lacks {', '.join(summary.lacks)}.", "ERROR")
+        lacks = WarningText(f"It lacks {', '.join(summary.lacks)}.", "It lacks some moves")
+        draw_warnings(layout, context, [lacks])
     paragraph(layout, context, "Sprints, strafes, jumps and attacks come from the clips.")

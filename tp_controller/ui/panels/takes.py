@@ -1,15 +1,17 @@
-"""The list of takes, the options for new ones, and the offer to recover one."""
+"""The Record panel: the list of takes, the options for new ones, and the offer to recover one."""
 
 import time
 from typing import Any
 
 import bpy
 
+from ...errors import WarningText
 from ...takes.properties import is_on, takes_of, unlisted
 from ...takes.protocols import StoredTake
 from ...takes.scene_camera import marker_warnings
 from ..state import active_character, selected_take, ui_state
-from .base import SidebarPanel, SubPanel, paragraph
+from .base import FoldedPanel, SidebarPanel, big_row, paragraph
+from .warnings import Mend, draw_warnings
 
 
 class TP_CONTROLLER_UL_takes(bpy.types.UIList):
@@ -58,38 +60,54 @@ class TP_CONTROLLER_PT_lost(SidebarPanel):
         row.operator("tp_controller.recover_recording", text="Discard").discard = True
 
 
-class TP_CONTROLLER_PT_takes(SubPanel):
-    bl_label = "Takes"
+class TP_CONTROLLER_PT_takes(SidebarPanel):
+    bl_label = "Record"
+
+    def draw(self, context: Any) -> None:
+        layout, takes, rig = self.layout, takes_of(context.scene), active_character(context)
+        layout.enabled = ui_state().view is None
+        row = big_row(layout).split(factor=0.45, align=True)
+        row.operator("tp_controller.record", icon="REC")
+        row.operator("tp_controller.keep_last_play")
+        if rig and unlisted([rig]):
+            text = f'"{rig.name}" came with a take that is not listed.'
+            warning = WarningText(text, "Unlisted take")
+            mend = Mend("tp_controller.list_takes", "Add to List", "ADD")
+            draw_warnings(layout, context, [warning], {warning: mend})
+        if takes.all:
+            layout.template_list(
+                "TP_CONTROLLER_UL_takes", "", takes, "all", takes, "selected", rows=2, maxrows=4
+            )
+        if take := selected_take(context.scene):
+            _draw_take(layout, context, take)
+
+
+def _draw_take(layout: Any, context: Any, take: StoredTake) -> None:
+    buttons = layout.column(align=True)
+    row = buttons.row(align=True)
+    row.operator("tp_controller.watch_take")
+    row.operator("tp_controller.trim_take", text="Trim…")
+    row.operator("tp_controller.delete_take", text="Delete")
+    buttons.operator("tp_controller.add_polish_layer")
+    buttons.operator("tp_controller.replay_take")
+    # What Record would keep comes and goes with the playhead, so it must not move the buttons.
+    frame, rig = min(context.scene.frame_current, take.last), active_character(context)
+    plays_it = any(each.is_on and each.rig == rig for each in take.performers)
+    if plays_it and frame > take.first and layout.enabled:
+        layout.label(text=f"Record keeps frames {take.first} to {frame}")
+    else:
+        layout.label(text=f"Frames {take.first} to {take.last}")
+    draw_warnings(layout, context, marker_warnings(take))
+
+
+class TP_CONTROLLER_PT_take_options(FoldedPanel):
+    bl_label = "Options"
+    bl_parent_id = "TP_CONTROLLER_PT_takes"
+    bl_order = 1  # After Film.
 
     def draw(self, context: Any) -> None:
         layout, takes = self.layout, takes_of(context.scene)
         layout.enabled = ui_state().view is None
-        layout.operator("tp_controller.keep_last_play", icon="RECOVER_LAST")
-        if (rig := active_character(context)) and unlisted([rig]):
-            paragraph(layout, context, f'"{rig.name}" came with a take that is not listed.', "INFO")
-            layout.operator("tp_controller.list_takes")
-        if takes.all:
-            layout.template_list(
-                "TP_CONTROLLER_UL_takes", "", takes, "all", takes, "selected", rows=3
-            )
-        if take := selected_take(context.scene):
-            row = layout.split(factor=0.62)
-            row.label(text=f"Frames {take.first} to {take.last}")
-            row.operator("tp_controller.watch_take")
-            for warning in marker_warnings(take):
-                paragraph(layout, context, warning, "ERROR")
-            buttons = layout.column(align=True)
-            row = buttons.row(align=True)
-            row.operator("tp_controller.trim_take", text="Trim…")
-            row.operator("tp_controller.delete_take", text="Delete")
-            buttons.operator("tp_controller.add_polish_layer")
-            buttons.operator("tp_controller.replay_take")
-            buttons.operator("tp_controller.camera_pass", text="Film with a Camera Pass")
-            # It comes and goes with the playhead, so above the buttons it would move them.
-            frame = min(context.scene.frame_current, take.last)
-            plays_it = any(each.is_on and each.rig == rig for each in take.performers)
-            if plays_it and frame > take.first and layout.enabled:
-                paragraph(layout, context, f"Record keeps it up to frame {frame}.", "INFO")
         form = layout.column()
         form.use_property_split, form.use_property_decorate = True, False
         for name in ("countdown", "path", "tolerance"):

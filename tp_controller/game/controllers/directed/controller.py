@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+from ....errors import WarningText
 from ....tick import TICK, TICK_RATE
 from ...directions import Direction, LookAt, Place, PlayClips, Travel, Wait, Wander
 from ...intent import Intent
@@ -160,8 +161,11 @@ class DirectionsController(Controller):
             goal = search.result
             if goal is None:
                 schedule.report(
-                    f'"{pawn.name}" finds no ground to wander on in {step.label}. '
-                    "Move that over ground that the character can get to, or make it larger."
+                    WarningText(
+                        f'"{pawn.name}" finds no ground to wander on in {step.label}. '
+                        "Move that over ground that the character can get to, or make it larger.",
+                        "No ground to wander on",
+                    )
                 )
                 yield self._standing()._replace(event="blocked")
                 return

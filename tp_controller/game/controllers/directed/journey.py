@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Set
 from random import Random
 from typing import Literal
 
+from ....errors import WarningText
 from ....maths.vectors import Vec2, Vec3, direction_of, dot, flat, heading_of, limited, wrap_angle
 from ....tick import TICK
 from ...directions import BESIDE_RADII, Place, Travel
@@ -317,8 +318,11 @@ class Journey:
             what = "to the end of" if self._curve else "to"
             distance = math.dist(pawn.position, self._on_ground(place))
             self._schedule.report(
-                f'"{pawn.name}" found no way {what} {place.label}, and stopped {distance:.2f} '
-                "units from it. Move it, or clear the way.",
+                WarningText(
+                    f'"{pawn.name}" found no way {what} {place.label}, and stopped {distance:.2f} '
+                    "units from it. Move it, or clear the way.",
+                    "No way to a mark",
+                ),
                 self._pacing.forecast,
             )
 

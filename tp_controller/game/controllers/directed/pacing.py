@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+from ....errors import WarningText
 from ....maths.vectors import direction_of, flat
 from ....tick import TICK
 from ... import natural
@@ -87,10 +88,11 @@ class Pacing:
             return ""
         late, message = (tick - deadline.tick) / deadline.ticks_per_frame, ""
         if late > _LATE_FRAMES:
-            message = (
+            message = WarningText(
                 f'"{self._pawn.name}" cannot be at {self._travel.place.label} by frame '
                 f"{deadline.frame}. The earliest is {about}frame "
-                f"{deadline.frame + math.ceil(late - 1e-6)}. Choose that, or a faster gait."
+                f"{deadline.frame + math.ceil(late - 1e-6)}. Choose that, or a faster gait.",
+                "Arrives late",
             )
         self._schedule.report(message, self.forecast)
         return message
