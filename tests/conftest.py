@@ -42,10 +42,15 @@ def pytest_addoption(parser):
     parser.addoption("--few-cases", action="store_true", help=about)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    groups = itertools.groupby(items, key=lambda item: item.nodeid.partition("[")[0])
+    tests = [list(cases) for _, cases in groups]
+    for case in (each for cases in tests for each in cases[1:]):
+        if case.get_closest_marker("slow_after_first"):
+            case.add_marker(pytest.mark.slow)
     if config.getoption("--few-cases"):
-        tests = itertools.groupby(items, key=lambda item: item.nodeid.partition("[")[0])
-        items[:] = [e for _, cases in tests for e in dict.fromkeys(itemgetter(0, -1)(list(cases)))]
+        items[:] = [each for cases in tests for each in dict.fromkeys(itemgetter(0, -1)(cases))]
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,7 @@ def knee_bends(track):
     return np.array(bends)
 
 
+@pytest.mark.slow
 def test_planted_toes_stay_put_through_blends_turns_and_stops(rig):
     on, off = fw.with_and_without(rig, fw.wander())
     slide, unplaced = (t.ball_speeds[t.planted()] / api.settings(rig).walk_speed for t in (on, off))
@@ -31,6 +32,7 @@ def test_planted_toes_stay_put_through_blends_turns_and_stops(rig):
     assert np.abs(on.balls[-1] - off.balls[-1]).max() < 0.061
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("gait", [fw.hold, fw.walk, fw.run])
 def test_a_good_clip_on_flat_ground_is_left_as_it_is(rig, gait):
     # After a start, the stride takes a few seconds to get back into step with the capsule's.
@@ -39,6 +41,7 @@ def test_a_good_clip_on_flat_ground_is_left_as_it_is(rig, gait):
         assert np.linalg.norm(path - off.joints[name], axis=1)[350:].max() < 0.02, name
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("ascent", [fw.STAIRS, fw.RAMP_20, fw.RAMP_40], ids=["stairs", "20", "40"])
 @pytest.mark.parametrize(("gait", "seconds"), [(fw.walk, 6.5), (fw.run, 2.6)])
 def test_planted_soles_meet_the_ground(rig, ascent, gait, seconds):
@@ -54,6 +57,7 @@ def test_planted_soles_meet_the_ground(rig, ascent, gait, seconds):
     assert knee_bends(track).min() > 0.1
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("ascent", [fw.STAIRS, fw.RAMP_40], ids=["stairs", "40"])
 @pytest.mark.parametrize(("gait", "seconds"), [(fw.run, 2.6), (fw.sprint, 1.9)])
 def test_a_runner_stays_tall_and_smooth_on_steep_ground(rig, ascent, gait, seconds):
@@ -90,6 +94,7 @@ def test_standing_across_a_ramp_tilts_the_soles_and_drops_the_pelvis(rig):
     assert 0.5 * lower_foot < drop < lower_foot + 0.01
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seconds", [1.3, 1.4, 1.5, 1.6])
 def test_stopping_on_stairs_ends_with_both_feet_at_rest_on_treads(rig, seconds):
     ground = fw.add_hill(fw.STAIRS)
@@ -111,6 +116,7 @@ def test_feet_ride_a_platform_that_travels_rises_and_turns(rig):
     assert np.ptp(local, axis=0).max() < 0.003
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("event", ["jump", "dodge", "death"])
 def test_it_fades_out_and_back_without_a_pop(rig, event):
     ground = fw.add_hill(fw.RAMP_20)

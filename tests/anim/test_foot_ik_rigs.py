@@ -98,6 +98,7 @@ def test_a_figure_without_knees_is_left_alone(scene):
     assert taken_bones(rig) == {"head"}
 
 
+@pytest.mark.slow
 def test_legs_that_something_else_holds_are_left_alone(rig):
     anchor = bpy.data.objects.new("Anchor", None)
     bpy.context.collection.objects.link(anchor)

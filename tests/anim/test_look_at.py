@@ -161,6 +161,7 @@ def test_a_target_that_passes_behind_is_given_up(rig):
     assert yaws[25] > 90 and np.abs(yaws[80:150]).max() < 8 and yaws[195] < -70
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seed", range(3))
 def test_any_targets_and_moves_stay_smooth_and_within_the_limits(rig, seed):
     chance, commands, points = random.Random(seed), [], []
@@ -264,6 +265,7 @@ def test_the_cameras_aim_is_followed_only_when_asked(rig):
         assert apart < 5 if is_on else apart > 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_context_driver", [False, True])
 def test_a_moving_object_is_followed_in_play_and_in_the_take(scene, rig, has_context_driver):
     scene.render.fps, target = 60, empty((0, 0, 0))

@@ -58,6 +58,7 @@ class Squat(PoseModifier):
         pose.translate(self.translates[0], Vector((0, 0, -0.03)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["mannequin", "upper body", "quaternius-ual"])
 def test_the_viewport_shows_the_pipelines_pose(scene, monkeypatch, name):
     rig = load_rig(name) if name == "quaternius-ual" else rigs.mannequin()
@@ -115,6 +116,7 @@ def test_foot_ik_sees_the_work_of_an_earlier_modifier(scene, monkeypatch):
     assert heights["foot.L"] > plain.joints["foot.L"][-1, 2] - 0.02
 
 
+@pytest.mark.slow
 def test_a_modifier_of_a_constrained_bone_is_left_out(scene, monkeypatch):
     rig = rigs.mannequin()
     rig.pose.bones["head"].constraints.new("COPY_ROTATION")
@@ -162,6 +164,7 @@ def test_copies_of_a_character_are_blended_together_and_pose_as_they_would_alone
     assert sizes == [4] * 61
 
 
+@pytest.mark.slow
 def test_a_copy_with_a_driver_is_not_blended_as_if_it_had_none(scene):
     rig = rigs.mannequin()
     copy = copy_of(rig, "Driven", y=30)

@@ -34,6 +34,7 @@ def assert_moves_like_a_person(rig, style, gait):
     assert np.linalg.norm((motion.pelvis - motion.capsule)[:, :2], axis=1).max() < 0.3
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("style", "gait"), list(itertools.product(("game", "natural"), ("walk", "run")))
 )
@@ -103,6 +104,7 @@ def test_the_head_leads_a_turn(scene, style):
     assert 3 <= pelvis - head <= 20
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("style", ["game", "natural"])
 @pytest.mark.parametrize("clips", [moves.GAITS, ()], ids=["loops", "all"])
 def test_a_tap_turns_it_round_on_the_spot_in_steps(scene, clips, style):
@@ -127,6 +129,7 @@ def test_a_longer_push_and_one_ahead_are_not_taps(scene):
         assert np.array_equal(path, mo.record(rig, push + mo.push(1)).capsule)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("style", ["game", "natural"])
 @pytest.mark.parametrize(("gait", "stop"), [("walk", "stop_walk"), ("run", "brake")])
 def test_transition_clips_play_where_there_are_any(scene, style, gait, stop):
@@ -161,6 +164,7 @@ def test_a_brake_skids_as_far_as_its_clip_but_not_off_a_ledge(scene, style):
     assert edge < last.position[1] < edge + 0.25
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("speed", "strength"), list(itertools.product((1.0, 1.9), (0, 1))))
 def test_another_speed_changes_the_stride_as_well_as_the_rate(scene, speed, strength):
     rig = loops_only(walk_speed=speed, stride_adaptation=strength)
@@ -197,6 +201,7 @@ def test_with_no_crouch_clip_it_bends_its_knees(scene):
     assert mo.toe_slips(motion).max() < 0.04
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("clips", [moves.GAITS, ()], ids=["no clip", "clip"])
 @pytest.mark.parametrize("gait", ["walk", "run"])
 def test_feet_do_not_glide_in_an_attack_on_the_move(scene, clips, gait):

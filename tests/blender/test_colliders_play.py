@@ -73,6 +73,7 @@ def constrained():
     platform().constraints.new("COPY_LOCATION").target = guide
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("build", [lift, slider, turntable, driven, carousel, constrained])
 def test_a_rider_stays_put_and_turns_with_its_platform_for_30_seconds(player, build):
     build()
@@ -228,6 +229,7 @@ def test_the_camera_glides_over_stairs(player, speed, way):
     assert np.ptp(np.cumsum(climb - climb.mean())) / 2 < 0.02
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("level", corpus.LEVELS)
 def test_the_near_plane_stays_clear_on_a_wild_run_through_a_real_level(registered, level):
     triangles, spawn = corpus_level(level)

@@ -46,6 +46,7 @@ def test_a_character_with_only_a_sky_around_it_gets_the_virtual_floor(shape, rad
     assert "virtual" in play.warnings[0] and ('"Sky"' in play.warnings[0]) == (shape != "dome")
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("inwards", [False, True])
 @pytest.mark.parametrize("shape", ["sphere", "box", "dome"])
 @pytest.mark.parametrize("z", [3.0, 0.0, -2.5])

@@ -235,6 +235,7 @@ def for_junk(check):
     search()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The truth value of an empty array")
 def test_junk_outside_play_leaves_the_file_alone(rig):
     api.subscribe("death", repr)
@@ -250,6 +251,7 @@ def test_junk_outside_play_leaves_the_file_alone(rig):
     for_junk(check)
 
 
+@pytest.mark.slow
 def test_junk_in_play_neither_stops_it_nor_spoils_its_take(rig):
     before = fingerprint()
 
@@ -269,6 +271,7 @@ def test_junk_in_play_neither_stops_it_nor_spoils_its_take(rig):
     for_junk(check)
 
 
+@pytest.mark.slow
 def test_a_refused_setting_or_clip_option_changes_none_of_the_others(rig):
     def stored():
         rows = rig.tp_controller.clips

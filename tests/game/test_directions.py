@@ -196,6 +196,7 @@ def test_two_who_meet_head_on_pass_without_touching(hero):
     assert min(math.dist(*(e.position for e in s.opponents.values())) for s in seen) > 0.65
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("depth", [0.3, 3.0])
 def test_three_from_each_side_get_through_a_doorway_for_one(hero, depth):
     hero.location.x, hero.location.y = 30, 30

@@ -45,6 +45,7 @@ def hold(seconds, *held, pressed=(), move=(0, 1)):
     return [first, *[api.Command(move, held=held)] * round(seconds * 60)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("build", "prefix", "degrees"),
     [
@@ -111,6 +112,7 @@ def test_feet_stay_planted_and_their_steps_are_announced(rig):
         assert (has_stopped & (speeds[tick - 15 : tick].max(axis=0) > 0.3)).any(), tick
 
 
+@pytest.mark.slow
 def test_what_the_library_lacks_comes_from_the_clips_without_a_pop(rig):
     moves_ = [
         *hold(1.5),
@@ -130,6 +132,7 @@ def test_what_the_library_lacks_comes_from_the_clips_without_a_pop(rig):
     assert motion.pops(moved).max() < 1.2 * motion.pops(motion.record(rig, moves_)).max()
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("held", "turn"), [("crouch", 90), ("crouch", -140), ("walk", 200)])
 def test_it_keeps_stepping_in_a_curve_that_the_library_lacks(rig, held, turn):
     moved = motion.record(rig, leg(4, held, turn=turn)).part(60)

@@ -45,6 +45,7 @@ def assert_layered(layered, below, above, mask):
     assert sum(abs(above[name] - below[name]).max() > 0.1 for name in mask) >= 2
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("mask", ["automatic", "bone", "collection"])
 def test_the_legs_run_while_the_arms_attack(mask):
     floor()

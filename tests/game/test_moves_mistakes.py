@@ -215,6 +215,7 @@ BURSTS = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(bursts=st.lists(BURSTS, min_size=12, max_size=40))
 def test_mashing_buttons_breaks_no_invariant(cast, bursts):

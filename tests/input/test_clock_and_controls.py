@@ -55,6 +55,7 @@ def test_a_hitch_is_not_caught_up_with():
     assert clock.advance(0.0) == clock.advance(-1.0) == []
 
 
+@pytest.mark.slow
 @given(frame_lengths, st.integers(0, 1000))
 def test_no_tap_mouse_movement_or_notch_is_lost_or_doubled(frames, seed):
     player, chance, commands = Player(), random.Random(seed), []

@@ -39,10 +39,12 @@ def validate(path):
     return subprocess.run([sys.executable, validator, "validate", path], capture_output=True)
 
 
+@pytest.mark.slow
 def test_there_is_one_zip_a_platform(zips):
     assert sorted(zips) == PLATFORMS
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_blender_finds_the_zip_valid(zips, platform):
     done = validate(zips[platform])
@@ -96,12 +98,14 @@ def test_a_damaged_wheel_in_the_cache_is_fetched_again(tmp_path, empty_cache):
     assert hashlib.sha256(build.fetch(build.SDL_BINDINGS)).hexdigest() == build.SDL_BINDINGS.sha256
 
 
+@pytest.mark.slow
 def test_a_wheel_with_another_hash_is_refused(tmp_path, empty_cache):
     with pytest.raises(ToolError, match="SHA-256"):
         build.fetch(dataclasses.replace(build.SDL_BINDINGS, sha256="0" * 64))
     assert not list((tmp_path / "wheels").iterdir())
 
 
+@pytest.mark.slow
 def test_the_extensions_platforms_rules_hold(zips):
     manifest = manifest_of(zips["linux-x64"])
     assert "blender" not in manifest["name"].lower()
@@ -122,6 +126,7 @@ def test_the_zip_and_the_wheel_have_one_version(zips):
     assert manifest_of(zips["linux-x64"])["version"] == project["version"]
 
 
+@pytest.mark.slow
 def test_installed_in_a_clean_profile_it_plays_the_playground(tmp_path):
     archive = build.build_for_this_machine(tmp_path)
     code = f"""

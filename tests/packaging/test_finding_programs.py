@@ -83,6 +83,7 @@ def test_a_python_with_no_bpy_wheel_uses_blender_or_says_what_to_install(tmp_pat
     assert headless.module_command("pytest", [])[:2] == [blender, "--background"]
 
 
+@pytest.mark.slow
 def test_a_program_that_hangs_is_stopped():
     with pytest.raises(ToolError, match="time limit"):
         headless.run_within(0.3, [sys.executable, "-c", "import time; time.sleep(60)"])

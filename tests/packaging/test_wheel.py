@@ -32,6 +32,7 @@ def installed(request, tmp_path_factory):
     return target
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_of_the_package(installed):
     def files(folder):
         found = (path for path in (folder / "tp_controller").rglob("*") if path.is_file())
@@ -42,6 +43,7 @@ def test_the_wheel_holds_every_file_of_the_package(installed):
     assert files(installed) == files(ROOT)
 
 
+@pytest.mark.slow
 def test_it_plays_the_playground_away_from_the_checkout(installed, tmp_path):
     code = """
         import tp_controller
@@ -91,6 +93,7 @@ def test_without_bpy_the_command_says_what_to_install(installed):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_file_in_place_of_the_folder_is_named_and_kept(installed, tmp_path):
     (tmp_path / "notes").write_text("mine")
     done = command(installed, "demo", "--headless", "--out", tmp_path / "notes")

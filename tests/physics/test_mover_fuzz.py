@@ -10,6 +10,7 @@ from tp_controller.physics.mover import Mover
 from tp_controller.physics.mover.capsule import Capsule
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seed", [*range(10), 57, 647544175])
 def test_walks_through_rubble(seed):
     assert walks.seeded_walk(seed).faults == []

@@ -41,6 +41,7 @@ def shown_through_edits(rig):
     return np.array(poses)
 
 
+@pytest.mark.slow
 def test_edits_show_what_a_new_instance_would(rig, monkeypatch):
     before = fingerprint()
     quick = shown_through_edits(rig)

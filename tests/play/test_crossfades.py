@@ -110,6 +110,7 @@ def test_a_full_turn_can_be_cut_anywhere_without_a_spin(scene, mode, cut_at):
     assert math.sin(angles[-1] / 2) == pytest.approx(0, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

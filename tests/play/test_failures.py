@@ -114,6 +114,7 @@ def test_a_failure_while_starting(rig, monkeypatch, owner, stage):
     assert_unharmed(rig, play, before)
 
 
+@pytest.mark.slow_after_first
 @stages(TICKING)
 def test_a_failure_in_a_tick_keeps_the_take_so_far(rig, monkeypatch, owner, stage):
     before, play = fingerprint(), recording(rig)

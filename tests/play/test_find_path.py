@@ -73,6 +73,7 @@ def _shut_unheard(door):
     return kept
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("shut", [e for name, e in dict(globals()).items() if "_shut_" in name])
 def test_the_scene_is_read_once_until_it_changes(shut, monkeypatch):
     floor((-6, 2))

@@ -225,6 +225,7 @@ def test_working_data_that_got_into_a_file_is_cleared_away(rig, tmp_path, then):
     assert (len(rig.animation_data.nla_tracks), rig.animation_data.action.name) == (1, "Idle")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["play.stop()", "pass"])
 def test_a_script_exits_cleanly_without_unregistering(tmp_path, ending):
     script = f"""
@@ -241,6 +242,7 @@ def test_a_script_exits_cleanly_without_unregistering(tmp_path, ending):
     assert run_in_new_blender(script, tmp_path) == "idle"
 
 
+@pytest.mark.slow
 def test_a_script_that_only_imports_the_api_exits(tmp_path):
     code = f"""
         import sys

@@ -40,6 +40,7 @@ def assert_no_growth(repeat, times):
     assert after.objects - before.objects < times
 
 
+@pytest.mark.slow
 def test_rounds_of_play_and_stop(rig):
     def one_round():
         with api.Play(rig) as play:
@@ -48,6 +49,7 @@ def test_rounds_of_play_and_stop(rig):
     assert_no_growth(one_round, 10)
 
 
+@pytest.mark.slow
 def test_a_long_play_stops_growing_once_its_take_is_full(rig, monkeypatch):
     monkeypatch.setattr(take, "MAX_TICKS", 60)
     with api.Play(rig) as play:

@@ -36,6 +36,7 @@ def on_a_slope():
     return rig
 
 
+@pytest.mark.slow
 def test_set_up_play_bake_and_reopen_do_as_with_plain_names(scene, tmp_path):
     rig = on_a_slope()
     plain_clips = api.set_up(rig).clips
@@ -77,6 +78,7 @@ def walk_of(rig, action):
     return lookalikes.joints(rig, bpy.data.actions[action], [0, 0.3], rig.pose.bones.keys())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["blend", "fbx", "glb"])
 def test_import(scene, tmp_path, suffix):
     style = replace(lookalikes.MIXAMO, prefix=ODD)

@@ -134,6 +134,7 @@ def assert_walks(rig, play):
     assert np.linalg.norm(snap.velocity) == pytest.approx(1.4, rel=0.01)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("prepare", STATES)
 def test_it_plays_and_is_put_back(rig, prepare):
     prepare(rig)
@@ -315,6 +316,7 @@ def test_edits_during_play_apply_at_once_and_are_kept(rig):
     assert (api.settings(rig).run_speed, api.set_up(rig).clips["run"]) == (9, "Wave")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RIGS)
 def test_corpus_rigs_are_put_back(scene, name):
     rig = load_rig(name)

@@ -117,6 +117,7 @@ def test_it_goes_into_the_scene_that_was_asked_for(scene):
     assert not scene.objects
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("fps", "base"), [(12, 1), (24, 1), (30, 1.001), (60, 1)])
 def test_clips_keep_their_duration_at_any_frame_rate(scene, fps, base):
     scene.render.fps, scene.render.fps_base = fps, base
@@ -211,6 +212,7 @@ def test_the_course_has_its_documented_measures(scene):
         assert not scene.ray_cast(depsgraph, (x, 6, 0.1), (0, -1, 0), distance=27.9)[0]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("unit", "fps"), [(1.0, 24), (0.01, 60)])
 def test_the_mannequin_alone_stands_at_the_cursor_and_runs_at_its_true_speed(scene, unit, fps):
     scene.unit_settings.scale_length, scene.render.fps = unit, fps

@@ -39,6 +39,7 @@ def test_the_opponents_are_linked_copies_in_other_colours_at_any_scale(scene):
     assert all(material.users for material in bpy.data.materials)
 
 
+@pytest.mark.slow
 def test_nothing_stirs_until_the_arena_is_entered(scene):
     mannequin = api.add_playground()
     api.set_up(mannequin)

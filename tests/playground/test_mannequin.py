@@ -143,6 +143,7 @@ def test_every_vertex_is_fully_weighted_to_nearby_bones(rig):
     assert used == set(rig.data.bones.keys()) - {"root"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAITS)
 def test_a_gait_travels_at_constant_velocity(motions, name):
     motion = motions[name]

@@ -50,6 +50,7 @@ def test_each_naming_is_mapped(scene):
         assert found(rig) == {part: names[bone] for part, bone in MANNEQUIN.items()}, naming
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["quaternius-ual", "kaykit-knight", "ozz-pab", "boxman-blend", "DEF"]
 )
@@ -92,6 +93,7 @@ def rebuild(bones, random):
         bone.roll = random.uniform(-math.pi, math.pi)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seed", [0, 1])
 def test_another_build_keeps_limb_directions_and_scales_its_stride(scene, seed):
     rig = add_mannequin(clips=False)
@@ -136,6 +138,7 @@ def test_an_edited_map_is_used_and_kept(scene):
         api.borrow_clips(rig)
 
 
+@pytest.mark.slow
 def test_only_missing_roles_are_filled_unless_all_are_asked_for(scene):
     rig = add_mannequin()
     rig.name = "Hero"

@@ -95,6 +95,7 @@ def test_a_copy_with_no_name_in_common_keeps_its_joints(scene):
         assert np.linalg.norm(ours - theirs, axis=2).max() < 1e-3, role
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("full", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_rigify_is_driven_through_its_controls_in_fk_and_ik(scene, full):
     rig, source = add_rigify(full), add_mannequin()

@@ -52,6 +52,7 @@ def assert_follows(rig, given, made, degrees=2.0):
             assert theirs[chain[2]].col[1].xyz.angle(ours[chain[2]].col[1].xyz) < math.radians(8)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("build", "used", "unused"),
     [
@@ -105,6 +106,7 @@ def test_controls_in_any_rotation_mode_and_pose_on_a_rig_in_any_place(scene):
     assert_follows(rig, given[:1], [{bone.name: bone.matrix for bone in rig.pose.bones}])
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("is_child", [True, False])
 def test_an_armature_that_copies_another_follows(scene, is_child):
     rig, controls = control_rigs.copying_another(is_child)

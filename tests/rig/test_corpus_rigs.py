@@ -43,6 +43,7 @@ EXPECTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPECTED)
 def test_it_plays_with_no_manual_step(scene, name):
     height, picks, speeds = EXPECTED[name]
@@ -71,6 +72,7 @@ def test_it_plays_with_no_manual_step(scene, name):
             assert math.hypot(*middle[:2]) < 0.35 * height
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("name", ["quaternius-ual", "kaykit-knight"])
 def test_it_idles_runs_jumps_and_lands_in_the_dungeon(scene, name):
     spawn = load_level("recast-dungeon")
@@ -87,6 +89,7 @@ def test_it_idles_runs_jumps_and_lands_in_the_dungeon(scene, name):
     assert math.dist(snaps[-1].position, spawn) > 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("button", "distance"), [("dodge", 4.99), ("attack", 1.50)])
 def test_root_motion_in_actions_covers_the_clips_distance(scene, button, distance):
     with api.Play(load_rig("quaternius-ual")) as play:

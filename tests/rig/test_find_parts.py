@@ -105,6 +105,7 @@ def appendages(random):
     ]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seed", range(6))
 def test_hair_wings_skirts_and_controls_are_not_taken_for_limbs(scene, seed):
     rig, random = add_mannequin(clips=False), np.random.default_rng(seed)
@@ -155,6 +156,7 @@ def test_sides_that_are_named_as_the_viewer_sees_them_are_put_right(scene, evide
     assert found(rig, names) == EXPECTED
 
 
+@pytest.mark.slow
 def test_shins_that_slant_back_to_wheels_do_not_turn_it_round(scene):
     rig = add_mannequin(clips=False)
     for side in SIGNS:

@@ -61,6 +61,7 @@ def seconds(action):
     return np.ptp(action.frame_range) * render.fps_base / render.fps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "names"),
     [

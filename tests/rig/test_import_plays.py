@@ -76,6 +76,7 @@ def check_play(rig, speeds, facing, height, thighs):
 QUICK = ("mixamo, another rest pose, end bones as empties", "unreal, under a scaled empty")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trait", [pytest.param(t, marks=() if t in QUICK else pytest.mark.slow) for t in TRAITS]
 )
@@ -113,6 +114,7 @@ def test_a_lookalike_plays_like_its_files(scene, tmp_path, trait):
     check_play(rig, speeds, (0, 1 if character.yaw else -1), 1.8, thighs)
 
 
+@pytest.mark.slow
 def test_keys_go_on_the_control_that_the_root_only_follows(scene, tmp_path):
     paths = [
         lookalikes.write_fbx(tmp_path / name, UNREAL, clip) for clip, name in UNREAL_FILES.items()

@@ -59,6 +59,7 @@ def files(registered, tmp_path_factory):
     return folder, played
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["pack.gltf", "head.gltf"])
 def test_each_animation_of_a_gltf_without_a_whole_skin_is_a_clip(files, scene, file):
     folder, played = files
@@ -76,6 +77,7 @@ def test_each_animation_of_a_gltf_without_a_whole_skin_is_a_clip(files, scene, f
     assert last["hand.L"].to_scale()[:] == pytest.approx([1.5] * 3, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_glb_without_a_skin_in_centimetres_fits_another_humanoid(files, scene):
     folder, played = files
     rig = add_mannequin(clips=False)

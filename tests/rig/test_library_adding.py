@@ -190,6 +190,7 @@ def test_it_pauses_after_each_file_and_stores_nothing_until_the_end(rig, tmp_pat
     assert shown[-1] == 'Read "1.0.bvh", 2 of 2'
 
 
+@pytest.mark.slow
 def test_a_take_is_read_with_its_path_and_the_buttons_switch_the_style(scene, tmp_path):
     rig = bpy.context.view_layer.objects.active = add_mannequin()
     add_floor()

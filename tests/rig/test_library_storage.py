@@ -111,6 +111,7 @@ def test_one_that_cannot_be_read_says_why_and_is_left_alone(rig, name, value, wo
     assert block_of(rig)[KEY][name] == value
 
 
+@pytest.mark.slow
 def test_the_mannequins_own_play_covers_its_gaits_at_its_speeds(scene):
     rig = add_mannequin()
     library, settings = small_library(rig), api.settings(rig)

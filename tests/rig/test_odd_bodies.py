@@ -91,6 +91,7 @@ def _add_stiff_copy(body):
     copy.name, copy.modifiers[0].use_vertex_groups = "Coat", False
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("harm", "text"),
     [

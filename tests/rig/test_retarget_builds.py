@@ -137,6 +137,7 @@ def posed_at_its_size(rig):
     rig.pose.bones["root"].scale = (100, 100, 100)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("trait", "max_gap", "max_degrees"),
     [
@@ -251,6 +252,7 @@ def write_capture(path, random, names, raised):
     bpy.data.batch_remove([rig, *bpy.data.actions])
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("seed", "naming", "raised"), [(0, "mixamo", 0.0), (1, "unknown", 0.07), (2, "swapped", -0.9)]
 )

@@ -29,6 +29,7 @@ def walker(kind, **options):
     return rig
 
 
+@pytest.mark.slow
 def test_the_mannequin_covers_100_strides_in_100_loops(scene):
     rig = mannequin()
     with api.Play(rig) as play:

@@ -88,6 +88,7 @@ def test_names(role, labels):
     assert {label: best_role(label) for label in labels} == dict.fromkeys(labels, role)
 
 
+@pytest.mark.slow
 @given(st.lists(st.text(max_size=60), max_size=5))
 def test_any_text_can_be_read_as_a_name(labels):
     assert len(read_names(labels)) == len(labels)
@@ -230,6 +231,7 @@ def test_a_whole_jump_starts_at_take_off_and_loses_its_flight(scene):
     assert lows["land"] < 0.75
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("turn", [0, 90, 180, 270])
 def test_forward_is_measured_whichever_way_the_rig_was_built(scene, turn):
     rig = mannequin()

@@ -58,6 +58,7 @@ def borrowing(rig):
     return work
 
 
+@pytest.mark.slow
 def test_borrowing_in_slices_adds_each_clip_once(rig):
     report, _ = in_slices(borrowing(rig))
     names = {"Idle", "Walk", "Mannequin|Walk", "Mannequin|Run"}
@@ -65,6 +66,7 @@ def test_borrowing_in_slices_adds_each_clip_once(rig):
     assert report.clips["run"] == "Mannequin|Run"
 
 
+@pytest.mark.slow
 def test_importing_in_slices_adds_each_file_once(rig, tmp_path):
     bpy.context.view_layer.objects.active = rig
     compat.assign(rig.animation_data, bpy.data.actions["Walk"])
@@ -77,6 +79,7 @@ def test_importing_in_slices_adds_each_file_once(rig, tmp_path):
     assert 'Importing "Amble.bvh"' in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_set_up", [False, True])
 def test_a_cancelled_borrow_leaves_the_file_as_it_was(rig, is_set_up):
     if is_set_up:

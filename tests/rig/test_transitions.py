@@ -79,6 +79,7 @@ def test_the_planted_feet_give_the_path_of_a_clip_in_place(scene):
     assert_as_the_mannequins(analysed(rig)[0], 0.25, 12)
 
 
+@pytest.mark.slow
 def test_the_pelvis_gives_the_path_on_a_rig_with_no_root(scene):
     rig = add_mannequin(clips=False)
     bpy.context.view_layer.objects.active = rig
@@ -172,6 +173,7 @@ def test_a_take_at_any_heading_gives_a_trimmed_start_and_still_its_walk(scene):
     assert set(TRANSITIONS) & set(built.clips) == {"start_walk"}
 
 
+@pytest.mark.slow
 def test_captured_takes(scene):
     files = {
         "idle": "A1_Stand",

@@ -76,6 +76,7 @@ def check_saved_take(rig, rate, folder):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [24, 29.97, 30, 60])
 def test_the_mannequin_reopened_without_the_add_on(rig, tmp_path, rate):
     check_saved_take(rig, rate, tmp_path)
@@ -214,6 +215,7 @@ ODDITIES = [
 ]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 @pytest.mark.parametrize("oddity", ODDITIES)
 def test_odd_rigs(rig, oddity, root_bone):
@@ -248,6 +250,7 @@ def test_a_bare_empty_and_an_opponent(rig):
     assert_plays_as_seen(seen, objects, first=-20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", [0.002, 0.02])
 def test_reduced_keys_stay_within_the_tolerance(rig, tolerance):
     set_rate(bpy.context.scene, 60)
@@ -259,6 +262,7 @@ def test_reduced_keys_stay_within_the_tolerance(rig, tolerance):
     assert gap(played_back([baked.camera], 1, len(seen.poses)), seen.cameras)[0] <= tolerance
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 @pytest.mark.parametrize("kind", ["glb", "fbx"])
 def test_an_exported_take_follows_the_same_path(rig, tmp_path, kind, root_bone):

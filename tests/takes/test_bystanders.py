@@ -64,6 +64,7 @@ EVALUATED = (with_deltas, delayed, moved_by_a_layer, on_a_moving_parent)
 """Where the keys alone do not tell, which takes a temporary scene."""
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 @pytest.mark.parametrize(
     "edit",

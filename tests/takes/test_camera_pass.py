@@ -45,6 +45,7 @@ def off_centre(camera, first, last, point):
     return abs(on_each_frame(first, last, lambda: in_picture(camera, point())[:2]) - 0.5).max()
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 def test_a_polished_take_is_filmed_twice_and_stays_as_it_is(rig, root_bone):
     scene = bpy.context.scene

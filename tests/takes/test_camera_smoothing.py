@@ -119,6 +119,7 @@ def random_input(chance, seconds):
     return commands
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seed", range(6))
 def test_it_never_enters_a_wall(capsule, seed):
     chance = random.Random(seed)

@@ -209,6 +209,7 @@ def test_a_crowd_with_no_ground_adds_nothing(hero, scene):
     assert len(bpy.data.objects) == before
 
 
+@pytest.mark.slow
 def test_the_playgrounds_extras_reach_their_marks(scene):
     rig, events = api.add_playground(), []
     ops.add_extras()

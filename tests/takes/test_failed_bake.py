@@ -54,6 +54,7 @@ def in_any_order(state):
     return state
 
 
+@pytest.mark.slow
 def test_at_every_call_that_a_bake_makes(hero):
     api.configure(walker("Foe", 3), opponent="follow")
     record(hero, [*run(1, pressed=["jump"]), *run(9)], markers=True)

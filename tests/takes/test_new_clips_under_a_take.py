@@ -18,6 +18,7 @@ def borrowed(rig, _):
     api.borrow_clips(rig, bpy.data.objects["Lender"], everything=True)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 @pytest.mark.parametrize("add_clips", [imported, borrowed])
 def test_the_clips_fit_as_without_the_take_which_plays_on(scene, tmp_path, add_clips, root_bone):

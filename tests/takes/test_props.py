@@ -63,6 +63,7 @@ def a_loose_skin(rig):
     return prop, lambda: prop.color[0]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 @pytest.mark.parametrize(
     "add", [on_the_object, on_a_bone, in_a_strip, rigged, a_face, a_loose_skin]

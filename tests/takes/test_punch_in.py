@@ -48,6 +48,7 @@ def speeds(poses):
     return np.linalg.norm(np.diff(poses[:, 0, :3, 3], axis=0), axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rate", "cut"), [(24, 18), (29.97, 80)])
 def test_the_same_input_after_the_cut_gives_the_same_take(rig, rate, cut):
     """The cuts fall in a jump and in a combo."""
@@ -98,6 +99,7 @@ def change_its_settings(rig, action):
 STRAYING = [move_the_path, turn_the_path, slow_its_strip, build_a_wall]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("change", [add_noise, change_its_settings, *STRAYING])
 def test_after_a_change_it_still_hands_over_at_full_speed(rig, change):
     full_speed = api.settings(rig).run_speed / 30
@@ -125,6 +127,7 @@ def test_a_wall_at_the_cut_itself_is_left_smoothly(rig):
     assert np.abs(np.diff(new[CUT - 2 :, 0, 1, 3], 2)).max() < 0.2 * speeds(old)[-1]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [

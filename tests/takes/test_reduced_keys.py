@@ -4,11 +4,13 @@ import math
 
 import bpy
 import numpy as np
+import pytest
 
 from support.takes import curves_of, gap, key_count, played_back, set_rate
 from tp_controller import api
 
 
+@pytest.mark.slow
 def test_a_walk_keeps_about_a_tenth_of_its_keys_and_its_planted_feet(rig):
     set_rate(bpy.context.scene, 24)
     with api.Play(rig) as play:

@@ -38,6 +38,7 @@ def eventful_play(rig, during=lambda play, tick: None):
     return play
 
 
+@pytest.mark.slow
 def test_a_replay_is_identical_after_a_reopen_from_any_frame(rig, tmp_path):
     bpy.context.scene.frame_set(5)
     api.bake(eventful_play(rig).take, rig, frame_start=5)
@@ -65,6 +66,7 @@ def test_a_replay_takes_the_present_settings_and_keeps_the_trim(rig):
     assert takes().all[1].first == 31
 
 
+@pytest.mark.slow
 def test_steering_changes_only_the_camera_and_replays_too(rig):
     scene, layer = bpy.context.scene, bpy.context.view_layer
     api.bake(eventful_play(rig).take, rig)
@@ -96,6 +98,7 @@ def as_version_1(text):
     return f"{json.dumps(header | {'version': 1})}\n{json.dumps(chunk)}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("recorded_with", [False, True])
 def test_camera_settings_never_change_where_a_replay_goes(rig, recorded_with, version):

@@ -30,6 +30,7 @@ def assert_strips_show_the_flat_take(rig, within=0.01, **options):
     assert len(live_strips(rig)) > 8 and rig.animation_data.action is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"root_bone": True, "tolerance": 0.005}], ids=str)
 def test_it_is_within_a_centimetre_of_the_flat_bake(rig, options):
     assert_strips_show_the_flat_take(rig, **options)

@@ -55,6 +55,7 @@ def inventory(rig):
     )
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("is_animated", [False, True])
 @pytest.mark.parametrize("order", [(0, 0), (1, 0)])
 def test_deleting_all_takes_leaves_the_file_as_it_was(rig, is_animated, order):
@@ -101,6 +102,7 @@ def test_an_action_chosen_since_is_not_replaced_and_the_earlier_one_is_kept(rig)
     assert rig.animation_data.nla_tracks[-1].strips[0].action.name == "Mine"
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("root_bone", [False, True])
 def test_playing_again_measures_the_same_and_starts_where_the_take_shows_it(rig, root_bone):
     clips, settings = api.set_up(rig).clips, api.settings(rig)

@@ -6,6 +6,7 @@ The oracle is the same file with the same edits, made afresh with no take at all
 import os
 
 import bpy
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -285,6 +286,7 @@ class TakesAmongEdits(RuleBasedStateMachine):
             assert found.get(key) == wanted.get(key), key
 
 
+@pytest.mark.slow
 def test_takes_among_a_users_edits(scene, tmp_path, monkeypatch):
     messy_shot()
     api.configure(walker("Foe", 3), opponent="follow")

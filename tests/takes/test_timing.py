@@ -37,6 +37,7 @@ def ride(deck, rig, frame, plan):
     return play.take
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("plan", [PlayOptions(), PlayOptions(runs_on=True)], ids=["play", "record"])
 @pytest.mark.parametrize(
     ("frame", "old", "new"), [(1, 100, 200), (40, 100, 33), (-30, 100, 100), (-10, 100, 250)]
