@@ -109,6 +109,21 @@ def test_baking_again_replaces_the_take_and_starts_from_the_same_places(hero, sc
         assert len(takes().all[-1].performers) == 2
 
 
+def test_baking_again_keeps_the_polish(hero, scene):
+    spot = mark((0, -3, 0))
+    api.direct(hero, [{"go_to": spot, "arrive": 70}])
+    ops.bake_directions()
+    ops.add_polish_layer()
+    scene.frame_set(70)
+    hero.location.z += 0.5
+    hero.keyframe_insert("location", index=2)
+    for spot.location.x in (1, 2):
+        ops.bake_directions()
+        assert place_at(70, hero) == pytest.approx((spot.location.x, -3, 0.5), abs=0.05)
+    ops.switch_take()
+    assert place_at(70, hero) == pytest.approx((0, 0, 0), abs=0.02)
+
+
 def test_a_failed_bake_keeps_the_last_one(hero):
     api.direct(hero, [{"go_to": (0, -1, 0)}])
     ops.bake_directions()

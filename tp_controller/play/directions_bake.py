@@ -16,6 +16,7 @@ from ..rig import progress
 from ..rig.identify import is_visible, why_not_playable
 from ..takes import take_list
 from ..takes.bake import Baked, BakeOptions, bake
+from ..takes.layers import TakeLayers
 from ..takes.properties import takes_of
 from ..tick import TICK_RATE
 from .play import HostedPlay
@@ -41,11 +42,16 @@ def bake_directions(scene: Scene, view_layer: ViewLayer) -> Baked:
     assert lead is not None, "nothing can be deleted between two slices"
     options = replace(BakeOptions.of(scene), use_camera=False)
     with progress.unpaused(), object_mode(view_layer):
+        earlier = [each for each in takes.all if each.is_from_directions]
+        layers = TakeLayers(earlier[-1]) if earlier else None
         baked = bake(play.take, lead, scene.frame_start, options, scene, view_layer)
         name = baked.name
-        if earlier := [each for each in takes.all if each.is_from_directions]:
-            name = earlier[-1].name
-            take_list.delete(earlier[-1], view_layer)
+        if layers is not None:
+            baked.warnings.extend(layers.add_to(takes.all[-1]))
+            # Adding a take to the list may have moved the others in memory.
+            replaced = [each for each in takes.all if each.is_from_directions][-1]
+            name = replaced.name
+            take_list.delete(replaced, view_layer)
         takes.selected = len(takes.all) - 1
         stored = takes.all[takes.selected]
         stored.is_from_directions, stored.name = True, name
