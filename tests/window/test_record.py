@@ -133,7 +133,7 @@ def test_watch_plays_a_take_back_through_its_camera(window):
     stop(window)
     window.run("bpy.ops.tp_controller.switch_take(); bpy.context.scene.frame_set(200)")
     open_panels(window, "takes")
-    window.click(*window.find_button("tp_controller.watch_take", across=0.75))
+    window.click(*window.find_button("tp_controller.watch_take", across=0.15))
     window.wait_until("main_window().screen.is_animation_playing")
     seen = "action(), view().view_perspective, bpy.context.scene.camera.name"
     assert window.run(seen) == ["Take 1", "CAMERA", "Take 1 Camera"]

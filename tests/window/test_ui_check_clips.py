@@ -15,11 +15,12 @@ bpy.ops.tp_controller.set_up()
 """
 
 
-def test_a_warning_is_accepted_and_its_dialogs_open(window):
+def test_a_warning_is_dismissed_and_its_dialogs_open(window):
     prepare(window, SCENE)
     count = "len(rig.tp_controller.warnings.splitlines())"
     before = window.run(count)
-    window.click_button("tp_controller.dismiss_warning")
+    window.show_sidebar()
+    window.click(*window.find_button("tp_controller.dismiss_warning", across=0.82))
     window.wait_until(f"{count} == {before - 1}", 30)
     for call in ("choose_clip('INVOKE_DEFAULT', role='run')", "edit_bone_map('INVOKE_DEFAULT')"):
         window.run("rig.tp_controller.warnings = 'Old'")
@@ -33,10 +34,11 @@ def test_a_warning_is_accepted_and_its_dialogs_open(window):
 
 def test_an_action_without_a_role_is_previewed_and_the_list_outlasts_undo(window):
     prepare(window, SCENE)
-    open_panels(window, "check_clips")
+    open_panels(window, "clips")
     window.run("bpy.ops.ed.undo_push(); checks_of = module('ui.state').checks_of")
     window.click(*window.find_button("tp_controller.check_clips"))
     names = window.wait_until("checks_of(rig) and [row.name for row in checks_of(rig).rows]", 30)
+    open_panels(window, "check_clips")
     window.run(f"module('ui.display').options().active_check = {names.index('Zzz')}")
     before = window.run("idle = pose_rotations(rig); everything(rig), leftovers()")
     window.click(*window.find_button("tp_controller.preview_check", across=0.25))

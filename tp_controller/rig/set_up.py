@@ -358,10 +358,12 @@ class Analysis:
             )
             yield SetUpWarning(text, Fix.CHECK_CLIPS)
         elif (tear := tear_of(profile, found, self.standing.at_start)) > MAX_TEAR_HEIGHTS:
-            text = f"Its clips pull it out of the shape that it has in the scene, by {tear:.0%}"
-            yield SetUpWarning(
-                WarningText(f"{text} of its height.", "Clips distort it"), Fix.BONE_MAP
+            text = WarningText(
+                f"Its clips pull it out of the shape that it has in the scene, by {tear:.0%} "
+                "of its height.",
+                "Clips distort it",
             )
+            yield SetUpWarning(text, Fix.BONE_MAP)
 
     def _overall_warnings(self, built: AnimationSet) -> Iterator[SetUpWarning]:
         rig, matched = self._hierarchy.root, self.matched

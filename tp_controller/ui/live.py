@@ -20,6 +20,7 @@ from ..play.camera_choices import choice_after, choice_of_view, choices_in_play
 from ..play.play import HostedPlay
 from ..play.session import PlayOptions
 from ..rig import progress
+from ..rig.set_up_warnings import open_warnings
 from ..settings.tuning import Tuning
 from .editing import progress_cursor
 from .live_recording import LiveRecording
@@ -41,7 +42,7 @@ class LivePlay(LiveWindow):
         # The sidebar has long shown the warnings of Set Up.
         known = stored_on(rig).warnings.splitlines() if is_set_up(rig) else []
         self._warnings = dict.fromkeys(known, -math.inf)
-        self._of_set_up, self._log_problem = set(known), ""
+        self._log_problem = ""
         self._trail, self._frame_time, self._rig_users = Trail(), 0.0, 0
         self._camera_switched_at = -math.inf
         self._text_shown: object = None
@@ -81,6 +82,7 @@ class LivePlay(LiveWindow):
             on_end(self.play.stop)
             self.play.start()
         self._edits = edit_count()
+        self._of_set_up = {each.text for each in open_warnings(stored_on(rig))}
         self.controls.set_toggles(self.play.resumed_buttons)
         self._footsteps = FootstepPlayer(self.play.view.seed)
         on_end(self._footsteps.close)
@@ -202,7 +204,6 @@ class LivePlay(LiveWindow):
         self._is_scene_stale = False
         self._look_through(camera or self.play.view.presentation.camera)
         self.viewport.redraw()
-        self._of_set_up.update(self.play.instances[0].report.warnings)
         problems = [self._log_problem] if self._log_problem else []
         self._note_warnings([*self.play.warnings, *problems], self._of_set_up)
 
