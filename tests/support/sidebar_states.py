@@ -35,6 +35,10 @@ def without_a_character(folder):
     level = blockout.collection("Level", bpy.context.scene.collection)
     layer.active_layer_collection = layer.layer_collection.children[level.name]
     yield
+    unselected = rigs.stick()
+    select(bpy.data.objects["Wall"])
+    yield
+    bpy.data.objects.remove(unselected)
     select(blockout.add("Empty"))
     yield
     operators.set_up()

@@ -16,6 +16,7 @@ from support.sidebar import draw_sidebar
 from support.sidebar_states import STATES, select
 from tp_controller import api, ui
 from tp_controller.blender import presets
+from tp_controller.blender.directions import rows_of
 from tp_controller.blender.handles import Handle
 from tp_controller.errors import WarningText, by_summary, summary_of
 from tp_controller.takes import recovery_log
@@ -135,6 +136,24 @@ def test_the_buttons_that_add_a_character_step_back_once_there_is_one():
     assert places() == [False, True]
 
 
+def test_the_sidebar_stays_with_the_character_while_the_level_is_edited(tmp_path):
+    rig = shots.walker()
+    assert draw_sidebar("main").named("play")[0].text == "Play"
+    wall = blockout.block("Wall")
+    for part in (blockout.add("Mark"), None, wall):
+        select(part)
+        drawn = draw_sidebar()
+        assert (drawn.named("play")[0].text, bool(drawn.named("run_speed"))) == ("Play Hero", True)
+    assert drawn.named("play_selected")
+    operators.set_up()  # A script means what it has made active.
+    assert wall.tp_controller.format_version == rig.tp_controller.format_version
+    select(rig)
+    draw_sidebar()
+    select(blockout.block("Door"))
+    shots.reopen(tmp_path / "a.blend")
+    assert draw_sidebar("main").named("play")[0].text == "Play"
+
+
 def lines_of_warnings():
     return [each.text for each in draw_sidebar("main").named("show_warning")]
 
@@ -184,3 +203,13 @@ def test_every_summary_is_short():
     assert len(summaries) > 50
     assert [each for each in summaries if each[-1] == "'" and len(each.strip("f'")) > 24] == []
     assert summary_of("Plain text.") == "Plain text."
+
+
+def test_follow_takes_the_selected_curve_or_the_only_one_left():
+    rig = shots.walker()
+    first, second = (blockout.add(e, bpy.data.curves.new(e, "CURVE")) for e in ("A", "B"))
+    operators.add_direction(kind="FOLLOW")
+    second.select_set(True)
+    for _ in range(3):
+        operators.add_direction(kind="FOLLOW")
+    assert [row.target for row in rows_of(rig)] == [None, second, first, None]

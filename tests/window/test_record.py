@@ -121,9 +121,9 @@ def test_the_last_play_can_be_kept_but_not_after_a_reopen(window):
     play(window)
     stop(window)
     window.run("bpy.ops.tp_controller.keep_last_play()")
-    assert window.run("action(), bpy.ops.tp_controller.play_again.poll()") == ["Take 1", True]
+    assert window.run("action(), ui_state().player.get() == rig") == ["Take 1", True]
     window.run("bpy.ops.wm.revert_mainfile()", in_viewport=False)
-    polls = "bpy.ops.tp_controller.keep_last_play.poll(), bpy.ops.tp_controller.play_again.poll()"
+    polls = "bpy.ops.tp_controller.keep_last_play.poll(), ui_state().player.get() is not None"
     assert window.run(polls) == [False, False]
 
 

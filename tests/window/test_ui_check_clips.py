@@ -36,7 +36,7 @@ def test_an_action_without_a_role_is_previewed_and_the_list_outlasts_undo(window
     prepare(window, SCENE)
     open_panels(window, "clips")
     window.run("bpy.ops.ed.undo_push(); checks_of = module('ui.state').checks_of")
-    window.click(*window.find_button("tp_controller.check_clips"))
+    window.click(*window.find_button("tp_controller.check_clips", across=0.75))
     names = window.wait_until("checks_of(rig) and [row.name for row in checks_of(rig).rows]", 30)
     open_panels(window, "check_clips")
     window.run(f"module('ui.display').options().active_check = {names.index('Zzz')}")

@@ -187,7 +187,7 @@ def test_the_last_character_plays_again_while_the_level_is_being_edited(window):
         bpy.ops.object.mode_set(mode="EDIT")
         ticks.clear()
     """)
-    window.click_button("tp_controller.play_again")
+    window.click_button("tp_controller.play")
     window.wait_until("ticks")
     assert window.run("ui_state().live.rig.name, ui_state().view.warnings") == ["Empty", []]
     window.tap("Escape")

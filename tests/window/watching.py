@@ -15,7 +15,8 @@ def watch(rig_name):
     step = getattr(play.step, "unwatched", play.step)
 
     def watched(self, *arguments, **options):
-        heights.append(bpy.data.objects[rig_name].matrix_world.translation.z)
+        if rig := bpy.data.objects.get(rig_name):  # A later test may have opened another file.
+            heights.append(rig.matrix_world.translation.z)
         ticks.append(step(self, *arguments, **options))
         return ticks[-1]
 

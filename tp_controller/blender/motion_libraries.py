@@ -11,7 +11,7 @@ from ..errors import Error
 
 FORMAT_VERSION = 1
 KEY = "tp_controller_motion_library"
-DAMAGED = "is damaged. Clear it in Tune > Clips > Motion Library, and add its files again."
+DAMAGED = "is damaged. Clear it in Tune > Motion Library, and add its files again."
 
 
 class GaitSummary(NamedTuple):

@@ -73,9 +73,7 @@ def _borrow(
 ) -> Report:
     for each in filter(None, (rig, source)):
         if (humanoid := _humanoid(each, view_layer)).missing:
-            raise Error(
-                f"{humanoid.complaint()} If it has, choose them in Tune > Clips > Bone Map."
-            )
+            raise Error(f"{humanoid.complaint()} If it has, choose them in Tune > Bone Map.")
     offered = {} if source is None else _own_clips(source, scene, view_layer)
     if source is not None and not offered:
         raise Error(

@@ -27,11 +27,11 @@ from .operators import (
     takes,
     warnings,
 )
+from .panels import bone_map, general, main, settings
 from .panels import check_clips as check_panels
 from .panels import clips as clip_panels
 from .panels import directions as direction_panels
 from .panels import film as film_panels
-from .panels import general, main, settings
 from .panels import motion_library as library_panels
 from .panels import takes as take_panels
 from .untyped import props
@@ -55,9 +55,9 @@ CLASSES = (
     # Panels appear in this order.
     *_classes_in(main, check_panels, direction_panels, take_panels, film_panels),
     settings.TP_CONTROLLER_PT_tune,
-    *_classes_in(clip_panels, library_panels),
+    *_classes_in(clip_panels),
     *settings.PANELS,
-    *_classes_in(general),
+    *_classes_in(general, bone_map, library_panels),
 )
 _register_classes, _unregister_classes = registration_of(
     CLASSES,

@@ -98,7 +98,8 @@ class LivePlay(LiveWindow):
         self._draw_with(self._draw_text, "POST_PIXEL")
         self._show()
         self._last_advance = self._last_draw = time.perf_counter()
-        self._state.live, self._state.player = self, self.rig
+        self._state.live = self
+        self._state.player = self._state.last_selected = self.rig
         self._state.last_recording = self.play.recording
         redraw_viewports()
 

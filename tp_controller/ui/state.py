@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import bpy
 
+from ..blender.handles import Handle
 from ..blender.properties import is_set_up, stored_on
 from ..input.bindings import Bindings
 from ..takes.properties import takes_of
 from .untyped import current_context
 
 if TYPE_CHECKING:
-    from ..blender.handles import Handle
     from ..input.labels import PadFamily
     from ..takes.protocols import StoredTake
     from ..takes.take import Recording
@@ -54,6 +54,8 @@ class UIState:
     """A timer outlasts its run by an event or two, until the run's operator finishes."""
     player: Handle | None = None
     """Who is being played, or was played last."""
+    last_selected: Handle | None = None
+    """The character that was selected or played last."""
     last_recording: Recording | None = None
     """What Keep Last Play bakes."""
     clip_checks: ClipChecks | None = None
@@ -124,14 +126,32 @@ def drop() -> None:
     del _HOME.tp_controller_ui
 
 
-def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The one that the active object is a part of. In play, the player or a chosen opponent."""
+def selected_character(context: bpy.types.Context) -> bpy.types.Object | None:
+    """What the active object is a part of, which may be only a piece of the level."""
     from ..rig.identify import find_character
 
-    state = ui_state()
-    active = find_character(context.active_object) if context.active_object else None
-    is_opponent = active and is_set_up(active) and stored_on(active).opponent != "none"
-    return state.player.get() if state.live and state.player and not is_opponent else active
+    return find_character(context.active_object) if context.active_object else None
+
+
+def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
+    """Whom the sidebar is about. In play, the player or a chosen opponent.
+
+    Editing a level, a mark or a curve selects it, but the sidebar stays with the last character.
+    """
+    from ..rig.identify import is_character, why_not_playable
+
+    state, selected = ui_state(), selected_character(context)
+    if state.live and state.player:
+        is_opponent = selected and is_set_up(selected) and stored_on(selected).opponent != "none"
+        return selected if is_opponent else state.player.get()
+    if selected and is_character(selected):
+        state.last_selected = Handle(selected)
+        return selected
+    if selected and why_not_playable(selected):
+        return selected
+    last = state.last_selected.get() if state.last_selected else None
+    is_here = last and context.view_layer and context.view_layer.objects.get(last.name) == last
+    return last if is_here else selected
 
 
 def filmed_object(context: Any) -> bpy.types.Object | None:
@@ -153,12 +173,6 @@ def checks_of(rig: bpy.types.Object | None) -> ClipChecks | None:
         return None
     listed = current_context().window_manager.tp_controller.checks
     return checks if len(listed) == len(checks.rows) else None
-
-
-def last_player(context: Any) -> bpy.types.Object | None:
-    """Editing a level selects its pieces, but the next play is still meant for this character."""
-    rig = (player := ui_state().player) and player.get()
-    return rig if rig and context.view_layer.objects.get(rig.name) == rig else None
 
 
 def selected_take(scene: bpy.types.Scene) -> StoredTake | None:

@@ -147,7 +147,7 @@ class _Addition:
             if before is not None and others:
                 report.warnings.append(
                     f"The library was shared, and is as it was on {_listed(others)}. Choose the "
-                    "new one in Tune > Clips > Motion Library to share it."
+                    "new one in Tune > Motion Library to share it."
                 )
             credited = list(dict.fromkeys(filter(None, [*self._before.credits, credit])))
             contents = storage.Contents(list(self._stretches), list(self._digests), credited)

@@ -182,7 +182,7 @@ def find_humanoid(rest: RestPose, armature: Any, skin: Skin) -> Humanoid:
             raise Error(
                 f'The bone map of "{rest.name}" gives "{name}" as its '
                 f"{part.replace('_', ' ')}, but it has no such {kind}. "
-                "Choose another in Tune > Clips > Bone Map."
+                "Choose another in Tune > Bone Map."
             )
     pins = {part: numbers.get(name) for part, name in pinned.items()}
     connected = frozenset(numbers.get(e.name, -1) for e in armature.data.bones if e.use_connect)

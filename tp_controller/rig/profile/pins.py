@@ -71,7 +71,7 @@ def with_checked_pins(
         return profile
     warnings.append(
         WarningText(
-            f"The bone map is not used, since {fault}. Correct it in Tune > Clips > Bone Map.",
+            f"The bone map is not used, since {fault}. Correct it in Tune > Bone Map.",
             "Bone map not used",
         )
     )

@@ -113,7 +113,7 @@ class Retargeter:
             self.warnings.append(
                 f'Constraints or drivers keep "{self.rig.name}" from following {len(faults)} of '
                 f'the new clips closely. In "{label}", {figures}. Turn off what limits those '
-                "bones, or choose others in Tune > Clips > Bone Map."
+                "bones, or choose others in Tune > Bone Map."
             )
 
     def _sample(self, bound: BoundAction) -> SourceClip:

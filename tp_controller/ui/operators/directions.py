@@ -52,8 +52,18 @@ class TP_CONTROLLER_OT_add_direction(DirectionsOperator):
     __annotations__ = {"kind": props.EnumProperty(name="Do", items=KINDS)}
 
     def run(self, context: Any) -> None:
-        add_row(self.rig(context), kind=self.kind, seconds=float(self.kind == "WAIT"))
+        rig, seconds = self.rig(context), float(self.kind == "WAIT")
+        curve = _likely_curve(context, rig) if self.kind == "FOLLOW" else None
+        add_row(rig, kind=self.kind, seconds=seconds, target=curve)
         redraw_viewports()
+
+
+def _likely_curve(context: Any, rig: bpy.types.Object) -> bpy.types.Object | None:
+    """The one that is selected along with the character, or else the only one left to follow."""
+    followed = {row.target for row in rows_of(rig)}
+    curves = [e for e in context.visible_objects if e.type == "CURVE" and e not in followed]
+    likely = [each for each in curves if each.select_get()] or curves
+    return likely[0] if len(likely) == 1 else None
 
 
 class TP_CONTROLLER_OT_remove_direction(RowOperator):

@@ -1,6 +1,5 @@
 """Operators whose work may take long. In the window they show progress, and Esc cancels them."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,7 @@ from ...rig.progress import Job, Paused
 from ...rig.rollback import Rollback
 from ..state import ui_state
 from ..untyped import current_context
-from .base import BaseOperator
+from .base import BaseOperator, is_called_by_script
 
 _TIMER_SECONDS = 0.05
 """Between two slices Blender gets this long to draw, and to read the keyboard."""
@@ -19,7 +18,7 @@ class SlicedWork:
 
     def __init__(self, operator: Any) -> None:
         """A script that calls the operator gets the work done in one go."""
-        is_for_person = operator.options.is_invoke and not _is_called_by_script()
+        is_for_person = operator.options.is_invoke and not is_called_by_script()
         self._title, self._job = operator.bl_label, Job(self._show)
         self._rollback = Rollback() if is_for_person and current_context().window else None
         self._text = ""
@@ -74,14 +73,6 @@ class SlicedWork:
                 context.workspace.status_text_set(None)
 
     close = end
-
-
-def _is_called_by_script() -> bool:
-    """When a button or a key calls an operator, all that Python is running is our own."""
-    frame = inspect.currentframe()
-    while frame is not None and frame.f_back is not None:
-        frame = frame.f_back
-    return frame is None or frame.f_globals.get("__package__") != __package__
 
 
 class LongOperator(BaseOperator):

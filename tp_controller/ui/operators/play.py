@@ -9,10 +9,10 @@ from .. import preferences
 from ..editing import LastSession
 from ..events import PopupWatch, native_pixel_size, without_emulation
 from ..picking import pointer_ray
-from ..state import last_player, ui_state
+from ..state import active_character, selected_character, ui_state
 from ..untyped import props
 from ..viewport import choose_area
-from .base import INTERNAL, UNDO, BaseOperator, describe
+from .base import INTERNAL, UNDO, BaseOperator, character_to_work_on, describe
 from .long_work import SlicedWork
 
 if TYPE_CHECKING:
@@ -31,12 +31,10 @@ class PlayOperator(BaseOperator):
     def why_not(cls, context: Any) -> str | None:
         from ...rig.identify import why_not_playable
 
-        return "Already playing" if ui_state().live else why_not_playable(context.active_object)
+        return "Already playing" if ui_state().live else why_not_playable(active_character(context))
 
     def player(self, context: Any) -> bpy.types.Object:
-        from ...rig.identify import find_character
-
-        return find_character(context.active_object)
+        return character_to_work_on(context)
 
     def new_live(self, context: Any, area: Any) -> "LiveWindow":
         from ..live import LivePlay
@@ -145,20 +143,15 @@ class TP_CONTROLLER_OT_play(PlayOperator):
     bl_label = "Play"
 
 
-class TP_CONTROLLER_OT_play_again(PlayOperator):
-    """Play the character that was played last, whatever is selected now"""
+class TP_CONTROLLER_OT_play_selected(PlayOperator):
+    """Make a character of the selected object, although it has no rig, and play it"""
 
-    bl_idname = "tp_controller.play_again"
-    bl_label = "Play Again"
+    bl_idname = "tp_controller.play_selected"
+    bl_label = "Play Selected"
     bl_options = UNDO | INTERNAL
 
-    @classmethod
-    def why_not(cls, context: Any) -> str | None:
-        reason = None if last_player(context) else "Play first"
-        return "Already playing" if ui_state().live else reason
-
     def player(self, context: Any) -> Any:
-        return last_player(context)
+        return selected_character(context) or active_character(context)
 
 
 def _yield_input(live: "LiveWindow", event: Any, popups: PopupWatch) -> None:

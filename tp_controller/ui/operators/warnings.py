@@ -11,7 +11,8 @@ from ...rig.bone_map import bone_map_of
 from ...rig.set_up_warnings import dismiss_warning, open_warnings, restore_warnings
 from .. import wording
 from ..panels.base import paragraph
-from ..panels.clips import draw_bone_map, draw_clip
+from ..panels.bone_map import draw_bone_map
+from ..panels.clips import draw_clip
 from ..state import active_character, ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
@@ -59,7 +60,7 @@ class TP_CONTROLLER_OT_dismiss_warning(BaseOperator):
 
     def run(self, context: Any) -> None:
         rig, texts = active_character(context), set(self.warning.split(wording.TEXT_SEPARATOR))
-        if rig is not None and is_set_up(rig):
+        if rig is not None and rig.is_property_set("tp_controller"):
             stored = stored_on(rig)
             of_set_up = texts & {each.text for each in open_warnings(stored)}
             for text in of_set_up:

@@ -8,14 +8,12 @@ import bpy
 from ...anim.roles import EXTRAS, is_attack, role_label
 from ...blender.properties import plays_found_range, stored_on
 from ...blender.protocols import ClipRow
-from ...rig.body_parts import ESSENTIAL
-from ...rig.bone_map import bone_map_of
 from ...rig.set_up_warnings import dismissed_warnings
 from .. import display, preferences, wording
 from ..bindings_table import draw_slot
 from ..sound import audio_module
 from ..state import active_character, ui_state
-from .base import CharacterPanel, paragraph, region_width, text_width, tuned_character
+from .base import CharacterPanel, paragraph, region_width, text_width
 
 _ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)
 _STRIKE = (
@@ -61,18 +59,18 @@ class TP_CONTROLLER_PT_clips(CharacterPanel):
     def draw(self, context: Any) -> None:
         rig: Any = active_character(context)
         stored = stored_on(rig)
+        row = self.layout.row(align=True)
         if rig.type == "ARMATURE":
-            row = self.layout.row(align=True)
-            row.operator("tp_controller.import_clips", text="Import", icon="IMPORT")
-            row.operator("tp_controller.borrow_clips", text="Borrow", icon="ARMATURE_DATA")
-        self.layout.operator("tp_controller.check_clips", icon="VIEWZOOM")
+            row.operator("tp_controller.import_clips", text="Import")
+            row.operator("tp_controller.borrow_clips", text="Borrow")
+        row.operator("tp_controller.check_clips", text="Check")
         if count := len(dismissed_warnings(stored)) + len(ui_state().dismissed):
             text = f"Restore Warnings ({count})"
             self.layout.operator("tp_controller.restore_warnings", text=text, icon="LOOP_BACK")
         if not stored.clips:
             return paragraph(self.layout, context, "Set Up or Play fills the list of clips.")
         self.layout.template_list(
-            "TP_CONTROLLER_UL_clips", "", stored, "clips", stored, "active_clip", rows=7
+            "TP_CONTROLLER_UL_clips", "", stored, "clips", stored, "active_clip", rows=5
         )
         row = self.layout.row()
         row.prop(display.options(), "all_clips", text="All Roles")
@@ -104,48 +102,6 @@ class TP_CONTROLLER_PT_footsteps(CharacterPanel):
             row.prop(sound, "path", text="")
             row.operator("tp_controller.remove_sound", text="", icon="X").index = index
         layout.operator("tp_controller.add_sound", icon="ADD")
-
-
-class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, data: Any, part: Any, icon: Any, active: Any, name: Any
-    ) -> None:
-        row = layout.split(factor=0.42)
-        row.alert = part.name in ESSENTIAL and not part.bone
-        side, _, rest = part.name.partition("_")
-        row.label(
-            text=f"{rest.replace('_', ' ').title()} {side[0].upper()}" if rest else side.title()
-        )
-        icon = "BONE_DATA" if part.bone == part.found else "PINNED"
-        row.prop_search(part, "bone", data.id_data.data, "bones", text="", icon=icon)
-
-
-class TP_CONTROLLER_PT_bone_map(CharacterPanel):
-    bl_label = "Bone Map"
-    bl_parent_id = "TP_CONTROLLER_PT_clips"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        rig = tuned_character(context)
-        return rig is not None and rig.type == "ARMATURE"
-
-    def draw(self, context: Any) -> None:
-        rig: Any = active_character(context)
-        if not draw_bone_map(self.layout, rig):
-            paragraph(self.layout, context, "Says which bone is which, for play and borrowing.")
-
-
-def draw_bone_map(layout: Any, rig: bpy.types.Object) -> bool:
-    """False if no bones have been looked for yet."""
-    stored, row = bone_map_of(rig), layout.row(align=True)
-    row.operator("tp_controller.find_bones")
-    if stored is None or not stored.parts:
-        return False
-    row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
-    layout.template_list(
-        "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=9
-    )
-    return True
 
 
 def _played_frames(clip: ClipRow) -> str:

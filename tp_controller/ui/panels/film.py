@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 
 from ...takes.film_options import film_options
-from ...takes.properties import takes_of
 from ..state import filmed_object, ui_state
 from .base import FoldedPanel
 
@@ -24,6 +23,7 @@ class TP_CONTROLLER_PT_film(FoldedPanel):
         layout.operator("tp_controller.camera_pass", icon="VIEW_CAMERA")
         subject = filmed_object(context)
         layout.label(text=f"Subject: {subject.name if subject else '3D Cursor'}", translate=False)
+        _draw_cameras(layout, scene)
         options, form = film_options(scene), layout.column()
         form.use_property_split, form.use_property_decorate = True, False
         row = form.row()
@@ -34,12 +34,14 @@ class TP_CONTROLLER_PT_film(FoldedPanel):
         layout.prop(options, "use_focus")
         if options.use_focus:
             layout.prop(options, "f_stop")
-        layout.prop(takes_of(scene), "replace_camera")
-        cameras: list[bpy.types.Object] = list(filter(_is_listed, scene.objects))
-        column = layout.column(align=True)
-        for camera in sorted(cameras, key=lambda each: each.name):
-            row = column.split(factor=0.75, align=True)
-            look = {"text": camera.name, "depress": camera == scene.camera, "translate": False}
-            row.operator("tp_controller.use_camera", **look).camera = camera.name
-            cut = row.operator("tp_controller.use_camera", text="Cut")
-            cut.camera, cut.cut = camera.name, True
+
+
+def _draw_cameras(layout: Any, scene: Any) -> None:
+    cameras: list[bpy.types.Object] = list(filter(_is_listed, scene.objects))
+    column = layout.column(align=True)
+    for camera in sorted(cameras, key=lambda each: each.name):
+        row = column.split(factor=0.75, align=True)
+        look = {"text": camera.name, "depress": camera == scene.camera, "translate": False}
+        row.operator("tp_controller.use_camera", **look).camera = camera.name
+        cut = row.operator("tp_controller.use_camera", text="Cut")
+        cut.camera, cut.cut = camera.name, True

@@ -6,9 +6,8 @@ from ...errors import WarningText
 from ...input.gamepads import why_unavailable
 from .. import display, preferences
 from ..bindings_table import draw_layouts, problem_lines
-from ..state import ui_state
+from ..state import active_character, selected_character, ui_state
 from .base import TunePanel, paragraph
-from .main import draw_additions
 from .warnings import draw_warnings
 
 
@@ -18,6 +17,10 @@ class TP_CONTROLLER_PT_scene(TunePanel):
     def draw(self, context: Any) -> None:
         layout = self.form()
         layout.enabled = ui_state().view is None  # These are read when play starts.
+        row = layout.row(align=True)
+        row.operator("tp_controller.show_reach")
+        if ui_state().reach:
+            row.operator("tp_controller.hide_reach", text="", icon="X")
         layout.prop(context.scene, "tp_controller_start")
         layout.prop(context.scene, "tp_controller_run_timeline")
         if obj := context.active_object:
@@ -27,10 +30,14 @@ class TP_CONTROLLER_PT_scene(TunePanel):
             layout.prop(obj, "tp_controller_zone")
             if obj.tp_controller_zone == "DAMAGE":
                 layout.prop(obj, "tp_controller_zone_damage")
+            if selected_character(context) != active_character(context):
+                layout.operator("tp_controller.play_selected")
         if (collection := context.collection) and collection != context.scene.collection:
             layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
             layout.prop(collection, "tp_controller_collision")
-        draw_additions(layout)
+        row = layout.row(align=True)
+        row.operator("tp_controller.add_mannequin")
+        row.operator("tp_controller.add_playground")
 
 
 class TP_CONTROLLER_PT_display(TunePanel):
@@ -41,10 +48,6 @@ class TP_CONTROLLER_PT_display(TunePanel):
         for name in display.SWITCHES:
             column.prop(display.options(), f"show_{name}")
         self.layout.prop(display.options(), "slow_rate")
-        row = self.layout.row(align=True)
-        row.operator("tp_controller.show_reach")
-        if ui_state().reach:
-            row.operator("tp_controller.hide_reach", text="", icon="X")
 
 
 class TP_CONTROLLER_PT_input(TunePanel):

@@ -7,7 +7,7 @@ import bpy
 from ...blender import feels
 from ...blender.properties import is_set_up, stored_on
 from ...errors import WarningText, summary_of
-from ..state import active_character, last_player, ui_state
+from ..state import active_character, selected_character, ui_state
 from .base import SidebarPanel, big_row, paragraph
 from .warnings import Mend, draw_warnings, set_up_mends
 
@@ -38,12 +38,6 @@ class TP_CONTROLLER_PT_main(SidebarPanel):
         (_draw_playing if ui_state().view else _draw_stopped)(self.layout, context)
 
 
-def draw_additions(layout: Any) -> None:
-    column = layout.column(align=True)
-    column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
-    column.operator("tp_controller.add_playground", icon="SCENE_DATA")
-
-
 def _draw_playing(layout: Any, context: Any) -> None:
     view: Any = ui_state().view
     big_row(layout).operator("tp_controller.steer", text="Stop", icon="SNAP_FACE").request = "stop"
@@ -62,29 +56,20 @@ def _draw_playing(layout: Any, context: Any) -> None:
 def _draw_stopped(layout: Any, context: Any) -> None:
     from ...rig.identify import is_character, why_not_playable
 
-    rig, last = active_character(context), last_player(context)
-    has_chosen = rig is not None and is_character(rig)
-    # Editing a level selects its pieces, but the next play is still meant for the character.
-    is_for_last = last is not None and not has_chosen
-    if not is_for_last:
-        big_row(layout).operator("tp_controller.play", icon="PLAY")
-    if last and last != rig:
-        look = {"text": f"Play {last.name}", "icon": "PLAY", "translate": False}
-        (big_row(layout) if is_for_last else layout).operator("tp_controller.play_again", **look)
-    has_any = has_chosen or last or _has_rigs()
-
+    rig, selected = active_character(context), selected_character(context)
+    text = f"Play {rig.name}" if rig and rig != selected else "Play"
+    big_row(layout).operator("tp_controller.play", text=text, icon="PLAY", translate=False)
+    has_any = (rig and is_character(rig)) or _has_rigs()
     if rig is None:
-        if not last:
-            paragraph(layout, context, "Select a character" + ("" if has_any else ", or add one"))
+        paragraph(layout, context, "Select a character" + ("" if has_any else ", or add one"))
     elif reason := why_not_playable(rig):
         _draw_refusal(layout, context, reason)
-    elif not is_for_last:
-        _draw_character(layout, context, rig)
     else:
-        layout.operator("tp_controller.play", text=f"Play {rig.name}", translate=False)
-        draw_warnings(layout, context, ui_state().play_warnings)
+        _draw_character(layout, context, rig)
     if not has_any:
-        draw_additions(layout)
+        column = layout.column(align=True)
+        column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
+        column.operator("tp_controller.add_playground", icon="SCENE_DATA")
 
 
 def _draw_refusal(layout: Any, context: Any, reason: str) -> None:
@@ -107,7 +92,8 @@ def _draw_character(layout: Any, context: Any, rig: bpy.types.Object) -> None:
         return draw_warnings(layout, context, [_NO_RIG], {_NO_RIG: offer if _has_rigs() else None})
     _draw_feel(layout, rig)
     mends = set_up_mends(rig) if is_set_up(rig) else {}
-    of_play = ui_state().play_warnings if last_player(context) == rig else []
+    player = ui_state().player
+    of_play = ui_state().play_warnings if player and player.get() == rig else []
     draw_warnings(layout, context, [*mends, *of_play], mends)
     if _lacks_clips(rig):
         row = layout.row(align=True)

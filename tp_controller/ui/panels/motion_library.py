@@ -14,7 +14,6 @@ from .warnings import draw_warnings
 
 class TP_CONTROLLER_PT_motion_library(CharacterPanel):
     bl_label = "Motion Library"
-    bl_parent_id = "TP_CONTROLLER_PT_clips"
 
     def draw(self, context: Any) -> None:
         layout, rig = self.layout, active_character(context)

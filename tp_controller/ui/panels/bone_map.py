@@ -1,0 +1,51 @@
+"""The Bone Map panel: which bone is which part of the body."""
+
+from typing import Any
+
+import bpy
+
+from ...rig.body_parts import ESSENTIAL
+from ...rig.bone_map import bone_map_of
+from ..state import active_character
+from .base import CharacterPanel, paragraph, tuned_character
+
+
+class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, part: Any, icon: Any, active: Any, name: Any
+    ) -> None:
+        row = layout.split(factor=0.42)
+        row.alert = part.name in ESSENTIAL and not part.bone
+        side, _, rest = part.name.partition("_")
+        row.label(
+            text=f"{rest.replace('_', ' ').title()} {side[0].upper()}" if rest else side.title()
+        )
+        icon = "BONE_DATA" if part.bone == part.found else "PINNED"
+        row.prop_search(part, "bone", data.id_data.data, "bones", text="", icon=icon)
+
+
+class TP_CONTROLLER_PT_bone_map(CharacterPanel):
+    bl_label = "Bone Map"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        rig = tuned_character(context)
+        return rig is not None and rig.type == "ARMATURE"
+
+    def draw(self, context: Any) -> None:
+        rig: Any = active_character(context)
+        if not draw_bone_map(self.layout, rig):
+            paragraph(self.layout, context, "Says which bone is which, for play and borrowing.")
+
+
+def draw_bone_map(layout: Any, rig: bpy.types.Object) -> bool:
+    """False if no bones have been looked for yet."""
+    stored, row = bone_map_of(rig), layout.row(align=True)
+    row.operator("tp_controller.find_bones")
+    if stored is None or not stored.parts:
+        return False
+    row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
+    layout.template_list(
+        "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=7
+    )
+    return True
