@@ -180,7 +180,7 @@ def test_a_map_that_makes_no_sense_gives_a_warning_and_is_left_out(bones, fault)
     rig = moves.mannequin("Idle", "Run", foot_ik=True)
     before = joints_after(rig, 12, moves.FORWARD)
     pin(rig, **bones)
-    assert [e for e in api.set_up(rig).warnings if fault in e and "Tune > Clips > Bone Map" in e]
+    assert [e for e in api.set_up(rig).warnings if fault in e and "Tune > Bone Map" in e]
     after = joints_after(rig, 12, moves.FORWARD)
     assert np.allclose(list(before.values()), list(after.values()), atol=1e-4)
 
