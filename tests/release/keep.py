@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -13,7 +14,7 @@ import bpy
 import tp_controller
 from release.stored import performance, stored_values
 from release.surface import surface
-from support import blockout, rigs
+from support import blockout, captures, lookalikes, rigs
 from tools.environment import ROOT, toml_value
 from tp_controller import api
 from tp_controller.input.bindings import Bindings
@@ -67,6 +68,45 @@ def record(hero, folder):
     return api.bake(play.take, hero, markers=True)
 
 
+def keep_directed(folder):
+    """A motion library, every kind of direction, a take of strips and a polish layer over it."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    blockout.block("Floor", (60, 60, 1), location=(0, 0, -1))
+    actor = lookalikes.add_mannequin(clips=False)
+    actor.location.x = 9
+    with tempfile.TemporaryDirectory() as scratch:
+        api.add_motion_library(actor, captures.write_bvh(Path(scratch, "W.bvh"), captures.walk(4)))
+    api.configure(actor, motion_style="matched")
+    hero, scene = character("Hero", 0), bpy.context.scene
+    bpy.ops.curve.primitive_bezier_curve_add(location=(1, -2, 0))
+    steps = [
+        {"go_to": blockout.add("Mark", location=(0, -1.5, 0)), "arrive": 50, "face": (5, 0, 0)},
+        {"look_at": actor},
+        {"follow": bpy.context.object, "gait": "run"},
+        {"wait": 0.2},
+        {"play": "Hero Idle", "seconds": 0.2},
+        {"wander": blockout.add("Yard", location=(2, -2, 0)), "seconds": 0.5},
+    ]
+    api.direct(hero, steps)
+    scene.frame_end, scene.tp_controller_takes.strips, scene.tp_controller_film.lens = 60, True, 85
+    scene.camera = blockout.add("Camera", bpy.data.cameras.new("Camera"))
+    bpy.context.view_layer.objects.active = hero
+    bpy.ops.tp_controller.bake_directions()
+    bpy.ops.tp_controller.add_polish_layer()
+    scene.frame_set(10)
+    hero.location.z += 0.5
+    hero.keyframe_insert("location", index=2)
+    keep_file(folder / "directed.blend", folder / "directed.json", scene.frame_end)
+
+
+def keep_file(blend, expectations, last_frame):
+    expected = {"stored": stored_values(), "performance": performance(last_frame)}
+    expectations.write_text(json.dumps(expected) + "\n", "utf-8")
+    bpy.context.scene.frame_set(1)
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=True)
+
+
 def keep(folder):
     folder.mkdir(parents=True, exist_ok=True)
     tp_controller.register()
@@ -80,11 +120,8 @@ def keep(folder):
     changed = Bindings().changed("jump", "key", "J").changed("sprint", "mode", "toggle")
     (folder / "bindings.json").write_text(changed.to_text() + "\n", "utf-8")
     (folder / "surface.txt").write_text("\n".join(surface()) + "\n", "utf-8")
-    expected = {"stored": stored_values(), "performance": performance(baked.frame_end)}
-    (folder / "expected.json").write_text(json.dumps(expected) + "\n", "utf-8")
-    bpy.context.scene.frame_set(1)
-    bpy.context.preferences.filepaths.save_version = 0
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"), compress=True)
+    keep_file(folder / "shot.blend", folder / "expected.json", baked.frame_end)
+    keep_directed(folder)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def stored_values():
 def _values(path, owner, names):
     for name in filter(owner.is_property_set, names):
         value, here = getattr(owner, name), f"{path}.{name}"
-        kind = owner.bl_rna.properties[name].type
+        kind = (about := owner.bl_rna.properties[name]).type
         if isinstance(value, bpy.types.ID):
             yield here, value.name
         elif kind in ("POINTER", "COLLECTION") and value is not None:
@@ -29,7 +29,7 @@ def _values(path, owner, names):
                 members = [e.identifier for e in group.bl_rna.properties if e.is_runtime]
                 yield from _values(here + suffix, group, ["name", *members])
         else:
-            yield here, list(value) if hasattr(value, "foreach_get") else value
+            yield here, list(value) if getattr(about, "is_array", False) else value
 
 
 def performance(last_frame):

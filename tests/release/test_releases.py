@@ -10,7 +10,7 @@ import pytest
 
 from release.stored import performance, stored_values
 from release.surface import signature, surface
-from support.rigs import RUN, hold
+from support.rigs import RUN, hold, joint
 from tools.environment import ROOT, toml_value
 from tp_controller import api, cli
 from tp_controller.input.bindings import Bindings
@@ -18,6 +18,9 @@ from tp_controller.takes import recovery_log
 
 FIXTURES = Path(__file__).with_name("fixtures")
 every_release = pytest.mark.parametrize("release", sorted(FIXTURES.iterdir()), ids=lambda e: e.name)
+since_directing = pytest.mark.parametrize(
+    "release", sorted(set(FIXTURES.iterdir()) - {FIXTURES / "0.1.0"}), ids=lambda e: e.name
+)
 
 
 def opened(release):
@@ -81,6 +84,30 @@ def test_its_take_plays_replays_and_gives_the_earlier_animation_back(scene, rele
     bpy.ops.tp_controller.delete_take()
     bpy.ops.tp_controller.delete_take()
     assert bpy.data.objects["Hero"].animation_data.action.name == "Hero Idle"
+
+
+@since_directing
+def test_its_directions_strips_and_polish_play_and_bake_again(scene, release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "directed.blend"))
+    expected, found = json.loads((release / "directed.json").read_text("utf-8")), stored_values()
+    assert {path: found.get(path) for path in expected["stored"]} == expected["stored"]
+    last = bpy.context.scene.frame_end
+    assert np.allclose(performance(last), expected["performance"], atol=1e-4)
+    bpy.ops.tp_controller.bake_directions()
+    assert np.allclose(performance(50), expected["performance"][:10], atol=0.3)
+
+
+@since_directing
+def test_its_motion_library_plays(scene, release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "directed.blend"))
+    actor = bpy.data.objects["Mannequin"]
+    with api.Play(actor) as play:
+        strides = []
+        for _ in range(40):
+            hold(play, api.Command(move=(0, 1), held={"walk"}), 3)
+            play.show()
+            strides.append(joint(actor, "foot.L")[1] - joint(actor, "foot.R")[1])
+    assert min(strides) < -0.3 and max(strides) > 0.3
 
 
 @every_release

@@ -14,7 +14,7 @@ class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, part: Any, icon: Any, active: Any, name: Any
     ) -> None:
-        row = layout.split(factor=0.42)
+        row = layout.split(factor=0.36)
         row.alert = part.name in ESSENTIAL and not part.bone
         side, _, rest = part.name.partition("_")
         row.label(
