@@ -64,7 +64,7 @@ def test_the_demo_writes_a_video_and_a_take(scene, installed, tmp_path):
         import bpy
         from tp_controller import cli
         from tp_controller.cli import tour
-        # The whole tour takes minutes to render, and CI films it once by itself.
+        # The whole tour takes a minute, and CI films it once by itself.
         tour.tour.__defaults__ = ([tour.Waypoint("Run", (0.0, -1.0), 0)],)
         result = [cli.__file__, cli.main(["demo", "--headless", "--out", "film"])]
     """

@@ -8,7 +8,9 @@ import pytest
 from support.fingerprint import differences, fingerprint
 from support.moves import go, states, until
 from tp_controller import api
-from tp_controller.cli.tour import ROUTE, Waypoint, tour
+from tp_controller.cli.tour import Waypoint, tour
+from tp_controller.play.play import HostedPlay
+from tp_controller.play.session import PlayOptions
 
 NAMES = ("Sparring Partner", "Training Dummy")
 
@@ -44,16 +46,16 @@ def test_nothing_stirs_until_the_arena_is_entered(scene):
     mannequin = api.add_playground()
     api.set_up(mannequin)
     before = fingerprint()
-    with api.Play(mannequin) as play:
+    with HostedPlay(mannequin, 0, PlayOptions()) as play:
 
         def walk(*goals):
             """To places that are given from the playground's start."""
             x, y, _ = play.step().position
             legs = [Waypoint("", (a - x, b - y), 0) for a, b in goals]
-            return [snapshot for _, snapshot in tour(play.step, legs)]
+            return [snapshot for _, snapshot in tour(play, legs)]
 
-        seen = [snapshot for _, snapshot in tour(play.step, ROUTE)]
-        seen += walk((0, -45), (0, -34), (-5, -34), (-7.4, -35.5))
+        seen = walk((4.25, -9.5), (4.25, -15), (0, -20), (0, -23), (0, -36))
+        seen += walk((0, -45), (0, -34), (-5, -34), (-7.5, -35.7))
         assert {s.opponents[name].state for s in seen for name in NAMES} == {"idle"}
         assert go(play, 40, press="attack")[-1].opponents["Training Dummy"].health == 90
 

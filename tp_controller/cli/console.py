@@ -24,7 +24,7 @@ class ProgressPrinter:
         self._next = min(percent + self._step, 100)
         left = (time.monotonic() - self._started) * (self._total - done) / done
         end = "\r" if self._step == 1 and percent < 100 else "\n"
-        print(f"{percent:3}%  {left:4.0f} s left  {caption:<30}", end=end, flush=True)
+        print(f"{percent:3}%  {left:4.0f} s left  {caption:<45}", end=end, flush=True)
 
 
 @contextlib.contextmanager

@@ -10,10 +10,12 @@ from ..play.play import HostedPlay
 from ..play.session import PlayOptions
 from ..tick import TICK_RATE
 from .files import check_writable, save_blend
+from .render_cost import hide_out_of_view, simplify_skin
+from .staging import stage
 from .tour import tour
-from .video import VideoWriter
+from .video import SIZE, VideoWriter
 
-FRAME_RATE = 30
+FRAME_RATE = 24
 
 
 def render_demo(folder: Path) -> Path:
@@ -24,15 +26,24 @@ def render_demo(folder: Path) -> Path:
     scene: Any = bpy.context.scene
     scene.render.fps = FRAME_RATE
     rig = api.add_playground()
+    stage(rig)
+    print("Playing the tour ...", flush=True)
     with HostedPlay(rig, 0, PlayOptions(runs_on=True)) as play:
-        captions = [leg.caption for leg, _ in tour(play.step)]
+        captions = [leg.caption for leg, _ in tour(play)]
     baked = api.bake(play.take, rig, markers=True)
     save_blend(path.with_suffix(".blend"))
 
-    # In software, the course's shadows would add half to the time.
+    # All this saves time in software, and comes after the save so that the file stays whole.
+    field_of_view = api.settings(rig).field_of_view
+    simplify_skin(rig, 0.22)
+    hide_out_of_view(scene, baked, field_of_view, SIZE)
+    bpy.data.collections["Arena"].hide_render = True
     for each in scene.objects:
-        each.display.show_shadows = each.parent == rig
-    captions = captions[:: TICK_RATE // FRAME_RATE]
-    with VideoWriter(scene, path, api.settings(rig).field_of_view, rate=FRAME_RATE) as video:
-        video.add_take(baked, lambda frame: captions[min(frame, len(captions) - 1)])
+        each.display.show_shadows = each.find_armature() is not None
+
+    def caption_at(frame: int) -> str:
+        return captions[min(frame * TICK_RATE // FRAME_RATE, len(captions) - 1)]
+
+    with VideoWriter(scene, path, field_of_view, rate=FRAME_RATE) as video:
+        video.add_take(baked, caption_at)
     return path

@@ -1,15 +1,15 @@
-"""Renders a scene frame by frame into an .mp4, with Blender's own renderer and FFmpeg."""
+"""Renders frames of a scene into an .mp4, with Blender's own renderer and FFmpeg."""
 
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import bpy
-from mathutils import Matrix
 
 from ..blender.sequencer import strips_of
 from ..errors import Error
@@ -17,8 +17,12 @@ from ..takes.bake import Baked
 from .console import ProgressPrinter, blender_silenced
 from .files import check_writable
 
+SIZE = (768, 432)
+LIGHT_DIRECTION = (0.35, 0.88, -0.3)  # Y is up here.
 _SKY_COLOUR = (0.25, 0.36, 0.52)
 _EXPOSURE = 0.7  # Workbench's lights are dim.
+_FRAMES_AT_ONCE = 16
+"""Each render evaluates the whole scene anew, but progress and Ctrl+C must wait for its end."""
 _TRY_WORKBENCH = (
     "import bpy; render = bpy.context.scene.render; render.engine = 'BLENDER_WORKBENCH'; "
     "render.resolution_x = render.resolution_y = 8; bpy.data.batch_remove([bpy.data.meshes[0]]); "
@@ -27,9 +31,9 @@ _TRY_WORKBENCH = (
 
 
 class VideoWriter:
-    """Call `add_frame` once a frame; leaving the `with` block writes the file.
+    """Add frames inside a `with` block; leaving it writes the file.
 
-    It takes over the scene's camera, world and render settings for good.
+    It takes over the scene's camera, world, frame range and render settings for good.
     """
 
     def __init__(
@@ -37,7 +41,7 @@ class VideoWriter:
         scene: bpy.types.Scene,
         path: Path,
         field_of_view: float,
-        size: tuple[int, int] = (768, 432),
+        size: tuple[int, int] = SIZE,
         rate: float = 30,
     ) -> None:
         self._scene: Any = scene
@@ -49,8 +53,8 @@ class VideoWriter:
 
     def __enter__(self) -> Self:
         check_writable(self._path)
-        # The frames wait beside the video, so that moving it there at the end is atomic.
-        self._folder = Path(tempfile.mkdtemp(prefix=".frames-", dir=self._path.parent))
+        # Blender reads # and { in an output path as patterns, and the user's may hold them.
+        self._folder = Path(tempfile.mkdtemp(prefix="tp_controller-"))
         try:
             self._set_up_scene()
         except BaseException:
@@ -65,28 +69,40 @@ class VideoWriter:
         finally:
             shutil.rmtree(self._folder)
 
-    def add_frame(self, camera: Matrix, caption: str = "") -> None:
-        """Render the scene as it now stands, from this world matrix."""
-        self._scene.camera.matrix_world = camera
-        self._scene.render.use_stamp = bool(caption)
-        self._scene.render.stamp_note_text = caption
-        name = f"{len(self._frames):06}.png"
+    def add_frames(self, camera: bpy.types.Object, frames: range, caption: str = "") -> None:
+        """Render these frames of the timeline from where `camera` is, with its clipping."""
+        scene, render = self._scene, self._scene.render
+        lens, own = scene.camera.data, cast(Any, camera.data)
+        lens.clip_start, lens.clip_end = own.clip_start, own.clip_end
+        scene.camera.parent = camera
+        render.use_stamp, render.stamp_note_text = bool(caption), f" {caption} "
         with blender_silenced():
-            bpy.ops.render.render(scene=self._scene.name)
-            result: Any = bpy.data.images["Render Result"]
-            result.save_render(str(self._folder / name), scene=self._scene)
-        self._frames.append(name)
+            for frame in frames:
+                if frame < 0:  # An animation cannot start there.
+                    scene.frame_set(frame)
+                    render.filepath = str(self._folder / f"{frame}.jpg")
+                    bpy.ops.render.render(write_still=True, scene=scene.name)
+            if frames[-1] >= 0:
+                scene.frame_end = frames[-1]
+                scene.frame_start = max(frames[0], 0)
+                render.filepath = str(self._folder / "#.jpg")
+                bpy.ops.render.render(animation=True, scene=scene.name)
+        for frame in frames:
+            picture, name = self._folder / f"{frame}.jpg", f"frame {len(self._frames):06}.jpg"
+            if not picture.exists():
+                raise Error(f"Blender stopped rendering at frame {frame}.")
+            picture.rename(self._folder / name)
+            self._frames.append(name)
 
     def add_take(self, baked: Baked, caption_at: Callable[[int], str] = lambda _: "") -> None:
         """Render every frame of what `api.bake` made, through its camera."""
-        lens, own = self._scene.camera.data, baked.camera.data
-        lens.clip_start, lens.clip_end = own.clip_start, own.clip_end
         count = baked.frame_end + 1 - baked.frame_start
         progress = ProgressPrinter(f"Filming {count / self._rate:.0f} s of play", count)
-        for index in range(count):
-            self._scene.frame_set(baked.frame_start + index)
-            self.add_frame(baked.camera.matrix_world, caption_at(index))
-            progress.show(index + 1, caption_at(index))
+        runs = groupby(range(count), lambda index: (caption_at(index), index // _FRAMES_AT_ONCE))
+        for (caption, _), run in runs:
+            frames = [baked.frame_start + index for index in run]
+            self.add_frames(baked.camera, range(frames[0], frames[-1] + 1), caption)
+            progress.show(len(self._frames), caption)
 
     def _set_up_scene(self) -> None:
         scene, render = self._scene, self._scene.render
@@ -105,13 +121,15 @@ class VideoWriter:
         render.pixel_aspect_x = render.pixel_aspect_y = 1.0
         if bpy.app.version >= (5, 0):
             render.image_settings.media_type = "IMAGE"
-        render.image_settings.file_format, render.image_settings.compression = "PNG", 0
+        render.image_settings.file_format, render.image_settings.quality = "JPEG", 97
+        render.image_settings.color_mode = "RGB"
+        render.use_overwrite, scene.frame_step = True, 1
         for name in dir(render):
             if name.startswith("use_stamp_"):
                 setattr(render, name, name == "use_stamp_note")
         render.stamp_font_size = self._size[1] // 20
         render.stamp_foreground = (1.0, 1.0, 1.0, 1.0)
-        render.stamp_background = (0.0, 0.0, 0.0, 0.5)
+        render.stamp_background = (0.0, 0.0, 0.0, 0.85)
         scene.view_settings.exposure = _EXPOSURE
         if has_opengl():
             _use_workbench(scene)
@@ -149,13 +167,12 @@ class VideoWriter:
             render.image_settings.file_format = "FFMPEG"
             render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
             render.ffmpeg.constant_rate_factor = "HIGH"
-            # Blender reads # and { in an output path as patterns, and the user's may hold them.
-            with tempfile.TemporaryDirectory() as folder, blender_silenced():
-                render.filepath = str(Path(folder, "video.mp4"))
+            render.filepath = str(self._folder / "video.mp4")
+            with blender_silenced():
                 bpy.ops.render.render(animation=True, scene=editing.name)
-                shutil.move(render.filepath, self._folder)
             # An earlier video is only ever replaced by a whole one.
-            (self._folder / "video.mp4").replace(self._path)
+            with tempfile.TemporaryDirectory(prefix=".video-", dir=self._path.parent) as beside:
+                Path(shutil.move(render.filepath, beside)).replace(self._path)
         except OSError as error:
             raise Error(f"Cannot write {self._path}: {error.strerror}.") from None
         finally:
@@ -177,7 +194,7 @@ def has_opengl() -> bool:
 def _use_workbench(scene: Any) -> None:
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.display.render_aa = "OFF"  # In software it costs more than twice the pixels do.
-    scene.display.light_direction = (0.35, 0.88, -0.3)  # Y is up here.
+    scene.display.light_direction = LIGHT_DIRECTION
     scene.display.shading.color_type = "MATERIAL"
     scene.display.shading.show_shadows = True
     scene.display.shading.shadow_intensity = 0.45
