@@ -13,6 +13,7 @@ from unittest import mock
 import bpy
 
 from tp_controller import ui
+from tp_controller.ui import characters
 from tp_controller.ui.panels import base
 
 _RNA = bpy.types.UILayout.bl_rna
@@ -191,7 +192,8 @@ def drawing(width=280):
         ui_styles=[style],
         addons=bpy.context.preferences.addons,
     )
-    with mock.patch.object(base, "blf", font):
+    as_blender = mock.patch.object(characters, "is_called_by_script", lambda: False)
+    with mock.patch.object(base, "blf", font), as_blender:
         yield Drawing(context)
 
 

@@ -39,6 +39,9 @@ def without_a_character(folder):
     select(bpy.data.objects["Wall"])
     yield
     bpy.data.objects.remove(unselected)
+    operators.set_up()
+    yield
+    operators.forget_character()
     select(blockout.add("Empty"))
     yield
     operators.set_up()
@@ -131,6 +134,10 @@ def directions(folder):
         row = stored.steps[stored.active]
         yield
         row.target, row.face, row.use_point = mark, "POINT", kind == "LOOK_AT"
+        row.use_arrive = True
+        select(mark)
+        yield
+        select(rig)
         yield
 
 

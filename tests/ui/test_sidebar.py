@@ -147,11 +147,44 @@ def test_the_sidebar_stays_with_the_character_while_the_level_is_edited(tmp_path
     assert drawn.named("play_selected")
     operators.set_up()  # A script means what it has made active.
     assert wall.tp_controller.format_version == rig.tp_controller.format_version
-    select(rig)
-    draw_sidebar()
     select(blockout.block("Door"))
     shots.reopen(tmp_path / "a.blend")
-    assert draw_sidebar("main").named("play")[0].text == "Play"
+    assert draw_sidebar("main").named("play")[0].text == "Play Hero"
+
+
+def test_a_piece_of_the_level_is_no_character_until_it_is_played_and_can_be_forgotten():
+    wall = select(blockout.block("Wall"))
+    before = draw_sidebar("main").texts()
+    assert before == ["Add Mannequin", "Add Playground", "Play Wall (No Rig)"]
+    with sidebar.drawing():
+        assert operators.play.poll()
+        assert not any(
+            e.poll() for e in (operators.add_marks, operators.record, operators.show_reach)
+        )
+    api.direct(wall, [{"wait": 1}])
+    api.set_up(wall)
+    assert lines_of_warnings() == ["It has no rig"]
+    draw_sidebar("main").named("forget_character")[0].button.press()
+    assert (draw_sidebar("main").texts(), rows_of(wall)) == (before, [])
+
+
+def test_the_warnings_of_a_bake_stay_in_the_direct_panel():
+    rig = shots.walker()
+    blockout.block("Floor", (9, 9, 1), location=(0, 0, -1))
+    for frame, expected in ((3, ["Arrives late"]), (99, [])):
+        api.direct(rig, [{"go_to": (0, -2, 0), "arrive": frame}])
+        bpy.context.scene.frame_end = 9
+        operators.bake_directions()
+        assert [e.text for e in draw_sidebar("directions").named("show_warning")] == expected
+
+
+@pytest.mark.parametrize("is_animated", [False, True])
+def test_a_character_that_only_stands_there_gives_no_warning(is_animated):
+    blockout.block("Floor", (19, 19, 1), location=(0, 0, -1))
+    other = mannequin("Idle")
+    other.location.x, other.animation_data.nla_tracks[0].mute = 4, not is_animated
+    with api.Play(blockout.add("Capsule")) as play:
+        assert list(by_summary(play.warnings)) == ["Collides as if still"] * is_animated
 
 
 def lines_of_warnings():

@@ -21,8 +21,6 @@ BLOCKOUT = """
     block("Tower", (-5.5, -11, 2), (2.5, 2.5, 4))
     block("Crate", (-3, -2.5, 0.45), (1.6, 1.6, 0.9))
     bpy.data.batch_remove([bpy.data.objects["Camera"], bpy.data.objects["Light"]])
-    bpy.ops.object.select_all(action="DESELECT")
-    bpy.context.view_layer.objects.active = None
     area().spaces.active.shading.show_cavity = True
     area().spaces.active.overlay.show_floor = False
     look((-3, -4, 0), 25, 58, 170)
@@ -142,12 +140,16 @@ def test_a_shot(window):
     window.run("scene.frame_set(takes()[0].last - 30)")
     window.press("record", picture="shot-fix")
     window.wait_until("state().view")
-    with window.holding("d"):
+    with window.holding("w"):
+        window.wait_until("state().view.play.snapshot.time > takes()[0].last / 24 - 1")
+        for _ in range(5):
+            window.move_mouse(90, 0)
+            window.settle()
         window.wait_until("place()[0] < -1")
     window.stop()
     assert window.run("[each.name for each in takes()]") == ["Take 1", "Take 2"]
 
-    window.run("scene.frame_set(1); scene.frame_end = 999")
+    window.run("scene.frame_set(1); scene.frame_end = 999; state().switches.add('status')")
     unfold(window, "film")
     window.press("camera_pass")
     window.wait_until("state().view")

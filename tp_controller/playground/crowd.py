@@ -89,7 +89,8 @@ def add_crowd(
 def require_no_take(source: Object) -> None:
     if plays_its_take(source):
         raise Error(
-            f'"{source.name}" plays a take, and so would its copies. Switch that off first.'
+            f'"{source.name}" plays a take, and so would its copies. Switch that off first, with '
+            "the circle beside it in the Record panel."
         )
 
 

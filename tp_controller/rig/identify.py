@@ -39,7 +39,7 @@ def find_character(part: Object) -> Object:
 
 def why_not_playable(part: Object | None) -> str | None:
     if part is None:
-        return "Nothing is selected. Select a character, or add the mannequin."
+        return "No character is selected. Select a character, or add the mannequin."
     rig = find_character(part)
     if rig.library is not None or _instances_a_rig(rig):
         is_linked = rig.library or (rig.instance_collection and rig.instance_collection.library)

@@ -57,6 +57,8 @@ _OPPONENT = ("opponent", "sight_range attack_pause revive_time")
 # Where the section's title says the rest, and the sidebar has no room for it.
 SHORT_LABELS = {
     "camera_mode": "Mode",
+    "stride_adaptation": "Adapt Stride",
+    "jump_absorption": "Knee Bend",
     "attack_movement": "Movement",
     "upper_body_bone": "From Bone",
     "upper_body_collection": "Or Collection",

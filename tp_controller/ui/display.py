@@ -58,6 +58,8 @@ def _draw_directions(is_text: bool) -> None:
         mark, objects = context.active_object, context.visible_objects
         is_referred_to = mark.users > len(mark.users_collection)
         rigs = [e for e in objects if is_referred_to and any(r.target == mark for r in rows_of(e))]
+    if not rigs and (handle := ui_state().last_selected) and (last := handle.get()):
+        rigs = [last] if rows_of(last) and last in context.visible_objects else []
     if rigs:
         from .overlays import directions
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 import bpy
 
 from ..blender.handles import Handle
-from ..blender.properties import is_set_up, stored_on
 from ..input.bindings import Bindings
 from ..takes.properties import takes_of
 from .untyped import current_context
@@ -62,6 +61,8 @@ class UIState:
     reach: ReachOverlay | None = None
     play_warnings: list[str] = field(default_factory=list)
     """Those of the present or the last play, without Set Up's, which the character stores."""
+    bake_warnings: tuple[int, list[str]] = (0, [])
+    """Those of the last Bake Directions, after the session id of its scene."""
     dismissed: set[str] = field(default_factory=set)
 
     switches: set[str] = field(default_factory=lambda: {"help", "status", "directions"})
@@ -124,34 +125,6 @@ def drop() -> None:
     state.hide_reach()
     state.remove_draw_handlers()
     del _HOME.tp_controller_ui
-
-
-def selected_character(context: bpy.types.Context) -> bpy.types.Object | None:
-    """What the active object is a part of, which may be only a piece of the level."""
-    from ..rig.identify import find_character
-
-    return find_character(context.active_object) if context.active_object else None
-
-
-def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
-    """Whom the sidebar is about. In play, the player or a chosen opponent.
-
-    Editing a level, a mark or a curve selects it, but the sidebar stays with the last character.
-    """
-    from ..rig.identify import is_character, why_not_playable
-
-    state, selected = ui_state(), selected_character(context)
-    if state.live and state.player:
-        is_opponent = selected and is_set_up(selected) and stored_on(selected).opponent != "none"
-        return selected if is_opponent else state.player.get()
-    if selected and is_character(selected):
-        state.last_selected = Handle(selected)
-        return selected
-    if selected and why_not_playable(selected):
-        return selected
-    last = state.last_selected.get() if state.last_selected else None
-    is_here = last and context.view_layer and context.view_layer.objects.get(last.name) == last
-    return last if is_here else selected
 
 
 def filmed_object(context: Any) -> bpy.types.Object | None:

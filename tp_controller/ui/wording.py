@@ -1,6 +1,7 @@
 """Text for the HUD and the panels."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast
 
 from ..blender.directions import existing
 from ..blender.protocols import DirectionRow
@@ -71,17 +72,18 @@ def wrapped(words: str, room: float, width_of: Callable[[str], float]) -> list[s
     return rows
 
 
-def direction_label(row: DirectionRow) -> str:
+def direction_label(row: DirectionRow, with_frame: bool = True) -> str:
     if row.kind == "WAIT":
         return f"Wait {row.seconds:.3g} s"
     if row.kind == "PLAY":
         return f"Play {row.action.name if row.action else '?'}"
     name = target.name if (target := existing(row.target)) else ""
+    name = name.removeprefix(f"{cast(Any, row).id_data.name} ")  # Add Marks names them after it.
     if row.use_point and row.kind in ("GO_TO", "LOOK_AT"):
         name = "({:.1f}, {:.1f}, {:.1f})".format(*row.point)
     if row.kind == "LOOK_AT":
         return f"Look at {name}" if name else "Look ahead"
     if row.kind == "WANDER":
         return f"Wander in {name or '?'}"
-    timing = f", frame {row.arrive}" if row.use_arrive else ""
+    timing = f", frame {row.arrive}" if row.use_arrive and with_frame else ""
     return f"{row.gait.title()} {'to' if row.kind == 'GO_TO' else 'along'} {name or '?'}{timing}"

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
+from ..anim_state import live_tracks
 from ..compat import curves_of
 from ..keyframes import is_flat
 from ..temp_scene import TempScene
@@ -64,8 +65,25 @@ def _can_deform(obj: Any) -> bool:
     data = obj.data
     if obj.type != "MESH":
         return obj.type not in ("ARMATURE", "LIGHT", "CAMERA")
+    if _is_skin_of_still_rig(obj):
+        return False
     is_modified = any(each.type not in ("PARTICLE_SYSTEM", "COLLISION") for each in obj.modifiers)
     return bool(is_modified or data.shape_keys or data.animation_data or obj.parent)
+
+
+def _is_skin_of_still_rig(obj: Any) -> bool:
+    """Blender reports a rig as changing even if all its animation is in muted tracks."""
+    rig = obj.parent
+    if rig is None or rig.type != "ARMATURE" or obj.parent_type != "OBJECT":
+        return False
+    if (data := rig.animation_data) is None or data.action or data.drivers or live_tracks(data):
+        return False
+    is_driven = obj.animation_data or obj.data.animation_data or rig.data.animation_data
+    return (
+        not (is_driven or obj.data.shape_keys or obj.constraints)
+        and all(each.type == "ARMATURE" and each.object == rig for each in obj.modifiers)
+        and not any(bone.constraints for bone in rig.pose.bones)
+    )
 
 
 def _has_changing_particles(obj: Any) -> bool:

@@ -168,7 +168,7 @@ class MovingSet:
             names = listed([str(each) for each, _ in advice.heaviest])
             self.warnings.append(
                 WarningText(
-                    f"{problem}: {names}. {advice.instruction}{ending}.", "Too much is moving"
+                    f"{problem}: {names}. {advice.instruction}{ending}.", "Collides as if still"
                 )
             )
 

@@ -1,6 +1,5 @@
 """What the operators share: a reason for being greyed out, and errors as messages."""
 
-import inspect
 import traceback
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +7,8 @@ import bpy
 
 from ...errors import Error
 from .. import wording
-from ..state import active_character, selected_character, ui_state
+from ..characters import active_character
+from ..state import ui_state
 
 UNDO: Any = {"UNDO"}
 INTERNAL: Any = {"INTERNAL"}
@@ -22,21 +22,6 @@ def describe(error: Exception) -> str:
         return str(error)
     traceback.print_exception(error)
     return f"Play stopped: {type(error).__name__}: {error}. The console has the details."
-
-
-def is_called_by_script() -> bool:
-    """When a button or a key calls an operator, all that Python is running is our own."""
-    frame = inspect.currentframe()
-    while frame is not None and frame.f_back is not None:
-        frame = frame.f_back
-    return frame is None or frame.f_globals.get("__package__") != __package__
-
-
-def character_to_work_on(context: Any) -> bpy.types.Object:
-    """A button is about the sidebar's character. A script means the object that it made active."""
-    rig = (is_called_by_script() and selected_character(context)) or active_character(context)
-    assert rig is not None, "`poll` has checked it"
-    return rig
 
 
 class BaseOperator(bpy.types.Operator):
@@ -92,4 +77,6 @@ class CharacterOperator(BaseOperator):
         return why_not_playable(active_character(context))
 
     def rig(self, context: Any) -> bpy.types.Object:
-        return character_to_work_on(context)
+        rig = active_character(context)
+        assert rig is not None, "`poll` has checked it"
+        return rig

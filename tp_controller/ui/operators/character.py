@@ -6,8 +6,10 @@ from typing import Any
 import bpy
 from mathutils import Euler, Vector
 
+from ...blender import directions
 from ...blender.properties import is_set_up
 from ...rig import progress
+from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator
 from .long_work import LongOperator
 
@@ -79,3 +81,17 @@ class TP_CONTROLLER_OT_reset_settings(LongOperator, CharacterOperator):
         if is_set_up(rig := self.rig(context)):
             progress.kept("forgotten", lambda: forget_overrides(rig))
         api.set_up(rig)
+
+
+class TP_CONTROLLER_OT_forget_character(CharacterOperator):
+    """Remove its character settings and directions, so that it is an ordinary object again"""
+
+    bl_idname = "tp_controller.forget_character"
+    bl_label = "Forget Character"
+    bl_options = UNDO | INTERNAL
+
+    def run(self, context: Any) -> None:
+        rig = self.rig(context)
+        for group in ("tp_controller", directions.GROUP):
+            rig.property_unset(group)
+        redraw_viewports()

@@ -8,8 +8,9 @@ from ...anim.roles import PREVIEW
 from ...blender.properties import stored_on
 from ...errors import Error
 from .. import display
+from ..characters import active_character
 from ..clip_checks import ClipChecks
-from ..state import active_character, checks_of, ui_state
+from ..state import checks_of, ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator

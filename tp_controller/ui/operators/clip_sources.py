@@ -9,8 +9,9 @@ from ...blender.properties import is_set_up, stored_on
 from ...errors import Error
 from ...rig import progress
 from ...rig.bone_map import bone_map_of
+from ..characters import active_character
 from ..panels.base import CATEGORY
-from ..state import active_character, ui_state
+from ..state import ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, CharacterOperator

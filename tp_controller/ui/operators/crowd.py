@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...errors import Error
-from ..state import active_character
+from ..characters import active_character
 from ..untyped import props
 from .base import UNDO, CharacterOperator
 
@@ -43,6 +43,13 @@ class TP_CONTROLLER_OT_add_crowd(CharacterOperator):
     }
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
+        from ...playground.crowd import require_no_take
+
+        try:
+            require_no_take(self.rig(context))
+        except Error as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
 
     def draw(self, context: Any) -> None:

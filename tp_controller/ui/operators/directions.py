@@ -1,6 +1,7 @@
 """Edits a character's directions, and bakes everybody's."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -15,8 +16,10 @@ from ...blender.directions import (
     why_unreadable,
 )
 from ...blender.properties import is_set_up, stored_on
+from ...rig.set_up_warnings import open_warnings
+from ..characters import active_character
 from ..picking import ground_under_pointer
-from ..state import active_character
+from ..state import ui_state
 from ..untyped import props
 from ..viewport import is_in_view, redraw_viewports
 from .base import INTERNAL, UNDO, CharacterOperator
@@ -170,5 +173,11 @@ class TP_CONTROLLER_OT_bake_directions(LongOperator, StoppedOperator):
     def run(self, context: Any) -> None:
         from ...play.directions_bake import bake_directions
 
-        report_take(self, bake_directions(context.scene, context.view_layer))
+        baked = bake_directions(context.scene, context.view_layer)
+        rigs = (each for each in context.view_layer.objects if rows_of(each) and is_set_up(each))
+        # The Play panel has those of Set Up.
+        known = {each.text for rig in rigs for each in open_warnings(stored_on(rig))}
+        warnings = [each for each in baked.warnings if each not in known]
+        ui_state().bake_warnings = context.scene.session_uid, warnings
+        report_take(self, replace(baked, warnings=warnings))
         redraw_viewports()

@@ -70,7 +70,8 @@ class TP_CONTROLLER_OT_use_camera(BaseOperator):
             scene_camera.cut_to(camera, scene)
         elif (shown := scene_camera.marked_camera(scene)) not in (None, camera):
             raise Error(
-                f'A marker shows "{shown and shown.name}" here. Press Cut, or delete the markers.'
+                f'A marker shows "{shown and shown.name}" here, since the shot is cut to it. '
+                "Press Cut to change that, or delete the markers in the timeline."
             )
         scene.camera = camera
         if space is not None and space.type == "VIEW_3D":

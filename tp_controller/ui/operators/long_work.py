@@ -5,9 +5,10 @@ from typing import Any
 
 from ...rig.progress import Job, Paused
 from ...rig.rollback import Rollback
+from ..characters import is_called_by_script
 from ..state import ui_state
 from ..untyped import current_context
-from .base import BaseOperator, is_called_by_script
+from .base import BaseOperator
 
 _TIMER_SECONDS = 0.05
 """Between two slices Blender gets this long to draw, and to read the keyboard."""

@@ -3,16 +3,15 @@
 import traceback
 from typing import TYPE_CHECKING, Any
 
-import bpy
-
 from .. import preferences
+from ..characters import active_character, selected_character
 from ..editing import LastSession
 from ..events import PopupWatch, native_pixel_size, without_emulation
 from ..picking import pointer_ray
-from ..state import active_character, selected_character, ui_state
+from ..state import ui_state
 from ..untyped import props
 from ..viewport import choose_area
-from .base import INTERNAL, UNDO, BaseOperator, character_to_work_on, describe
+from .base import INTERNAL, UNDO, BaseOperator, describe
 from .long_work import SlicedWork
 
 if TYPE_CHECKING:
@@ -31,10 +30,11 @@ class PlayOperator(BaseOperator):
     def why_not(cls, context: Any) -> str | None:
         from ...rig.identify import why_not_playable
 
-        return "Already playing" if ui_state().live else why_not_playable(active_character(context))
+        rig = active_character(context) or selected_character(context)
+        return "Already playing" if ui_state().live else why_not_playable(rig)
 
-    def player(self, context: Any) -> bpy.types.Object:
-        return character_to_work_on(context)
+    def player(self, context: Any) -> Any:
+        return active_character(context) or selected_character(context)
 
     def new_live(self, context: Any, area: Any) -> "LiveWindow":
         from ..live import LivePlay

@@ -60,7 +60,9 @@ class TP_CONTROLLER_OT_show_reach(LongOperator, CharacterOperator):
             progress.step(("reach", survey.count), "exploring the level", survey.advance)
         self.warn(*survey.warnings)
         if survey.reach.is_cut_short:
-            self.report({"INFO"}, f"Reach is shown up to {self.heights:g} heights from the start.")
+            self.report(
+                {"INFO"}, f"Reach is shown up to {self.heights:g} times its height from the start."
+            )
         ui_state().hide_reach()
         ui_state().reach = ReachTiles(survey.reach, context.scene.session_uid)
         redraw_viewports()

@@ -8,8 +8,9 @@ from ...blender import guards
 from ...errors import Error
 from ...takes.properties import is_on, takes_of, unlisted
 from ...takes.protocols import StoredTake
+from ..characters import active_character
 from ..editing import progress_cursor
-from ..state import active_character, selected_take, ui_state
+from ..state import selected_take, ui_state
 from ..untyped import current_context, props
 from ..viewport import redraw_viewports
 from ..watching import watch
@@ -96,6 +97,11 @@ class TP_CONTROLLER_OT_record(RecordOperator):
 
     bl_idname = "tp_controller.record"
     bl_label = "Record"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        reason = None if active_character(context) else "Select a character first"
+        return super().why_not(context) or reason
 
     def new_live(self, context: Any, area: Any) -> "LivePlay":
         from ..live import LivePlay

@@ -10,10 +10,11 @@ from ...blender.properties import is_set_up, stored_on
 from ...rig.bone_map import bone_map_of
 from ...rig.set_up_warnings import dismiss_warning, open_warnings, restore_warnings
 from .. import wording
+from ..characters import active_character
 from ..panels.base import paragraph
 from ..panels.bone_map import draw_bone_map
 from ..panels.clips import draw_clip
-from ..state import active_character, ui_state
+from ..state import ui_state
 from ..untyped import props
 from ..viewport import redraw_viewports
 from .base import INTERNAL, UNDO, BaseOperator, CharacterOperator

@@ -13,6 +13,7 @@ from ...blender.properties import is_set_up, stored_on
 from ...blender.protocols import DirectionRow
 from ...game.directions import Place
 from ...maths.vectors import Vec3, heading_of
+from ...takes.assignment import plays_its_take
 from ..view import WindowView
 from ..wording import direction_label
 from . import paint, shapes
@@ -35,9 +36,12 @@ def draw_idle(rigs: list[Object]) -> None:
     ways, marks, gazes = [], [], []
     for rig in rigs:
         height = stored_on(rig).height if is_set_up(rig) else 1.8
+        # Under a take it is already on its way, and no longer where the first leg begins.
+        moving = pose_of(rig)[0] if plays_its_take(rig) else None
         for _, row, source, start, end in _stops(rig):
             if row.kind in ("GO_TO", "FOLLOW", "WANDER"):
-                ways.append([_raised(source, 0.01 * height), _raised(start, 0.01 * height)])
+                if source != moving:
+                    ways.append([_raised(source, 0.01 * height), _raised(start, 0.01 * height)])
                 marks += _mark(end, _final_heading(row, end), height)
             elif row.kind == "LOOK_AT" and (seen := _place_of(row)):
                 gazes.append([_raised(source, 0.9 * height), seen])

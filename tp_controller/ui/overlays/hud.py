@@ -112,7 +112,7 @@ def status_rows(view: WindowStatus) -> list[StatusRow]:
         StatusRow("Health", f"{math.ceil(health)}", health / tuning.max_health, paint.GREEN),
         StatusRow("Dodge", f"{cooldown:.1f} s" if cooldown else "Ready", recovered, paint.AMBER),
         StatusRow("Device", view.pads.name_in_use or "Keyboard"),
-        StatusRow("Frame", f"{view.frame_time * 1000:.1f} ms"),
+        StatusRow("Redraw", f"{view.frame_time * 1000:.1f} ms"),
         *(
             StatusRow(role_label(role), f"{weight:.0%}", weight)
             for role, weight in sorted(snapshot.weights.items())

@@ -13,7 +13,8 @@ from ...maths.vectors import Vec3
 from ...rig.set_up import standing_position
 from ...settings.tuning import Tuning
 from .. import wording
-from ..state import active_character, ui_state
+from ..characters import active_character
+from ..state import ui_state
 from ..untyped import gpu
 from ..view import WindowView
 from . import paint, shapes

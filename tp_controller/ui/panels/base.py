@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from .. import wording
-from ..state import active_character
+from ..characters import active_character
 from ..untyped import blf
 
 CATEGORY = "Controller"

@@ -6,7 +6,7 @@ import bpy
 
 from ...rig.body_parts import ESSENTIAL
 from ...rig.bone_map import bone_map_of
-from ..state import active_character
+from ..characters import active_character
 from .base import CharacterPanel, paragraph, tuned_character
 
 
@@ -21,7 +21,8 @@ class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
             text=f"{rest.replace('_', ' ').title()} {side[0].upper()}" if rest else side.title()
         )
         icon = "BONE_DATA" if part.bone == part.found else "PINNED"
-        row.prop_search(part, "bone", data.id_data.data, "bones", text="", icon=icon)
+        # A prefix such as "mixamorig:" would leave no room for the name.
+        row.label(text=part.bone.rpartition(":")[2], icon=icon, translate=False)
 
 
 class TP_CONTROLLER_PT_bone_map(CharacterPanel):
@@ -46,6 +47,8 @@ def draw_bone_map(layout: Any, rig: bpy.types.Object) -> bool:
         return False
     row.operator("tp_controller.find_bones", text="", icon="LOOP_BACK").afresh = True
     layout.template_list(
-        "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=7
+        "TP_CONTROLLER_UL_body_parts", "", stored, "parts", stored, "active_part", rows=6
     )
+    if stored.active_part < len(stored.parts):
+        layout.prop_search(stored.parts[stored.active_part], "bone", rig.data, "bones", text="")
     return True

@@ -10,8 +10,9 @@ import bpy
 from ...anim.roles import EXTRAS, role_label
 from ...blender.properties import stored_on
 from .. import display, wording
+from ..characters import active_character
 from ..clip_checks import CheckedClip
-from ..state import active_character, checks_of, ui_state
+from ..state import checks_of, ui_state
 from .base import SidebarPanel, paragraph, region_width, tuned_character
 
 if TYPE_CHECKING:

@@ -11,8 +11,9 @@ from ...blender.protocols import ClipRow
 from ...rig.set_up_warnings import dismissed_warnings
 from .. import display, preferences, wording
 from ..bindings_table import draw_slot
+from ..characters import active_character
 from ..sound import audio_module
-from ..state import active_character, ui_state
+from ..state import ui_state
 from .base import CharacterPanel, paragraph, region_width, text_width
 
 _ALWAYS_LISTED = ("idle", "walk", "run", "sprint", "jump", "fall", "land", *EXTRAS)

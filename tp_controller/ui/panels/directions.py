@@ -6,7 +6,8 @@ import bpy
 
 from ...blender.directions import directions_on, existing, must_stop, rows_of, why_unreadable
 from ...blender.protocols import DirectionRow
-from ..state import active_character, ui_state
+from ..characters import active_character
+from ..state import ui_state
 from ..wording import direction_label
 from .base import FoldedPanel
 from .warnings import draw_warnings
@@ -32,10 +33,16 @@ class TP_CONTROLLER_UL_directions(bpy.types.UIList):
         index: int,
     ) -> None:
         layout.alert = _lacks_something(row)
-        text = f"{index + 1}  {direction_label(row)}"
+        text = f"{index + 1}  {direction_label(row, with_frame=False)}"
         layout.label(
             text=text, icon_value=layout.enum_item_icon(row, "kind", row.kind), translate=False
         )
+        end = layout.row(align=True)
+        end.alignment = "RIGHT"
+        if row.use_arrive and row.kind in ("GO_TO", "FOLLOW"):
+            end.label(text=str(row.arrive))
+        if row.target and row.target == context.active_object:
+            end.label(icon="RESTRICT_SELECT_OFF")
 
 
 class TP_CONTROLLER_PT_directions(FoldedPanel):
@@ -62,6 +69,8 @@ class TP_CONTROLLER_PT_directions(FoldedPanel):
             if stored.active < len(rows):
                 _draw_row(layout.column(), rows[stored.active])
         layout.operator("tp_controller.bake_directions", icon="KEYFRAME_HLT")
+        scene_uid, warnings = ui_state().bake_warnings
+        draw_warnings(layout, context, warnings if scene_uid == context.scene.session_uid else ())
 
 
 class TP_CONTROLLER_PT_crowd(FoldedPanel):

@@ -6,7 +6,8 @@ from ...errors import WarningText
 from ...input.gamepads import why_unavailable
 from .. import display, preferences
 from ..bindings_table import draw_layouts, problem_lines
-from ..state import active_character, selected_character, ui_state
+from ..characters import active_character, selected_character
+from ..state import ui_state
 from .base import TunePanel, paragraph
 from .warnings import draw_warnings
 
@@ -23,7 +24,7 @@ class TP_CONTROLLER_PT_scene(TunePanel):
             row.operator("tp_controller.hide_reach", text="", icon="X")
         layout.prop(context.scene, "tp_controller_start")
         layout.prop(context.scene, "tp_controller_run_timeline")
-        if obj := context.active_object:
+        if (obj := context.active_object) and obj.type not in ("LIGHT", "CAMERA"):
             layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
             layout.prop(obj, "tp_controller_collision")
             layout.prop(obj, "tp_controller_spawn")
@@ -34,7 +35,7 @@ class TP_CONTROLLER_PT_scene(TunePanel):
                 layout.operator("tp_controller.play_selected")
         if (collection := context.collection) and collection != context.scene.collection:
             layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
-            layout.prop(collection, "tp_controller_collision")
+            layout.prop(collection, "tp_controller_collision", text="All in It")
         row = layout.row(align=True)
         row.operator("tp_controller.add_mannequin")
         row.operator("tp_controller.add_playground")

@@ -7,15 +7,16 @@ import bpy
 from ...blender import feels
 from ...blender.properties import is_set_up, stored_on
 from ...errors import WarningText, summary_of
-from ..state import active_character, selected_character, ui_state
-from .base import SidebarPanel, big_row, paragraph
+from ..characters import active_character, selected_character
+from ..state import ui_state
+from .base import SidebarPanel, big_row
 from .warnings import Mend, draw_warnings, set_up_mends
 
 _BASIC_ROLES = ("idle", "walk", "run", "jump")
 _MIN_STASHED_CLIPS = 10
 """Before Set Up, a rig with fewer clips than this is taken to want more."""
 _NO_RIG = WarningText(
-    "This object has no rig, and would slide about. To walk a level, add a mannequin.",
+    "It plays as a character, and slides about. If it is a piece of your level, press Forget.",
     "It has no rig",
 )
 
@@ -54,22 +55,26 @@ def _draw_playing(layout: Any, context: Any) -> None:
 
 
 def _draw_stopped(layout: Any, context: Any) -> None:
-    from ...rig.identify import is_character, why_not_playable
+    from ...rig.identify import why_not_playable
 
     rig, selected = active_character(context), selected_character(context)
-    text = f"Play {rig.name}" if rig and rig != selected else "Play"
-    big_row(layout).operator("tp_controller.play", text=text, icon="PLAY", translate=False)
-    has_any = (rig and is_character(rig)) or _has_rigs()
     if rig is None:
-        paragraph(layout, context, "Select a character" + ("" if has_any else ", or add one"))
-    elif reason := why_not_playable(rig):
+        _draw_additions(layout)
+        if selected:
+            text = f"Play {selected.name} (No Rig)"
+            layout.operator("tp_controller.play", text=text, translate=False)
+        return
+    text = "Play" if rig == selected else f"Play {rig.name}"
+    big_row(layout).operator("tp_controller.play", text=text, icon="PLAY", translate=False)
+    if reason := why_not_playable(rig):
         _draw_refusal(layout, context, reason)
     else:
         _draw_character(layout, context, rig)
-    if not has_any:
-        column = layout.column(align=True)
-        column.operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
-        column.operator("tp_controller.add_playground", icon="SCENE_DATA")
+
+
+def _draw_additions(layout: Any) -> None:
+    big_row(layout).operator("tp_controller.add_mannequin", icon="OUTLINER_OB_ARMATURE")
+    layout.operator("tp_controller.add_playground", icon="SCENE_DATA")
 
 
 def _draw_refusal(layout: Any, context: Any, reason: str) -> None:
@@ -83,15 +88,15 @@ def _draw_refusal(layout: Any, context: Any, reason: str) -> None:
 
 
 def _draw_character(layout: Any, context: Any, rig: bpy.types.Object) -> None:
+    from ...rig.identify import is_character
+
     row = layout.split(factor=0.66)
     row.label(text=rig.name, icon_value=layout.icon(rig), translate=False)
     row.operator("tp_controller.set_up")
-    if _is_level_geometry(rig):
-        # Without any rig in the file, the same button is drawn below.
-        offer = Mend("tp_controller.add_mannequin", "Add Mannequin", "OUTLINER_OB_ARMATURE")
-        return draw_warnings(layout, context, [_NO_RIG], {_NO_RIG: offer if _has_rigs() else None})
     _draw_feel(layout, rig)
     mends = set_up_mends(rig) if is_set_up(rig) else {}
+    if rig.type not in ("ARMATURE", "EMPTY") and not rig.animation_data:
+        mends[_NO_RIG] = Mend("tp_controller.forget_character", "Forget", "TRASH")
     player = ui_state().player
     of_play = ui_state().play_warnings if player and player.get() == rig else []
     draw_warnings(layout, context, [*mends, *of_play], mends)
@@ -99,21 +104,14 @@ def _draw_character(layout: Any, context: Any, rig: bpy.types.Object) -> None:
         row = layout.row(align=True)
         row.operator("tp_controller.import_clips")
         row.operator("tp_controller.borrow_clips")
+    elif rig.type == "EMPTY" and not is_character(rig):
+        _draw_additions(layout)
 
 
 def _draw_feel(layout: Any, rig: bpy.types.Object) -> None:
     row = layout.split(factor=0.3)
     row.label(text="Feel")
     row.menu("TP_CONTROLLER_MT_feel", text=feels.feel_of(rig) or "Custom", translate=False)
-
-
-def _has_rigs() -> bool:
-    """In the file, since a level may have too many objects to look through at every redraw."""
-    return any(each.users for each in bpy.data.armatures)
-
-
-def _is_level_geometry(rig: bpy.types.Object) -> bool:
-    return rig.type not in ("ARMATURE", "EMPTY") and not rig.animation_data and not is_set_up(rig)
 
 
 def _lacks_clips(rig: bpy.types.Object) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 from ...blender.motion_libraries import Summary, summary_of
 from ...blender.properties import stored_on
 from ...errors import Error, WarningText
-from ..state import active_character, ui_state
+from ..characters import active_character
+from ..state import ui_state
 from ..wording import duration
 from .base import CharacterPanel, paragraph
 from .warnings import draw_warnings

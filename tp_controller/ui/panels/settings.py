@@ -9,7 +9,7 @@ from ...blender import presets
 from ...blender.properties import OBJECT_SETTINGS, is_set_up, stored_on
 from ...settings.sections import SECTIONS, SHORT_LABELS, Blocks
 from .. import display
-from ..state import active_character
+from ..characters import active_character
 from .base import CharacterPanel, FoldedPanel, paragraph, tuned_character
 
 _ONLY_IN_MODE = {"scene_camera": "scene", "eye_offset": "first_person", "group_range": "group"}
@@ -117,6 +117,8 @@ class TP_CONTROLLER_PT_character(SettingsPanel):
     def draw(self, context: Any) -> None:
         SettingsPanel.draw(self, context)
         self.layout.operator("tp_controller.reset_settings", icon="LOOP_BACK")
+        if getattr(active_character(context), "type", "") != "ARMATURE":
+            self.layout.operator("tp_controller.forget_character", icon="TRASH")
 
 
 class TP_CONTROLLER_PT_movement(SettingsPanel):

@@ -9,7 +9,8 @@ from ...errors import WarningText
 from ...takes.properties import is_on, takes_of, unlisted
 from ...takes.protocols import StoredTake
 from ...takes.scene_camera import marker_warnings
-from ..state import active_character, selected_take, ui_state
+from ..characters import active_character
+from ..state import selected_take, ui_state
 from .base import FoldedPanel, SidebarPanel, big_row, paragraph
 from .warnings import Mend, draw_warnings
 
@@ -94,7 +95,7 @@ def _draw_take(layout: Any, context: Any, take: StoredTake) -> None:
     frame, rig = min(context.scene.frame_current, take.last), active_character(context)
     plays_it = any(each.is_on and each.rig == rig for each in take.performers)
     if plays_it and frame > take.first and layout.enabled:
-        layout.label(text=f"Record keeps frames {take.first} to {frame}")
+        layout.label(text=f"Record resumes at frame {frame}")
     else:
         layout.label(text=f"Frames {take.first} to {take.last}")
     draw_warnings(layout, context, marker_warnings(take))
