@@ -32,7 +32,7 @@ def test_planted_toes_stay_put_through_blends_turns_and_stops(rig):
     assert np.abs(on.balls[-1] - off.balls[-1]).max() < 0.061
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("gait", [fw.hold, fw.walk, fw.run])
 def test_a_good_clip_on_flat_ground_is_left_as_it_is(rig, gait):
     # After a start, the stride takes a few seconds to get back into step with the capsule's.
@@ -41,7 +41,7 @@ def test_a_good_clip_on_flat_ground_is_left_as_it_is(rig, gait):
         assert np.linalg.norm(path - off.joints[name], axis=1)[350:].max() < 0.02, name
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("ascent", [fw.STAIRS, fw.RAMP_20, fw.RAMP_40], ids=["stairs", "20", "40"])
 @pytest.mark.parametrize(("gait", "seconds"), [(fw.walk, 6.5), (fw.run, 2.6)])
 def test_planted_soles_meet_the_ground(rig, ascent, gait, seconds):
@@ -57,7 +57,7 @@ def test_planted_soles_meet_the_ground(rig, ascent, gait, seconds):
     assert knee_bends(track).min() > 0.1
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("ascent", [fw.STAIRS, fw.RAMP_40], ids=["stairs", "40"])
 @pytest.mark.parametrize(("gait", "seconds"), [(fw.run, 2.6), (fw.sprint, 1.9)])
 def test_a_runner_stays_tall_and_smooth_on_steep_ground(rig, ascent, gait, seconds):
@@ -140,6 +140,7 @@ def test_it_fades_out_and_back_without_a_pop(rig, event):
     assert fw.jerks(on).max() < fw.jerks(off).max() + 0.04
 
 
+@pytest.mark.slow
 def test_it_is_repeatable_and_leaves_nothing_on_the_rig(rig):
     fw.add_hill(fw.STAIRS)
     api.set_up(rig)

@@ -74,6 +74,7 @@ def test_an_idle_with_folded_arms_is_not_taken_to_face_backwards(scene):
     assert (track.joints["LeftUpLeg"] - track.joints["RightUpLeg"])[:, 0].min() > 0.15
 
 
+@pytest.mark.slow
 def test_rigify_is_placed_through_its_ik_controls(scene):
     rig = lookalikes.add_rigify()
     rigs.add_clip(rig, "Idle", 8, lambda _: {("torso", "location"): (0, 0, -0.05)})

@@ -76,6 +76,7 @@ def added(rig, commands, names=("head",), **options):
     return [[on @ off.inverted() for on, off in zip(*each, strict=True)] for each in ticks]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("yaw, pitch", [(0, 30), (60, -35), (-90, 10)])
 def test_the_head_faces_the_object(rig, yaw, pitch):
     rig.rotation_euler.z, rig.location.x = 0.7, 3.0
@@ -86,6 +87,7 @@ def test_the_head_faces_the_object(rig, yaw, pitch):
     assert not differences(before)
 
 
+@pytest.mark.slow
 def test_the_turn_is_shared_and_limited(rig):
     api.configure(rig, look_at=(target := empty(around(120))))
     names = ("hips", "upper_chest", "neck", "head")
@@ -161,7 +163,7 @@ def test_a_target_that_passes_behind_is_given_up(rig):
     assert yaws[25] > 90 and np.abs(yaws[80:150]).max() < 8 and yaws[195] < -70
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_any_targets_and_moves_stay_smooth_and_within_the_limits(rig, seed):
     chance, commands, points = random.Random(seed), [], []
@@ -194,6 +196,7 @@ def test_any_targets_and_moves_stay_smooth_and_within_the_limits(rig, seed):
     assert np.abs(np.diff(speeds)).max() < 270
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("upper_body", [False, True])
 def test_the_chest_stays_out_of_an_attack(rig, upper_body):
     api.configure(rig, look_at=empty(around(60)), upper_body_attacks=upper_body)
@@ -203,6 +206,7 @@ def test_the_chest_stays_out_of_an_attack(rig, upper_body):
     assert degrees(turns[-1][0]) < 1 and degrees(turns[-1][1]) > 20
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("cause", ["dodge", "hurt", "death"])
 def test_it_fades_out(rig, cause):
     api.configure(rig, look_at=empty(around(40)))
@@ -345,6 +349,7 @@ def test_rigify_looks_through_its_head_control(scene):
     assert watch(rig, fw.hold(0.1), lambda: miss(rig, point, "DEF-spine.006"))[-1] < 1
 
 
+@pytest.mark.slow
 def test_a_head_that_a_constraint_aims_is_left_alone(rig):
     rig.pose.bones["head"].constraints.new("DAMPED_TRACK").target = empty((0, 0, 9), "Sky")
     api.configure(rig, look_at=empty(around(60)))

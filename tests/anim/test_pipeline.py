@@ -88,6 +88,7 @@ def head_rotations(rig):
     return rotations, play.take
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"upper_body_attacks": True}, {"foot_ik": False}], ids=str)
 def test_a_modifier_acts_on_all_clips_in_play_and_in_the_take(scene, monkeypatch, settings):
     rig, scene.render.fps = rigs.mannequin(), 60
@@ -144,6 +145,7 @@ def test_a_frame_that_has_been_through_no_tick_still_moves_the_legs(scene):
     assert np.ptp(knees) > 0.2
 
 
+@pytest.mark.slow
 def test_copies_of_a_character_are_blended_together_and_pose_as_they_would_alone(
     scene, monkeypatch
 ):

@@ -24,7 +24,7 @@ def over_stairs(rig, style, gait, rise, going, start):
     return motion, ground
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize(("rise", "going"), SIZES)
 @pytest.mark.parametrize(("style", "gait"), list(itertools.product(("game", "natural"), JOLTS)))
 def test_no_foot_is_buried_and_the_head_is_not_jolted(rig, style, gait, rise, going):
@@ -47,7 +47,7 @@ def test_on_other_rigs(scene, name):
         over_stairs(rig, style, gait, *SIZES[0], 2.0)
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_random_input_over_random_ground(rig, seed):
     chance = random.Random(seed)
@@ -83,6 +83,7 @@ def test_solid_stairs_on_a_floor_are_seen_from_afar(scene):
     assert pawn.terrain.gradient == pytest.approx(0.18 / 0.28, abs=0.02)
 
 
+@pytest.mark.slow
 def test_natural_slows_on_a_steep_slope_and_game_does_not(rig):
     mo.add_ground([(-5, 0), (1, 0), (21, 12)])
     speeds = {}
@@ -93,7 +94,7 @@ def test_natural_slows_on_a_steep_slope_and_game_does_not(rig):
     assert 0.7 < speeds["natural"] < 1.1
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("inside", [0.06, 0.0, -0.06])
 @pytest.mark.parametrize("gradient", [0.0, 0.15], ids=["ledge", "ramp"])
 def test_a_foot_over_the_side_does_not_pull_the_pelvis_down(rig, gradient, inside):

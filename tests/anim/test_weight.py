@@ -34,7 +34,7 @@ def assert_moves_like_a_person(rig, style, gait):
     assert np.linalg.norm((motion.pelvis - motion.capsule)[:, :2], axis=1).max() < 0.3
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("style", "gait"), list(itertools.product(("game", "natural"), ("walk", "run")))
 )
@@ -53,6 +53,7 @@ def test_so_it_is_on_other_rigs(scene, name):
         assert_moves_like_a_person(rig, style, gait)
 
 
+@pytest.mark.slow
 def test_nothing_that_the_body_does_moves_the_capsule(scene):
     moves.floor()
     rig, commands = moves.mannequin(), [e for leg in mo.course("run").values() for e in leg]
@@ -61,6 +62,7 @@ def test_nothing_that_the_body_does_moves_the_capsule(scene):
     assert np.array_equal(mo.record(rig, commands[:700]).capsule, plain.capsule)
 
 
+@pytest.mark.slow
 def test_with_every_strength_at_0_the_trunk_is_as_the_clips_have_it(scene):
     moves.floor()
     rig = moves.mannequin(transition_clips=False, **dict.fromkeys(STRENGTHS, 0))
@@ -79,6 +81,7 @@ def tilt(motion):
     return np.arctan2(-trunk[:, 1], trunk[:, 2])
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("style", ["game", "natural"])
 def test_it_leans_into_a_start_and_back_from_a_stop(scene, style):
     rig, commands = loops_only(motion_style=style), mo.push(2, "run") + mo.push(1.5)
@@ -90,6 +93,7 @@ def test_it_leans_into_a_start_and_back_from_a_stop(scene, style):
     assert np.abs(added[[115, -1]]).max() < 0.5
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("style", ["game", "natural"])
 def test_the_head_leads_a_turn(scene, style):
     rig, faces = loops_only(motion_style=style), []
@@ -120,6 +124,7 @@ def test_a_tap_turns_it_round_on_the_spot_in_steps(scene, clips, style):
     assert any("turn" in role for e in motion.snapshots for role in e.weights) == (not clips)
 
 
+@pytest.mark.slow
 def test_a_longer_push_and_one_ahead_are_not_taps(scene):
     rig = loops_only()
     for push in (mo.push(0.3, "run", 180), mo.push(0.1, "run", 20)):
@@ -129,7 +134,7 @@ def test_a_longer_push_and_one_ahead_are_not_taps(scene):
         assert np.array_equal(path, mo.record(rig, push + mo.push(1)).capsule)
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["game", "natural"])
 @pytest.mark.parametrize(("gait", "stop"), [("walk", "stop_walk"), ("run", "brake")])
 def test_transition_clips_play_where_there_are_any(scene, style, gait, stop):
@@ -149,6 +154,7 @@ def test_transition_clips_play_where_there_are_any(scene, style, gait, stop):
     assert set(leading()) <= {"walk", "run", "idle", "brake"}
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("style", ["game", "natural"])
 def test_a_brake_skids_as_far_as_its_clip_but_not_off_a_ledge(scene, style):
     floor, rig = moves.floor(), moves.mannequin(*moves.GAITS, "Brake", motion_style=style)
@@ -164,7 +170,7 @@ def test_a_brake_skids_as_far_as_its_clip_but_not_off_a_ledge(scene, style):
     assert edge < last.position[1] < edge + 0.25
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize(("speed", "strength"), list(itertools.product((1.0, 1.9), (0, 1))))
 def test_another_speed_changes_the_stride_as_well_as_the_rate(scene, speed, strength):
     rig = loops_only(walk_speed=speed, stride_adaptation=strength)
@@ -175,6 +181,7 @@ def test_another_speed_changes_the_stride_as_well_as_the_rate(scene, speed, stre
     assert mo.toe_slips(motion).max() < 0.03
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("style", "delay"), [("game", 0), ("natural", 10)])
 def test_a_jump_gathers_and_a_landing_absorbs(scene, style, delay):
     motion = mo.record(loops_only(motion_style=style), mo.push(0.2) + JUMP + mo.push(2))
@@ -222,6 +229,7 @@ def test_at_a_wall_the_legs_stop(scene):
     assert np.ptp(motion.toes[-30:], axis=0).max() < 0.005
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("preset", "style"), [("Realistic", "natural"), ("Film Walk", "natural"), ("Default", "game")]
 )

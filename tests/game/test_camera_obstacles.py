@@ -155,6 +155,7 @@ def test_a_lagging_camera_does_not_cut_the_corner_that_the_character_went_round(
     assert not hidden(shape, drawn).any()
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("speed", [1.0, 2.0, 5.0, 8.0])
 @pytest.mark.parametrize(
     ("y", "spacing", "width"),

@@ -29,6 +29,7 @@ def played(rig, *steps):
         return until_arrival(play), play.warnings
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("gait", "goal", "arrive"),
     [
@@ -87,6 +88,7 @@ def test_a_mark_that_is_walled_in_blocks_and_the_next_direction_follows(hero):
     assert math.dist(second.position, (2, 0, 0)) < 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("gait", "most_acceleration", "most_turn"), [("walk", 6, 400), ("run", 12, 600)]
 )
@@ -196,7 +198,7 @@ def test_two_who_meet_head_on_pass_without_touching(hero):
     assert min(math.dist(*(e.position for e in s.opponents.values())) for s in seen) > 0.65
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize("depth", [0.3, 3.0])
 def test_three_from_each_side_get_through_a_doorway_for_one(hero, depth):
     hero.location.x, hero.location.y = 30, 30
@@ -252,6 +254,7 @@ def test_marks_without_a_stop_are_passed_in_stride(hero, gait, widest):
     assert math.dist(path[-1], line[-1]) < 0.05, "it stops on the last"
 
 
+@pytest.mark.slow
 def test_two_groups_cross_a_narrow_bridge_and_nobody_is_driven_off_it(scene):
     moves.block((-0.5, 0.5), (-3, 3), (-1, 0))
     random = Random(0)

@@ -99,6 +99,7 @@ def test_real_capture_stays_within_peoples_limits(scene, name):
         assert_moves_as_people_do(rig, gait)
 
 
+@pytest.mark.slow
 def test_feet_stay_planted_and_their_steps_are_announced(rig):
     moved = motion.record(rig, push(0.3) + push(3, "walk") + push(2, "walk", 90) + push(1.5))
     assert {role for each in moved.snapshots for role in each.weights} == {"matched"}
@@ -132,7 +133,7 @@ def test_what_the_library_lacks_comes_from_the_clips_without_a_pop(rig):
     assert motion.pops(moved).max() < 1.2 * motion.pops(motion.record(rig, moves_)).max()
 
 
-@pytest.mark.slow_after_first
+@pytest.mark.slow
 @pytest.mark.parametrize(("held", "turn"), [("crouch", 90), ("crouch", -140), ("walk", 200)])
 def test_it_keeps_stepping_in_a_curve_that_the_library_lacks(rig, held, turn):
     moved = motion.record(rig, leg(4, held, turn=turn)).part(60)
@@ -141,6 +142,7 @@ def test_it_keeps_stepping_in_a_curve_that_the_library_lacks(rig, held, turn):
     assert np.count_nonzero(np.diff(lead)) >= 4
 
 
+@pytest.mark.slow
 def test_it_keeps_still_in_a_crouch_and_slides_along_a_wall_on_its_clips(rig):
     moves.block((-50, 50), (-5, -4), (0, 3))
     moved = motion.record(rig, leg(1, "crouch") + leg(5, "crouch", push=0) + leg(3, degrees=30))
@@ -158,6 +160,7 @@ def test_switching_the_style_switches_the_speeds(scene):
     assert api.settings(rig).run_speed == speed
 
 
+@pytest.mark.slow
 def test_the_same_input_plays_and_bakes_the_same(rig, scene):
     commands = motion.random_input(Random(3), 4)
     first, second = (motion.record(rig, commands) for _ in range(2))
@@ -173,6 +176,7 @@ def test_the_same_input_plays_and_bakes_the_same(rig, scene):
         assert math.dist(toe, first.toes[tick, 0]) < 1e-3
 
 
+@pytest.mark.slow
 def test_the_capsule_goes_as_in_the_natural_style(rig):
     api.configure(rig, walk_speed=1.4, run_speed=4.0)
     api.configure_clip(rig, "brake", action=None)
@@ -182,6 +186,7 @@ def test_the_capsule_goes_as_in_the_natural_style(rig):
     assert np.abs(motion.record(rig, commands).capsule - path).max() < 1e-6
 
 
+@pytest.mark.slow
 def test_speeds_suit_the_library_unless_the_user_has_chosen(scene):
     rig = add_mannequin(clips=False)
     api.configure(rig, run_speed=9.0)
@@ -219,6 +224,7 @@ def test_a_mesh_of_another_scale_than_its_bones_is_refused(scene):
     assert any("one scale" in each for each in api.set_up(matched(rig)).warnings)
 
 
+@pytest.mark.slow
 def test_the_style_can_be_switched_in_play(rig):
     api.configure(rig, motion_style="natural")
     with api.Play(rig) as play:
@@ -228,6 +234,7 @@ def test_the_style_can_be_switched_in_play(rig):
             assert weights == pytest.approx({role: 1.0})
 
 
+@pytest.mark.slow
 def test_a_directed_crowd_shares_the_library_and_hits_its_marks(rig, scene):
     bpy.context.view_layer.objects.active = rig
     bpy.ops.tp_controller.add_crowd(count=2)
@@ -273,6 +280,7 @@ def test_the_overlay_has_both_paths_ahead_of_the_feet(rig):
     assert math.dist(ends[0], ahead) < 0.1 and math.dist(ends[1], ahead) < 0.6
 
 
+@pytest.mark.slow
 def test_a_punch_in_goes_on_in_stride(rig, scene):
     scene.render.fps, commands = 60, push(4, "walk")
     whole = motion.record(rig, commands)

@@ -61,6 +61,7 @@ def test_the_double_jump_doubles_the_apex_once_a_flight():
             assert states(seen)[-2:] == ["land", "idle"]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("clip", ["Fall", "Glide"])
 def test_the_glide_sinks_slowly_and_uses_a_clip_of_its_name(clip):
     floor()

@@ -115,6 +115,7 @@ def foe_path(ticks, move=(0, 0), **settings):
     return [each.opponents["Foe"] for each in seen]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("style", ["game", "natural"])
 @pytest.mark.parametrize("obstacle", ["fence", "hazard", "pit"])
 def test_an_opponent_goes_round(obstacle, style):

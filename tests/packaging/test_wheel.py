@@ -86,6 +86,7 @@ def command(installed, *arguments, python_options=()):
     )
 
 
+@pytest.mark.slow
 def test_without_bpy_the_command_says_what_to_install(installed):
     done = command(installed, "demo", "--headless", python_options=["-S"])
     assert done.returncode == 1

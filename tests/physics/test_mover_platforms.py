@@ -27,6 +27,7 @@ def on_deck(build, pose_at, *parts, start=(2, 0, 0), period=None):
     return s
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("name", CYCLES)
 def test_rides_a_looping_platform_without_drift(build, name):
     s = on_deck(build, CYCLES[name], period=120)

@@ -47,6 +47,7 @@ def test_a_route_round_a_wall_is_short_and_keeps_clear_of_its_end():
     assert np.linalg.norm(along - (0, 4), axis=1).min() > 1.1 * TUNING.radius
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("angle", [0, 0.3, math.pi / 4])
 @pytest.mark.parametrize("thickness", [0.02, 1.0])
 @pytest.mark.parametrize("at", [0.0, 0.11, 0.23, 0.34])
@@ -159,6 +160,7 @@ def test_a_route_is_the_same_in_slices_and_after_other_searches():
     assert search.result == Navigator(world, TUNING).find(start, goal)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("seed", range(4))
 def test_whatever_is_found_in_rubble_is_walked(seed):
     world, rng = shapes.world_of(shapes.rubble(seed)), Random(seed)

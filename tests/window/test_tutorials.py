@@ -141,7 +141,7 @@ def test_a_shot(window):
     window.press("record", picture="shot-fix")
     window.wait_until("state().view")
     with window.holding("w"):
-        window.wait_until("state().view.play.snapshot.time > takes()[0].last / 24 - 1")
+        window.wait_until("scene.frame_current > takes()[0].last - 25")
         for _ in range(5):
             window.move_mouse(90, 0)
             window.settle()
