@@ -95,10 +95,10 @@ def clips_and_checks(folder):
     row.use_range = display.options().all_clips = True
     if hasattr(row.action, "slots"):
         row.action.slots.new("OBJECT", "Second")
-    operators.add_sound()
-    yield
-    with mock.patch.object(clips, "audio_module", lambda: None):
-        yield
+    for has_sound in (True, False):  # Some builds of Blender have none.
+        with mock.patch.object(clips, "audio_module", return_value=has_sound or None):
+            yield
+        operators.add_sound()
     for index in range(6):
         rigs.gait(rig, f"Stroll {index}", 1.0)
     operators.check_clips()

@@ -104,6 +104,21 @@ def test_a_blockout(window):
     window.run("state().hide_reach()")
 
 
+def test_a_level_that_was_played_by_mistake_is_forgotten(window):
+    window.run("bpy.ops.mesh.primitive_plane_add(size=20); floor = bpy.context.object")
+    window.press("play")
+    window.wait_until("state().view")
+    window.stop()
+    window.press("forget_character", across=0.7)
+    window.wait_until("not floor.is_property_set('tp_controller')")
+    window.press("add_mannequin")
+    window.wait_until("'Mannequin' in bpy.data.objects")
+    window.run("state().last_selected = None; select('Plane')")  # As in a file just opened.
+    window.press("play")
+    assert window.wait_until("state().live and state().live.rig.name") == "Mannequin"
+    window.stop()
+
+
 def test_a_path(window):
     window.run("bpy.data.batch_remove(list(bpy.data.objects))")
     window.run("bpy.ops.mesh.primitive_plane_add(size=20)")
