@@ -5,6 +5,7 @@ import importlib
 import os
 import pkgutil
 import platform
+import sys
 import tempfile
 from pathlib import Path
 
@@ -36,3 +37,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    sys.stdout.flush()
+    os._exit(0)  # The bpy module can hang while exiting.
