@@ -7,6 +7,7 @@ import pkgutil
 import platform
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 import bpy
@@ -36,6 +37,11 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    status = 1
+    try:
+        main()
+        status = 0
+    except Exception:
+        traceback.print_exc()
     sys.stdout.flush()
-    os._exit(0)  # The bpy module can hang while exiting.
+    os._exit(status)  # The bpy module can hang while exiting.

@@ -23,13 +23,14 @@ _EDITS: dict[str, list[dict[str, object]]] = {
     "Loop": [{"loop": False}],
 }
 _REOPEN = """
+    import os
     import time
     import bpy
     import tp_controller
     from tp_controller import api
 
     tp_controller.register()
-    bpy.ops.wm.open_mainfile(filepath="rig.blend")
+    bpy.ops.wm.open_mainfile(filepath=os.path.abspath("rig.blend"))
     start = time.process_time(), time.perf_counter()
     with api.Play(bpy.data.objects["rig"]) as play:
         play.step()
