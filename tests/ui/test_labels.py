@@ -10,9 +10,10 @@ import pytest
 import tp_controller
 from support.manual import PAGES
 from support.sidebar import PANELS
-from tp_controller.anim.roles import ROLES, role_label
+from tp_controller.anim.roles import ROLES
 from tp_controller.input.actions import ACTIONS
 from tp_controller.rig.body_parts import PARTS
+from tp_controller.settings.declaration import as_label
 
 FOR_ARTISTS = [page for page in PAGES if page.parent.name != "maintainers"]
 
@@ -23,7 +24,7 @@ def labels():
     sources = Path(tp_controller.__file__).parent.rglob("*.py")
     nodes = (node for path in sources for node in ast.walk(ast.parse(path.read_text("utf-8"))))
     texts = {e.value for e in nodes if isinstance(e, ast.Constant) and isinstance(e.value, str)}
-    made = {*map(role_label, (*ROLES, *PARTS)), *(each.label for each in ACTIONS.values())}
+    made = {*map(as_label, (*ROLES, *PARTS)), *(each.label for each in ACTIONS.values())}
     return {each.partition(" (")[0] for each in texts} | made | {each.bl_label for each in PANELS}
 
 

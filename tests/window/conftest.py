@@ -22,7 +22,5 @@ def shared_window():
 def window(shared_window):
     """The one Blender of this run, on a new default file. A traceback in it fails the test."""
     shared_window.new_file()
-    already_printed = len(shared_window.log())
-    yield shared_window
-    printed = shared_window.log()[already_printed:]
-    assert "Traceback" not in printed, printed
+    with shared_window.without_tracebacks():
+        yield shared_window

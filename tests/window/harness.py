@@ -105,6 +105,13 @@ class Desktop:
         """All that the desktop's programs have printed."""
         return (self.folder / "log").read_text(errors="replace")
 
+    @contextlib.contextmanager
+    def without_tracebacks(self):
+        already_printed = len(self.log())
+        yield
+        printed = self.log()[already_printed:]
+        assert "Traceback" not in printed, printed
+
     def wait_for(self, condition, what, timeout=PATIENCE):
         """Poll a function until it gives a true value, and return that."""
         deadline = time.monotonic() + timeout

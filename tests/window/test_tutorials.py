@@ -36,9 +36,8 @@ def manual_window():
 @pytest.fixture
 def window(manual_window):
     manual_window.begin()
-    printed = len(manual_window.log())
-    yield manual_window
-    assert "Traceback" not in manual_window.log()[printed:], manual_window.log()[printed:]
+    with manual_window.without_tracebacks():
+        yield manual_window
 
 
 def add_playground(window):

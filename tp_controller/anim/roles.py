@@ -110,7 +110,3 @@ def attack_role(stage: int) -> str:
 
 def is_attack(role: str) -> bool:
     return role.rstrip("0123456789") in ("attack", "attack_")
-
-
-def role_label(role: str) -> str:
-    return role.replace("_", " ").title()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..anim.roles import EXTRAS
+from ..settings.declaration import as_label
 
 Group = Literal["Move", "Look", "Buttons", "Session"]
 
@@ -56,9 +57,7 @@ ACTIONS: Mapping[str, InputAction] = {
     "cursor": InputAction("Free Cursor", "Session", ("TAB",)),
     "stop": InputAction("Stop", "Session", ("ESC",)),
     **{
-        name: InputAction(
-            name.replace("_", " ").title(), "Buttons", (key,), _SPARE_BUTTONS.get(name, "")
-        )
+        name: InputAction(as_label(name), "Buttons", (key,), _SPARE_BUTTONS.get(name, ""))
         for name, key in zip(EXTRAS, DIGITS[1:], strict=True)
     },
 }
@@ -69,7 +68,7 @@ def with_scripted_buttons(default_keys: Mapping[str, str]) -> dict[str, InputAct
     actions = dict(ACTIONS)
     for button, key in default_keys.items():
         if button not in ACTIONS or ACTIONS[button].group != "Buttons":
-            label = button.replace("_", " ").title()
+            label = as_label(button)
             actions[_SCRIPTED + button] = InputAction(label, "Buttons", (key.upper(),), "", False)
     return actions
 

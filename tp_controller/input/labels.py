@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
+from ..settings.declaration import as_label
 from .actions import DIGITS, Group
 from .bindings import Bindings
 
@@ -55,7 +56,7 @@ _PRINTED = {
 def input_label(name: str, family: PadFamily = "xbox") -> str:
     if name in _PRINTED:
         return _PRINTED[name][get_args(PadFamily).index(family)]
-    return _KEYS.get(name) or _ANY_PAD.get(name) or name.replace("_", " ").title()
+    return _KEYS.get(name) or _ANY_PAD.get(name) or as_label(name)
 
 
 def help_items(

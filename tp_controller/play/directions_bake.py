@@ -42,14 +42,14 @@ def bake_directions(scene: Scene, view_layer: ViewLayer) -> Baked:
     assert lead is not None, "nothing can be deleted between two slices"
     options = replace(BakeOptions.of(scene), use_camera=False)
     with progress.unpaused(), object_mode(view_layer):
-        earlier = [each for each in takes.all if each.is_from_directions]
-        layers = TakeLayers(earlier[-1]) if earlier else None
+        # By index, since adding a take to the list may move the others in memory.
+        earlier = [index for index, each in enumerate(takes.all) if each.is_from_directions]
+        layers = TakeLayers(takes.all[earlier[-1]]) if earlier else None
         baked = bake(play.take, lead, scene.frame_start, options, scene, view_layer)
         name = baked.name
         if layers is not None:
             baked.warnings.extend(layers.add_to(takes.all[-1]))
-            # Adding a take to the list may have moved the others in memory.
-            replaced = [each for each in takes.all if each.is_from_directions][-1]
+            replaced = takes.all[earlier[-1]]
             name = replaced.name
             take_list.delete(replaced, view_layer)
         takes.selected = len(takes.all) - 1

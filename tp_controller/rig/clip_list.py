@@ -8,11 +8,12 @@ import bpy
 
 from .. import checks
 from ..anim.clip import Strike
-from ..anim.roles import EXTRAS, ROLES, Role, role_label
+from ..anim.roles import EXTRAS, ROLES, Role
 from ..blender.properties import TP_CONTROLLER_PG_clip, plays_found_range
 from ..blender.protocols import ClipRow, StoredCharacter
 from ..blender.stored_settings import claim, notes_of, store_measured
 from ..errors import Error, WarningText
+from ..settings.declaration import as_label
 from .bone_map import pinned_bones
 from .clips.prepare import ClipOptions
 from .clips.sources import ActionBinder, BoundAction
@@ -115,14 +116,14 @@ def bound_action(
             WarningText(
                 f'"{row.action.name}", chosen for {row.name}, {what} this character. '
                 "Choose another, or bring it in with Import Clips.",
-                f"{role_label(row.name)} cannot play",
+                f"{as_label(row.name)} cannot play",
             )
         )
     elif row.use_range and row.frame_end < row.frame_start:
         warnings.append(
             WarningText(
                 f"The range of {row.name} ends before it starts, so all of it plays.",
-                f"{role_label(row.name)}: bad trim",
+                f"{as_label(row.name)}: bad trim",
             )
         )
     elif row.use_range:

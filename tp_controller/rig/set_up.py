@@ -10,7 +10,7 @@ from bpy.types import Action, Object, Scene, ViewLayer
 
 from ..anim.animation_set import AnimationSet, SampledClip
 from ..anim.profile import RigProfile
-from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack, role_label
+from ..anim.roles import GAITS, PREVIEW, ROLES, Role, is_attack
 from ..blender import stored_settings
 from ..blender.directions import clip_roles_of
 from ..blender.properties import FORMAT_VERSION, plays_found_range, stored_on
@@ -19,6 +19,7 @@ from ..errors import Error, WarningText
 from ..game.states.dodge import own_dodge_distance
 from ..maths.transforms import inverse, planar
 from ..maths.vectors import Vec3, rotate
+from ..settings.declaration import as_label
 from ..settings.tuning import STANDARD_HEIGHT, scaled_defaults
 from . import clip_list, move_set
 from .animation_set import build_animation_set, with_upper_body
@@ -306,7 +307,7 @@ class Analysis:
             problems = " and ".join(flaw.text for flaw in flaws[:2])
             text = WarningText(
                 f'"{bound.action.name}", used for {role}, {problems}.',
-                f"{role_label(role)} looks wrong",
+                f"{as_label(role)} looks wrong",
             )
             fix = Fix.BORROW if any(flaw.is_grave for flaw in flaws) else Fix.REPLACE
             self._warnings.append(SetUpWarning(text, fix if can_borrow else Fix.CHOOSE, role))

@@ -90,3 +90,8 @@ def checked(tuning: type, name: str, value: object) -> bool | float | str:
     kind = "number" if isinstance(default, float) else "whole number"
     hint = f" (radians: {math.degrees(high):.0f} degrees at most)" if about.unit == "ANGLE" else ""
     checks.refuse(what, value, f"a {kind} from {low:g} to {high:g}{hint}")
+
+
+def as_label(name: str) -> str:
+    """How the interface shows a name that has no label of its own, such as a role's."""
+    return name.replace("_", " ").title()

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...anim.roles import ENDS, GAITS, role_label, suits_lent
+from ...anim.roles import ENDS, GAITS, suits_lent
 from ...errors import WarningText
+from ...settings.declaration import as_label
 from ..clip_names import ClipName
 from ..clips.fallbacks import MIN_GAIT_RATIO
 from ..clips.flaws import MAX_VEER
@@ -129,7 +130,7 @@ class RehearsingMatcher(RoleMatcher):
             if name.unknown and role in ("idle", *GAITS) and not is_proven:
                 self._warn(
                     WarningText(
-                        f'"{called}" is only a guess for {role}.', f"{role_label(role)} is a guess"
+                        f'"{called}" is only a guess for {role}.', f"{as_label(role)} is a guess"
                     ),
                     Fix.CHOOSE,
                     role,
@@ -138,7 +139,7 @@ class RehearsingMatcher(RoleMatcher):
                 self._warn(
                     WarningText(
                         f'"{called}", used for {role}, is another rig\'s.',
-                        f"{role_label(role)}: other rig",
+                        f"{as_label(role)}: other rig",
                     ),
                     Fix.CHOOSE,
                     role,
@@ -150,7 +151,7 @@ class RehearsingMatcher(RoleMatcher):
     def _turn_down(self, candidate: Candidate, role: str, flaw: str) -> None:
         text = WarningText(
             f'"{candidate.bound.action.name}" is not used for {role}: it {flaw}.',
-            f"{role_label(role)} clip skipped",
+            f"{as_label(role)} clip skipped",
         )
         self._warn(text, Fix.CHOOSE, role)
 
@@ -161,7 +162,7 @@ class RehearsingMatcher(RoleMatcher):
             self._warn(
                 WarningText(
                     f"{text}, so its Rate is {candidate.rate:.3g}.",
-                    f"{role_label(role)} is sped up",
+                    f"{as_label(role)} is sped up",
                 ),
                 Fix.CHOOSE,
                 role,
@@ -237,7 +238,7 @@ class RehearsingMatcher(RoleMatcher):
         part = f", frames {start:.0f} to {end:.0f}," if candidate.is_part else ""
         text = WarningText(
             f'"{candidate.bound.action.name}"{part} is used for {role} because it moves like one.',
-            f"{role_label(role)} is a guess",
+            f"{as_label(role)} is a guess",
         )
         # A gait proves itself by its steps. Anything may stand still or leave the ground.
         gives_way = role not in GAITS and survey.profile.parts

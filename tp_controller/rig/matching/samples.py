@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...anim.animation_set import SampledClip
-from ...anim.roles import role_label
 from ...errors import WarningText
+from ...settings.declaration import as_label
 from ..clips.sources import BoundAction
 from ..sampler import PoseSampler
 from ..set_up_warnings import Fix, SetUpWarning
@@ -28,7 +28,7 @@ class ClipSamples:
         text = WarningText(
             f'The action "{bound.action.name}" lasts {self.seconds_of(bound):.0f} s, and a clip '
             f"may last {MAX_CLIP_SECONDS:.0f} s at most. Trim it in the clip list.",
-            f"{role_label(role)} is too long",
+            f"{as_label(role)} is too long",
         )
         return SetUpWarning(text, Fix.CHOOSE, role)
 

@@ -5,10 +5,10 @@ from typing import Any, cast
 
 import bpy
 
-from ...anim.roles import role_label
 from ...blender.properties import is_set_up, stored_on
 from ...rig.bone_map import bone_map_of
 from ...rig.set_up_warnings import dismiss_warning, open_warnings, restore_warnings
+from ...settings.declaration import as_label
 from .. import wording
 from ..characters import active_character
 from ..panels.base import paragraph
@@ -95,7 +95,7 @@ class TP_CONTROLLER_OT_borrow_role(LongOperator, WarningOperator):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        role = role_label(properties.role)
+        role = as_label(properties.role)
         return f"Use the mannequin's {role}. No action is deleted" if role else ""
 
     def run(self, context: Any) -> None:
@@ -139,7 +139,7 @@ class TP_CONTROLLER_OT_choose_clip(DialogOperator):
     def invoke(self, context: Any, event: Any) -> set[Any]:
         stored = stored_on(self.rig(context))
         stored.active_clip = max(stored.clips.find(self.role), 0)
-        return self.dialog(context, f"Clip for {role_label(self.role)}")
+        return self.dialog(context, f"Clip for {as_label(self.role)}")
 
     def draw(self, context: Any) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False

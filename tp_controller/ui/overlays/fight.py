@@ -2,9 +2,9 @@
 
 import math
 
-from ...anim.roles import role_label
 from ...game.snapshot import Swing
 from ...play.view import PlayView
+from ...settings.declaration import as_label
 from . import paint, shapes
 
 
@@ -44,7 +44,7 @@ def draw_swing(swing: Swing, end: float, right: float, top: float) -> None:
     wide, tall = labels + track + 2 * pad, (len(windows) + 1) * height + 2 * pad
     left, start = right - wide + pad, right - pad - track
     paint.plate(right - wide, top - tall, wide, tall)
-    title = role_label(swing.role) + (", next is chained" if swing.is_chained else "")
+    title = as_label(swing.role) + (", next is chained" if swing.is_chained else "")
     paint.text(title, left, top - pad - height)
     for index, (name, opens, closes, colour) in enumerate(windows, 2):
         bottom = top - pad - index * height

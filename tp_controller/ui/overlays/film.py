@@ -2,8 +2,8 @@
 
 import math
 
-from ...anim.roles import role_label
 from ...settings.camera import focal_length
+from ...settings.declaration import as_label
 from ..untyped import current_context
 from ..view import RecordingView, WindowStatus
 from . import paint
@@ -14,7 +14,7 @@ _MASK: paint.Colour = (0.0, 0.0, 0.0, 0.6)
 
 def camera_label(view: WindowStatus) -> str:
     mode = view.camera_view.mode
-    return view.camera.source_name or _MODE_LABELS.get(mode) or role_label(mode)
+    return view.camera.source_name or _MODE_LABELS.get(mode) or as_label(mode)
 
 
 def rows(view: WindowStatus, recording: RecordingView) -> list[tuple[str, str]]:

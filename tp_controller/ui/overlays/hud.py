@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import bpy
 
-from ...anim.roles import EXTRAS, role_label
+from ...anim.roles import EXTRAS
 from ...blender.properties import stored_on
 from ...input.actions import button_of
 from ...input.labels import help_items
 from ...play.view import PlayView
+from ...settings.declaration import as_label
 from .. import wording
 from ..untyped import current_context
 from ..view import RecordingView, WindowStatus, WindowView
@@ -90,7 +91,7 @@ def controls_help(view: WindowStatus) -> list[tuple[str, str]]:
     rig = (play := _played(view)) and play.player.rig.get()
     for row in stored_on(rig).clips if rig else ():
         if row.name in EXTRAS and row.action:
-            renamed[role_label(row.name)] = row.action.name
+            renamed[as_label(row.name)] = row.action.name
     items = [("Wheel", "Zoom") if item == ("Wheel Up", "Zoom In") else item for item in items]
     if not view.is_captured:
         renamed["Free Cursor"] = "Grab Cursor"
@@ -107,14 +108,14 @@ def status_rows(view: WindowStatus) -> list[StatusRow]:
     health, cooldown = snapshot.health, view.play.presentation.cooldown
     recovered = 1.0 - cooldown / max(tuning.dodge_cooldown, cooldown, 1e-6)
     return [
-        StatusRow("State", role_label(snapshot.state)),
+        StatusRow("State", as_label(snapshot.state)),
         StatusRow("Speed", f"{wording.length(speed)}/s"),
         StatusRow("Health", f"{math.ceil(health)}", health / tuning.max_health, paint.GREEN),
         StatusRow("Dodge", f"{cooldown:.1f} s" if cooldown else "Ready", recovered, paint.AMBER),
         StatusRow("Device", view.pads.name_in_use or "Keyboard"),
         StatusRow("Redraw", f"{view.frame_time * 1000:.1f} ms"),
         *(
-            StatusRow(role_label(role), f"{weight:.0%}", weight)
+            StatusRow(as_label(role), f"{weight:.0%}", weight)
             for role, weight in sorted(snapshot.weights.items())
             if weight >= 0.005
         ),

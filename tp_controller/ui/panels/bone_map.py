@@ -6,6 +6,7 @@ import bpy
 
 from ...rig.body_parts import ESSENTIAL
 from ...rig.bone_map import bone_map_of
+from ...settings.declaration import as_label
 from ..characters import active_character
 from .base import CharacterPanel, paragraph, tuned_character
 
@@ -17,9 +18,7 @@ class TP_CONTROLLER_UL_body_parts(bpy.types.UIList):
         row = layout.split(factor=0.36)
         row.alert = part.name in ESSENTIAL and not part.bone
         side, _, rest = part.name.partition("_")
-        row.label(
-            text=f"{rest.replace('_', ' ').title()} {side[0].upper()}" if rest else side.title()
-        )
+        row.label(text=f"{as_label(rest)} {side[0].upper()}" if rest else side.title())
         icon = "BONE_DATA" if part.bone == part.found else "PINNED"
         # A prefix such as "mixamorig:" would leave no room for the name.
         row.label(text=part.bone.rpartition(":")[2], icon=icon, translate=False)

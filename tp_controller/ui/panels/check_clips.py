@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...anim.roles import EXTRAS, role_label
+from ...anim.roles import EXTRAS
 from ...blender.properties import stored_on
+from ...settings.declaration import as_label
 from .. import display, wording
 from ..characters import active_character
 from ..clip_checks import CheckedClip
@@ -27,7 +28,7 @@ _ROLES_IN_COLUMN = 14
 def _cells(check: ClipCheck) -> dict[str, str]:
     """By the keys of `display.CHECK_COLUMNS`."""
     return {
-        "ROLE": role_label(check.role) if check.role else "None",
+        "ROLE": as_label(check.role) if check.role else "None",
         "DURATION": f"{check.duration:.2f} s",
         "SPEED": f"{wording.length(check.speed)}/s",
         "SLIDE": f"{wording.short_length(check.foot_slide)}/s",
@@ -104,7 +105,7 @@ class TP_CONTROLLER_MT_roles(bpy.types.Menu):
             if index % _ROLES_IN_COLUMN == 0:
                 column = columns.column()
             icon = "ACTION" if role in filled else "BLANK1"
-            column.operator("tp_controller.give_role", text=role_label(role), icon=icon).role = role
+            column.operator("tp_controller.give_role", text=as_label(role), icon=icon).role = role
 
 
 class TP_CONTROLLER_PT_check_clips(SidebarPanel):

@@ -5,10 +5,11 @@ from typing import Any
 
 import bpy
 
-from ...anim.roles import EXTRAS, is_attack, role_label
+from ...anim.roles import EXTRAS, is_attack
 from ...blender.properties import plays_found_range, stored_on
 from ...blender.protocols import ClipRow
 from ...rig.set_up_warnings import dismissed_warnings
+from ...settings.declaration import as_label
 from .. import display, preferences, wording
 from ..bindings_table import draw_slot
 from ..characters import active_character
@@ -29,7 +30,7 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         self, context: Any, layout: Any, data: Any, clip: ClipRow, icon: Any, active: Any, name: Any
     ) -> None:
         row = layout.split(factor=0.42)
-        row.label(text=role_label(clip.name))
+        row.label(text=as_label(clip.name))
         if clip.action:
             icon = "PINNED" if clip.is_manual else "ACTION"
             text = wording.without_rig(clip.action.name, data.id_data.name)
@@ -48,7 +49,7 @@ class TP_CONTROLLER_UL_clips(bpy.types.UIList):
         flags = []
         for index, clip in enumerate(data.clips):
             is_used = clip.action or clip.name in _ALWAYS_LISTED or index == data.active_clip
-            words = f"{role_label(clip.name)} {clip.action.name if clip.action else ''}"
+            words = f"{as_label(clip.name)} {clip.action.name if clip.action else ''}"
             is_listed = wanted in words.lower() if wanted else shows_all or is_used
             flags.append(self.bitflag_filter_item if is_listed else 0)
         return flags, []
